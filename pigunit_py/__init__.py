@@ -1,0 +1,1 @@
+"""Gets and starts Pig, runs scripts and compares rows."""

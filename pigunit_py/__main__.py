@@ -1,0 +1,3 @@
+from pigunit_py.cli import main
+
+main()

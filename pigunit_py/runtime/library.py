@@ -1,0 +1,43 @@
+"""Builds the folder that `$PIGKIT` names: pigkit.jar beside the library's Python and Pig files."""
+
+import functools
+import shutil
+import zipfile
+from pathlib import Path
+
+from pigunit_py.runtime import cache, compiler
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Holds bridge/, docker/, loaders/, scripts/ and udfs/: package data once installed, else the checkout.
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+
+
+@functools.cache
+def build() -> Path:
+    """The cached library folder, made afresh whenever a source file has changed."""
+    files = _files_in(_PACKAGE.parent, "pigkit")
+    for folder in ("udfs", "loaders", "scripts"):
+        files |= _files_in(DATA, folder)
+    classes = compiler.classes(sorted((DATA / "bridge").rglob("*.java")))
+
+    def write(folder: Path) -> None:
+        for name, source in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, folder / name)
+        python = {name: source for name, source in files.items() if name.endswith(".py")}
+        with zipfile.ZipFile(
+            folder / "pigkit.jar", "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
+        ) as jar:
+            for name, source in (_files_in(classes, "org") | python).items():
+                jar.write(source, name)
+
+    contents: list[str | bytes] = [classes.name, *files, *(source.read_bytes() for source in files.values())]
+    return cache.entry(f"library/{cache.fingerprint(contents)}", write)
+
+
+def _files_in(parent: Path, folder: str) -> dict[str, Path]:
+    return {
+        path.relative_to(parent).as_posix(): path
+        for path in sorted((parent / folder).rglob("*"))
+        if path.is_file() and not path.name.endswith((".pyc", "$py.class"))
+    }
