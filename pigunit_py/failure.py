@@ -1,0 +1,161 @@
+"""Digs the cause of a failure out of Pig's and Hadoop's log."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+MAX_LINES = 20
+MAX_LINE_LENGTH = 600
+
+# log4j's `%d [%t] %-5p %c - %m%n`
+RECORD = re.compile(r"\d{4}-\d\d-\d\d [\d:,]+ \[.*?\] (?P<level>[A-Z]+) +(?P<logger>\S+) +- (?P<message>.*)")
+
+_FRAME = re.compile(r"\s+(?:at (?:\S+/)?(\S+\(.*\))|\.\.\. \d+ more)\s*")
+_CLASS = r"(?:[a-z]\w*\.)+[\w$]*(?:Exception|Error)"
+_TRACE_START = re.compile(rf'(?:Exception in thread ".*?" )?((?:{_CLASS}(?::|$)|Traceback \().*)')
+_PYTHON = re.compile(r'Traceback \(most recent call last\):|^ *File ".*", line \d+', re.MULTILINE)
+_LOCATION = re.compile(r"<(?:file (.*?), )?line (\d+), column \d+> *")
+# Wrappers whose names tell a user nothing.
+_WRAPPER = re.compile(
+    r"(?:org\.(?:apache\.pig|apache\.hadoop|pigkit)\.[\w.$]*(?:Exception|Error)"
+    r"|java\.io\.(?:IO|FileNotFound)Exception|java\.lang\.(?:Runtime)?Exception): "
+    r"|ERROR \d+: |Failed to generate logical plan\. Nested exception: |Failed to parse: "
+    r"|Pig script failed to (?:parse|validate): |\(Name: \w+ Type: \w+ Uid: \w+\)"
+)
+# What Pig says once a job has failed, having lost the reason.
+_VAGUE = re.compile(
+    r"hadoop does not return any error message|Job terminated with anomalous status|Job in state DEFINE"
+    r"|map reduce job\(s\) failed|Job failed!"
+)
+_TASK_LOGGERS = ("LocalJobRunner", "ControlledJob", "Launcher")
+_PLATFORM = ("org.apache.pig.", "org.apache.hadoop.", "org.apache.tez.", "org.python.", "java.", "jdk.")
+
+
+@dataclass
+class _Thrown:
+    message: str
+    frame: str  # where it was thrown
+
+
+@dataclass
+class _Trace:
+    logger: str
+    chain: list[_Thrown]  # the root cause is last
+
+
+def cause(log_text: str) -> str:
+    """Why Pig failed, in a few lines."""
+    lines = log_text.replace("\r\n", "\n").split("\n")
+    return _shorten(_stream_failure(log_text) or _exception(lines) or _last_words(lines))
+
+
+def _stream_failure(log_text: str) -> str:
+    failed = re.search(r"'([^\n]*?) \((?:stdin|\S+)-\S+\)' failed with exit status: (\d+)", log_text)
+    if not failed:
+        return ""
+    # In local mode the command's stderr is copied to Pig's own, under a banner.
+    _, _, section = log_text[: failed.start()].rpartition("===== Task Information Header =====")
+    _, _, section = (section + log_text[failed.start() :]).partition("=====          * * *          =====\n")
+    section = re.split(
+        r"===== Task Information Footer|^\S+ \S+ .*LocalJobRunner - job_", section, flags=re.M
+    )[0]
+    stderr = [line for line in section.split("\n") if line.strip() and not RECORD.match(line)]
+    return "\n".join([f"The command `{failed[1].strip()}` failed with exit status {failed[2]}.", *stderr])
+
+
+def _exception(lines: list[str]) -> str:
+    traces = [trace for trace in _traces(lines) if not _VAGUE.search(trace.chain[-1].message)]
+    if not traces:
+        return ""
+    last = _explain(traces[-1].chain)
+    task = next((_explain(each.chain) for each in traces if each.logger.endswith(_TASK_LOGGERS)), "")
+    if task and _PYTHON.search(last) and last.split("\n")[-1] not in task:
+        return f"{task}\n{last}"  # embedded Python gave up after a job failed
+    return task or last
+
+
+def _traces(lines: list[str]) -> Iterator[_Trace]:
+    trace: _Trace | None = None
+    logger = ""
+    pending: list[str] = []  # lines since the last frame or log record
+    for line in lines:
+        if record := RECORD.match(line):
+            logger, pending = record["logger"], [record["message"]]
+        elif not (frame := _FRAME.fullmatch(line)):
+            pending.append(line)
+        elif pending:
+            message = "\n".join(pending)
+            if trace and (message.startswith("Caused by: ") or _PYTHON.search(trace.chain[-1].message)):
+                _, caused_by, rest = message.partition("Caused by: ")
+            else:
+                caused_by = rest = ""
+            if trace and caused_by:
+                trace.chain.append(_Thrown(rest.strip("\n"), frame[1] or ""))
+            elif not message.lstrip().startswith("Suppressed: "):
+                if trace:
+                    yield trace
+                trace = _Trace(logger, [_Thrown(_from_trace_start(pending), frame[1] or "")])
+                logger = ""  # a further trace before the next record was printed by someone else
+            pending = []
+    if trace:
+        yield trace
+
+
+def _from_trace_start(lines: list[str]) -> str:
+    for index, line in enumerate(lines):
+        if start := _TRACE_START.match(line):
+            return "\n".join([start[1], *lines[index + 1 :]]).strip("\n")
+    return "\n".join(lines).strip("\n")
+
+
+def _explain(chain: list[_Thrown]) -> str:
+    """The root cause, with what the exceptions around it add."""
+    python = [each for each in chain if _PYTHON.search(each.message)]
+    root = python[-1] if python else chain[-1]
+    text = _tidy(root.message)
+    if re.fullmatch(_CLASS, root.message) or "NullPointerException" in text.partition(":")[0]:
+        text += f" at {root.frame}"
+    for outer in reversed(chain[: chain.index(root)]):
+        if not outer.frame.startswith(_PLATFORM):  # a function's author wrote this message
+            said = _tidy(outer.message)
+            text = said if text.split("\n")[-1] in said else text if said in text else f"{said}\n{text}"
+    whole = "\n".join(each.message for each in reversed(chain))
+    if not python and (function := re.search(r"POUserFunc\(org\.apache\.pig\.builtin\.(\w+)\)", whole)):
+        text = f"In {function[1]}: {text}"
+    if not _LOCATION.search(root.message) and (location := _LOCATION.search(whole)):
+        text = _place(location) + ("\n" if python else "") + text
+    return text
+
+
+def _tidy(message: str) -> str:
+    message = _WRAPPER.sub("", message)
+    message = re.sub(r"^Python Error\. ", "", message)
+    message = re.sub(r"\nWas expecting one of:.*| using imports: \[.*?\]", "", message, flags=re.DOTALL)
+    message = re.sub(r"^java\.lang\.", "", message)
+    return _LOCATION.sub(_place, message).rstrip()
+
+
+def _place(location: re.Match[str]) -> str:
+    return f"{location[1]}, line {location[2]}: " if location[1] else f"line {location[2]}: "
+
+
+def _last_words(lines: list[str]) -> str:
+    """For a log with no telling stack trace: its last error, or else what was printed beside the log."""
+    records = [(index, record) for index, line in enumerate(lines) if (record := RECORD.match(line))]
+    errors = [(index, record) for index, record in records if record["level"] in ("ERROR", "FATAL")]
+    if telling := [each for each in errors if not _VAGUE.search(each[1]["message"])] or errors:
+        start, record = telling[-1]
+        end = next((index for index, _ in records if index > start), len(lines))
+        rest = [line for line in lines[start + 1 : end] if not _FRAME.fullmatch(line)]
+        return _tidy("\n".join([record["message"], *rest]))
+    printed = [line for line in lines if line.strip() and not line.startswith(("log4j:", "WARNING: "))]
+    return "\n".join(line for line in printed if not RECORD.match(line)) or "Pig failed and gave no reason."
+
+
+def _shorten(text: str) -> str:
+    lines = [
+        line if len(line) <= MAX_LINE_LENGTH else f"{line[:MAX_LINE_LENGTH]}..." for line in text.split("\n")
+    ]
+    if len(lines) > MAX_LINES:
+        lines[4 : 5 - MAX_LINES] = [f"  ... {len(lines) - MAX_LINES + 1} more lines ..."]
+    return "\n".join(line.rstrip() for line in lines)
