@@ -1,0 +1,172 @@
+"""Reads CSV into declared columns, by the names in its header."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+from itertools import accumulate, chain, islice
+from operator import itemgetter
+
+from pigkit.streams.errors import StreamError, WrongFormat, shown
+from pigkit.streams.formatting import separator_of
+from pigkit.streams.parsing import text_column_parser
+from pigkit.streams.source import MAX_LINE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Any
+
+    from pigkit.schema import Field
+    from pigkit.streams.columns import Batch
+    from pigkit.streams.source import Source
+
+# The csv module hides whether a cell was quoted, and before Python 3.11 it refuses NUL. So the text is
+# marked first, with high surrogates, which no decoded text holds alone. A mark that lands inside a
+# quoted cell is taken out again.
+_QUOTED_EMPTY = "\ud800"
+_HEADER = "\ud801"
+_NUL = "\ud802"
+_EMPTY_TEXT = _QUOTED_EMPTY + '""'
+_ROWS_AT_ONCE = 2000
+
+
+class CsvReader:
+    def __init__(self, source: Source, separator: str, has_header: bool, encoding: str) -> None:
+        try:
+            self._encoding = codecs.lookup(encoding).name
+        except LookupError:
+            raise StreamError(f"there is no encoding '{encoding}'") from None
+        self._source = source
+        self._separator = separator_of(separator)
+        self._header = self._decode(source.first_line) if has_header else None
+        self._width = len(source.fields)
+        self._columns: dict[str, tuple[int, Callable[[list[str]], list[Any]]]] = {}
+
+    def batches(self) -> Iterator[Batch]:
+        source = self._source
+        csv.field_size_limit(MAX_LINE)
+        texts = (io.StringIO(self._mark(self._decode(block)), newline="") for block in source.blocks())
+        reader = csv.reader(chain.from_iterable(texts), delimiter=self._separator, strict=True)
+        if self._header == "":
+            return
+        self._find_columns(reader)
+        while True:
+            first_line = reader.line_num + 1
+            rows: list[list[str]] = []
+            problem = None
+            try:
+                rows.extend(islice(reader, _ROWS_AT_ONCE))
+            except csv.Error as error:
+                problem = f"bad quoting: {error}"
+            line_of = _line_finder(rows, first_line)
+            yield from source.parse_records(rows, self._parse, line_of)
+            if problem:
+                line = line_of(len(rows))
+                extent = f", in a record that runs to line {reader.line_num}"
+                source.bad(problem + (extent if reader.line_num > line else ""), line)
+            elif not rows:
+                return
+
+    def _decode(self, data: bytes) -> str:
+        return data.decode(self._encoding, "surrogateescape")
+
+    def _mark(self, text: str) -> str:
+        if self._header and self._header in text:
+            whole_line = rf"(?<![^\r\n])\ufeff?{re.escape(self._header)}(?![^\r\n])"
+            text = re.sub(whole_line, lambda found: found[0] + self._separator + _HEADER, text)
+        if '""' in text:
+            inner = rf"[^{re.escape(self._separator)}\r\n]"
+            text = re.sub(rf'""(?<!{inner}"")(?!{inner})', _EMPTY_TEXT, text)
+        return text.replace("\0", _NUL)
+
+    def _unmark(self, cell: str) -> str:
+        if cell == _EMPTY_TEXT:
+            return ""
+        return cell.replace(self._separator + _HEADER, "").replace(_QUOTED_EMPTY, "").replace(_NUL, "\0")
+
+    def _find_columns(self, reader: Iterator[list[str]]) -> None:
+        fields = self._source.fields
+        positions: Sequence[int] = range(len(fields))
+        if self._header is not None:
+            if self._source.start:
+                reader = csv.reader([self._header], delimiter=self._separator)
+            try:
+                cells = next(row for row in reader if not _is_blank(row))
+            except csv.Error as error:
+                raise WrongFormat(f"the header is not CSV ({error}): {shown(self._header)}") from None
+            names = [self._unmark(cell) for cell in cells if cell != _HEADER]
+            self._width = len(names)
+            positions = [self._position(str(field.name), names) for field in fields]
+        for position, field in zip(positions, fields):
+            if field.name in self._source.wanted:
+                self._columns[field.name] = position, self._column_parser(field)
+
+    def _position(self, name: str, names: list[str]) -> int:
+        found = [at for at, each in enumerate(names) if each == name]
+        found = found or [at for at, each in enumerate(names) if _folded(each) == _folded(name)]
+        if len(found) == 1:
+            return found[0]
+        problem = "more than one column" if found else "no column"
+        advice = "" if found else "; if the file has no header, give 'header=false'"
+        other = max(",;\t|", key=names[0].count)
+        if len(names) == 1 and other in names[0]:
+            advice = "; give the option 'separator={}'".format(other.replace("\t", "tab"))
+        raise WrongFormat(f"the header has {problem} '{name}': it names {shown(names)}{advice}")
+
+    def _column_parser(self, field: Field) -> Callable[[list[str]], list[Any]]:
+        parse = text_column_parser(field)
+        is_text = field.type in ("chararray", "bytearray")
+
+        def parse_marked(cells: list[str]) -> list[Any]:
+            try:
+                "".join(cells).encode()
+            except UnicodeEncodeError:  # a mark, or bytes that were not decoded
+                pass
+            else:
+                return parse(cells)
+            texts = list(map(self._unmark, cells))
+            if field.type != "bytearray" and re.search("[\udc80-\udcff]", "".join(texts)):
+                advice = "name the file's own, as in 'encoding=cp1252'"
+                raise ValueError(f"{field.name} is not in the encoding {self._encoding}; {advice}")
+            return [text if cell else None for text, cell in zip(texts, cells)] if is_text else parse(texts)
+
+        return parse_marked
+
+    def _parse(self, rows: list[list[str]]) -> dict[str, Any]:
+        if set(map(len, rows)) != {self._width}:
+            rows = [row or [""] for row in rows if not self._is_filler(row)]
+            for row in rows:
+                if len(row) != self._width:
+                    raise ValueError(f"expected {self._width} cells, but found {len(row)}")
+        columns = {
+            name: parse(list(map(itemgetter(at), rows))) for name, (at, parse) in self._columns.items()
+        }
+        return columns or {"": rows}
+
+    def _is_filler(self, row: list[str]) -> bool:
+        """A repeated header, or a blank line, except where that is the only way to write null."""
+        return row[-1:] == [_HEADER] or (self._width > 1 and _is_blank(row))
+
+
+def _is_blank(row: list[str]) -> bool:
+    return len(row) < 2 and not "".join(row).strip()
+
+
+def _folded(name: str) -> str:
+    """`First Name` and `first_name` alike, since a name in Pig holds no space."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def _line_finder(rows: list[list[str]], first_line: int) -> Callable[[int], int]:
+    starts: list[int] = []
+
+    def line_of(index: int) -> int:
+        if not starts:
+            lengths = (1 + len(re.findall(r"\r\n?|\n", ",".join(row))) for row in rows)
+            starts.extend(accumulate(lengths, initial=first_line))
+        return starts[index]
+
+    return line_of

@@ -1,0 +1,194 @@
+"""The `@loader` and `@storer` decorators, and the options that a script gives to what they make."""
+
+from __future__ import annotations
+
+from itertools import chain
+
+from pigkit.schema import Field, parse_schema
+from pigkit.streams.errors import StreamError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from typing import Any, Union
+
+    from pigkit.streams.source import Source
+
+    Options = dict[str, Any]
+    Function = Callable[..., Iterable[Any]]
+    Schema = Union[str, Callable[[Options], str], None]
+    Split = Union[bool, Callable[[Options], bool]]
+
+_BOOLEANS = {"true": True, "false": False}
+_TAKES_ANY_KEYWORD = 0x08  # inspect.CO_VARKEYWORDS; that module takes 10 ms to import
+
+
+def loader(
+    schema: Schema = None, *, split: Split = True, dot_folders: bool = False
+) -> Callable[[Function], Loader]:
+    """Makes a generator of rows from a `Source` into a loader for `org.pigkit.Loader`.
+
+    With no `schema`, the script's AS clause gives the columns. `split=False` asks for whole files.
+    Either may be a function of the options. `dot_folders` enters folders such as `.Sent` too.
+    """
+
+    def decorate(function: Function) -> Loader:
+        return Loader(function, schema, split, dot_folders)
+
+    return decorate
+
+
+def storer(suffix: str = "") -> Callable[[Function], Storer]:
+    """Makes a generator of bytes or text from `Rows` into a storer for `org.pigkit.Storer`.
+
+    `suffix` ends the name of each part file.
+    """
+    if not isinstance(suffix, str):
+        raise StreamError("write @storer(), or @storer(suffix='.txt')")
+    return lambda function: Storer(function, suffix)
+
+
+class Definition:
+    """A decorated function. Calling it calls the function, so that one can build on another."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.__doc__ = function.__doc__
+
+    def __call__(self, *args: Any, **options: Any) -> Iterable[Any]:
+        return self.function(*args, **options)
+
+    def bind(self, given: Mapping[str, Any], others: Sequence[str] = ()) -> Options:
+        """Every option's value, with text brought to the type of the option's default."""
+        function: Any = self.function
+        while hasattr(function, "__wrapped__"):
+            function = function.__wrapped__
+        code = function.__code__
+        names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+        positional = code.co_varnames[: code.co_argcount]
+        options = dict(zip(reversed(positional), reversed(function.__defaults__ or ())))
+        options.update(function.__kwdefaults__ or {})
+        for name, value in given.items():
+            if name not in names and not code.co_flags & _TAKES_ANY_KEYWORD:
+                known = ", ".join([*names, *others]) or "none"
+                raise StreamError(f"there is no option '{name}'; the options are: {known}")
+            options[name] = typed_option(name, value, options.get(name))
+        for name in names:
+            if name not in options:
+                raise StreamError(f"the option '{name}=...' is needed")
+        return options
+
+
+class Loader(Definition):
+    def __init__(self, function: Function, schema: Schema, split: Split, dot_folders: bool) -> None:
+        super().__init__(function)
+        self.schema = schema
+        self.split = split
+        self.dot_folders = dot_folders
+
+    def rows(self, data: str | os.PathLike[str] | bytes, **options: Any) -> Iterator[dict[str, Any]]:
+        """Reads a local file, a folder or some bytes with no Pig, and gives a dict for each row."""
+        from pigkit.streams.standalone import read_rows
+
+        return read_rows(self, data, options)
+
+    def main(self, arguments: Sequence[str] | None = None) -> None:
+        """Runs as a program: under STREAM, as a Hadoop Streaming mapper, or in a shell pipe."""
+        from pigkit.streams.standalone import main
+
+        main(self, arguments)
+
+
+class LoadPlan:
+    """A loader with its options. `fields` are its own columns, without those from folder names."""
+
+    def __init__(
+        self,
+        loader: Loader,
+        given: Mapping[str, Any],
+        declared: str | None = None,
+        partition_names: Iterable[str] = (),
+    ) -> None:
+        options = dict(given)
+        bad_records = options.pop("bad_records", "fail")
+        if bad_records not in ("fail", "skip"):
+            raise StreamError(f"bad_records is 'fail' or 'skip', not '{bad_records}'")
+        if loader.schema is None:
+            declared = options.pop("schema", declared)
+        partitions = options.pop("partitions", None)
+        self.partitions = None if partitions is None else _columns(partitions) if partitions else ()
+        self.loader = loader
+        self.skips_bad_records = bad_records == "skip"
+        self.options = loader.bind(options, ["bad_records", "partitions"])
+        self.splits = bool(loader.split(self.options) if callable(loader.split) else loader.split)
+        schema = loader.schema(self.options) if callable(loader.schema) else loader.schema
+        self.is_declared = schema is None and "schema" not in given
+        self.partition_names = frozenset(partition_names)
+        columns = _columns(schema or declared)
+        self.fields = tuple(field for field in columns if field.name not in self.partition_names)
+
+    def start(self, source: Source) -> Iterable[Any]:
+        return self.loader.function(source, **self.options)
+
+
+class Rows:
+    """What a storer reads: tuples, once. `fields` is their schema, and is empty if Pig has none."""
+
+    def __init__(self, fields: Sequence[Field], batches: Iterable[list[tuple[Any, ...]]]) -> None:
+        self.fields = tuple(fields)
+        self._batches = iter(batches)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return chain.from_iterable(self._batches)
+
+    def batches(self) -> Iterator[list[tuple[Any, ...]]]:
+        """The rows in lists of many, none empty."""
+        return self._batches
+
+
+class Storer(Definition):
+    def __init__(self, function: Function, suffix: str) -> None:
+        super().__init__(function)
+        self.suffix = suffix
+
+    def chunks(self, rows: Rows, options: Mapping[str, Any]) -> Iterator[bytes]:
+        for piece in self.function(rows, **self.bind(options)):
+            if isinstance(piece, str):
+                yield piece.encode("utf-8", "surrogateescape")
+            elif isinstance(piece, (bytes, bytearray, memoryview)):
+                yield bytes(piece)
+            else:
+                raise StreamError(f"a storer yields bytes or str, not {type(piece).__name__}")
+
+    def dumps(self, columns: str, rows: Iterable[Sequence[Any]], /, **options: Any) -> bytes:
+        """The part file that these rows, of the schema `columns`, would make. It needs no Pig."""
+        batch = [tuple(row) for row in rows]
+        return b"".join(self.chunks(Rows(parse_schema(columns), [batch] if batch else []), options))
+
+
+def typed_option(name: str, value: Any, default: Any) -> Any:
+    kind = type(default)
+    if not isinstance(value, str) or kind not in (bool, int, float):
+        return value
+    try:
+        return _BOOLEANS[value.lower()] if kind is bool else kind(value)
+    except (KeyError, ValueError):
+        expected = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+        raise StreamError(f"the option '{name}' is {expected}, not '{value}'") from None
+
+
+def _columns(schema: str | None) -> tuple[Field, ...]:
+    if not schema:
+        raise StreamError(
+            "this loader reads the columns that you declare: add AS (name:type, ...) to the LOAD,"
+            " or give the option 'schema=name:type, ...'"
+        )
+    try:
+        fields = parse_schema(schema)
+    except ValueError as error:
+        raise StreamError(str(error)) from None
+    names = {field.name for field in fields}
+    if None in names or len(names) < len(fields):
+        raise StreamError(f"each column needs a name of its own in '{schema}'")
+    return fields

@@ -1,0 +1,58 @@
+"""What can go wrong in a loader or storer, and how the user is told."""
+
+from __future__ import annotations
+
+import os
+
+# What a parsing function raises when it is the record that is at fault, and not the code.
+RECORD_ERRORS = (ValueError, LookupError, ArithmeticError, RecursionError)
+
+
+class StreamError(Exception):
+    """A failure whose message says it all, so that no traceback is shown."""
+
+
+class BadRecord(StreamError):
+    """A record that cannot be read. The message names the file, the place and the cause."""
+
+
+class WrongFormat(StreamError):
+    """The whole file is not what the loader reads. `bad_records=skip` does not pass over it."""
+
+
+class Damaged(Exception):
+    """A file's bytes cannot be had, as in a truncated archive.
+
+    It is no OSError or ValueError, so that it gets past the handlers of parsers that read the file.
+    """
+
+
+class LoaderCrashed(Exception):
+    """Says where in the input a loader was when it raised this exception's cause."""
+
+
+def cause_of(error: BaseException) -> str:
+    return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+
+
+def shown(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def explain(error: BaseException) -> str:
+    """The reason on one line, then for a crash the traceback through the author's own code."""
+    if isinstance(error, StreamError):
+        return str(error)
+    import traceback
+
+    place = ""
+    if isinstance(error, LoaderCrashed) and error.__cause__:
+        place, error = f"{error}: ", error.__cause__
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = (os.path.dirname(__file__), "<")
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
+    lines = [f"{place}{type(error).__name__}: {error}\n", "Traceback (most recent call last):\n"]
+    lines += traceback.format_list(theirs if theirs or isinstance(error, SyntaxError) else frames)
+    lines += traceback.format_exception_only(type(error), error)
+    return "".join(lines).rstrip()

@@ -1,0 +1,148 @@
+"""Files as runs of byte chunks: those that Hadoop reads, local ones, and the members of archives."""
+
+from __future__ import annotations
+
+import io
+import os
+
+from pigkit.streams.errors import Damaged, StreamError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Mapping
+    from typing import IO, Any, BinaryIO
+
+CHUNK = 256 << 10
+COMPRESSED = (".gz", ".tgz", ".bz2")
+# org.pigkit.Splits holds the same endings, and splits no such file.
+ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2")
+
+
+class Input:
+    """A file or a split of one. Iterating gives its bytes in chunks, none empty, once.
+
+    A split that starts in mid-file brings the file's `head`. `folders` holds its partition values.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        chunks: Iterable[bytes],
+        start: int = 0,
+        head: bytes | None = None,
+        folders: Mapping[str, str | None] | None = None,
+    ) -> None:
+        self.path = path
+        self.start = start
+        self.folders = folders or {}
+        self.size_read = 0
+        self._chunks = iter(chunks)
+        self._head = head
+        self._ahead = b""
+
+    def __iter__(self) -> Input:
+        return self
+
+    def __next__(self) -> bytes:
+        chunk, self._ahead = self._ahead or next(self._chunks), b""
+        self.size_read += len(chunk)
+        return chunk
+
+    def head(self, size: int) -> bytes:
+        """The first bytes of the file. This consumes none."""
+        if self._head is None:
+            if self.size_read:
+                raise StreamError("ask for source.first_line before reading the source")
+            while len(self._ahead) < size and (chunk := next(self._chunks, b"")):
+                self._ahead += chunk
+            self._head = self._ahead[:size]
+        return self._head
+
+    def open(self) -> BinaryIO:
+        return io.BufferedReader(_ChunkReader(self), 64 << 10)
+
+
+class _ChunkReader(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(rest), len(buffer))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
+def chunks_of(stream: IO[bytes], name: str = "") -> Iterator[bytes]:
+    """The stream's bytes, decompressed as the ending of `name` says."""
+    errors: tuple[type[Exception], ...] = ()
+    if name.lower().endswith(COMPRESSED):
+        import bz2
+        import gzip
+        import zlib
+
+        errors = (EOFError, OSError, zlib.error)
+        opener: Callable[..., Any] = bz2.open if name.lower().endswith(".bz2") else gzip.open
+        stream = opener(stream)
+    try:
+        while chunk := stream.read(CHUNK):
+            yield chunk
+    except errors as error:
+        raise Damaged(str(error)) from error
+
+
+def is_hidden(name: str, dot_is_shown: bool = False) -> bool:
+    return name.startswith("_" if dot_is_shown else ("_", "."))
+
+
+def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
+    """The file, or those in the folder at any depth, in order of name."""
+    if not os.path.isdir(path):
+        with open(path, "rb") as stream:
+            yield Input(os.path.abspath(path), chunks_of(stream, path))
+        return
+    for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+        if not is_hidden(entry.name, dot_folders and entry.is_dir()):
+            yield from local_inputs(entry.path, dot_folders)
+
+
+def members(archive: Input, dot_folders: bool) -> Iterator[Input]:
+    """The files in a tar archive, read in one pass."""
+    import tarfile
+
+    class Header(tarfile.TarInfo):
+        # tarfile takes a cut or corrupt header for the end of the archive, and says nothing.
+        @classmethod
+        def frombuf(cls, buf: Any, encoding: str, errors: str) -> Any:
+            if len(buf) < tarfile.BLOCKSIZE:
+                raise Damaged("the archive ends early")
+            try:
+                return super().frombuf(buf, encoding, errors)
+            except tarfile.HeaderError as error:
+                if any(buf):
+                    raise Damaged(f"bad tar header: {error}") from error
+                raise
+
+    def content(stream: IO[bytes], name: str) -> Iterator[bytes]:
+        try:
+            yield from chunks_of(stream, name)
+        except tarfile.TarError as error:
+            raise Damaged(str(error)) from error
+
+    try:
+        with tarfile.open(fileobj=archive.open(), mode="r|", tarinfo=Header) as tar:
+            while member := tar.next():
+                tar.members.clear()  # type: ignore[attr-defined]  # or memory grows with each
+                *folders, name = [part for part in member.name.split("/") if part != "."] or [""]
+                if is_hidden(name) or any(is_hidden(folder, dot_folders) for folder in folders):
+                    continue
+                stream = tar.extractfile(member) if member.isfile() else None
+                if stream:
+                    path = "/".join([archive.path, *folders, name])
+                    yield Input(path, content(stream, name), folders=archive.folders)
+    except tarfile.TarError as error:
+        raise Damaged(str(error)) from error

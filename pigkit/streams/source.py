@@ -1,0 +1,189 @@
+"""What a loader reads from: one file, one split of a file, or one member of an archive."""
+
+from __future__ import annotations
+
+import io
+
+from pigkit.streams.errors import RECORD_ERRORS, WrongFormat, cause_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from typing import Any, BinaryIO, Union
+
+    from pigkit.streams.columns import Batch
+    from pigkit.streams.inputs import Input
+    from pigkit.streams.reading import Reading
+
+    Header = Union[bytes, tuple[bytes, ...]]
+    Columns = Mapping[str, Any]
+
+BOM = b"\xef\xbb\xbf"
+MAX_LINE = 256 << 20
+MAX_FIRST_LINE = 64 << 10
+
+
+class Block:
+    """Whole lines, and where they lie. `line` numbers the first, and is None in a mid-file split."""
+
+    __slots__ = ("data", "line", "offset", "path")
+
+    def __init__(self, path: str, data: bytes, offset: int, line: int | None) -> None:
+        self.path = path
+        self.data = data
+        self.offset = offset
+        self.line = line
+
+    def lines(self) -> list[bytes]:
+        if b"\r" in self.data or not self.data.endswith(b"\n"):
+            return self.data.splitlines()
+        return [line[:-1] for line in io.BytesIO(self.data)]  # faster than split() on long lines
+
+    def place(self, index: int | None) -> str:
+        if index is None:
+            return self.path
+        if self.line is not None:
+            return f"{self.path}, line {self.line + index}"
+        before = sum(map(len, self.data.splitlines(keepends=True)[:index]))
+        return f"{self.path}, byte {self.offset + before}"
+
+
+class Source:
+    """A loader's input. Iterating gives its lines as bytes, with no line end or BOM.
+
+    `path` and `name` say which file it is, and `start` is the offset of this split in it. `fields`
+    are the loader's columns, and `wanted` names those that the script uses.
+    """
+
+    def __init__(self, file: Input, reading: Reading) -> None:
+        self.path = file.path
+        self.name = file.path.rpartition("/")[2]
+        self.start = file.start
+        self.fields = reading.fields
+        self.wanted = reading.wanted
+        self.block = Block(file.path, b"", 0, 1)
+        self.index: int | None = None  # of the line in the block that the loader is working on
+        self._file = file
+        self._reading = reading
+        self._stream: BinaryIO | None = None
+        self._first_line: bytes | None = None
+
+    @property
+    def first_line(self) -> bytes:
+        """The file's first line that is not blank, even where this split starts later."""
+        if self._first_line is None:
+            head = self._file.head(MAX_FIRST_LINE).removeprefix(BOM)
+            blank = head[: len(head) - len(head.lstrip())]
+            start = max(blank.rfind(b"\n"), blank.rfind(b"\r")) + 1
+            line = head[start:].partition(b"\n")[0].partition(b"\r")[0]
+            self._first_line = line if line.strip() else b""
+        return self._first_line
+
+    @property
+    def stream(self) -> BinaryIO:
+        """The bytes, untouched, as a buffered file."""
+        if self._stream is None:
+            self._stream = self._file.open()
+        return self._stream
+
+    def read(self) -> bytes:
+        """All the bytes, untouched."""
+        return self._stream.read() if self._stream else b"".join(self._file)
+
+    def __iter__(self) -> Iterator[bytes]:
+        for lines in self._lines():
+            for self.index, line in enumerate(lines):
+                yield line
+        self.index = None
+
+    def parse_lines(self, parse: Callable[[bytes], Any], header: Header = ()) -> Iterator[Any]:
+        """The row that `parse` makes of each line, unless that is None.
+
+        Blank lines and those that start with `header` are left out. A line for which `parse` raises
+        ValueError, LookupError or ArithmeticError is a bad record.
+        """
+        for line in self:
+            if _is_record(line, header):
+                try:
+                    row = parse(line)
+                except RECORD_ERRORS as error:
+                    self.bad(cause_of(error))
+                else:
+                    if row is not None:
+                        yield row
+
+    def parse_blocks(self, parse: Callable[[list[bytes]], Columns], header: Header = ()) -> Iterator[Batch]:
+        """As `parse_lines`, but `parse` makes a dict of the wanted columns from many lines."""
+        lowest_header = header if isinstance(header, bytes) else min(header, default=b"")
+        for lines in self._lines():
+            records = list(filter(bytes.strip, lines))
+            if lowest_header and records and max(records) >= lowest_header:
+                records = [line for line in records if not line.startswith(header)]
+            indexes: list[int] = []
+
+            def place(at: int, lines: list[bytes] = lines, indexes: list[int] = indexes) -> str:
+                if not indexes:
+                    indexes += [i for i, line in enumerate(lines) if _is_record(line, header)]
+                return self.block.place(indexes[at])
+
+            yield from self._reading.batches_of(records, parse, place)
+
+    def parse_records(
+        self, records: Sequence[Any], parse: Callable[[Any], Columns], line_of: Callable[[int], int]
+    ) -> Iterator[Batch]:
+        """As `parse_blocks`, for records that are not lines. `line_of(i)` locates `records[i]`."""
+        return self._reading.batches_of(records, parse, lambda at: self._place(line_of(at)))
+
+    def bad(self, cause: str, line: int | None = None) -> None:
+        """Fails the job, or under `bad_records=skip` counts a warning and returns."""
+        self._reading.bad(self._place(line), cause)
+
+    def warn(self, kind: str) -> None:
+        """Counts a Pig warning."""
+        self._reading.warn(kind, self._place(None))
+
+    def _place(self, line: int | None) -> str:
+        if line is None:
+            return self.block.place(self.index)
+        return f"{self.path}, line {line}" + (f" from byte {self.start}" if self.start else "")
+
+    def _lines(self) -> Iterator[list[bytes]]:
+        offset, number = self.start, 1
+        for data in self.blocks():
+            self.block = Block(self.path, data, offset, None if self.start else number)
+            lines = self.block.lines()
+            yield lines
+            offset += len(data)
+            number += len(lines)
+
+    def blocks(self) -> Iterator[bytes]:
+        """The bytes in pieces that end where a line ends, with no BOM."""
+        pending: list[bytes] = []
+        size = 0
+        at_start = not self.start
+        for chunk in self._file:
+            # A last CR waits, as its LF may start the next chunk.
+            end = (chunk.rfind(b"\n") + 1) or (chunk.rfind(b"\r", 0, -1) + 1)
+            if end:
+                data = b"".join([*pending, memoryview(chunk)[:end]])
+                yield self._opening(data) if at_start else data
+                pending, size, at_start = [], 0, False
+            pending.append(chunk[end:])
+            size += len(chunk) - end
+            if size > MAX_LINE:
+                raise WrongFormat(f"a line is longer than {MAX_LINE >> 20} MB")
+        if size:
+            data = b"".join(pending)
+            yield self._opening(data) if at_start else data
+
+    @staticmethod
+    def _opening(data: bytes) -> bytes:
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise WrongFormat("the text is UTF-16; save it as UTF-8")
+        if data.startswith(b"\x1f\x8b\x08"):
+            raise WrongFormat("this is gzip data, so its name must end in .gz")
+        return data.removeprefix(BOM)
+
+
+def _is_record(line: bytes, header: Header) -> bool:
+    return bool(line.strip()) and not (header and line.startswith(header))

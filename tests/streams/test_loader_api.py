@@ -1,0 +1,241 @@
+"""The Python side of a loader, with no JVM."""
+
+import bz2
+import gzip
+import io
+import itertools
+import random
+import tarfile
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import pytest
+
+from pigkit import loader, storer
+from pigkit.streams import BadRecord, Lookup, StreamError, WrongFormat, inputs, source
+from pigkit.streams.errors import LoaderCrashed, explain
+
+
+@loader("path:chararray, line:bytearray")
+def lines(source):
+    for line in source:
+        yield source.path, line
+
+
+@loader("n:int")
+def by_line(source):
+    return source.parse_lines(lambda line: (int(line),), header=b"N")
+
+
+@loader("n:int")
+def by_block(source):
+    return source.parse_blocks(lambda lines: {"n": list(map(int, lines))}, header=b"N")
+
+
+@loader("n:int")
+def by_lookup(source):
+    return source.parse_blocks(lambda lines: {"n": Lookup(lines, int)}, header=(b"N", b"M"))
+
+
+each_form = pytest.mark.parametrize("load", [by_line, by_block, by_lookup], ids=["line", "block", "lookup"])
+
+
+def numbers(load, data, **options):
+    return [row["n"] for row in load.rows(data, **options)]
+
+
+def tar_of(files):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as tar:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def test_lines_do_not_depend_on_where_chunks_end(monkeypatch):
+    chance = random.Random(1)
+    for _ in range(300):
+        data = b"".join(chance.choices([b"a", b"bc", b"\n", b"\r\n", b"\r", b"\x0c"], k=chance.randrange(20)))
+        monkeypatch.setattr(inputs, "CHUNK", chance.randint(1, 8))
+        bom = chance.choice([b"", source.BOM]) if data else b""
+        assert [row["line"] for row in lines.rows(bom + data)] == data.splitlines()
+
+
+@each_form
+def test_headers_and_blank_lines_are_no_records(load):
+    assert numbers(load, b"N\r\n1\r\n\r\n  \r\nN\r\n2") == [1, 2]
+
+
+@each_form
+@pytest.mark.parametrize(
+    ("bad", "cause"), [(b"x", "invalid literal"), (b"3000000000", "n:int cannot hold 3000000000")]
+)
+def test_a_bad_record_is_located_or_skipped(load, bad, cause, monkeypatch):
+    monkeypatch.setattr(inputs, "CHUNK", 1000)
+    data = b"N\n\n" + b"7\n" * 3000 + bad + b"\n8\n" + bad
+    with pytest.raises(BadRecord, match=f"^in.txt, line 3003: {cause}"):
+        numbers(load, data, path="in.txt")
+    assert numbers(load, data, bad_records="skip") == [7] * 3000 + [8]
+
+
+def test_a_lookup_converts_each_key_once():
+    calls = []
+
+    def convert(key):
+        calls.append(key)
+        return int(key)
+
+    load = loader("n:int")(lambda source: source.parse_blocks(lambda lines: {"n": Lookup(lines, convert)}))
+    assert numbers(load, b"1\n2\n" * 200_000) == [1, 2] * 200_000
+    assert calls == [b"1", b"2"]
+
+
+def test_the_wrong_format_is_never_skipped():
+    @loader("n:int")
+    def picky(source):
+        raise WrongFormat(f"it starts with {source.first_line}")
+
+    with pytest.raises(WrongFormat, match=r"^a\.txt: it starts with b' two'"):
+        numbers(picky, source.BOM + b"\r\n \n two\r\nthree", path="a.txt", bad_records="skip")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [("1\n".encode("utf-16"), "UTF-16"), (gzip.compress(b"1\n"), "must end in .gz")]
+)
+def test_bytes_that_are_not_lines_of_text_say_so(data, cause):
+    with pytest.raises(WrongFormat, match=cause):
+        numbers(by_block, data)
+
+
+def test_an_endless_line_is_refused(monkeypatch):
+    monkeypatch.setattr(source, "MAX_LINE", 1 << 20)
+    with pytest.raises(WrongFormat, match="longer than 1 MB"):
+        numbers(by_block, b"1" * (2 << 20))
+
+
+def test_a_crash_shows_the_line_and_only_the_authors_code():
+    @loader("n:int")
+    def fragile(source):
+        for line in source:
+            yield (10 // int(line),)
+
+    with pytest.raises(LoaderCrashed) as caught:
+        numbers(fragile, b"1\n0\n", path="a.txt", bad_records="skip")
+    text = explain(caught.value)
+    assert text.startswith("a.txt, line 2: ZeroDivisionError")
+    assert "10 // int(line)" in text
+    assert "reading.py" not in text
+
+
+@pytest.mark.parametrize("name", ["a.tar", "a.tar.gz", "a.tgz", "a.tar.bz2"])
+def test_the_members_of_an_archive_are_files(name):
+    files = {"./d/1.txt": b"one\n", "2.gz": gzip.compress(b"two"), "d/._1.txt": b"x", "_d/3": b"x"}
+    pack = bytes if name == "a.tar" else bz2.compress if name.endswith("bz2") else gzip.compress
+    assert [tuple(row.values()) for row in lines.rows(pack(tar_of(files)), path=name)] == [
+        (f"{name}/d/1.txt", b"one"),
+        (f"{name}/2.gz", b"two"),
+    ]
+
+
+@pytest.mark.parametrize("size", [0, 100, 512, 514, 1024, 1100, 1540, 2048])
+def test_an_archive_cut_anywhere_is_a_bad_record(size):
+    data = tar_of({"1": b"1\n22\n", "2": b"3\n44\n"})[:size]
+    with pytest.raises(BadRecord, match=r"^a\.tar\S*, byte \d+: truncated or damaged"):
+        numbers(by_block, data, path="a.tar")
+    assert numbers(by_block, data, path="a.tar", bad_records="skip") in ([], [1, 22], [1, 22, 3, 44])
+
+
+def test_a_damaged_member_costs_only_itself():
+    data = tar_of({"1.gz": gzip.compress(b"1\n")[:-9], "2": b"2\n"})
+    assert numbers(by_block, data, path="a.tar", bad_records="skip")[-1:] == [2]
+
+
+def test_damage_counts_where_the_loader_stops_early():
+    first = loader("n:int")(lambda source: [(1,)])
+    with pytest.raises(BadRecord, match="truncated"):
+        numbers(first, gzip.compress(b"1\n" * 99)[:-4], path="a.gz")
+
+
+def test_folders_are_read_in_order_without_hidden_files(tmp_path):
+    for n, name in enumerate(["a/1", "b", "_SUCCESS", ".b.crc", ".Sent/1", "_temporary/1"]):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(str(n))
+    assert numbers(by_line, tmp_path) == [0, 1]
+    assert numbers(loader("n:int", dot_folders=True)(by_line.function), tmp_path) == [4, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("declared", "given", "expected"),
+    [
+        ("double", 1, 1.0),
+        ("long", 2.0, 2),
+        ("bytearray", "é", b"\xc3\xa9"),
+        ("bigdecimal", 0.1, Decimal("0.1")),
+        ("datetime", -1, datetime(1969, 12, 31, 23, 59, 59, 999000, UTC)),
+        ("datetime", date(2012, 1, 2), datetime(2012, 1, 2, tzinfo=UTC)),
+        ("{(w:chararray)}", {"a"}, [("a",)]),
+        ("(a:int, b:double)", {"b": 1}, (None, 1.0)),
+        ("[]", {"k": [1, (2, 3)]}, {"k": [(1,), (2, 3)]}),
+    ],
+)
+def test_values_are_brought_to_the_declared_type(declared, given, expected):
+    [row] = loader(f"v:{declared}")(lambda source: [(given,)]).rows(b"")
+    assert (row["v"], type(row["v"])) == (expected, type(expected))
+
+
+@pytest.mark.parametrize(
+    ("declared", "given", "message"),
+    [
+        ("int", "1", "v:int cannot hold '1'"),
+        ("int", 1.5, "v:int cannot hold 1.5"),
+        ("long", 2**63, "v:long cannot hold"),
+        ("float", 1e39, "v:float cannot hold"),
+        ("chararray", b"a", "v:chararray cannot hold b'a'"),
+        ("boolean", 1, "v:boolean cannot hold 1"),
+        ("{(w:int)}", ["a"], "v.w:int cannot hold 'a'"),
+        ("{(w:chararray)}", "abc", "v:bag cannot hold 'abc'"),
+        ("(a:int, b:int)", (1,), "v has 2 fields"),
+        ("[int]", {1: 1}, "v:map cannot hold"),
+    ],
+)
+def test_a_value_that_does_not_fit_names_its_field(declared, given, message):
+    with pytest.raises(BadRecord, match=message):
+        list(loader(f"v:{declared}")(lambda source: [(given,)]).rows(b""))
+
+
+@pytest.mark.parametrize(("row", "message"), [((1,), "a tuple of .a, b."), ({"c": 1}, "'c', which is not")])
+def test_a_row_of_the_wrong_shape_is_never_skipped(row, message):
+    with pytest.raises(StreamError, match=message):
+        list(loader("a:int, b:int")(lambda source: [row]).rows(b"", bad_records="skip"))
+
+
+def test_a_bag_is_taken_when_it_is_yielded():
+    @loader("key:bytearray, found:{(line:bytearray)}")
+    def grouped(source):
+        return itertools.groupby(source, key=lambda line: line[:1])
+
+    assert [row["found"] for row in grouped.rows(b"a1\na2\nb1")] == [[(b"a1",), (b"a2",)], [(b"b1",)]]
+
+
+def test_options_are_typed_and_may_shape_the_schema():
+    @loader(lambda options: f"n:{'long' if options['wide'] else 'int'}")
+    def scaled(source, by=1, wide=False):
+        return [(by * 2,)]
+
+    assert numbers(scaled, b"", by="2000000000", wide="true") == [4_000_000_000]
+    with pytest.raises(StreamError, match=r"bye.*by, wide"):
+        numbers(scaled, b"", bye=1)
+    with pytest.raises(StreamError, match="'fail' or 'skip'"):
+        numbers(scaled, b"", bad_records="ignore")
+
+
+def test_a_storer_runs_without_pig():
+    @storer()
+    def joined(rows, separator="|"):
+        yield separator.join(field.name for field in rows.fields).encode()
+        for row in rows:
+            yield "\n" + separator.join(map(str, row))
+
+    assert joined.dumps("a:int, b:chararray", [(1, "é")], separator=";") == "a;b\n1;é".encode()
