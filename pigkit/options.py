@@ -1,0 +1,72 @@
+"""The `'name=value'` arguments of a DEFINE, a LOAD or a STORE, as keyword arguments."""
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, Iterable, List  # noqa: F401
+
+_TAKES_MORE, _TAKES_KEYWORDS = 0x04, 0x08
+
+
+class Signature(object):
+    """The parameters of a function or of a class's `__init__`. Jython is slow to import `inspect`."""
+
+    def __init__(self, target, skip=0):
+        # type: (Any, int) -> None
+        if not hasattr(target, "__code__") and hasattr(target, "__bases__"):
+            target, skip = getattr(target, "__init__", None), skip + 1
+        self.positional = []  # type: List[str]
+        self.names = []  # type: List[str]
+        self.defaults = {}  # type: Dict[str, Any]
+        self.takes_more = self.takes_keywords = False
+        code = getattr(target, "__code__", None)
+        if code is None:
+            return
+        positional = list(code.co_varnames[: code.co_argcount])
+        keyword_only = list(code.co_varnames[code.co_argcount :][: getattr(code, "co_kwonlyargcount", 0)])
+        self.positional = positional[skip:]
+        self.names = self.positional + keyword_only
+        defaults = dict(zip(positional[::-1], (target.__defaults__ or ())[::-1]))
+        defaults.update(getattr(target, "__kwdefaults__", None) or {})
+        self.defaults = {name: defaults[name] for name in self.names if name in defaults}
+        self.takes_more = bool(code.co_flags & _TAKES_MORE)
+        self.takes_keywords = bool(code.co_flags & _TAKES_KEYWORDS)
+
+
+def parse_options(target, texts, skip=0):
+    # type: (Any, Iterable[str], int) -> Dict[str, Any]
+    """Keyword arguments for a function or class, whose first `skip` parameters are no options.
+
+    A value takes the type of its parameter's default where that is a bool, an int or a float, and is
+    otherwise text. Raises ValueError.
+    """
+    signature = Signature(target, skip)
+    options = {}  # type: Dict[str, Any]
+    for text in texts:
+        name, equals, value = text.partition("=")
+        name = name.strip()
+        if not equals:
+            raise ValueError("expected an option as 'name=value', found '%s'" % text)
+        if name not in signature.names and not signature.takes_keywords:
+            known = "the options are " + ", ".join(signature.names) if signature.names else "it takes none"
+            raise ValueError("there is no option '%s'; %s" % (name, known))
+        if name in options:
+            raise ValueError("option '%s' is given twice" % name)
+        options[str(name)] = _like(signature.defaults.get(name), name, value)
+    return options
+
+
+def _like(default, name, text):
+    # type: (Any, str, str) -> Any
+    try:
+        if isinstance(default, bool):
+            wanted = "true or false"
+            return {"true": True, "false": False}[text.strip().lower()]
+        if isinstance(default, (int, type(2**64))):
+            wanted = "a whole number"
+            return int(text)
+        if isinstance(default, float):
+            wanted = "a number"
+            return float(text)
+    except (KeyError, ValueError):
+        raise ValueError("option '%s' must be %s, not '%s'" % (name, wanted, text))
+    return text
