@@ -5,7 +5,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from pigunit_py.runtime import cache, compiler
+from pigunit_py.runtime import bundled, cache, compiler, stack
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Holds bridge/, docker/, loaders/, scripts/ and udfs/: package data once installed, else the checkout.
@@ -30,8 +30,10 @@ def build() -> Path:
         ) as jar:
             for name, source in (_files_in(classes, "org") | python).items():
                 jar.write(source, name)
+            bundled.copy_into(jar)
 
     contents: list[str | bytes] = [classes.name, *files, *(source.read_bytes() for source in files.values())]
+    contents += [jar.sha256 for jar in stack.pinned(bundled.GROUP)]
     return cache.entry(f"library/{cache.fingerprint(contents)}", write)
 
 
