@@ -20,6 +20,7 @@ Schema = tuple[Field, ...]
 RowSource = Callable[[Schema | None], tuple[Schema | None, Sequence[Row]]]
 
 ALLOWANCES = ("sh", "sql", "storers")
+STORED = "*stored*"  # in Job.aliases, stands for every alias that the script STOREs
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,161 @@
+"""Runs jobs one at a time in a JVM that it keeps warm, and replaces when it hangs or dies."""
+
+import functools
+import itertools
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pigkit.schema import schema_text
+from pigunit_py.engine import binstorage, outcome
+from pigunit_py.engine.job import Job, Result
+from pigunit_py.engine.process import Died, Process
+from pigunit_py.engine.workspace import Workspace
+from pigunit_py.errors import PigkitError
+from pigunit_py.params import pig_parameters
+from pigunit_py.runtime import library
+from pigunit_py.runtime.launcher import Launcher
+
+
+class Engine:
+    def __init__(self, launcher: Launcher, visible: Sequence[Path] = ()) -> None:
+        """`visible` names folders that jobs will read. A container restarts for each one that it lacks."""
+        self._launcher = launcher
+        self._visible = [path.absolute() for path in visible]
+        self._process: Process | None = None
+        self._scratch = Path(tempfile.mkdtemp(prefix="pigkit-")).resolve()
+        self._workspace = Workspace(self._scratch)
+        self._numbers = itertools.count(1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def start(self) -> Process:
+        """Starts the JVM, if none runs, without waiting for it."""
+        if self._process and not self._process.is_alive():
+            self._stop()
+        if not self._process:
+            (self._scratch / "tmp").mkdir(exist_ok=True)
+            if not (self._scratch / "library").is_symlink():  # Pig cannot REGISTER a path with a space
+                (self._scratch / "library").symlink_to(library.build())
+            self._process = Process(self._launcher, self._scratch, self._workspace.folder, self._visible)
+        return self._process
+
+    def close(self) -> None:
+        self._stop()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def run(self, job: Job) -> Result:
+        folder = self._scratch / f"run{next(self._numbers)}"
+        folder.mkdir()
+        script = _script_file(job, folder)
+        text = script.read_text(encoding="utf-8", errors="replace")
+        request = self._request(job, script, text, folder)
+        folders = [each.absolute() for each in job.folders]
+        self._show([*folders, script, *job.param_files, *filter(None, [job.input])])
+        try:
+            paths_in = " ".join([text, *job.params.values()])
+            self._workspace.fill(folders, [each.absolute() for each in job.hidden], paths_in)
+            account = self._converse(job, request, folder)
+        finally:
+            self._workspace.move_out(folder)
+        moved = functools.partial(self._workspace.moved, target=folder)
+        return outcome.result(job, text, folder, account, moved)
+
+    def _stop(self) -> None:
+        if self._process:
+            self._process.close()
+            self._process = None
+
+    def _show(self, paths: Sequence[Path]) -> None:
+        if self._launcher.confined:
+            for path in map(Path.absolute, paths):
+                if path.exists() and not any(map(path.is_relative_to, [self._scratch, *self._visible])):
+                    self._visible.append(path if path.is_dir() else path.parent)
+                    self._stop()
+
+    def _request(self, job: Job, script: Path, text: str, folder: Path) -> dict[str, Any]:
+        params = {"PIGKIT": str(self._scratch / "library"), "OUTPUT": str(folder / outcome.OUTPUT)}
+        if job.input:
+            params["INPUT"] = str(job.input.absolute())
+        given = {alias: source if isinstance(source, str) else None for alias, source in job.given.items()}
+        return {
+            "script": str(script),
+            "folder": str(folder),
+            "log": str(folder / outcome.LOG),
+            "stdout": str(folder / outcome.STDOUT),
+            "params": pig_parameters(
+                params | dict(job.params), "\n".join(filter(None, [text, *given.values()]))
+            ),
+            "param_files": [str(file.absolute()) for file in job.param_files],
+            "given": given,
+            "aliases": list(job.aliases),
+            "allow": list(job.allow),
+            "properties": {
+                "exectype": os.environ.get("PIGKIT_TEST_MODE", "local"),
+                "pig.temp.dir": str(folder),
+                "hadoop.tmp.dir": str(self._scratch / "tmp"),
+                "mapreduce.jobtracker.staging.root.dir": str(self._scratch / "tmp"),
+                "pig.jobcontrol.sleep": "1",
+                "mapreduce.task.io.sort.mb": "1",
+                "pig.ats.enabled": "false",
+                "pig.script.info.enabled": "false",
+            },
+        }
+
+    def _converse(self, job: Job, request: dict[str, Any], folder: Path) -> dict[str, Any]:
+        """Sends the job, and answers the JVM's questions until it has an outcome."""
+        process = self.start()
+        mistake: Exception | None = None
+        try:
+            process.wait_until_ready()
+            deadline = time.monotonic() + job.timeout
+            process.send(request)
+            while "outcome" not in (message := process.receive(deadline - time.monotonic())):
+                try:
+                    answer = _answer(message, job, folder)
+                except Exception as error:  # the JVM winds the script up, and stays warm
+                    mistake, answer = error, None
+                process.send(answer)
+        except TimeoutError:
+            self._stop()
+            raise PigkitError(f"The script timed out after {job.timeout:g} seconds.") from None
+        except Died:
+            self._stop()
+            raise PigkitError(f"Pig's JVM died while it ran the script.\n{process.last_words()}") from None
+        except BaseException:
+            self._stop()
+            raise
+        if mistake:
+            raise mistake
+        account: dict[str, Any] = message["outcome"]
+        return account
+
+
+def _script_file(job: Job, folder: Path) -> Path:
+    if isinstance(job.script, str):
+        (folder / "script.pig").write_text(job.script, encoding="utf-8")
+        return folder / "script.pig"
+    if not job.script.is_file():
+        raise PigkitError(f"There is no script {job.script}.")
+    return job.script.absolute()
+
+
+def _answer(question: dict[str, Any], job: Job, folder: Path) -> dict[str, Any]:
+    if "mistake" in question:
+        raise PigkitError(question["mistake"])
+    alias = question["rows_for"]
+    source = job.given[alias]
+    assert not isinstance(source, str)
+    declared = outcome.schema_from(question["schema"])
+    schema, rows = source(declared)
+    path = folder / f"given-{alias}"
+    path.write_bytes(binstorage.encode(rows, schema))
+    return {"path": str(path), "schema": schema_text(schema) if schema and schema != declared else None}

@@ -1,0 +1,1 @@
+"""The engine's other half, which Jython runs inside the JVM as the package `pigkit_engine`."""

@@ -1,0 +1,127 @@
+"""A PigServer that replaces aliases on the way in, and keeps the rows of others on the way out."""
+
+from java.io import BufferedReader, ByteArrayOutputStream, PrintStream, StringReader
+from java.lang import Exception as JavaException
+from java.lang import System
+from org.apache.log4j import Level, LogManager
+from org.apache.pig import PigServer
+from org.apache.pig.impl.util import ObjectSerializer, Utils
+from org.apache.pig.newplan.logical import Util
+from org.apache.pig.tools.pigstats import PigStats
+
+from . import plans, private
+from .statements import Statement
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict, List, Optional, Set, Tuple  # noqa: F401
+
+_STORER = "org.apache.pig.builtin.BinStorage()"
+_PLAN = private.field("org.apache.pig.PigServer$Graph", "lp")
+
+
+class Server(PigServer):  # type: ignore[misc]
+    def __init__(self, context, job, ask):
+        # type: (Any, Any, Callable[[Dict[str, Any]], Any]) -> None
+        PigServer.__init__(self, context)
+        self.folder = job["folder"]
+        self.ask = ask
+        self.to_replace = dict(job["given"])
+        self.wanted = set(job["aliases"])
+        self.defined = []  # type: List[str]
+        self.all_parsed = True
+        self.unkept = set()  # type: Set[str]  # wanted aliases whose latest definition has yet to run
+        self.kept = []  # type: List[Tuple[str, str]]  # alias and location
+        self.batches = [[]]  # type: List[List[Tuple[str, int]]]  # statements and lines; `exec` nests them
+
+    def setBatchOn(self):
+        # type: () -> None
+        PigServer.setBatchOn(self)
+        self.batches.append([])
+
+    def discardBatch(self):
+        # type: () -> None
+        PigServer.discardBatch(self)
+        self.batches.pop()
+
+    def registerQuery(self, text, line):
+        # type: (str, int) -> None
+        statement = Statement(text)
+        self.all_parsed &= statement.is_valid
+        self.defined += statement.defines
+        self.unkept.update(self.wanted.intersection(statement.defines))
+        for alias in statement.defines:
+            if alias in self.to_replace:
+                replacement = self._replacement(alias, statement, text, line)
+                text = replacement if statement.is_assignment else text + replacement
+        if statement.stores and "*stored*" in self.wanted and statement.stores not in self.wanted:
+            self.wanted.add(statement.stores)
+            self.unkept.add(statement.stores)
+        # Any other extra STORE would split the plan, which can change what LIMIT or a merge join does.
+        if statement.stores in self.unkept:
+            location = self._location_for(statement.stores)
+            text += " STORE %s INTO '%s' USING %s;" % (statement.stores, location, _STORER)
+        self.batches[-1].append((text, line))
+        PigServer.registerQuery(self, text, line)
+
+    def executeBatch(self, parse=True):
+        # type: (bool) -> Any
+        self.parseAndBuild()
+        used = set(operator.getAlias() for operator in _PLAN.get(self.getCurrentDAG()).getOperators())  # noqa: C401
+        jobs = PigServer.executeBatch(self, False)
+        stats = PigStats.get()
+        # Now, because the script may go on to move or remove what these aliases load.
+        self.keep(self.unkept & used)
+        PigStats.start(stats)
+        return jobs
+
+    def keep(self, aliases):
+        # type: (Set[str]) -> None
+        """Runs each alias in a plan of its own, as DUMP would."""
+        for alias in sorted(aliases):
+            self.store(alias, self._location_for(alias), _STORER)
+
+    def _location_for(self, alias):
+        # type: (str) -> str
+        self.unkept.remove(alias)
+        self.kept.append((alias, "%s/kept/%d" % (self.folder, len(self.kept))))
+        return self.kept[-1][1]
+
+    def _replacement(self, alias, statement, text, line):
+        # type: (str, Statement, str, int) -> str
+        given = self.to_replace.pop(alias)
+        if given is not None:
+            given = self.getPigContext().doParamSubstitution(BufferedReader(StringReader(given))) + ";"
+            parsed = Statement(given)
+            if parsed.is_valid and alias not in parsed.defines:
+                self.ask({"mistake": "The statement given for '%s' does not define it." % alias})
+            return given  # type: ignore[no-any-return]
+        try:
+            schema = self._schema_after(text, line, alias)
+        except JavaException:
+            if statement.as_clause is None:
+                raise
+            # The loader needs its real input, or a jar that only the cluster has.
+            plain = "%s = LOAD 'absent' USING PigStorage() %s;" % (alias, statement.as_clause)
+            schema = self._schema_after(plain, line, alias)
+        answer = self.ask({"rows_for": alias, "schema": plans.describe_schema(Util.translateSchema(schema))})
+        if answer["schema"] is not None:
+            schema = Utils.getSchemaFromString(answer["schema"])
+        loader = "org.pigkit.engine.GivenRows('%s')" % ObjectSerializer.serialize(schema)
+        return "%s = LOAD '%s' USING %s;" % (alias, answer["path"], loader)
+
+    def _schema_after(self, text, line, alias):
+        # type: (str, int, str) -> Any
+        """What DESCRIBE would say after this statement, found in a batch that is then thrown away."""
+        stdout, logging = System.out, LogManager.getLoggerRepository()
+        System.setOut(PrintStream(ByteArrayOutputStream()))
+        logging.setThreshold(Level.OFF)
+        PigServer.setBatchOn(self)
+        try:
+            for earlier_text, earlier_line in self.batches[-1] + [(text, line)]:
+                PigServer.registerQuery(self, earlier_text, earlier_line)
+            return self.dumpSchema(alias)
+        finally:
+            PigServer.discardBatch(self)
+            logging.setThreshold(Level.ALL)
+            System.setOut(stdout)

@@ -1,0 +1,90 @@
+"""Keeps modules' compiled code, so that importing them afresh for each test costs little."""
+
+import sys
+import zipimport
+
+from java.io import ByteArrayInputStream, File
+from java.nio.file import Files
+from org.apache.commons.collections.map import LRUMap
+from org.python.core import BytecodeLoader, imp
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict, Optional  # noqa: F401
+
+_STANDARD_LIBRARY = next(entry for entry in sys.path if entry.endswith(".jar/Lib"))
+_standard_importers = {}  # type: Dict[str, _StandardLibrary]
+_code_by_source = LRUMap(500)
+
+
+def path_hook(entry):
+    # type: (str) -> Any
+    if entry.startswith(_STANDARD_LIBRARY):
+        if entry not in _standard_importers:
+            _standard_importers[entry] = _StandardLibrary(entry)
+        return _standard_importers[entry]
+    if File(entry or ".").isDirectory():
+        return _Folder(entry)
+    raise ImportError(entry)
+
+
+class _Module(object):
+    def __init__(self, code, file_name, loader=None):
+        # type: (Any, str, Any) -> None
+        self.code, self.file_name, self.loader = code, file_name, loader
+
+    def load_module(self, name):
+        # type: (str) -> Any
+        module = imp.addModule(name)
+        folder, _, base_name = self.file_name.rpartition("/")
+        if base_name.startswith("__init__"):
+            module.__path__ = [folder]
+        if self.loader:
+            module.__loader__ = self.loader
+        return imp.createFromCode(name, self.code, self.file_name)
+
+
+class _StandardLibrary(object):
+    """A folder inside Jython's jar, which never changes."""
+
+    def __init__(self, entry):
+        # type: (str) -> None
+        self.entry = entry
+        self.archive = zipimport.zipimporter(entry)  # type: Any
+        self.modules = {}  # type: Dict[str, _Module]
+
+    def find_module(self, name, path=None):
+        # type: (str, Any) -> Optional[_Module]
+        if name not in self.modules and self.archive.find_module(name):
+            ending = "/__init__.py" if self.archive.is_package(name) else ".py"
+            file_name = self.entry + "/" + name.rpartition(".")[2] + ending
+            self.modules[name] = _Module(self.archive.get_code(name), file_name, self.archive)
+        return self.modules.get(name)
+
+
+class _Folder(object):
+    """A folder on disk, where two tests may have different files of one name."""
+
+    def __init__(self, entry):
+        # type: (str) -> None
+        self.entry = entry or "."
+
+    def find_module(self, name, path=None):
+        # type: (str, Any) -> Optional[_Module]
+        for ending in ("/__init__.py", ".py"):
+            file_name = self.entry + "/" + name.rpartition(".")[2] + ending
+            if File(file_name).isFile():
+                return _Module(_compiled(name, file_name), file_name)
+        return None
+
+
+def _compiled(name, file_name):
+    # type: (str, str) -> Any
+    source = Files.readAllBytes(File(file_name).toPath())
+    key = (name, file_name, source.tostring())
+    code = _code_by_source.get(key)
+    if code is None:
+        bytecode = imp.compileSource(name, ByteArrayInputStream(source), file_name)
+        code = BytecodeLoader.makeCode(name + "$py", bytecode, file_name)
+        _code_by_source.put(key, code)
+    return code

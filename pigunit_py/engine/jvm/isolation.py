@@ -1,0 +1,122 @@
+"""Puts the JVM back as it was, so that no test sees what an earlier one did.
+
+Each test also gets a new thread, which renews all that Pig keeps in thread-local variables.
+"""
+
+import sys
+import zipimport
+
+from java.lang import Class, ClassLoader, System, Thread
+from java.util import Locale, Properties, TimeZone
+from org.apache.hadoop.fs import FileSystem
+from org.apache.hadoop.metrics2.impl import MetricsSystemImpl
+from org.apache.hadoop.metrics2.lib import DefaultMetricsSystem
+from org.apache.pig import JVMReuseImpl
+from org.apache.pig.data import SchemaTupleBackend, SchemaTupleFrontend
+from org.apache.pig.impl import PigContext
+from org.joda.time import DateTimeUtils, DateTimeZone
+from org.pigkit.engine import CachingInterpreter
+from org.python.core import PyJavaPackage
+
+from . import imports, private
+
+MYPY = False
+if MYPY:
+    from typing import Any  # noqa: F401
+
+_PIGS_INTERPRETER = "org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter"
+
+
+class _UnpublishedMetrics(MetricsSystemImpl):  # type: ignore[misc]
+    """Hadoop publishes metrics over JMX for each client that it makes, and never withdraws them."""
+
+    def init(self, prefix):
+        # type: (str) -> Any
+        return self
+
+
+class JavaState(object):
+    def __init__(self):
+        # type: () -> None
+        self.properties = Properties()
+        self.properties.putAll(System.getProperties())
+        self.zone, self.locale = TimeZone.getDefault(), Locale.getDefault()
+        self.joda_zone = DateTimeZone.getDefault()
+        hook_manager = private.static("org.apache.hadoop.util.ShutdownHookManager", "MGR")
+        self.caches = [
+            private.static("org.apache.pig.parser.QueryParserDriver", "fnameMap"),  # macro files by name
+            # These two would hold on to every test's jobs and classes.
+            private.static("org.apache.hadoop.util.ReflectionUtils", "CONSTRUCTOR_CACHE"),
+            private.field("org.apache.hadoop.util.ShutdownHookManager", "hooks").get(hook_manager),
+        ]
+
+    def restore(self):
+        # type: () -> None
+        System.getProperties().clear()
+        System.getProperties().putAll(self.properties)
+        TimeZone.setDefault(self.zone)
+        Locale.setDefault(self.locale)
+        DateTimeZone.setDefault(self.joda_zone)
+        DateTimeUtils.setCurrentMillisSystem()
+        FileSystem.closeAll()  # they remember `cd`
+        DefaultMetricsSystem.setInstance(_UnpublishedMetrics())
+        JVMReuseImpl().cleanupStaticData()
+        SchemaTupleFrontend.reset()
+        SchemaTupleBackend.reset()
+        for cache in self.caches:
+            cache.clear()
+        PigContext.getClassLoader().close()
+        PigContext.setClassLoader(ClassLoader.getSystemClassLoader())  # Pig wraps it in a new one
+        Thread.currentThread().setContextClassLoader(PigContext.getClassLoader())
+
+
+class JythonState(object):
+    def __init__(self):
+        # type: () -> None
+        for name in [name for name in sys.modules if name.startswith("pigkit_engine")]:
+            del sys.modules[name]  # Pig inspects every module at each REGISTER
+        sys.path_hooks.insert(0, imports.path_hook)
+        private.field(_PIGS_INTERPRETER, "interpreter")  # Pig's first use of it changes sys.path
+        self.interpreter = CachingInterpreter()
+        private.replace_final(_PIGS_INTERPRETER, "interpreter", self.interpreter)
+        self.globals = self.interpreter.getLocals()
+        self.folder = sys.getCurrentWorkingDir()  # type: ignore[attr-defined]
+        self.encoding = sys.getdefaultencoding()
+        self.recursion_limit = sys.getrecursionlimit()
+        self.lists = [
+            (name, list(getattr(sys, name))) for name in ("path", "meta_path", "path_hooks", "argv")
+        ]
+        modules = [module for module in sys.modules.values() if type(module) is type(private)]
+        tables = [sys.modules, sys.__dict__] + [module.__dict__ for module in modules]  # type: Any
+        if "os" in sys.modules:
+            tables.append(sys.modules["os"].environ)
+        self.tables = [(table, table.copy()) for table in tables]
+
+    def restore(self):
+        # type: () -> None
+        for table, original in self.tables:
+            if table != original:
+                table.update(original)  # never emptied: this code needs the builtins too
+                for added in [name for name in table.keys() if name not in original]:  # noqa: SIM118
+                    del table[added]
+        for name, items in self.lists:
+            setattr(sys, name, list(items))
+        sys.path_importer_cache.clear()
+        zipimport._zip_directory_cache.clear()  # type: ignore[attr-defined]
+        sys.setCurrentWorkingDir(self.folder)  # type: ignore[attr-defined]
+        sys.getCodecState().setDefaultEncoding(self.encoding)  # type: ignore[attr-defined]
+        sys.setrecursionlimit(self.recursion_limit)
+        self.interpreter.setLocals(self.globals)
+        self.interpreter.forgetFutureImports()
+        if PigContext.getClassLoader().getURLs():
+            _forget_registered_classes(sys.packageManager.topLevelPackage)  # type: ignore[attr-defined]
+
+
+def _forget_registered_classes(package):
+    # type: (Any) -> None
+    """Jython remembers each Java class that was imported, whichever jar it came from."""
+    for name, member in package.__dict__.items():
+        if isinstance(member, PyJavaPackage):
+            _forget_registered_classes(member)
+        elif isinstance(member, type) and Class.getClassLoader(member) is PigContext.getClassLoader():
+            del package.__dict__[name]

@@ -1,0 +1,121 @@
+"""Watches every plan that Pig launches, whether from STORE, DUMP, `exec` or an embedded script."""
+
+from java.io import IOException
+from org.apache.hadoop.fs import FileSystem, Path
+from org.apache.hadoop.mapreduce.lib.output import FileOutputFormat
+from org.apache.pig.backend.hadoop.datastorage import ConfigurationUtil
+from org.apache.pig.newplan.logical.relational import LOStore
+from org.pigkit.engine import ScratchFileSystem
+
+from . import plans, private
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List  # noqa: F401
+
+_SCHEMES = (
+    "hdfs webhdfs swebhdfs viewfs s3 s3a s3n gs wasb wasbs abfs abfss adl oss cos swift ftp sftp maprfs"
+)
+_BOOKKEEPING = ("org.apache.hadoop.", "org.apache.tez.", "Shuffle Errors", "MultiStore", "MultiInput")
+_FILE_SYSTEMS = private.static("org.apache.hadoop.fs.FileSystem", "SERVICE_FILE_SYSTEMS")
+_ENGINE = private.field("org.apache.pig.impl.PigContext", "executionEngine")
+_watched_classes = {}  # type: Dict[Any, Any]
+
+
+def confine_file_systems():
+    # type: () -> None
+    private.field("org.apache.hadoop.fs.FileSystem", "FILE_SYSTEMS_LOADED").setBoolean(None, True)
+    _FILE_SYSTEMS.put("file", ScratchFileSystem.Local)
+    for scheme in _SCHEMES.split():
+        _FILE_SYSTEMS.put(scheme, ScratchFileSystem)
+
+
+class Launches(object):
+    def __init__(self, context, allowed):
+        # type: (Any, List[str]) -> None
+        self.context = context
+        self.allowed = allowed
+        self.stores = []  # type: List[Dict[str, Any]]
+        self.counters = []  # type: List[Dict[str, Any]]  # one entry a launch
+        self.refused_storer = None  # type: Any
+        # Pig has switches for these two, which reach nested scripts and backticks as well.
+        self.guards = {} if "sh" in allowed else {"pig.blacklist": "sh"}
+        if "sql" not in allowed:
+            self.guards["pig.sql.type"] = "refused"
+        context.getProperties().putAll(self.guards)
+        engine = _watched(type(context.getExecutionEngine()))(context)
+        engine.launches = self
+        _ENGINE.set(context, engine)
+
+    def may_set(self, key):
+        # type: (str) -> bool
+        parts = key.split(".")
+        if len(parts) == 3 and (parts[0], parts[2]) == ("fs", "impl"):
+            _FILE_SYSTEMS.putIfAbsent(parts[1], ScratchFileSystem)
+            return False
+        return key not in self.guards
+
+    def before(self, plan):
+        # type: (Any) -> List[Dict[str, Any]]
+        stores = [operator for operator in plan.getOperators() if isinstance(operator, LOStore)]
+        return [self._describe(plan, store) for store in stores if not store.isTmpStore()]
+
+    def after(self, stores, stats):
+        # type: (List[Dict[str, Any]], Any) -> None
+        jobs = [] if stats.isEmbedded() or stats.getJobGraph() is None else stats.getJobGraph().getJobList()
+        if not stats.isSuccessful():
+            causes = [job.getException() for job in jobs if job.getException()]
+            raise causes[0] if causes else IOException(stats.getErrorMessage() or "A job failed")
+        configuration = ConfigurationUtil.toConfiguration(self.context.getProperties())
+        for store in stores:
+            if store.pop("is_file"):
+                path = Path(store["location"])
+                store["path"] = FileSystem.get(path.toUri(), configuration).pathToFile(path).getPath()
+                self.stores.append(store)
+        counted = [
+            [group.getName(), counter.getName(), counter.getValue()]
+            for job in jobs
+            for group in job.getHadoopCounters() or []
+            if not group.getName().startswith(_BOOKKEEPING)
+            for counter in group
+        ]
+        self.counters.append({"paths": [store.get("path") for store in stores], "counted": counted})
+
+    def _describe(self, plan, store):
+        # type: (Any, Any) -> Dict[str, Any]
+        storer = store.getFileSpec().getFuncSpec()
+        is_file = isinstance(store.getStoreFunc().getOutputFormat(), FileOutputFormat)
+        if not is_file and "storers" not in self.allowed:
+            self.refused_storer = storer.getClassName()
+            raise IOException("%s writes to no file" % self.refused_storer)
+        return {
+            "is_file": is_file,
+            "alias": store.getAlias(),
+            "location": store.getFileSpec().getFileName(),
+            "storer": store.getStoreFunc().getClass().getName(),
+            "arguments": list(storer.getCtorArgs() or []),
+            "schema": plans.describe_schema(store.getSchema()),
+            "order": plans.describe_order(plan, store),
+        }
+
+
+def _watched(engine_class):
+    # type: (Any) -> Any
+    """A subclass of MapReduce's or Tez's engine that reports to `launches`."""
+    if engine_class not in _watched_classes:
+
+        class Watched(engine_class):  # type: ignore[misc]
+            def setProperty(self, key, value):
+                # type: (str, str) -> None
+                if self.launches.may_set(key):
+                    engine_class.setProperty(self, key, value)
+
+            def launchPig(self, plan, name, context):
+                # type: (Any, str, Any) -> Any
+                stores = self.launches.before(plan)
+                stats = engine_class.launchPig(self, plan, name, context)
+                self.launches.after(stores, stats)
+                return stats
+
+        _watched_classes[engine_class] = Watched
+    return _watched_classes[engine_class]

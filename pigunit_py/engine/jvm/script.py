@@ -1,0 +1,100 @@
+"""Runs one job's script the way org.apache.pig.Main would."""
+
+import sys
+
+import jarray
+from java.io import BufferedReader, File, FileInputStream, InputStreamReader, Serializable, StringReader
+from java.lang import Class, String, Throwable
+from java.util import ArrayList, HashSet
+from org.apache.log4j import Logger
+from org.apache.pig.impl import PigContext, PigImplConstants
+from org.apache.pig.impl.util import ObjectSerializer, PropertiesUtil, UDFContext, Utils
+from org.apache.pig.scripting import ScriptEngine
+from org.apache.pig.tools.grunt import GruntParser
+from org.apache.pig.tools.pigstats import PigStatsUtil, ScriptState
+
+from .aliases import Server
+from .launches import Launches
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict  # noqa: F401
+
+
+class Grunt(GruntParser):  # type: ignore[misc]
+    def processExplain(self, alias, script, is_verbose, style, target, *rest):
+        # type: (Any, Any, bool, str, Any, *Any) -> None
+        """`explain -out` writes past Hadoop's file system, so the plan goes to stdout instead."""
+        self.super__processExplain(alias, script, is_verbose, style, None, *rest)
+
+
+def run(job, ask):
+    # type: (Any, Callable[[Dict[str, Any]], Any]) -> Dict[str, Any]
+    context = _context(job)
+    launches = Launches(context, list(job["allow"]))
+    ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
+    outcome = {"failed": False}  # type: Dict[str, Any]
+    try:
+        language = ScriptEngine.getSupportedScriptLang(job["script"])
+        if language:
+            _run_embedded(context, job["script"], language.name())
+        else:
+            _run_pig_latin(context, job, ask, outcome)
+    except Throwable as error:
+        Logger.getLogger("org.apache.pig.Main").error(error.getMessage(), error)
+        outcome["failed"] = True
+    finally:
+        context.getExecutionEngine().destroy()
+    outcome.update(stores=launches.stores, counters=launches.counters, refused_storer=launches.refused_storer)
+    return outcome
+
+
+def _context(job):
+    # type: (Any) -> Any
+    # Called directly, `serialize` would be handed Jython's wrapper of the array.
+    serialize = Class.getMethod(ObjectSerializer, "serialize", [Serializable])
+    argv = serialize.invoke(None, [jarray.array([job["script"]], String)])
+    properties = PropertiesUtil.loadDefaultProperties()
+    properties.putAll(job["properties"])
+    properties.setProperty(PigImplConstants.PIG_OPTIMIZER_RULES_KEY, ObjectSerializer.serialize(HashSet()))
+    properties.setProperty(PigContext.JOB_NAME, "PigLatin:" + File(job["script"]).getName())
+    properties.setProperty(PigContext.PIG_CMD_ARGS_REMAINDERS, argv)
+    UDFContext.getUDFContext().setClientSystemProps(properties)
+    context = PigContext(properties)
+    context.setParams(ArrayList(job["params"]))
+    context.setParamFiles(ArrayList(job["param_files"]))
+    return context
+
+
+def _run_embedded(context, script, language):
+    # type: (Any, str, str) -> None
+    # Pig has Jython index the jars for an embedded script, which `import *` needs.
+    sys.packageManager.addJar(ScriptEngine.getJarPath(PigContext), False)  # type: ignore[attr-defined]
+    context.connect()
+    ScriptEngine.getInstance(language).run(context, script)
+
+
+def _run_pig_latin(context, job, ask, outcome):
+    # type: (Any, Any, Any, Dict[str, Any]) -> None
+    source = FileInputStream(job["script"])
+    try:
+        with_bootup = Utils.getCompositeStream(source, context.getProperties())
+        text = context.doParamSubstitution(BufferedReader(InputStreamReader(with_bootup)))
+    finally:
+        source.close()
+    server = Server(context, job, ask)
+    grunt = Grunt(StringReader(text), server)
+    grunt.setInteractive(False)
+    PigStatsUtil.getEmptyPigStats()
+    server.setBatchOn()
+    server.setSkipParseInRegisterForBatch(True)
+    try:
+        grunt.parseStopOnError(True)
+        if not server.to_replace:  # a mistyped alias must not let the real input be read
+            server.executeBatch()
+            server.keep(server.unkept)
+        elif not server.all_parsed:
+            server.parseAndBuild()
+    finally:
+        read_all = bool(grunt.isDone() and server.all_parsed)
+        outcome.update(defined=server.defined, kept=server.kept, read_all=read_all)

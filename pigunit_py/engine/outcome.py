@@ -1,0 +1,123 @@
+"""Turns the JVM's account of a job into a Result, or into the error that explains its failure."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pigkit.schema import Field
+from pigunit_py import failure
+from pigunit_py.engine import binstorage
+from pigunit_py.engine.job import STORED, Job, Order, PigError, Relation, Result, Schema, Store
+from pigunit_py.errors import PigkitError, suggestion
+
+LOG, STDOUT, OUTPUT = "pig.log", "stdout", "output"
+
+_WARNING = re.compile(r"^\S+ \S+ \[.*?\] WARN +(\S+) - (.*)", re.MULTILINE)
+_REFUSALS = {
+    "SH command is not permitted": ("runs a shell command, with `sh` or backticks", "sh"),
+    "sql command only support hcat": ("runs `sql`", "sql"),
+}
+
+
+def schema_from(described: list[Any] | None) -> Schema | None:
+    if described is None:
+        return None
+    return tuple(Field(name, kind, schema_from(inside) or ()) for name, kind, inside in described)
+
+
+def result(
+    job: Job, text: str, folder: Path, outcome: dict[str, Any], moved: Callable[[Path], Path]
+) -> Result:
+    log = (folder / LOG).read_text(encoding="utf-8", errors="replace")
+    if not outcome:
+        raise PigkitError(f"pigkit's engine failed:\n{log[-3000:]}")
+    _check_aliases(job, text, outcome)
+    if outcome["failed"]:
+        _check_refusals(log, outcome["refused_storer"])
+        raise PigError(failure.cause(log), folder / LOG)
+
+    by_path = {store["path"]: store for store in outcome["stores"]}
+    kept_paths = {path for _, path in outcome.get("kept", ())}
+    return Result(
+        folder=folder,
+        output=folder / OUTPUT,
+        relations={alias: _relation(by_path[path]) for alias, path in dict(outcome.get("kept", ())).items()},
+        stores=[_store(store, moved) for path, store in by_path.items() if path not in kept_paths],
+        defined=list(dict.fromkeys(outcome.get("defined", ()))),
+        warnings=list(dict.fromkeys(_warnings(log))),
+        counters=_counters(outcome["counters"], kept_paths),
+        stdout=(folder / STDOUT).read_text(encoding="utf-8", errors="replace"),
+        log=folder / LOG,
+    )
+
+
+def _check_aliases(job: Job, text: str, outcome: dict[str, Any]) -> None:
+    defined = outcome.get("defined", [])
+    for alias in [*job.given, *job.aliases]:
+        # A script that failed half-way may define the alias further on.
+        may_come_later = outcome["failed"] and not outcome.get("read_all") and alias in text
+        if alias not in defined and alias != STORED and not may_come_later:
+            raise PigkitError(f"The script has no alias '{alias}'. {suggestion(alias, defined)}")
+
+
+def _check_refusals(log: str, storer: str | None) -> None:
+    found = [refusal for sign, refusal in _REFUSALS.items() if sign in log]
+    if storer:
+        found.append((f"stores with {storer}, which writes to no file", "storers"))
+    for deed, allowance in found:
+        raise PigkitError(
+            f"The script {deed}, and that could change things outside the test. "
+            f'To permit it, give the case allow = ["{allowance}"].'
+        )
+
+
+def _warnings(log: str) -> list[str]:
+    return [
+        message
+        for logger, message in _WARNING.findall(log)
+        if logger.endswith("PigHadoopLogger") or message.startswith("Encountered Warning")
+    ]
+
+
+def _order(described: dict[str, Any] | None) -> Order | None:
+    if described is None:
+        return None
+    return Order(None if described["key"] is None else tuple(described["key"]))
+
+
+def _relation(store: dict[str, Any]) -> Relation:
+    parts = sorted(Path(store["path"]).glob("part-*"))
+    rows = [row for part in parts for row in binstorage.decode(part.read_bytes())]
+    return Relation(schema_from(store["schema"]), _order(store["order"]), rows)
+
+
+def _store(store: dict[str, Any], moved: Callable[[Path], Path]) -> Store:
+    return Store(
+        alias=store["alias"],
+        location=store["location"],
+        path=moved(Path(store["path"])),
+        storer=store["storer"],
+        storer_arguments=tuple(store["arguments"]),
+        schema=schema_from(store["schema"]),
+        order=_order(store["order"]),
+    )
+
+
+def _counters(launches: list[dict[str, Any]], kept_paths: set[str]) -> dict[str, dict[str, int]]:
+    """Keeping an alias's rows repeats some of the script's work, which must not count twice."""
+    scripts_own: Counter[tuple[str, str]] = Counter()
+    repeated: Counter[tuple[str, str]] = Counter()
+    for launch in launches:
+        counted: Counter[tuple[str, str]] = Counter()
+        for group, name, value in launch["counted"]:
+            counted[group, name] += value
+        if launch["paths"] and kept_paths.issuperset(launch["paths"]):
+            repeated |= counted
+        else:
+            scripts_own += counted
+    by_group: dict[str, dict[str, int]] = {}
+    for (group, name), value in (scripts_own | repeated).items():
+        by_group.setdefault(group, {})[name] = value
+    return by_group

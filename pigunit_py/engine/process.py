@@ -1,0 +1,107 @@
+"""The life of one warm JVM, and the messages that pass to and from it."""
+
+import contextlib
+import json
+import os
+import queue
+import signal
+import subprocess
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from pigunit_py.engine import package
+from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import library
+from pigunit_py.runtime.launcher import Launcher
+
+_MARK = b"pigkit-engine "
+_START_SECONDS = 180
+_JAVA_OPTIONS = [
+    # Tests are short: quick compilation and a simple collector beat peak speed.
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-Xms256m",
+    "-XX:-UsePerfData",
+    "-XX:+ExitOnOutOfMemoryError",
+    "-Dpython.cachedir.skip=true",
+    "-Dpython.console=",
+]
+
+
+class Died(Exception):
+    pass
+
+
+class Process:
+    """Starts at once. `wait_until_ready` comes before the first `send`."""
+
+    def __init__(self, launcher: Launcher, scratch: Path, cwd: Path, reads: Sequence[Path]) -> None:
+        self.stderr = scratch / "jvm.log"
+        self._is_ready = False
+        self._inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._exit = contextlib.ExitStack()
+        boot = "import sys; from pigkit_engine import server; server.main(sys.argv[1])"
+        with self.stderr.open("wb") as stderr:
+            self._java = self._exit.enter_context(
+                launcher.start(
+                    "org.python.util.jython",
+                    ["-B", "-c", boot, str(scratch)],
+                    cwd=cwd,
+                    java_options=[
+                        *_JAVA_OPTIONS,
+                        f"-Djava.io.tmpdir={scratch}/tmp",
+                        f"-Dpython.path={library.build()}",
+                    ],
+                    class_path_first=[package.engine_jar(launcher.class_path())],
+                    reads=reads,
+                    writes=[scratch],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=stderr,
+                    start_new_session=True,
+                )
+            )
+        threading.Thread(target=self._listen, args=[self._java.stdout], daemon=True).start()
+
+    def is_alive(self) -> bool:
+        return self._java.poll() is None
+
+    def wait_until_ready(self) -> None:
+        if not self._is_ready:
+            try:
+                self.receive(_START_SECONDS)
+            except (Died, TimeoutError):
+                raise PigkitError(f"Pig's JVM did not start:\n{self.last_words()}") from None
+            self._is_ready = True
+
+    def last_words(self) -> str:
+        lines = self.stderr.read_text(errors="replace").splitlines()
+        return "\n".join([line for line in lines if not line.startswith(("\tat ", "WARNING: "))][-20:])
+
+    def send(self, message: Any) -> None:
+        assert self._java.stdin
+        with contextlib.suppress(BrokenPipeError):  # `receive` reports the death
+            os.write(self._java.stdin.fileno(), json.dumps(message).encode() + b"\n")
+
+    def receive(self, seconds: float) -> Any:
+        try:
+            message = self._inbox.get(timeout=max(seconds, 0))
+        except queue.Empty:
+            raise TimeoutError from None
+        if message is None:
+            raise Died
+        return message
+
+    def close(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._java.pid, signal.SIGKILL)  # with any STREAM commands
+        self._exit.close()
+
+    def _listen(self, stdout: IO[bytes]) -> None:
+        with contextlib.suppress(ValueError):  # closed under us
+            for line in stdout:
+                if line.startswith(_MARK):
+                    self._inbox.put(json.loads(line.removeprefix(_MARK)))
+        self._inbox.put(None)
