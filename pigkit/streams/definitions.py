@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import chain
 
+from pigkit.options import Signature, parse_options
 from pigkit.schema import Field, parse_schema
 from pigkit.streams.errors import StreamError
 
@@ -20,9 +21,6 @@ if TYPE_CHECKING:
     Schema = Union[str, Callable[[Options], str], None]
     Split = Union[bool, Callable[[Options], bool]]
 
-_BOOLEANS = {"true": True, "false": False}
-_TAKES_ANY_KEYWORD = 0x08  # inspect.CO_VARKEYWORDS; that module takes 10 ms to import
-
 
 def loader(
     schema: Schema = None, *, split: Split = True, dot_folders: bool = False
@@ -32,11 +30,7 @@ def loader(
     With no `schema`, the script's AS clause gives the columns. `split=False` asks for whole files.
     Either may be a function of the options. `dot_folders` enters folders such as `.Sent` too.
     """
-
-    def decorate(function: Function) -> Loader:
-        return Loader(function, schema, split, dot_folders)
-
-    return decorate
+    return lambda function: Loader(function, schema, split, dot_folders)
 
 
 def storer(suffix: str = "") -> Callable[[Function], Storer]:
@@ -59,25 +53,19 @@ class Definition:
     def __call__(self, *args: Any, **options: Any) -> Iterable[Any]:
         return self.function(*args, **options)
 
-    def bind(self, given: Mapping[str, Any], others: Sequence[str] = ()) -> Options:
+    def bind(self, given: Mapping[str, Any]) -> Options:
         """Every option's value, with text brought to the type of the option's default."""
-        function: Any = self.function
-        while hasattr(function, "__wrapped__"):
-            function = function.__wrapped__
-        code = function.__code__
-        names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
-        positional = code.co_varnames[: code.co_argcount]
-        options = dict(zip(reversed(positional), reversed(function.__defaults__ or ())))
-        options.update(function.__kwdefaults__ or {})
-        for name, value in given.items():
-            if name not in names and not code.co_flags & _TAKES_ANY_KEYWORD:
-                known = ", ".join([*names, *others]) or "none"
-                raise StreamError(f"there is no option '{name}'; the options are: {known}")
-            options[name] = typed_option(name, value, options.get(name))
-        for name in names:
-            if name not in options:
+        function = getattr(self.function, "__wrapped__", self.function)
+        signature = Signature(function, skip=1)
+        try:
+            options = parse_options(function, [f"{name}={value}" for name, value in given.items()], skip=1)
+        except ValueError as error:
+            raise StreamError(str(error)) from None
+        for name in signature.names:
+            if name not in options and name not in signature.defaults:
                 raise StreamError(f"the option '{name}=...' is needed")
-        return options
+        from_python = {name: value for name, value in given.items() if not isinstance(value, str)}
+        return {**signature.defaults, **options, **from_python}
 
 
 class Loader(Definition):
@@ -120,7 +108,7 @@ class LoadPlan:
         self.partitions = None if partitions is None else _columns(partitions) if partitions else ()
         self.loader = loader
         self.skips_bad_records = bad_records == "skip"
-        self.options = loader.bind(options, ["bad_records", "partitions"])
+        self.options = loader.bind(options)
         self.splits = bool(loader.split(self.options) if callable(loader.split) else loader.split)
         schema = loader.schema(self.options) if callable(loader.schema) else loader.schema
         self.is_declared = schema is None and "schema" not in given
@@ -165,17 +153,6 @@ class Storer(Definition):
         """The part file that these rows, of the schema `columns`, would make. It needs no Pig."""
         batch = [tuple(row) for row in rows]
         return b"".join(self.chunks(Rows(parse_schema(columns), [batch] if batch else []), options))
-
-
-def typed_option(name: str, value: Any, default: Any) -> Any:
-    kind = type(default)
-    if not isinstance(value, str) or kind not in (bool, int, float):
-        return value
-    try:
-        return _BOOLEANS[value.lower()] if kind is bool else kind(value)
-    except (KeyError, ValueError):
-        expected = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
-        raise StreamError(f"the option '{name}' is {expected}, not '{value}'") from None
 
 
 def _columns(schema: str | None) -> tuple[Field, ...]:

@@ -8,7 +8,7 @@ import sys
 from itertools import chain
 
 from pigkit.streams.columns import Coded
-from pigkit.streams.definitions import LoadPlan, typed_option
+from pigkit.streams.definitions import LoadPlan
 from pigkit.streams.errors import LoaderCrashed, StreamError, explain
 from pigkit.streams.inputs import Input, chunks_of, local_inputs
 from pigkit.streams.reading import Reading
@@ -80,7 +80,7 @@ def _lines(loader: Loader, arguments: Sequence[str]) -> Iterator[str]:
         raise StreamError(f"format is 'pig' or 'jsonl', not '{form}'")
     mapped_file = os.environ.get("mapreduce_map_input_file")  # noqa: SIM112
     stdin_path = options.pop("path", (mapped_file or "-").removeprefix("file:"))
-    if typed_option("listed", options.pop("listed", False), False):
+    if options.pop("listed", "").lower() == "true":
         paths = filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer))
     inputs: Iterable[Input] = [Input(stdin_path, chunks_of(sys.stdin.buffer))]
     if paths:

@@ -92,7 +92,7 @@ def _untyped(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_untyped, value))
     if isinstance(value, (list, set, frozenset)):
-        return [_untyped(item if isinstance(item, tuple) else (item,)) for item in value]
+        return [_untyped(tuple(item) if isinstance(item, (tuple, list)) else (item,)) for item in value]
     if isinstance(value, date):
         return _datetime(value).isoformat()
     if isinstance(value, _NOT_ROWS):

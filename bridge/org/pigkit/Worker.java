@@ -1,0 +1,164 @@
+package org.pigkit;
+
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** A Python process, and the frames that cross to it. pigkit/streams/worker.py has the protocol. */
+final class Worker implements Closeable {
+    static final byte JOB = 'J', FILE = 'F', DATA = 'D', END = 'E', DAMAGED = 'X', DONE = 'Z';
+    static final byte VALUE = 'V', WARNINGS = 'W', FAILED = '!';
+
+    private static final String GREETING = "\0pigkit\0";
+    private static final int STDERR_KEPT = 2000;
+    // Written so that any Python, however old, can parse it.
+    private static final String BOOT = "import sys; sys.path[0] = sys.argv[1]; sys.version_info < (3, 9) and"
+        + " sys.exit('pigkit needs Python 3.9 or newer, not ' + sys.version.split()[0]);"
+        + " from pigkit.streams.worker import main; main()";
+
+    private final String name;
+    private final Process process;
+    private final DataOutputStream output;
+    private final DataInputStream input;
+    private final StringBuffer stderr = new StringBuffer();
+    private final Thread stderrCopier;
+    private boolean greeted;
+    private volatile Throwable abortCause;
+
+    /** The payload of the frame last received is the first {@code size} bytes. */
+    byte[] payload = new byte[1 << 16];
+    int size;
+
+    Worker(String name, String python, String library, Map<String, Object> job) throws IOException {
+        this.name = name;
+        try {
+            process = new ProcessBuilder(python, "-X", "utf8", "-c", BOOT, library).start();
+        } catch (IOException e) {
+            throw new IOException(name + ": cannot start '" + python + "'; install Python 3.9 or newer, or name"
+                + " one in the Pig property pigkit.python (" + e.getMessage() + ")");
+        }
+        output = new DataOutputStream(new BufferedOutputStream(process.getOutputStream(), 1 << 16));
+        input = new DataInputStream(process.getInputStream());
+        stderrCopier = inBackground("stderr", this::copyStderr);
+        try {
+            send(JOB, job);
+            flush();
+        } catch (IOException diedAtOnce) {
+            // receive() will say why.
+        }
+    }
+
+    static Thread inBackground(String role, Runnable work) {
+        Thread thread = new Thread(work, "pigkit worker " + role);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
+    void send(byte kind, byte[] bytes, int offset, int length) throws IOException {
+        output.writeByte(kind);
+        output.writeInt(length);
+        output.write(bytes, offset, length);
+    }
+
+    void send(byte kind, Pickler pickle) throws IOException {
+        send(kind, pickle.finish(), 0, pickle.size());
+    }
+
+    void send(byte kind, Object value) throws IOException {
+        Pickler pickle = new Pickler();
+        pickle.write(value);
+        send(kind, pickle);
+    }
+
+    void flush() throws IOException {
+        output.flush();
+    }
+
+    /** The next frame's kind. Throws the worker's reason if it has failed or died. */
+    byte receive() throws IOException {
+        byte kind;
+        try {
+            awaitGreeting();
+            kind = input.readByte();
+            size = input.readInt();
+            if (size > payload.length) {
+                payload = new byte[Math.max(size, 2 * payload.length)];
+            }
+            input.readFully(payload, 0, size);
+        } catch (IOException e) {
+            throw death();
+        }
+        if (kind == FAILED) {
+            close();
+            throw new IOException(name + ": " + value().read(null));
+        }
+        if (kind == DONE) {
+            awaitExit();
+        }
+        return kind;
+    }
+
+    Unmarshaller value() {
+        return new Unmarshaller(payload);
+    }
+
+    /** Ends the worker from another thread, so that receive() throws this cause. */
+    void abort(Throwable cause) {
+        abortCause = cause;
+        close();
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly();
+    }
+
+    /** A wrapper script or sitecustomize.py may print before the worker takes over stdout. */
+    private void awaitGreeting() throws IOException {
+        for (int matched = 0; !greeted; greeted = matched == GREETING.length()) {
+            matched = input.readByte() == GREETING.charAt(matched) ? matched + 1 : 0;
+        }
+    }
+
+    private IOException death() {
+        if (abortCause != null) {
+            return new IOException(name + ": " + abortCause.getMessage(), abortCause);
+        }
+        String how = awaitExit() ? "exit status " + process.exitValue() : "its output was closed";
+        close();
+        String lastWords = stderr.toString().trim();
+        return new IOException(name + ": the Python worker ended before its work was done (" + how + ")"
+            + (lastWords.isEmpty() ? "" : ": " + lastWords));
+    }
+
+    private boolean awaitExit() {
+        try {
+            boolean exited = process.waitFor(5, TimeUnit.SECONDS);
+            stderrCopier.join(1000);
+            return exited;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    private void copyStderr() {
+        byte[] buffer = new byte[8192];
+        try (InputStream printed = process.getErrorStream()) {
+            for (int count; (count = printed.read(buffer)) > 0; ) {
+                System.err.write(buffer, 0, count);
+                stderr.append(new String(buffer, 0, count, StandardCharsets.UTF_8));
+                stderr.delete(0, Math.max(0, stderr.length() - STDERR_KEPT));
+            }
+        } catch (IOException closed) {
+            // The worker was ended.
+        }
+    }
+}
