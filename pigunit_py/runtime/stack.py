@@ -1,9 +1,12 @@
 """Which jars make up a Pig, as pinned in stacks.toml."""
 
 import functools
+import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+
+from pigunit_py.errors import PigkitError
 
 DEFAULT = "pig-0.18"
 
@@ -18,8 +21,40 @@ class Jar:
         return "-".join(self.coordinate.split(":")[1:]) + ".jar"
 
 
+@dataclass(frozen=True)
+class Stack:
+    """A release of Pig, with the Jython that goes with it."""
+
+    version: str
+    tables: str
+
+    def group(self, java_version: int) -> str:
+        """Its jars with a Hadoop that runs on that Java: 3.5 needs Java 17, and 3.3 fails on 23 and later."""
+        return self.tables if java_version >= 17 else f"{self.tables}+hadoop-3.3"
+
+
+STACKS = (Stack("0.18.0", DEFAULT), Stack("0.17.0", f"{DEFAULT}+pig-0.17"))
+
+
+def selected() -> Stack:
+    """The stack that PIGKIT_PIG_VERSION names, or else the newest."""
+    wanted = os.environ.get("PIGKIT_PIG_VERSION", "").strip() or STACKS[0].version
+    for each in STACKS:
+        if each.version in (wanted, f"{wanted}.0"):
+            return each
+    known = " or ".join(each.version for each in STACKS)
+    raise PigkitError(
+        f"PIGKIT_PIG_VERSION is {wanted!r}. Choose {known}, or set PIGKIT_PIG_HOME to a Pig of your own."
+    )
+
+
 @functools.cache
 def pinned(group: str) -> tuple[Jar, ...]:
-    """The jars of one table of stacks.toml, in class path order."""
+    """The jars of a table of stacks.toml, in class path order. In `a+b`, b's versions replace a's."""
     tables = tomllib.loads(Path(__file__).with_name("stacks.toml").read_text(encoding="utf-8"))
-    return tuple(Jar(coordinate, sha256) for coordinate, sha256 in tables[group].items())
+    by_artifact = {
+        tuple(coordinate.split(":")[:2]): Jar(coordinate, sha256)
+        for table in group.split("+")
+        for coordinate, sha256 in tables[table].items()
+    }
+    return tuple(by_artifact.values())
