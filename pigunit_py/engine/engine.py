@@ -100,7 +100,7 @@ class Engine:
             "allow": list(job.allow),
             "properties": {
                 "exectype": os.environ.get("PIGKIT_TEST_MODE", "local"),
-                "pig.temp.dir": str(folder),
+                "pig.temp.dir": str(folder / outcome.TEMP),
                 "hadoop.tmp.dir": str(self._scratch / "tmp"),
                 "mapreduce.jobtracker.staging.root.dir": str(self._scratch / "tmp"),
                 "pig.jobcontrol.sleep": "1",

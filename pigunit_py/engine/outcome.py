@@ -12,7 +12,7 @@ from pigunit_py.engine import binstorage
 from pigunit_py.engine.job import STORED, Job, Order, PigError, Relation, Result, Schema, Store
 from pigunit_py.errors import PigkitError, suggestion
 
-LOG, STDOUT, OUTPUT = "pig.log", "stdout", "output"
+LOG, STDOUT, OUTPUT, TEMP = "pig.log", "stdout", "output", "temp"
 
 _WARNING = re.compile(r"^\S+ \S+ \[.*?\] WARN +(\S+) - (.*)", re.MULTILINE)
 _REFUSALS = {
@@ -40,11 +40,12 @@ def result(
 
     by_path = {store["path"]: store for store in outcome["stores"]}
     kept_paths = {path for _, path in outcome.get("kept", ())}
+    dumped = {path for path in by_path if Path(path).is_relative_to(folder / TEMP)}
     return Result(
         folder=folder,
         output=folder / OUTPUT,
         relations={alias: _relation(by_path[path]) for alias, path in dict(outcome.get("kept", ())).items()},
-        stores=[_store(store, moved) for path, store in by_path.items() if path not in kept_paths],
+        stores=[_store(store, moved) for path, store in by_path.items() if path not in kept_paths | dumped],
         defined=list(dict.fromkeys(outcome.get("defined", ()))),
         warnings=list(dict.fromkeys(_warnings(log))),
         counters=_counters(outcome["counters"], kept_paths),

@@ -16,7 +16,7 @@ _UNUSED_SETTING = re.compile(
     r"yarn\.|ipc\.|ha\.|net\.|nfs\.|rpc\.|adl\.|ftp\.|s3|dfs\.|tfile\.|"
     r"fs\.(?!defaultFS|permissions|AbstractFileSystem\.file\.)|"
     r"hadoop\.(?!tmp\.dir|security\.(authentication|group\.mapping)$)|"
-    r"mapreduce\.(jobhistory|shuffle|am|app|application|admin|reduce\.shuffle\.(fetch|connect|read|retry))\.|"
+    r"mapreduce\.(outputcommitter|jobhistory|shuffle|am|app|application|admin|reduce\.shuffle\.(fetch|connect|read|retry))\.|"
     r"mapreduce\.(job|task)\.(end-notification|speculative|ubertask|encrypted|cache\.limit|acl|profile|local-fs)"
 )
 

@@ -3,7 +3,9 @@
 Each test also gets a new thread, which renews all that Pig keeps in thread-local variables.
 """
 
+import math
 import sys
+import time
 import zipimport
 
 from java.lang import Class, ClassLoader, System, Thread
@@ -90,6 +92,8 @@ class JythonState(object):
         tables = [sys.modules, sys.__dict__] + [module.__dict__ for module in modules]  # type: Any
         if "os" in sys.modules:
             tables.append(sys.modules["os"].environ)
+        # Written in Java, so importing them afresh would not undo a patch.
+        self.java_modules = [(module, dict(module.__dict__)) for module in (math, time)]
         self.tables = [(table, table.copy()) for table in tables]
 
     def restore(self):
@@ -99,6 +103,10 @@ class JythonState(object):
                 table.update(original)  # never emptied: this code needs the builtins too
                 for added in [name for name in table.keys() if name not in original]:  # noqa: SIM118
                     del table[added]
+        for module, members in self.java_modules:
+            for name, member in members.items():
+                if module.__dict__.get(name) is not member:
+                    setattr(module, name, member)
         for name, items in self.lists:
             setattr(sys, name, list(items))
         sys.path_importer_cache.clear()
