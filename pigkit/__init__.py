@@ -2,6 +2,14 @@
 
 import sys
 
+from pigkit.decorators import accumulator as accumulator
+from pigkit.decorators import algebraic as algebraic
+from pigkit.decorators import outputSchema as outputSchema
+from pigkit.decorators import own_namespace as own_namespace
+from pigkit.report import count as count
+from pigkit.report import warn as warn
+from pigkit.values import as_text as as_text
+
 if sys.version_info >= (3,):  # Jython has no part in loaders and storers
     from pigkit.streams import loader as loader
     from pigkit.streams import storer as storer

@@ -115,6 +115,7 @@ class JythonState(object):
         sys.getCodecState().setDefaultEncoding(self.encoding)  # type: ignore[attr-defined]
         sys.setrecursionlimit(self.recursion_limit)
         self.interpreter.setLocals(self.globals)
+        private.static(_PIGS_INTERPRETER, "filesLoaded").clear()  # pigkit.own_namespace() adds to it
         self.interpreter.forgetFutureImports()
         if PigContext.getClassLoader().getURLs():
             _forget_registered_classes(sys.packageManager.topLevelPackage)  # type: ignore[attr-defined]

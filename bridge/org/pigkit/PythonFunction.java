@@ -1,0 +1,100 @@
+package org.pigkit;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.apache.pig.EvalFunc;
+import org.apache.pig.impl.logicalLayer.schema.Schema;
+import org.python.core.Py;
+import org.python.core.PyException;
+import org.python.core.PyList;
+import org.python.core.PyObject;
+import org.python.core.PyUnicode;
+import org.python.core.imp;
+
+/** What the function adapters share. Pig constructs each dozens of times, so Python starts on first use. */
+abstract class PythonFunction<T> extends EvalFunc<T> {
+    private final String kind;
+    private final String[] definition;
+    private PyObject binding;
+    private ToPig result;
+
+    /** The definition is DEFINE's arguments: a file, a function's name, then options. */
+    PythonFunction(String kind, String[] definition) {
+        this.kind = kind;
+        this.definition = definition;
+    }
+
+    /** A pigkit.jvm.adapter.Binding. */
+    final PyObject binding() throws IOException {
+        if (binding == null) {
+            if (definition.length < 2) {
+                throw new IOException("Expected DEFINE name org.pigkit." + kind + "('file.py', 'function')");
+            }
+            PythonFile file = PythonFile.find(definition[0]);
+            // Python's files run once, and local mode runs tasks and combiners in threads of one JVM.
+            synchronized (PythonFunction.class) {
+                binding = adapterModule().__getattr__("Binding").__call__(Py.newString(kind),
+                    texts(Arrays.asList(definition)), new PyUnicode(file.file.getPath()), texts(file.importPath));
+            }
+        }
+        return binding;
+    }
+
+    private static PyObject adapterModule() throws IOException {
+        try {
+            // Starts Jython just as USING jython would, whichever of the two comes first.
+            Class.forName("org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter");
+        } catch (ClassNotFoundException e) {
+            throw new IOException(e);
+        }
+        PyList path = Py.getSystemState().path;
+        PyObject library = new PyUnicode(PythonFile.library().getPath());
+        if (Py.getSystemState().modules.__finditem__("pigkit") == null && !path.__contains__(library)) {
+            path.insert(0, library);
+        }
+        return imp.importName("pigkit.jvm.adapter", false);
+    }
+
+    private static PyList texts(List<String> texts) {
+        return new PyList(texts.stream().map(PyUnicode::new).toArray(PyObject[]::new));
+    }
+
+    final Object toPig(PyObject value) throws IOException {
+        if (result == null) {
+            result = new ToPig(binding().invoke("result", Py.java2py(getInputSchema())));
+        }
+        return result.convert(value);
+    }
+
+    @Override
+    public final Schema outputSchema(Schema input) {
+        try {
+            return Py.tojava(binding().invoke("output_schema", Py.java2py(input)), Schema.class);
+        } catch (PyException e) {
+            throw new IllegalArgumentException(failure(e).getMessage(), e);
+        } catch (IOException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    /** Pig ships Jython only for USING jython. */
+    @Override
+    public final List<String> getShipFiles() {
+        try {
+            return Collections.singletonList(PythonFile.jarOf(PyObject.class).getPath());
+        } catch (IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    final IOException failure(PyException cause) {
+        StringWriter traceback = new StringWriter();
+        cause.printStackTrace(new PrintWriter(traceback, true));
+        String python = traceback.toString().split("\n\tat ", 2)[0].trim();
+        return new IOException(definition[1] + " in " + definition[0] + ": " + python, cause);
+    }
+}

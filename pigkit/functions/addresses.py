@@ -1,0 +1,36 @@
+"""Email addresses."""
+
+from pigkit.functions import once
+from pigkit.values import as_text
+
+MYPY = False
+if MYPY:
+    from typing import Any, Tuple  # noqa: F401
+
+_MOST_CHARACTERS = 254
+
+
+def split_address(address):
+    # type: (Any) -> Tuple[Any, Any]
+    """The parts before and after the last @, or two Nones unless there is text on both sides."""
+    local, _, domain = as_text(address).strip().rpartition("@")
+    return (local, domain) if local and domain else (None, None)
+
+
+def is_address(text):
+    # type: (Any) -> bool
+    """RFC 5322's dot-atom form, with RFC 6531's other scripts, at a domain that has a dot."""
+    text = as_text(text).strip()
+    return len(text) <= _MOST_CHARACTERS and _address_pattern().match(text) is not None
+
+
+@once
+def _address_pattern():
+    # type: () -> Any
+    import re
+
+    atom = r'[^\s\x00-\x1f\x7f"(),.:;<>@\[\\\]]+'
+    letter = r"[^\s\x00-/:-@\[-`{-\x7f]"
+    label = r"%s+(?:-+%s+)*" % (letter, letter)
+    pattern = r"(?=[^@]{1,64}@)%s(?:\.%s)*@(?:%s\.)+(?![0-9]+$)%s$" % (atom, atom, label, label)
+    return re.compile(pattern, re.UNICODE)

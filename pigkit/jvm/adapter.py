@@ -1,0 +1,88 @@
+"""What org.pigkit.Udf, Aggregate and Accumulate ask of Python."""
+
+import os
+import sys
+
+import copy_reg
+import cPickle
+from org.joda.time import DateTime, DateTimeZone
+
+import pigkit
+from pigkit.jvm import objects
+from pigkit.options import parse_options
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List  # noqa: F401
+
+_DECORATORS = {"Udf": "@outputSchema", "Aggregate": "@algebraic", "Accumulate": "@accumulator"}
+_versions = {}  # type: Dict[str, Any]
+
+
+class Binding(object):
+    """One DEFINE: a function of a file, with its options."""
+
+    def __init__(self, kind, definition, path, import_path):
+        # type: (str, List[str], str, List[str]) -> None
+        file, name = definition[:2]
+        names = vars(_load(file, path, import_path))
+        self.declared = declared = getattr(names.get(name), "pigkit", None)  # type: Any
+        if name not in names:
+            known = sorted(key for key, value in names.items() if hasattr(value, "pigkit"))
+            raise ValueError("the file has no such function; it has: %s" % (", ".join(known) or "none"))
+        if declared is None:
+            raise ValueError("it needs pigkit's %s" % _DECORATORS[kind])
+        if declared.kind != kind:
+            raise ValueError("it has %s, so use org.pigkit.%s" % (_DECORATORS[declared.kind], declared.kind))
+        self.options = parse_options(declared.target, definition[2:])
+        self.read = objects.reader(declared.raw, declared.joda)
+        if kind != "Udf":
+            for option in declared.signature.names:
+                if option not in self.options and option not in declared.signature.defaults:
+                    raise ValueError("it needs the option '%s=...'" % option)
+            self.instance = self.new()
+
+    def new(self):
+        # type: () -> Any
+        return self.declared.target(**self.options)
+
+    def _field(self, schema):
+        # type: (Any) -> Any
+        return self.declared.plan(None if schema is None else objects.fields_of(schema), self.options)
+
+    def output_schema(self, schema):
+        # type: (Any) -> Any
+        return objects.schema_of([self._field(schema)])
+
+    def result(self, schema):
+        # type: (Any) -> Any
+        return self.declared.result(self.declared.field or self._field(schema), objects.WRAPPERS)
+
+    def dump(self, state):
+        # type: (Any) -> Any
+        return cPickle.dumps(state, 2)
+
+    load = staticmethod(cPickle.loads)
+
+
+def _load(file, path, import_path):
+    # type: (str, str, List[str]) -> Any
+    """The file as a module of its own, run once. Every task gives it the same name, as pickles need."""
+    name = "pigkit:" + file.replace(".", ":").encode("unicode_escape").decode("ascii")
+    version = path, os.path.getmtime(path)
+    if _versions.get(name) != version:
+        sys.path.extend([folder for folder in import_path if folder not in sys.path])
+        module = sys.modules[str(name)] = type(pigkit)(str(name))
+        # A file that was written for USING jython has outputSchema without importing it.
+        vars(module).update(__file__=path, outputSchema=pigkit.outputSchema)
+        execfile(path, vars(module))  # type: ignore[name-defined]  # noqa: F821
+        _versions[name] = version
+    return sys.modules[str(name)]
+
+
+def joda_time(millis, offset):
+    # type: (int, int) -> Any
+    return DateTime(millis, DateTimeZone.forOffsetMillis(offset))
+
+
+copy_reg.pickle(DateTime, lambda time: (joda_time, (time.getMillis(), time.getZone().getOffset(time))))

@@ -1,0 +1,78 @@
+"""The one namespace in which Pig runs every registered file, and looks its functions up.
+
+Pig's defence against two files sharing a name is to compile and run a file again before each look-up,
+which is hundreds of times for a long script. A file with its own namespace needs that only while another
+file has one of its functions' names. Otherwise it goes on Pig's list of files that need no running.
+"""
+
+from java.lang import Class
+from org.apache.pig.scripting.jython import JythonScriptEngine
+from org.python.core import PyFrame
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, Set  # noqa: F401
+
+_OWN = "__pigkit_own_namespace__"
+_published = {}  # type: Dict[str, Dict[str, Any]]
+_contested = set()  # type: Set[str]
+
+
+def _pigs(name):
+    # type: (str) -> Any
+    """A static field of the class that holds Pig's interpreter."""
+    holder = "org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter"
+    field = Class.getDeclaredField(
+        Class.forName(holder, True, Class.getClassLoader(JythonScriptEngine)), name
+    )
+    field.setAccessible(True)
+    return field.get(None)
+
+
+def shared():
+    # type: () -> Any
+    return _pigs("interpreter").getLocals()
+
+
+def leave(frame):
+    # type: (Any) -> None
+    """Makes the rest of a running file read and write new globals."""
+    before = frame.f_globals
+    # Other files' functions keep the namespace as it is, and Pig moves on to a copy.
+    _pigs("interpreter").setLocals(shared().copy())
+    shared()["__pigkit_watch__"] = _RegisterWatch()
+    own = type(before)()
+    own.update({"__name__": "__lib__", "__doc__": before.get("__doc__"), _OWN: True})
+    # The modules that the file imported on its way here.
+    own.update({name: before[name] for name in ("sys", "pigkit", "__builtins__") if name in before})
+    for name in ("f_globals", "f_locals"):
+        Class.getField(PyFrame, name).set(frame, own)
+
+
+def has_left(frame):
+    # type: (Any) -> bool
+    return _OWN in frame.f_globals and frame.f_locals is frame.f_globals
+
+
+def publish(name, function, path):
+    # type: (str, Any, str) -> None
+    """Puts a function of the file at `path` where Pig looks for it."""
+    names, functions = shared(), _published.setdefault(path, {})
+    if name in names and names[name] is not functions.get(name):
+        _contested.add(path)
+    names[name] = functions[name] = function
+
+
+class _RegisterWatch(object):
+    """After running a file for REGISTER, Pig asks every value in the namespace for its Java form."""
+
+    def __tojava__(self, _):
+        # type: (Any) -> str
+        names, need_no_running = shared(), _pigs("filesLoaded")
+        for path, functions in _published.items():
+            if any(names.get(name) is not function for name, function in functions.items()):
+                _contested.add(path)
+            need_no_running.removeAll([path])
+            if path not in _contested:
+                need_no_running.add(path)
+        return ""

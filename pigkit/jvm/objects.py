@@ -1,0 +1,162 @@
+"""Pig's Java objects as Python's own, and back."""
+
+from _codecs import utf_8_decode
+from array import array
+from itertools import chain, imap  # type: ignore[attr-defined]
+
+from java.lang import Float, Long
+from java.math import BigDecimal, BigInteger
+from org.apache.pig.data import DataByteArray, DataType
+from org.apache.pig.impl.logicalLayer.schema import Schema
+from org.joda.time import DateTime, DateTimeZone
+
+from pigkit import values
+from pigkit.schema import Field
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict, List  # noqa: F401
+
+# What Pig hands to Jython that is, or may hold, something other than a Python value.
+FOREIGN = frozenset([array, DateTime, BigDecimal, list, tuple, dict])
+_zones = {}  # type: Dict[int, Any]
+
+
+def reader(raw, joda):
+    # type: (bool, bool) -> Callable[[Any], Any]
+    """A function that gives an argument with Python's own values at every depth."""
+    is_plain = (FOREIGN - {DateTime} if joda else FOREIGN).isdisjoint
+
+    def read(value):
+        # type: (Any) -> Any
+        kind = type(value)
+        if kind is array and value.typecode == "b":
+            return value.tostring() if raw else utf_8_decode(value.tostring(), "replace", True)[0]
+        if kind is tuple:
+            return value if is_plain(imap(type, value)) else tuple(map(read, value))
+        if kind is list and value and type(value[0]) is tuple:
+            return value if is_plain(imap(type, chain.from_iterable(value))) else map(read, value)
+        if kind is dict and not is_plain(imap(type, value.values())):
+            return dict(zip(value.keys(), map(read, value.values())))
+        if kind is DateTime and not joda:
+            return _from_joda(value)
+        if kind is BigDecimal:
+            from decimal import Decimal
+
+            return Decimal(value.toString())
+        return value
+
+    return read
+
+
+def _from_joda(time):
+    # type: (Any) -> Any
+    from datetime import datetime
+
+    offset = time.getZone().getOffset(time.getMillis())
+    seconds, millis = divmod(time.getMillisOfDay(), 1000)
+    if offset % 60000:  # old local mean times; Python 2 takes only whole minutes
+        return _from_joda(time.withZone(DateTimeZone.UTC))
+    day = time.getYear(), time.getMonthOfYear(), time.getDayOfMonth()
+    clock = seconds // 3600, seconds // 60 % 60, seconds % 60, millis * 1000
+    return datetime(*(day + clock + (_zones.get(offset) or fixed_zone(offset),)))
+
+
+def fixed_zone(millis):
+    # type: (int) -> Any
+    """Python 3's `datetime.timezone`, which Jython lacks."""
+    import datetime
+
+    offset = datetime.timedelta(milliseconds=millis)
+
+    class Zone(datetime.tzinfo):
+        def utcoffset(self, _):
+            # type: (Any) -> Any
+            return offset
+
+        def dst(self, _):
+            # type: (Any) -> Any
+            return datetime.timedelta(0)
+
+        def tzname(self, _):
+            # type: (Any) -> str
+            return str(DateTimeZone.forOffsetMillis(millis))
+
+        def __repr__(self):
+            # type: () -> str
+            return self.tzname(None)
+
+        def __reduce__(self):
+            # type: () -> Any
+            return fixed_zone, (millis,)
+
+    return _zones.setdefault(millis, Zone())
+
+
+def _to_joda(time):
+    # type: (Any) -> Any
+    if type(time) is DateTime:
+        return time
+    offset = time.utcoffset()
+    zone = DateTimeZone.forOffsetMillis((offset.days * 86400 + offset.seconds) * 1000 if offset else 0)
+    millis = time.microsecond // 1000
+    return DateTime(time.year, time.month, time.day, time.hour, time.minute, time.second, millis, zone)
+
+
+class _Carrier(str):
+    """Takes any Java object to Pig, which asks a `str` for its Java form and never looks at the answer."""
+
+    __slots__ = ("java",)
+
+    def __tojava__(self, _):
+        # type: (Any) -> Any
+        return self.java  # type: ignore[attr-defined]
+
+    def __repr__(self):
+        # type: () -> str
+        return "%s(%s)" % (type(self.java).__name__, self.java)  # type: ignore[attr-defined]
+
+
+def _carry(java):
+    # type: (Any) -> _Carrier
+    carrier = _Carrier()
+    carrier.java = java  # type: ignore[attr-defined]
+    return carrier
+
+
+# The last step for the values that Pig's own conversion refuses or gives the wrong type.
+WRAPPERS = {
+    "float": lambda number: _carry(Float(number)),
+    "biginteger": lambda number: _carry(BigInteger(str(number))),
+    "bigdecimal": lambda number: _carry(BigDecimal(str(number))),
+    "datetime": lambda time: _carry(_to_joda(time)),
+    "bytearray": lambda data: _carry(DataByteArray(array("b", data))),
+    "map value": lambda value: _carry(Long(value)) if type(value) is values.Long else value,
+}  # type: Dict[str, Callable[[Any], Any]]
+
+
+def fields_of(schema):
+    # type: (Any) -> List[Field]
+    """One of Pig's Schema objects as Fields."""
+    fields = []
+    for field in schema.getFields():
+        kind = str(DataType.findTypeName(field.type))
+        inside = fields_of(field.schema) if field.schema is not None else []
+        if kind == "bag" and len(inside) == 1 and inside[0].type == "tuple":
+            inside = list(inside[0].fields)
+        known = kind not in ("NULL", "Unknown")
+        fields.append(Field(field.alias and str(field.alias), kind if known else "bytearray", inside))
+    return fields
+
+
+def schema_of(fields):
+    # type: (Any) -> Any
+    """Fields as one of Pig's Schema objects. Pig's own parser would make up names for those with none."""
+    schema = Schema()
+    for field in fields:
+        kind = "bytearray" if field.type == "any" else field.type
+        column = Schema.FieldSchema(field.name, getattr(DataType, kind.upper()))
+        if field.fields:
+            column.schema = schema_of([Field(None, "tuple", field.fields)] if kind == "bag" else field.fields)
+        schema.add(column)
+    return schema

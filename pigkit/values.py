@@ -1,0 +1,35 @@
+"""The Python types of Pig's values, named alike on Jython and on Python 3."""
+
+import sys
+
+MYPY = False
+if MYPY:
+    from typing import Any  # noqa: F401
+
+JYTHON = sys.platform.startswith("java")
+Text = type(b"".decode("ascii"))  # type: Any
+Long = type(2**64)  # type: Any
+
+
+def is_decimal(value):
+    # type: (Any) -> bool
+    # Jython is slow to import decimal, and nobody holds a Decimal without having done so.
+    return "decimal" in sys.modules and isinstance(value, sys.modules["decimal"].Decimal)
+
+
+def as_text(value):
+    # type: (Any) -> Any
+    """Text, a number, a boolean or UTF-8 bytes as text. None stays None."""
+    if value is None or type(value) is Text:
+        return value
+    if isinstance(value, Text):
+        return Text(value)
+    if isinstance(value, (bytes, bytearray)):
+        return bytes(value).decode("utf-8")
+    if isinstance(value, bool):
+        return Text(value).lower()
+    if isinstance(value, float):
+        return Text(repr(value))  # Jython's str() keeps only 12 digits
+    if isinstance(value, (int, Long)) or is_decimal(value):
+        return Text(value)
+    raise TypeError("expected text or a number, found a %s" % type(value).__name__)
