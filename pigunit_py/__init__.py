@@ -1,1 +1,24 @@
-"""Gets and starts Pig, runs scripts and compares rows."""
+"""Gets and starts real Apache Pig, runs scripts, and compares their rows.
+
+PYTEST_DONT_REWRITE: `pigkit test` imports this package before pytest, which would warn of that.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pigunit_py.engine.job import PigError
+    from pigunit_py.errors import PigkitError
+    from pigunit_py.harness.fixture import Pig
+    from pigunit_py.harness.results import Rows, Run, assert_rows
+
+__all__ = ["Pig", "PigError", "PigkitError", "Rows", "Run", "assert_rows"]
+
+_HOMES = {"Pig": "harness.fixture", "PigError": "engine.job", "PigkitError": "errors"}
+
+
+def __getattr__(name: str) -> Any:
+    """Every pytest run imports this package, so it loads nothing until asked."""
+    if name not in __all__:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'harness.results')}"), name)

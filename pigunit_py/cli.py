@@ -9,7 +9,9 @@ from pigunit_py.errors import PigkitError
 
 COMMANDS = [
     "export",
+    "new",
     "pig",
+    "test",
 ]
 
 

@@ -1,0 +1,1 @@
+"""The two ways to write a Pig test: a triple, and the `pig` fixture."""

@@ -1,0 +1,125 @@
+"""Reads a triple's folder."""
+
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pigunit_py.engine.job import Job, RowSource
+from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.harness import options
+from pigunit_py.rows import tables
+from pigunit_py.rows.comparison import Rules
+from pigunit_py.rows.stored import data_sets
+
+KEYS = ("script", "params", "param_files", "ordered", "tolerance", "timeout", "error", "allow")
+_STATEMENT = ".pig"
+
+
+@dataclass(frozen=True)
+class Case:
+    folder: Path
+    job: Job
+    rules: Rules
+    error: str | None
+    expected: dict[str, Path]  # by alias
+
+    @property
+    def output(self) -> Path:
+        return self.folder / "output"
+
+    @property
+    def expects_nothing(self) -> bool:
+        return not (self.error or self.expected or data_sets(self.output))
+
+
+def load(folder: Path, root: Path) -> Case:
+    try:
+        case = _from_settings(folder, root, _read_settings(folder / "case.toml"))
+    except (PigkitError, tomllib.TOMLDecodeError) as error:
+        raise PigkitError(f"case.toml: {str(error).removeprefix('case.toml: ')}") from error
+    expected = _alias_files(folder / "expected", tables.SUFFIXES)
+    given = _alias_files(folder / "given", (*tables.SUFFIXES, _STATEMENT))
+    if case.error and (expected or case.output.exists()):
+        raise PigkitError("case.toml: with 'error' the script must fail, so remove output and expected/")
+    if Path(case.job.script).suffix == ".py" and (expected or given):
+        raise PigkitError(
+            "An embedded Python script has no aliases to name in given/ or expected/. Use output."
+        )
+    sources = {alias: given_file(path, f"given/{path.name}") for alias, path in given.items()}
+    return replace(case, job=replace(case.job, given=sources, aliases=list(expected)), expected=expected)
+
+
+def given_file(path: Path, label: str) -> RowSource | str:
+    if path.suffix.lower() == _STATEMENT:
+        return tables.read_text(path, label)
+    return tables.from_file(path, label).given
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    return tomllib.loads(tables.read_text(path, path.name)) if path.exists() else {}
+
+
+def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
+    for key in settings:
+        if key not in KEYS:
+            raise PigkitError(f"there is no key '{key}'. {suggestion(key, KEYS)}")
+    params = options.params(settings.get("params", {}))
+    # In TOML, all that follows a [params] line belongs to that table. These three would be missed silently.
+    for key in {"ordered", "tolerance", "error"} & params.keys():
+        raise PigkitError(
+            f"'{key}' stands below [params], which makes it a Pig parameter. Move it above, "
+            "or put a parameter of that name in one of the param_files."
+        )
+    error = _text(settings, "error")
+    param_files = options.names("param_files", settings.get("param_files", ()))
+    job = Job(
+        script=_existing(folder, _text(settings, "script") or "script.pig"),
+        folders=list(dict.fromkeys([folder, root])),
+        hidden=[folder / name for name in ("output", "expected", "given")],
+        input=folder / "input" if (folder / "input").exists() else None,
+        params=params,
+        param_files=[_existing(folder, name) for name in param_files],
+        allow=options.allowances(settings.get("allow", ())),
+        timeout=options.timeout(settings.get("timeout", options.DEFAULT_TIMEOUT)),
+    )
+    return Case(folder, job, Rules(settings.get("ordered"), settings.get("tolerance")), error, {})
+
+
+def _text(settings: dict[str, Any], key: str) -> str | None:
+    value = settings.get(key)
+    if value is not None and not (isinstance(value, str) and value.strip()):
+        raise PigkitError(f"'{key}' must be some text, not {value!r}")
+    return value
+
+
+def _existing(folder: Path, name: str) -> Path:
+    path = (folder / name).resolve()
+    if not path.is_file():
+        raise PigkitError(f"there is no file '{name}' in {folder}")
+    return path
+
+
+def _alias_files(folder: Path, suffixes: Collection[str]) -> dict[str, Path]:
+    if folder.is_file():
+        raise PigkitError(f"{folder.name} must be a folder, with a file such as ALIAS.tsv for each alias")
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()) if folder.exists() else ():
+        if is_litter(path):
+            continue
+        label = f"{folder.name}/{path.name}"
+        if path.suffix.lower() not in suffixes:
+            raise PigkitError(
+                f"{label}: a file here is named after an alias and ends in {', '.join(suffixes)}"
+            )
+        if path.stem in files:
+            raise PigkitError(f"{label}: {files[path.stem].name} is for the same alias. Remove one.")
+        files[path.stem] = path
+    return files
+
+
+def is_litter(path: Path) -> bool:
+    """Left by an editor, by Excel or by a file manager."""
+    name = path.name.lower()
+    return name.startswith((".", "~$")) or name.endswith("~") or name in ("thumbs.db", "desktop.ini")

@@ -1,0 +1,139 @@
+"""The `pig` fixture."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pigkit.schema import parse_schema, schema_text
+from pigunit_py.engine.job import STORED, Job, Row, RowSource, Schema
+from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.harness import options
+from pigunit_py.harness.case import given_file
+from pigunit_py.harness.results import Rows, Run, find
+from pigunit_py.harness.session import Session
+from pigunit_py.rows import tables
+from pigunit_py.rows.comparison import Rules
+from pigunit_py.rows.inference import infer
+
+_Path = str | os.PathLike[str]
+
+
+class Pig:
+    """Runs real Pig. Relative paths are found in the test file's folder, then in the project's root."""
+
+    def __init__(self, session: Session, test_folder: Callable[[], Path]) -> None:
+        self._session = session
+        self._test_folder = test_folder
+
+    def run(
+        self,
+        script: _Path,
+        *,
+        params: Mapping[str, object] | None = None,
+        param_files: Iterable[_Path] | _Path = (),
+        given: Mapping[str, Iterable[Any] | _Path] | None = None,
+        schemas: Mapping[str, str] | None = None,
+        input: _Path | None = None,
+        folder: _Path | None = None,
+        aliases: Iterable[str] = (),
+        allow: Iterable[str] = (),
+        timeout: float = options.DEFAULT_TIMEOUT,
+        ordered: bool | None = None,
+        tolerance: float | None = None,
+    ) -> Run:
+        """Runs a script's file, or Pig Latin itself. Raises PigError if Pig refuses it or a job fails.
+
+        `given` replaces aliases: by rows, by the Path of a file of rows, or by the text of a statement.
+        `schemas` types the rows of those to which the script gives no schema, or not the wanted one.
+        `input` is `$INPUT`. `folder` is searched first for relative paths.
+        `aliases` are fetched in this same pass, as the stored ones are.
+        """
+        __tracebackhide__ = True
+        folders = self._folders(folder)
+        is_text = isinstance(script, str) and (";" in script or "\n" in script)
+        source = str(script) if is_text else find(script, folders)
+        given, schemas = given or {}, schemas or {}
+        for alias in schemas.keys() - given.keys():
+            raise PigkitError(f"'schemas' names '{alias}', but 'given' does not. {suggestion(alias, given)}")
+        is_embedded = isinstance(source, Path) and source.suffix == ".py"
+        job = Job(
+            script=source,
+            folders=folders,
+            input=None if input is None else find(input, folders),
+            params=options.params(params or {}),
+            param_files=[find(name, folders) for name in options.names("param_files", param_files)],
+            given={alias: _source(alias, rows, schemas.get(alias), folders) for alias, rows in given.items()},
+            aliases=options.names("aliases", aliases) + ([] if is_embedded else [STORED]),
+            allow=options.allowances(allow),
+            timeout=options.timeout(timeout),
+        )
+        try:
+            return Run(self._session, job, Rules(ordered, tolerance))
+        except PigkitError as error:
+            raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
+
+    def call(self, file: _Path, function: str, *arguments: Any) -> Any:
+        """What a function of a file gives, when a script REGISTERs it USING jython and calls it.
+
+        An argument's type follows from its value: bytes are an untyped field, and a list is a bag.
+        """
+        __tracebackhide__ = True
+        if not re.fullmatch(r"[A-Za-z]\w*", function):
+            raise PigkitError(f"Pig cannot call a function named {function!r}.")
+        name, folder = os.fspath(file), None
+        if not re.fullmatch(r"(\$PIGKIT/)[\w./-]+", name):
+            path = find(name, self._folders(None))
+            if Path(name).is_absolute() or not re.fullmatch(r"\w[\w./-]*", name):
+                name, folder = path.name, path.parent  # Pig cannot REGISTER a path with a space in it
+        row = (*arguments, True)  # a row needs a column, even for a function of no arguments
+        schema = infer(None, [row])
+        rows = tables.from_python("the arguments", [row]).typed(schema)
+        columns = ", ".join(f"${index}" for index in range(len(arguments)))
+        script = (
+            f"REGISTER '{name}' USING jython AS udf;\n"
+            "arguments = LOAD 'arguments';\n"
+            f"result = FOREACH arguments GENERATE udf.{function}({columns});\n"
+        )
+        given: dict[str, RowSource] = {"arguments": lambda _: (schema, rows)}
+        job = Job(script=script, folders=self._folders(folder), given=given, aliases=["result"])
+        try:
+            return Run(self._session, job, Rules())["result"][0][0]
+        except PigkitError as error:
+            raise error.with_traceback(None) from None
+
+    def _folders(self, first: _Path | None) -> list[Path]:
+        __tracebackhide__ = True
+        usual = [self._test_folder(), self._session.root]
+        return list(dict.fromkeys(usual if first is None else [find(first, usual), *usual]))
+
+
+def _source(alias: str, rows: Any, schema: str | None, folders: Sequence[Path]) -> RowSource | str:
+    __tracebackhide__ = True
+    source: RowSource | str
+    if isinstance(rows, str) and "=" in rows:
+        source = rows
+    elif isinstance(rows, str | os.PathLike):
+        source = given_file(find(rows, folders), os.fspath(rows))
+    else:
+        source = tables.from_python(f"given['{alias}']", rows).given
+    if isinstance(source, str):
+        if schema is not None:
+            raise PigkitError(f"schemas['{alias}'] is for rows. A statement declares its own.")
+        return source
+    try:
+        chosen = (
+            None
+            if schema is None
+            else parse_schema(schema if isinstance(schema, str) else schema_text(schema))
+        )
+    except ValueError as error:
+        raise PigkitError(f"schemas['{alias}']: {error}") from None
+    fallback = rows.schema if isinstance(rows, Rows) else None
+    typed = source
+
+    def with_schema(declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
+        return typed(chosen or declared or fallback)
+
+    return with_schema

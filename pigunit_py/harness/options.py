@@ -1,0 +1,54 @@
+"""Checks the options that case.toml and `pig.run` have in common."""
+
+import datetime
+import os
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from pigunit_py.engine.job import ALLOWANCES
+from pigunit_py.errors import PigkitError, suggestion
+
+DEFAULT_TIMEOUT = 60
+
+
+def params(values: Any) -> dict[str, str]:
+    if not isinstance(values, Mapping):
+        raise PigkitError(f"'params' must be a table of names and values, not {values!r}")
+    return {name: _param_text(name, value) for name, value in values.items()}
+
+
+def _param_text(name: str, value: Any) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+        case str() | int() | float() | Decimal():
+            return str(value)
+        case os.PathLike():
+            return os.fsdecode(value)
+    raise PigkitError(f"the parameter '{name}' must be text or a number, not {value!r}")
+
+
+def names(key: str, values: Any) -> list[str]:
+    """A list of names or paths, or just one."""
+    items = [values] if isinstance(values, str | os.PathLike) or not isinstance(values, Iterable) else values
+    items = list(items)
+    if isinstance(values, Mapping) or not all(isinstance(each, str | os.PathLike) for each in items):
+        raise PigkitError(f"'{key}' must be a list of text, not {values!r}")
+    return [os.fspath(each) for each in items]
+
+
+def allowances(values: Any) -> list[str]:
+    allowed = names("allow", values)
+    for name in allowed:
+        if name not in ALLOWANCES:
+            raise PigkitError(f"'allow' has no choice '{name}'. {suggestion(name, ALLOWANCES)}")
+    return allowed
+
+
+def timeout(seconds: Any) -> float:
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds < 1e6:
+        raise PigkitError(f"'timeout' must be a number of seconds above 0, not {seconds!r}")
+    return seconds

@@ -1,0 +1,196 @@
+"""What `pig.run` gives back."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pigunit_py.engine.job import Job, Order, Result, Row, Schema, Store
+from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.harness.expectations import lossless, table_difference
+from pigunit_py.harness.session import Session
+from pigunit_py.rows import tables
+from pigunit_py.rows.columns import column_names, positions
+from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.scalars import Misfit
+from pigunit_py.rows.stored import Stored, data_sets
+from pigunit_py.rows.values import NotAValue
+
+
+class Rows(list[Row]):
+    """A list of tuples whose `==` compares as a triple does."""
+
+    def __init__(
+        self, rows: Iterable[Row], name: str, schema: Schema | None, order: Order | None, run: "Run"
+    ) -> None:
+        super().__init__(rows)
+        self.name = name
+        self.schema = schema
+        self._order = order
+        self._run = run
+
+    @property
+    def columns(self) -> list[str]:
+        return column_names(self.schema or ())
+
+    def select(self, *columns: str) -> "Rows":
+        """Only these columns."""
+        __tracebackhide__ = True
+        schema = self.schema or ()
+        try:
+            chosen = positions(schema, columns)
+        except Misfit as error:
+            raise PigkitError(f"{self.name}: {error}") from None
+        order = self._order
+        if order and order.key:
+            whole = set(order.key) <= set(chosen)
+            order = Order(tuple(map(chosen.index, order.key)) if whole else None)
+        rows = (tuple(row[index] for index in chosen) for row in self)
+        return Rows(rows, self.name, tuple(schema[index] for index in chosen), order, self._run)
+
+    def __eq__(self, expected: object) -> bool:
+        if not isinstance(expected, list):
+            return NotImplemented
+        try:
+            return self._difference(tables.from_python("expected", expected), self._run.rules) is None
+        except PigkitError as error:
+            # Such as pytest.approx and mock.ANY, which bring an equality of their own.
+            return isinstance(error.__cause__, NotAValue) and list(self) == list(expected)
+
+    def __ne__(self, expected: object) -> bool:
+        return not self == expected
+
+    def explain(
+        self, expected: Any, ordered: bool | None = None, tolerance: float | None = None
+    ) -> str | None:
+        """The diff against a list of rows or a file of them. None if they agree."""
+        rules = self._run.rules
+        rules = Rules(
+            rules.ordered if ordered is None else ordered, rules.tolerance if tolerance is None else tolerance
+        )
+        try:
+            if isinstance(expected, str | os.PathLike):
+                table = tables.from_file(self._run.find(expected), os.fspath(expected))
+            else:
+                table = tables.from_python("expected", expected)
+            text = self._difference(table, rules)
+        except PigkitError as error:
+            if isinstance(error.__cause__, NotAValue):
+                return (
+                    None if list(self) == list(expected) else f"{self.name}: {list(self)[:20]} != {expected}"
+                )
+            text = str(error)
+        if text is None:
+            return None
+        suffix, data = lossless(Actual.of(self.schema, self, self._order, rules), ".tsv")
+        kept = self._run.session.evidence_folder() / f"actual{suffix}"
+        kept.write_bytes(data)
+        return f"{self.name}: {text}\nActual rows: {kept}"
+
+    def _difference(self, table: tables.Table, rules: Rules) -> str | None:
+        return table_difference(table, Actual.of(self.schema, self, self._order, rules))
+
+
+def assert_rows(
+    rows: Rows,
+    expected: Iterable[Any] | str | os.PathLike[str],
+    *,
+    ordered: bool | None = None,
+    tolerance: float | None = None,
+) -> None:
+    """Fails with a diff unless `rows` agree with a list of rows, or with a .tsv, .csv or .jsonl file."""
+    __tracebackhide__ = True
+    if not isinstance(rows, Rows):
+        raise TypeError("assert_rows takes run[alias] or run.stored() first, and then what is expected")
+    if not isinstance(expected, str | os.PathLike | list | dict):
+        expected = list(expected)
+    if text := rows.explain(expected, ordered, tolerance):
+        raise AssertionError(text)
+
+
+class Run:
+    """A script that has run. `run[alias]` gives an alias's rows."""
+
+    def __init__(self, session: Session, job: Job, rules: Rules) -> None:
+        __tracebackhide__ = True
+        self.session = session
+        self.rules = rules
+        self._job = job
+        first = self._first = session.run(job)
+        self._relations = dict(first.relations)
+        self.aliases: list[str] = first.defined
+        self.stores: list[Store] = first.stores
+        self.output: Path = first.output
+        self.stdout: str = first.stdout
+        self.log: Path = first.log
+        self.warnings: list[str] = list(first.warnings)
+        self.counters: dict[str, dict[str, int]] = first.counters
+
+    def __getitem__(self, alias: str) -> Rows:
+        """An alias that was neither stored nor asked for costs another run of the script."""
+        __tracebackhide__ = True
+        if alias not in self._relations:
+            self._add(self.session.run(replace(self._job, aliases=[alias])))
+        relation = self._relations[alias]
+        return Rows(relation.rows, alias, relation.schema, relation.order, self)
+
+    def __contains__(self, alias: str) -> bool:
+        return alias in self.aliases
+
+    __iter__ = None  # or Python would iterate by asking for the aliases 0, 1, 2...
+
+    def __repr__(self) -> str:
+        return f"<Run of {self._job.script.name if isinstance(self._job.script, Path) else 'Pig Latin'}>"
+
+    def schema(self, alias: str) -> Schema | None:
+        __tracebackhide__ = True
+        return self[alias].schema
+
+    def stored(self, location: str = "") -> Rows:
+        """The rows in `$OUTPUT`, in `$OUTPUT/location`, or at a location as the script's STORE names it."""
+        __tracebackhide__ = True
+        stored = self._stored(location)
+        return Rows(
+            stored.actual.rows, location or "$OUTPUT", stored.actual.schema or None, stored.order, self
+        )
+
+    def stored_text(self, location: str = "") -> str:
+        """The part files there, decompressed and joined."""
+        __tracebackhide__ = True
+        return self._stored(location).text
+
+    def find(self, path: str | os.PathLike[str]) -> Path:
+        return find(path, self._job.folders)
+
+    def _stored(self, location: str) -> Stored:
+        __tracebackhide__ = True
+        paths = [store.path for store in self.stores]
+        places = {name: self.output / name for name in data_sets(self.output, paths)}
+        elsewhere = [store for store in self.stores if not store.path.is_relative_to(self.output)]
+        places |= {store.location.removeprefix("file:"): store.path for store in elsewhere}
+        wanted = location.removeprefix("$OUTPUT/").removeprefix("$OUTPUT").removeprefix("file:").rstrip("/")
+        fitting = [name for name in places if name == wanted]
+        fitting = fitting or [name for name in places if wanted and name.rstrip("/").endswith(f"/{wanted}")]
+        if len(fitting) != 1:
+            hint = suggestion(wanted, [name or "$OUTPUT" for name in places])
+            raise PigkitError(f"The script has no one STORE into '{location or '$OUTPUT'}'. {hint}")
+        path = places[fitting[0]]
+        files = [file for files in data_sets(path, [path]).values() for file in files]
+        return Stored(path, files, self._first, self.rules, location or "$OUTPUT")
+
+    def _add(self, result: Result) -> None:
+        """Pig runs only what is asked for, so a later run may have more to report."""
+        self._relations |= result.relations
+        self.warnings += [warning for warning in result.warnings if warning not in self.warnings]
+        for group, counts in result.counters.items():
+            self.counters[group] = counts | self.counters.get(group, {})
+
+
+def find(path: str | os.PathLike[str], folders: Sequence[Path]) -> Path:
+    __tracebackhide__ = True
+    for folder in folders:
+        if (folder / path).exists():
+            return folder / path
+    where = "" if Path(path).is_absolute() else f" in {' or '.join(map(str, folders))}"
+    raise PigkitError(f"There is no '{os.fspath(path)}'{where}.")

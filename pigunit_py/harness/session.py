@@ -1,0 +1,60 @@
+"""What the Pig tests of one pytest process share: the engine, the project's root, a place for evidence."""
+
+import contextlib
+import functools
+import itertools
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pigunit_py.engine.engine import Engine
+from pigunit_py.engine.job import Job, PigError, Result
+from pigunit_py.runtime import launcher
+
+
+class Session:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.root = _project_root(config)
+        self._temporary: pytest.TempPathFactory = config._tmp_path_factory  # type: ignore[attr-defined]
+        self._numbers = itertools.count(1)
+
+    @functools.cached_property
+    def engine(self) -> Engine:
+        visible = [self.root, self._temporary.getbasetemp()]
+        lifetime = contextlib.ExitStack()
+        self.config.add_cleanup(lifetime.close)
+        return lifetime.enter_context(Engine(launcher.choose(self.config.option.pig_docker), visible=visible))
+
+    def run(self, job: Job) -> Result:
+        __tracebackhide__ = True
+        try:
+            return self.engine.run(job)
+        except PigError as error:
+            raise PigError(error.cause, self.keep_log(error.log, self.evidence_folder())) from None
+
+    def evidence_folder(self) -> Path:
+        """A new folder that outlasts the run.
+
+        It is not named after the test, or `pytest.raises(match=...)` could find the test's own words in it.
+        """
+        folder = self._temporary.getbasetemp() / "pig" / str(next(self._numbers))
+        folder.mkdir(parents=True)
+        return folder
+
+    def keep_log(self, log: Path, folder: Path) -> Path:
+        return Path(shutil.copy(log, folder / "pig.log")) if log.exists() else log
+
+    def shown(self, path: Path) -> str:
+        """A path as the user would type it."""
+        here = self.config.invocation_params.dir
+        return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def _project_root(config: pytest.Config) -> Path:
+    """With no file to go by, pytest's root is just where it was started, so a checkout's top is better."""
+    if config.inipath or config.option.rootdir:
+        return config.rootpath
+    folders = (config.rootpath, *config.rootpath.parents)
+    return next((folder for folder in folders if (folder / ".git").exists()), config.rootpath)

@@ -1,0 +1,145 @@
+"""The pytest plugin's hooks. Every pytest run loads this file, so the rest is imported on first use."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from pigunit_py.harness.fixture import Pig
+    from pigunit_py.harness.session import Session
+
+SESSION = pytest.StashKey["Session"]()
+
+_TRIPLE_FILES = ("script.pig", "case.toml")
+_DATA_FOLDERS = ("input", "output", "given", "expected")
+_DEFINES_TESTS = re.compile(rb"^(?:(?:async )?def test|class Test|class .*TestCase)", re.MULTILINE)
+_RUNNING = pytest.StashKey[pytest.Item]()
+_DIFF = pytest.StashKey[str]()
+_CLAIM = "holds the expected rows"
+_UPDATED = "pig_updated"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("pigkit", "Apache Pig tests")
+    group.addoption("--pig-update", action="store_true", help="write what Pig gives into triples that differ")
+    group.addoption("--pig-docker", action="store_true", help="run Pig in a container")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "pig: set on every triple, and on every test that uses the pig fixture"
+    )
+
+
+def session_of(config: pytest.Config) -> "Session":
+    if SESSION not in config.stash:
+        from pigunit_py.harness.session import Session
+
+        config.stash[SESSION] = Session(config)
+    return config.stash[SESSION]
+
+
+@pytest.fixture(scope="session")
+def pig(pytestconfig: pytest.Config) -> "Pig":
+    """Runs scripts and functions on real Pig: `pig.run(script, ...)` and `pig.call(file, function, ...)`."""
+    from pigunit_py.harness.fixture import Pig
+
+    return Pig(session_of(pytestconfig), lambda: pytestconfig.stash[_RUNNING].path.parent)
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """A triple's data holds no tests, and nor does a UDF file whose name merely looks like a test's."""
+    name = collection_path.name
+    looks_like_test = name.endswith((".py", ".txt")) and "test" in name
+    if not (name in _DATA_FOLDERS or looks_like_test) or not _is_triple(collection_path.parent):
+        return None
+    holds_tests = collection_path.is_file() and _DEFINES_TESTS.search(collection_path.read_bytes())
+    return None if holds_tests else True
+
+
+def _is_triple(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in _TRIPLE_FILES)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.name not in _TRIPLE_FILES:
+        return None
+    # A triple with both files is one test, under whichever the command line names.
+    files = [file for name in _TRIPLE_FILES if (file := file_path.with_name(name)).is_file()]
+    if file_path != next(filter(parent.session.isinitpath, files), files[0]):
+        return None
+    from pigunit_py.harness.triple import TripleFile
+
+    return TripleFile.from_parent(parent, path=file_path)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if "pig" in getattr(item, "fixturenames", ()):
+        item.add_marker("pig")
+        _start_early(item)
+    elif item.path.name in _TRIPLE_FILES:
+        _start_early(item)
+
+
+def _start_early(item: pytest.Item) -> None:
+    """The JVM starts while the rest is collected, unless this test may yet be deselected."""
+    option = item.config.option
+    if not (option.keyword or option.markexpr or option.deselect or getattr(option, "lf", False)):
+        _start(item.config)
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    if any(item.get_closest_marker("pig") for item in session.items):
+        _start(session.config)
+
+
+def _start(config: pytest.Config) -> None:
+    if SESSION not in config.stash and not config.option.collectonly:
+        from pigunit_py.errors import PigkitError
+
+        with contextlib.suppress(PigkitError):  # each Pig test will report it
+            session_of(config).engine.start()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    item.config.stash[_RUNNING] = item
+
+
+def pytest_assertrepr_compare(config: pytest.Config, op: str, left: Any, right: Any) -> list[str] | None:
+    results = sys.modules.get("pigunit_py.harness.results")
+    if results is None or op != "==" or not (isinstance(left, list) and isinstance(right, list)):
+        return None
+    rows, expected = (left, right) if isinstance(left, results.Rows) else (right, left)
+    if not isinstance(rows, results.Rows) or not (diff := rows.explain(expected)):
+        return None
+    if _RUNNING in config.stash:  # pytest would cut a long explanation short
+        config.stash[_RUNNING].stash[_DIFF] = diff
+    return [f"{rows.name} {_CLAIM}"]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    error = call.excinfo.value if call.excinfo and _DIFF in item.stash else None
+    if isinstance(error, AssertionError) and _CLAIM in str(error):
+        error.add_note(item.stash[_DIFF])
+    report = yield
+    if call.when == "call" and (updated := getattr(item, "updated", None)):
+        setattr(report, _UPDATED, updated)  # on the report, it reaches xdist's main process too
+    return report
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    if not config.getoption("pig_update"):
+        return
+    reports = [report for reports in terminalreporter.stats.values() for report in reports]
+    changes = sorted(change for report in reports for change in getattr(report, _UPDATED, ()))
+    terminalreporter.section("expected files")
+    terminalreporter.line("\n".join(changes) or "Nothing needed updating.")

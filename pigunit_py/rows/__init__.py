@@ -1,0 +1,1 @@
+"""Reads, compares, shows and writes rows by Pig's schema. Nothing here needs a JVM."""

@@ -1,0 +1,173 @@
+"""When two typed values count as equal, and which rows of two lists have no equal."""
+
+import bisect
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pigunit_py.engine.job import Row
+from pigunit_py.rows.pairing import pair_up
+from pigunit_py.rows.scalars import Single
+
+FLOAT_TOLERANCE = 1e-6
+DOUBLE_TOLERANCE = 1e-9
+
+_INEXACT = frozenset([float, Single, tuple, list, dict])
+_SOME_FLOAT = object()
+
+
+class _Point(NamedTuple):
+    """A row, placed by its floats."""
+
+    floats: list[float]
+    position: int
+    expected: bool
+
+
+@dataclass(frozen=True)
+class Equality:
+    tolerance: float | None = None  # relative; None leaves each type its own
+    ordered_bags: bool = False
+
+    def same(self, one: Any, other: Any) -> bool:
+        if one == other:
+            return True
+        kind = type(one)
+        if kind is not type(other) or kind not in _INEXACT:
+            return False
+        if isinstance(one, float):
+            return self._close(one, other) or (math.isnan(one) and math.isnan(other))
+        if len(one) != len(other):
+            return False
+        if kind is dict:
+            return all(key in other and self.same(value, other[key]) for key, value in one.items())
+        if kind is tuple or self.ordered_bags:
+            return all(map(self.same, one, other))
+        return not self.unmatched(one, other)[0]
+
+    def unmatched(self, expected: Sequence[Row], actual: Sequence[Row]) -> tuple[list[int], list[int]]:
+        """The positions on each side that are left once as many rows as can be are paired with an equal."""
+        by_shape: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for side, rows in enumerate((expected, actual)):
+            for position, row in enumerate(rows):
+                by_shape[self._shape(row)][side].append(position)
+        missing: list[int] = []
+        extra: list[int] = []
+        for lefts, rights in by_shape.values():
+            if len(lefts) == len(rights) and all(
+                self.same(expected[left], actual[right]) for left, right in zip(lefts, rights)
+            ):
+                continue
+            points = [_Point(self._floats(expected[left]), left, True) for left in lefts]
+            points += [_Point(self._floats(actual[right]), right, False) for right in rights]
+            for cluster in self._clusters(points):
+                for point in self._left_over(cluster, expected, actual):
+                    (missing if point.expected else extra).append(point.position)
+        return sorted(missing), sorted(extra)
+
+    def _tolerance_of(self, number: float) -> float:
+        if self.tolerance is not None:
+            return self.tolerance
+        return FLOAT_TOLERANCE if type(number) is Single else DOUBLE_TOLERANCE
+
+    def _close(self, one: float, other: float) -> bool:
+        return math.isclose(one, other, rel_tol=self._tolerance_of(one))
+
+    def _shape(self, value: Any) -> Hashable:
+        """All of a value but its finite floats. Equal values have one shape."""
+        kind = type(value)
+        if kind is tuple:
+            return tuple([self._shape(each) if type(each) in _INEXACT else each for each in value])
+        if kind is list:
+            shapes = map(self._shape, value)
+            return tuple(shapes) if self.ordered_bags else frozenset(Counter(shapes).items())
+        if kind is dict:
+            return frozenset((key, self._shape(each)) for key, each in value.items())
+        if kind in _INEXACT:
+            return _SOME_FLOAT if math.isfinite(value) else repr(value)
+        return value  # type: ignore[no-any-return]
+
+    def _floats(self, value: Any) -> list[float]:
+        """What `_shape` leaves out, so ordered that equal values are close at every position."""
+        kind = type(value)
+        if kind not in _INEXACT:
+            return []
+        if isinstance(value, float):
+            return [value] if math.isfinite(value) else []
+        parts = [value[key] for key in sorted(value)] if kind is dict else value
+        floats = [number for part in parts if type(part) in _INEXACT for number in self._floats(part)]
+        if kind is list and not self.ordered_bags:
+            return sorted(map(Single, floats) if Single in map(type, floats) else floats)
+        return floats
+
+    def _clusters(self, points: list[_Point]) -> Iterator[list[_Point]]:
+        """Parts the points wherever one of their floats has a gap that no equal pair could span."""
+        pending = [(points, 0)]
+        while pending:
+            points, axis = pending.pop()
+            if len(points) <= 2 or axis == len(points[0].floats):
+                yield points
+                continue
+            points.sort(key=lambda point: point.floats[axis])
+            start = 0
+            for end in range(1, len(points)):
+                if not self._close(points[end - 1].floats[axis], points[end].floats[axis]):
+                    pending.append((points[start:end], axis + 1))
+                    start = end
+            pending.append((points[start:], axis + 1))
+
+    def _left_over(
+        self, points: list[_Point], expected: Sequence[Row], actual: Sequence[Row]
+    ) -> list[_Point]:
+        lefts = [point for point in points if point.expected]
+        rights = [point for point in points if not point.expected]
+        if not lefts or not rights or not points[0].floats:
+            return lefts[len(rights) :] + rights[len(lefts) :]
+        if len(points) == 2:
+            return [] if self.same(expected[lefts[0].position], actual[rights[0].position]) else points
+
+        axis = max(range(len(points[0].floats)), key=lambda axis: self._spread(points, axis))
+        lefts.sort(key=lambda point: (point.floats[axis], point.floats))
+        rights.sort(key=lambda point: (point.floats[axis], point.floats))
+        line = [point.floats[axis] for point in rights]
+        left_of = pair_up(
+            [self._window(line, point.floats[axis]) for point in lefts],
+            len(rights),
+            lambda left, right: self.same(expected[lefts[left].position], actual[rights[right].position]),
+            # Along one axis, pairing in sorted order is already the best that can be done.
+            likely=_near_twins(lefts, rights) if len(points[0].floats) > 1 else (),
+        )
+        paired = set(left_of.values())
+        return [point for index, point in enumerate(lefts) if index not in paired] + [
+            point for index, point in enumerate(rights) if index not in left_of
+        ]
+
+    def _spread(self, points: list[_Point], axis: int) -> float:
+        """About how many tolerances wide the points lie along an axis."""
+        numbers = [point.floats[axis] for point in points]
+        reach = max(map(abs, numbers)) * self._tolerance_of(numbers[0])
+        return (max(numbers) - min(numbers)) / reach if reach else 0
+
+    def _window(self, line: list[float], number: float) -> range:
+        """The stretch of a sorted line that is close to `number`."""
+        middle = bisect.bisect_left(line, number)
+        return range(
+            bisect.bisect_left(line, True, hi=middle, key=lambda each: self._close(number, each)),
+            bisect.bisect_left(line, True, lo=middle, key=lambda each: not self._close(number, each)),
+        )
+
+
+def _near_twins(lefts: list[_Point], rights: list[_Point]) -> Iterator[tuple[int, int]]:
+    """Pairs of points that differ by no more than rounding."""
+
+    def rounded(point: _Point) -> tuple[str, ...]:
+        return tuple(f"{number:.11e}" for number in point.floats)
+
+    waiting = defaultdict(list)
+    for index, point in enumerate(rights):
+        waiting[rounded(point)].append(index)
+    for index, point in reversed(list(enumerate(lefts))):
+        if twins := waiting.get(rounded(point)):
+            yield index, twins.pop()
