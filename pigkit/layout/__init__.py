@@ -1,0 +1,37 @@
+"""Describe a fixed-width or CSV format once, as a table of columns, and get its loader from that."""
+
+from pigkit.layout.columns import (
+    Column,
+    Place,
+    at,
+    cell,
+    column_table,
+    flagged,
+    integer,
+    number,
+    text,
+    timestamp,
+)
+from pigkit.layout.delimited import Csv
+from pigkit.layout.fixed import FixedWidth
+from pigkit.layout.loading import Layout, Request, layout_loader, read_layouts, schema_of
+
+__all__ = [
+    "Column",
+    "Csv",
+    "FixedWidth",
+    "Layout",
+    "Place",
+    "Request",
+    "at",
+    "cell",
+    "column_table",
+    "flagged",
+    "integer",
+    "layout_loader",
+    "number",
+    "read_layouts",
+    "schema_of",
+    "text",
+    "timestamp",
+]

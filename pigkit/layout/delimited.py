@@ -1,0 +1,107 @@
+"""CSV with one record a line, whose cells are found by their names in the header."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any
+
+from pigkit.layout.columns import Column, Place
+from pigkit.layout.loading import Layout, Request
+from pigkit.streams import WrongFormat
+
+
+class Csv(Layout):
+    """The CSV form of a table. Header names may come in any order and letter case.
+
+    differing: columns that replace those of the same name, where the CSV form writes a value differently.
+    """
+
+    def __init__(
+        self, columns: Iterable[Column], *, differing: Iterable[Column] = (), encoding: str = "utf-8"
+    ) -> None:
+        replacements = {column.name: column for column in differing}
+        super().__init__(replacements.get(column.name, column) for column in columns)
+        self._encoding = encoding
+        places = (p for c in self.columns for p in c.places + (c.plus.places if c.plus else ()))
+        self.cell_names = tuple(dict.fromkeys(place.csv.upper() for place in places if place.csv))
+
+    def names(self, first_line: bytes) -> tuple[str, ...]:
+        """The upper-cased name of each cell in a file that starts with `first_line`."""
+        return _header_names(first_line, self._encoding)
+
+    def objection(self, line: bytes) -> str | None:
+        names = self.names(line)
+        lacking = [name for name in self.cell_names if name not in names]
+        if not lacking:
+            return None
+        return f"a comma-separated header would name {', '.join(lacking[:3])}" + "..." * (len(lacking) > 3)
+
+    def header(self, first_line: bytes) -> tuple[bytes, ...]:
+        return ()  # `rows` drops headers, after checking that they are the file's first one again
+
+    def has(self, place: Place) -> bool:
+        return place.csv is not None
+
+    def texts(self, places: Sequence[Place], key: str | tuple[str, ...]) -> list[str]:
+        cells = dict(zip(_cell_names(places), [key] if isinstance(key, str) else key))
+        return [_part(cells[str(place.csv).upper()], place) for place in places]
+
+    def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
+        names = self.names(request.source.first_line)
+        if not set(self.cell_names).issubset(names):
+            raise WrongFormat("the CSV header must be the file's first line")
+        return self.parse_rows(self.rows(lines, names), names, request)
+
+    def parse_rows(self, rows: list[list[str]], names: tuple[str, ...], request: Request) -> dict[str, Any]:
+        def keys_at(places: Sequence[Place]) -> list[Any]:
+            return list(map(itemgetter(*map(names.index, _cell_names(places))), rows))
+
+        return self._values(keys_at, len(rows), request)
+
+    def rows(self, lines: list[bytes], names: tuple[str, ...]) -> list[list[str]]:
+        try:
+            rows = list(csv.reader(b"\n".join(lines).decode(self._encoding).split("\n"), strict=True))
+        except csv.Error as error:
+            raise ValueError(f"the line is not CSV: {error}") from None
+        if len(rows) != len(lines):
+            raise ValueError("the line has a quote that is not closed")
+        for first_cell in set(map(itemgetter(0), rows)):
+            if _name(first_cell) == names[0]:
+                rows = _without_headers(rows, first_cell, names)
+        for count in set(map(len, rows)) - {len(names)}:
+            raise ValueError(f"the line has {count} cells, not {len(names)}")
+        return rows
+
+
+def _without_headers(rows: list[list[str]], first_cell: str, names: tuple[str, ...]) -> list[list[str]]:
+    if any(row[0] == first_cell and tuple(map(_name, row)) != names for row in rows):
+        raise WrongFormat("a later header differs from the first: load the files that were joined one by one")
+    return [row for row in rows if row[0] != first_cell]
+
+
+@lru_cache(maxsize=16)
+def _header_names(line: bytes, encoding: str) -> tuple[str, ...]:
+    try:
+        return tuple(map(_name, next(csv.reader([line.decode(encoding, "replace")]))))
+    except csv.Error:
+        return ()
+
+
+def _name(cell: str) -> str:
+    return cell.strip(' "\ufeff').upper()
+
+
+def _cell_names(places: Sequence[Place]) -> list[str]:
+    return list(dict.fromkeys(str(place.csv).upper() for place in places))
+
+
+def _part(cell: str, place: Place) -> str:
+    if place.part is None or not cell:
+        return cell
+    parts = cell.split(",")
+    if len(parts) < place.part:
+        raise ValueError(f"{place.csv} is {cell!r}, which has no part {place.part}")
+    return parts[place.part - 1]

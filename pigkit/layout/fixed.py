@@ -1,0 +1,156 @@
+"""Fixed-width lines, checked and cut a block at a time.
+
+The lines are packed into a grid of equal rows. One position of every line is then a strided slice, and one
+field of every line is a single struct call, so no Python runs for each record.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from struct import Struct
+from typing import Any, NamedTuple
+
+from pigkit.layout.columns import Column, Place
+from pigkit.layout.loading import Layout, Request
+
+
+class _Rule(NamedTuple):
+    first: int
+    last: int
+    allowed: bytes
+    complaint: str
+
+
+class FixedWidth(Layout):
+    """Lines in which each column stands at fixed character positions.
+
+    header: how the lines start that are not records, wherever they are in the file.
+    shortest: the fewest characters in a record. By default it may end only in the text columns at its end,
+        since editors trim trailing spaces.
+    longest: the most characters in a record, without trailing spaces. By default, up to the last column.
+    marks: {position: the characters that may stand there}, which tells shifted lines and other files apart.
+    """
+
+    def __init__(
+        self,
+        columns: Iterable[Column],
+        *,
+        header: str | Iterable[str] = (),
+        shortest: int | None = None,
+        longest: int | None = None,
+        marks: Mapping[int, str] | None = None,
+        encoding: str = "utf-8",
+    ) -> None:
+        super().__init__(columns)
+        placed = [
+            (column, place, *_span([place]))
+            for column in self.columns
+            for place in column.places + (column.plus.places if column.plus else ())
+            if self.has(place)
+        ]
+        if not placed:
+            raise ValueError("a fixed-width layout needs a column with a place made by at(first, last)")
+        marks = marks or {}
+        self._encoding = encoding
+        self._header = tuple(
+            start.encode(encoding) for start in ([header] if isinstance(header, str) else header)
+        )
+        self._width = max(*(last for _, _, _, last in placed), *marks, 1)
+        self._longest = longest or self._width
+        self._shortest = shortest or max((last for _, place, _, last in placed if place.holds), default=1)
+        self._rules = [
+            _Rule(first, last, _allowed(place.characters), f"is not {place.holds} ({column.name})")
+            for column, place, first, last in placed
+            if place.characters
+        ] + [_Rule(at, at, _allowed(allowed), f"is not one of {allowed!r}") for at, allowed in marks.items()]
+        self._allowed: dict[int, bytes] = {}
+        for rule in self._rules:
+            for index in range(rule.first - 1, rule.last):
+                both = set(rule.allowed).intersection(self._allowed.get(index, rule.allowed))
+                self._allowed[index] = bytes(both)
+
+    def objection(self, line: bytes) -> str | None:
+        try:
+            if not line.startswith(self._header):
+                self.check([line])
+        except ValueError as error:
+            return str(error)
+        return None
+
+    def header(self, first_line: bytes) -> tuple[bytes, ...]:
+        return self._header
+
+    def has(self, place: Place) -> bool:
+        return place.first is not None
+
+    def texts(self, places: Sequence[Place], key: bytes | str) -> list[str]:
+        covered = key if isinstance(key, str) else key.decode("ascii").replace("\0", " ")
+        start = _span(places)[0]
+        return [covered[first - start : last - start + 1] for first, last in (_span([p]) for p in places)]
+
+    def check(self, lines: list[bytes]) -> tuple[bytes, list[str] | None]:
+        """Raises ValueError unless all are well formed. Returns their grid, and their text unless ASCII."""
+        grid, decoded = self._grid(lines), None
+        if not grid.isascii():  # positions count characters, which may be several bytes
+            decoded = [line.decode(self._encoding) for line in lines]
+            lines = [line.encode("ascii", "replace") for line in decoded]
+            grid = self._grid(lines)
+        lengths = set(map(len, lines))
+        if min(lengths) < self._shortest:
+            raise ValueError(
+                f"the line has {min(lengths)} characters, and a record at least {self._shortest}"
+            )
+        if max(lengths) > self._longest:
+            length = max(map(len, map(bytes.rstrip, lines)))
+            if length > self._longest:
+                raise ValueError(f"the line has {length} characters, and a record at most {self._longest}")
+        width = self._width
+        for index, allowed in self._allowed.items():
+            if grid[index::width].translate(None, allowed):
+                raise ValueError(self._complaint(lines, index))
+        return grid, decoded
+
+    def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
+        grid, decoded = self.check(lines)
+
+        def keys_at(places: Sequence[Place]) -> list[Any]:
+            first, last = _span(places)
+            if decoded:
+                return [line[first - 1 : last] for line in decoded]
+            field = f"{first - 1}x{last - first + 1}s{self._width - last}x"
+            keys = list(_repeated(field, len(grid) // self._width).unpack(grid))
+            del keys[len(lines) :]
+            return keys
+
+        return self._values(keys_at, len(lines), request)
+
+    def _grid(self, lines: list[bytes]) -> bytes:
+        # Compiling a Struct costs more than using it, so the first line is repeated up to a common count.
+        step = 1 << max(len(lines).bit_length() - 3, 0)
+        filler = [lines[0]] * (-len(lines) % step)
+        return _repeated(f"{self._width}s", len(lines) + len(filler)).pack(*lines, *filler)
+
+    def _complaint(self, lines: list[bytes], index: int) -> str:
+        return next(
+            f"{line[first - 1 : last].decode('ascii', 'replace')!r} at "
+            + (f"positions {first}-{last} " if first < last else f"position {first} ")
+            + complaint
+            for first, last, allowed, complaint in self._rules
+            if first <= index + 1 <= last
+            for line in lines
+            if line[index : index + 1].translate(None, allowed)
+        )
+
+
+@lru_cache(maxsize=512)
+def _repeated(format: str, count: int) -> Struct:
+    return Struct(format * count)
+
+
+def _span(places: Sequence[Place]) -> tuple[int, int]:
+    return min(place.first or 1 for place in places), max(place.last or 1 for place in places)
+
+
+def _allowed(characters: str) -> bytes:
+    return characters.encode("ascii", "replace") + b"\0"  # the grid pads short lines with NUL
