@@ -1,0 +1,14 @@
+"""NOAA's Global Surface Summary of the Day, as .op or CSV files: a row for each station and day.
+
+    days = LOAD '$INPUT' USING org.pigkit.Loader('loaders/gsod.py');
+
+A value that failed NOAA's checks is null unless 'keep_failed=true'. docs/weather.md lists the columns.
+"""
+
+from pigkit.formats.gsod import LAYOUTS
+from pigkit.layout import layout_loader
+
+load = layout_loader("GSOD", *LAYOUTS)
+
+if __name__ == "__main__":
+    load.main()

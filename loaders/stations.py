@@ -1,0 +1,14 @@
+"""NOAA's station lists: isd-history.csv, ish-history.csv and ghcnd-stations.txt.
+
+    stations = LOAD '$INPUT' USING org.pigkit.Loader('loaders/stations.py');
+
+docs/weather.md lists the columns.
+"""
+
+from pigkit.formats.stations import LAYOUTS
+from pigkit.layout import layout_loader
+
+load = layout_loader("a NOAA station list", *LAYOUTS)
+
+if __name__ == "__main__":
+    load.main()

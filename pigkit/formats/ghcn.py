@@ -1,0 +1,108 @@
+"""GHCN-Daily: .dly lines of a month each, and the by-year CSV files. A row is one day's value."""
+
+from __future__ import annotations
+
+import re
+from string import ascii_letters
+from struct import Struct
+from typing import Any
+
+from pigkit.layout import Column, Csv, FixedWidth, Request, at, cell, flagged, integer, text, timestamp
+
+# The unit of each element, and what its stored value is divided by.
+ELEMENTS = (
+    ("C", 10, r"TMAX|TMIN|TAVG|TAXN|TOBS|ADPT|AWBT|MDTX|MDTN|MNPN|MXPN|S[NX]\d\d"),
+    ("mm", 10, r"PRCP|EVAP|MDPR|MDEV|WESD|WESF|THIC"),
+    ("mm", 1, r"SNOW|SNWD|MDSF"),
+    ("m/s", 10, r"AWND|WSF."),
+    ("hPa", 10, r"ASLP|ASTP"),
+    ("degrees", 1, r"AWDR|WDF."),
+    ("HHMM", 1, r"FMTM|PGTM"),
+    ("minutes", 1, r"TSUN"),
+    ("percent", 1, r"PSUN|AC..|RHAV|RHMN|RHMX"),
+    ("cm", 1, r"FRGB|FRGT|FRTH|GAHT"),
+    ("km", 1, r"WDMV|MDWM"),
+    ("days", 1, r"DA..|DWPR"),
+)
+
+_MISSING = b"-9999"
+_DAYS = [b"%02d" % day for day in range(1, 32)]
+_MONTH_LINE = Struct("17s4s" + "8s" * len(_DAYS))
+_CSV_NAMES = ("ID", "DATE", "ELEMENT", "VALUE", "MFLAG", "QFLAG", "SFLAG", "OBS-TIME")
+_CSV_START = re.compile(rb'"?\w{11}"?,"?\d{8}"?,"?\w{4}"?,|"?(ID|STATION)"?,"?DATE"?,"?ELEMENT"?,', re.I)
+
+# Positions are those of a day's record, which `_Months` cuts out of a month's line.
+_ELEMENT = at(20, 23, "ELEMENT")
+_STORED = integer("value", at(24, 28, "VALUE"), missing=int(_MISSING))
+_MEASUREMENT_FLAG = at(29, 29, "MFLAG")
+_QUALITY_FLAG = at(30, 30, "QFLAG")
+
+
+def _unit_and_scale(element: str) -> tuple[str | None, int]:
+    return next(((unit, scale) for unit, scale, names in ELEMENTS if re.fullmatch(names, element)), (None, 1))
+
+
+def _value(element: str, raw: str) -> float | None:
+    stored = _STORED.read(raw)
+    return None if stored is None else stored / _unit_and_scale(element)[1]
+
+
+COLUMNS = [
+    text("station", at(1, 11, "ID"), "GHCN's id, as `USW00094846`"),
+    timestamp("time", at(12, 19, "DATE"), "the station's own date, as midnight UTC"),
+    text("element", _ELEMENT, "TMAX, TMIN, PRCP, SNOW, SNWD and others"),
+    flagged(
+        Column("value", "double", (_ELEMENT, *_STORED.places), _value, "in `unit`"),
+        _QUALITY_FLAG,
+        ascii_letters,
+    ),
+    Column(
+        "unit",
+        "chararray",
+        (_ELEMENT,),
+        lambda element: _unit_and_scale(element)[0],
+        ", ".join(dict.fromkeys(unit for unit, _, _ in ELEMENTS))
+        + "; null for weather types and unknown elements, whose values are as stored",
+    ),
+    Column("trace", "boolean", (_MEASUREMENT_FLAG,), lambda flag: flag == "T", "too little to measure"),
+    text("measurement_flag", _MEASUREMENT_FLAG, "T trace, P missing and presumed zero, and others"),
+    text("quality_flag", _QUALITY_FLAG, "null if good; any letter names a check that failed"),
+    text("source_flag", at(31, 31, "SFLAG"), "case matters: `a` is Australia, `A` is ASOS"),
+    text("observation_time", cell("OBS-TIME"), "local HHMM, up to 2400; .dly files do not have it"),
+]
+
+
+class _Months(FixedWidth):
+    _month = FixedWidth(
+        [
+            integer("year and month", at(12, 17)),
+            *(integer(f"day {day}", at(14 + 8 * day, 18 + 8 * day)) for day in range(1, 32)),
+        ],
+        longest=_MONTH_LINE.size,
+        marks=dict.fromkeys(range(26, _MONTH_LINE.size, 8), "0123456789"),
+    )
+
+    def objection(self, line: bytes) -> str | None:
+        return self._month.objection(line)
+
+    def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
+        self._month.check(lines)
+        days: list[bytes] = []
+        for line in lines:
+            month, element, *cells = _MONTH_LINE.unpack_from(line.ljust(_MONTH_LINE.size))
+            days += [month + day + element + cell for day, cell in zip(_DAYS, cells) if cell[:5] != _MISSING]
+        return super().parse(days, request) if days else {column.name: [] for column in self.columns}
+
+
+class _Rows(Csv):
+    def names(self, first_line: bytes) -> tuple[str, ...]:
+        return _CSV_NAMES
+
+    def objection(self, line: bytes) -> str | None:
+        return None if _CSV_START.match(line) else "a CSV line would start with id, date and element"
+
+    def header(self, first_line: bytes) -> tuple[bytes, ...]:
+        return b"ID,", b'"ID",', b"id,", b"STATION,", b'"STATION",', b"station,"
+
+
+LAYOUTS = (_Months(COLUMNS), _Rows(COLUMNS))

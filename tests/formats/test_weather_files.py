@@ -1,0 +1,79 @@
+"""What holds for every form of every weather archive."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+from noaa_lines import GSOD_HEADER, dly, file_of, gsod, gsod_as_csv, isd, isd_as_csv, isd_lite
+
+from pigkit.streams import BadRecord, WrongFormat
+
+NAME = "012340-99999-2012"
+STATION_LIST = (Path(__file__).parents[2] / "scripts/samples/isd-history.csv").read_text().splitlines()
+# The loader, the header if there is one, and a record.
+FORMS = {
+    "isd": ("isd", [isd(rest="ADDAA101000025REMMET005abc  ")]),
+    "isd csv": ("isd", isd_as_csv(isd(), {"AA1": "01,0000,2,5"})),
+    "isd lite": ("isd_lite", [isd_lite(*range(1, 9))]),
+    "gsod": ("gsod", [GSOD_HEADER, gsod()]),
+    "gsod csv": ("gsod", gsod_as_csv(gsod())),
+    "dly": ("ghcn", [dly("TMAX", "201201", d31=(5, "   "))]),
+    "ghcn csv": ("ghcn", ["XXC00000001,20120201,TMAX,-75,,,E,"]),
+    "isd list": ("stations", STATION_LIST[:2]),
+    "ghcn list": ("stations", ["GME00000002  -1.5000  170.0000   10.0    HILL".ljust(85)]),
+}
+SAVED = {
+    "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+    "blank lines": lambda data: b"\n" + data.replace(b"\n", b"\n\n  \n"),
+    "trimmed": lambda data: b"\n".join(line.rstrip() for line in data.splitlines()),
+    "bom": lambda data: b"\xef\xbb\xbf" + data,
+}
+
+every_form = pytest.mark.parametrize(("loader", "lines"), FORMS.values(), ids=FORMS)
+
+
+@every_form
+def test_how_a_file_was_saved_or_joined_changes_nothing(read, tmp_path, loader, lines):
+    (row,) = read(loader, file_of(*lines), path=NAME)
+    joined = file_of(*lines) * 3
+    for name, save in SAVED.items():
+        assert read(loader, save(joined), path=NAME) == [row] * 3, name
+    (tmp_path / f"{NAME}.gz").write_bytes(gzip.compress(joined))
+    assert read(loader, tmp_path) == [row] * 3
+    assert read(loader, file_of(*lines[:-1]), path=NAME) == []
+
+
+@every_form
+def test_the_wrong_loader_says_so_even_when_skipping(read, loader, lines):
+    for other in {name for name, _ in FORMS.values()} - {loader}:
+        with pytest.raises(WrongFormat, match=f"^{NAME}: this is not .* Is it the right loader?"):
+            read(other, file_of(*lines), path=NAME, bad_records="skip")
+
+
+@every_form
+@pytest.mark.parametrize("damage", [lambda line: line[:30], lambda line: "?" * 9 + line[:20] + line])
+def test_a_damaged_line_fails_or_is_skipped_whichever_columns_are_wanted(read, loader, lines, damage):
+    data = file_of(*lines, *[lines[-1]] * 40, damage(lines[-1]), lines[-1])
+    with pytest.raises(BadRecord, match=f"^{NAME}, line {len(lines) + 41}: "):
+        read(loader, data, path=NAME, columns="station")
+    assert len(read(loader, data, path=NAME, bad_records="skip")) == 42
+
+
+def test_a_damaged_first_line_is_only_a_bad_record(read):
+    assert len(read("isd", file_of(isd()[40:], isd()), bad_records="skip")) == 1
+
+
+@pytest.mark.parametrize(
+    ("loader", "good", "bad", "cause"),
+    [
+        ("isd", isd(), isd(dew="+0x125"), "'+0x12' at positions 94-98 is not a number (dew_point_c)"),
+        ("isd", isd(), isd(time="201202301200"), "time: '20120230' is not a date"),
+        ("isd", isd(), isd(time="201202011260"), "time: '1260' is not a time of day"),
+        ("isd", isd(), isd()[:104], "the line has 104 characters, and a record at least 105"),
+        ("gsod", gsod(), gsod() * 2, "the line has 276 characters, and a record at most 138"),
+    ],
+)
+def test_the_cause_is_named(read, loader, good, bad, cause):
+    with pytest.raises(BadRecord) as failure:
+        read(loader, file_of(good, bad), columns="time")
+    assert f"line 2: {cause}" in str(failure.value)
