@@ -1,0 +1,23 @@
+"""Mail and news: files of one message, folders of them, Maildir and mbox. A row for each message.
+
+    messages = LOAD '$INPUT' USING org.pigkit.Loader('loaders/mail.py');
+
+'quoting=mboxo' or 'quoting=none' reads an mbox that is not mboxrd. docs/mail.md lists the columns.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pigkit import loader
+from pigkit.formats import mail
+from pigkit.layout import schema_of
+from pigkit.streams import Source
+
+
+@loader(schema_of(mail.COLUMNS), split=False, dot_folders=True)
+def load(source: Source, quoting: str = "mboxrd") -> Iterator[dict[str, Any]]:
+    yield from mail.read(source, quoting)
+
+
+if __name__ == "__main__":
+    load.main()

@@ -1,0 +1,108 @@
+"""A message's header fields, and their values as text, ids and addresses."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from functools import lru_cache
+
+FIELD_START = re.compile(rb"[!-9;-~]+[ \t]*:")
+
+_FIELD = re.compile(rb"\n([!-9;-~]+)[ \t]*:[ \t]*")
+_NOT_FOLDED = re.compile(rb"\n(?![ \t])")
+_WORD = r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?="
+_ENCODED_WORDS = re.compile(rf"{_WORD}(?:[ \t]*{_WORD})*")
+_BRACKETED = re.compile(r"<([^<>]*)>")
+_COMMENT = re.compile(r"\((?:[^()\\]|\\.)*\)")
+_MAX_COMMENT_DEPTH = 10
+# Programs that declare these charsets write the larger ones that contain them.
+_SUPERSETS = {"euc_kr": "cp949", "gb2312": "gb18030"}
+
+
+def split(message: bytes) -> tuple[list[bytes], list[bytes], bytes]:
+    """The fields' lower-cased names, their values still folded, and the body. Lines must end in LF."""
+    head, blank, body = (b"\n" + message).partition(b"\n\n")
+    parts = _FIELD.split(head if blank else head.removesuffix(b"\n"))
+    names, values = parts[1::2], parts[2::2]
+    # Text straight after the last field is a body whose empty line was left out.
+    if values and b"\n" in values[-1] and (stray := _NOT_FOLDED.search(values[-1])):
+        body = values[-1][stray.end() :] + (blank + body if blank else b"\n" * message.endswith(b"\n"))
+        values[-1] = values[-1][: stray.start()]
+    return list(map(bytes.lower, names)), values, body
+
+
+def to_text(raw: bytes, charset: str | None = None) -> str:
+    """Bytes in the declared charset. Without a usable one, UTF-8 if they are that, else Latin-1."""
+    try:
+        codec = codecs.lookup(charset).name if charset else "ascii"
+        if codec != "ascii":
+            # The round trip replaces lone surrogates, which UTF-7 can hold and Pig cannot.
+            return raw.decode(_SUPERSETS.get(codec, codec), "replace").encode("utf-8", "replace").decode()
+    except (LookupError, ValueError):
+        pass
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("latin-1")
+
+
+def unfold(raw: bytes) -> str:
+    return to_text(raw.replace(b"\n", b"").strip())
+
+
+def decode_words(value: str) -> str:
+    """Decodes RFC 2047's encoded words, and leaves a broken one as it is."""
+    return _ENCODED_WORDS.sub(_decode_run, value) if "=?" in value else value
+
+
+def _decode_run(match: re.Match[str]) -> str:
+    from email.errors import HeaderParseError
+    from email.header import decode_header
+
+    if not match[0].isascii():
+        return match[0]
+    try:
+        parts = decode_header(match[0])
+    except HeaderParseError:
+        return match[0]
+    # RFC 2231 lets a language follow the charset, after a star.
+    return "".join(
+        part if isinstance(part, str) else to_text(part, charset and charset.partition("*")[0])
+        for part, charset in parts
+    )
+
+
+def without_comments(value: str) -> str:
+    for _ in range(_MAX_COMMENT_DEPTH):
+        if "(" not in value:
+            break
+        value = _COMMENT.sub(" ", value)
+    return value
+
+
+def message_ids(value: str) -> list[str]:
+    """The ids between angle brackets, without the spaces and comments that obsolete syntax allows."""
+    ids = _BRACKETED.findall(value)
+    if " " in value or "\t" in value:
+        ids = ["".join(without_comments(each).split()) if len(each.split()) != 1 else each for each in ids]
+    return [each for each in ids if each]
+
+
+def message_id(value: str) -> str | None:
+    if _BRACKETED.search(value):
+        return next(iter(message_ids(value)), None)
+    return value or None
+
+
+@lru_cache(maxsize=4096)
+def addresses(value: str) -> tuple[tuple[str | None, str | None], ...]:
+    """The address and the decoded name of each mailbox in a field."""
+    from email import utils
+
+    # Newer Pythons by default drop a whole list for one odd address.
+    lenient = {"strict": False} if getattr(utils, "supports_strict_parsing", False) else {}
+    try:
+        pairs = utils.getaddresses([value], **lenient)
+    except RecursionError:
+        return ((None, value),)
+    return tuple((address or None, decode_words(name) or None) for name, address in pairs if address or name)

@@ -1,0 +1,77 @@
+"""The text and the attachments' names of a MIME message, through the standard library's parser."""
+
+from __future__ import annotations
+
+from email.message import Message
+from email.parser import BytesParser
+from email.policy import Compat32
+from typing import Any, cast
+
+from pigkit.formats.mail_headers import decode_words, to_text
+
+
+class _Verbatim(Compat32):
+    """Several times as fast as the default policy, and hands over 8-bit header values unharmed."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value.replace("\n", "")
+
+
+_PARSER = BytesParser(policy=_Verbatim())
+
+
+def read(entity: bytes) -> tuple[str, str | None, list[str]]:
+    """The text, its content type and the attachments' names, given the Content- fields and the body."""
+    try:
+        message = _PARSER.parsebytes(entity)
+        parts = _text_parts(message)
+        names = [name for name in map(_file_name, message.walk()) if name]
+    except RecursionError:  # parts nested hundreds deep
+        return to_text(entity.partition(b"\n\n")[2]), "text/plain", []
+    parts = [part for part in parts if not _is_html(part)] or parts
+    texts = (
+        to_text(cast(bytes, part.get_payload(decode=True)), _parameter(part, "charset")) for part in parts
+    )
+    text = "\n".join(texts).replace("\r\n", "\n")
+    return text, ("text/html" if _is_html(parts[0]) else "text/plain") if parts else None, names
+
+
+def _is_html(part: Message) -> bool:
+    return part.get_content_type() == "text/html"
+
+
+def _text_parts(part: Message) -> list[Message]:
+    if not part.is_multipart():
+        # A multipart here is one whose boundary never came: all that it holds is text.
+        is_text = part.get_content_maintype() in ("text", "multipart")
+        return [part] if is_text else []
+    children = [child for child in cast("list[Message]", part.get_payload()) if _is_inline(child)]
+    own = [child for child in children if child.get_content_maintype() != "message"]
+    found = [texts for texts in map(_text_parts, own) if texts]
+    if part.get_content_subtype() == "alternative":
+        plain = (texts for texts in found if texts[0].get_content_type() == "text/plain")
+        found = [next(plain, found[0])] if found else []
+    # An enclosed message is the text only of a message that has none of its own.
+    found = found or [_text_parts(child) for child in children if child not in own]
+    return [text for texts in found for text in texts]
+
+
+def _is_inline(part: Message) -> bool:
+    disposition = part.get_content_disposition()
+    return disposition == "inline" or (disposition != "attachment" and not _file_name(part))
+
+
+def _file_name(part: Message) -> str | None:
+    name = _parameter(part, "filename", "content-disposition") or _parameter(part, "name")
+    return decode_words(name).strip() if name else None
+
+
+def _parameter(part: Message, name: str, field: str = "content-type") -> str | None:
+    try:
+        value: Any = part.get_param(name, header=field)
+    except (TypeError, ValueError):  # RFC 2231 sections that cannot be put in order
+        return None
+    if isinstance(value, tuple):
+        charset, _, text = value
+        return to_text(text.encode("latin-1", "surrogateescape").strip(b'"'), charset)
+    return to_text(value.encode("ascii", "surrogateescape")) if value else None

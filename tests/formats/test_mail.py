@@ -1,0 +1,293 @@
+import base64
+import io
+import mailbox
+import random
+import re
+import tarfile
+import tracemalloc
+from datetime import UTC, datetime, timedelta, timezone
+from email.message import EmailMessage
+from email.utils import format_datetime
+
+import pytest
+
+from pigkit.formats import mail_dates, mbox
+from pigkit.streams import BadRecord
+
+SEPARATOR = b"From a@example.org Wed Nov  1 09:00:00 2017\n"
+
+
+@pytest.fixture
+def message(read):
+    def one(data, *names, **options):
+        (row,) = read("mail", data.encode() if isinstance(data, str) else data, **options)
+        return tuple(row[name] for name in names) if len(names) > 1 else row[names[0]]
+
+    return one
+
+
+def test_every_column(read):
+    data = (
+        b"Received: one\nReceived: two\n\tfolded\n"
+        b'From: "Doe, J" <j@example.org>\nTo: a@example.org,\n =?utf-8?q?B=2C_=C3=A9?= <b@example.org>\n'
+        b"Cc: Team: c@example.org;\nNewsgroups: a.b, c.d\nSubject: Hi\nMessage-ID: <3@x>\n"
+        b"In-Reply-To: <2@x> from someone\nReferences: <1@x>\n <2@x>\n"
+        b"Date: 5 Jan 2013 10:00 +0100\n\na\tb\n\nc\n"
+    )
+    (row,) = read("mail", data, path="/m/1")
+    assert row.pop("headers")["received"] == "one\ntwo\tfolded"
+    assert row == {
+        "message_id": "3@x",
+        "sender": '"Doe, J" <j@example.org>',
+        "subject": "Hi",
+        "sent": datetime(2013, 1, 5, 9, tzinfo=UTC),
+        "body": "a\tb\n\nc\n",
+        "body_type": "text/plain",
+        "sender_address": "j@example.org",
+        "sender_name": "Doe, J",
+        "recipients": [("a@example.org", None, "to"), ("b@example.org", "B, é", "to")]
+        + [("c@example.org", None, "cc")],
+        "newsgroups": [("a.b",), ("c.d",)],
+        "in_reply_to": "2@x",
+        "references": [(1, "1@x"), (2, "2@x")],
+        "attachments": [],
+        "path": "/m/1",
+        "position": 1,
+    }
+    for saved in (data.replace(b"\n", b"\r\n"), data.replace(b"\n", b"\r"), b"\xef\xbb\xbf\n" + data):
+        assert read("mail", saved) == read("mail", data)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Message-Id: <A@x>\n\n", "A@x"),
+        ("MESSAGE-ID:\n <a@b@x> (comment)\n\n", "a@b@x"),
+        ("Message-ID: a@x\n\n", "a@x"),
+        ("Message-ID  : <12  @  local(blah) .example>\n\n", "12@local.example"),
+        ("X-XXMessage-ID: <no@x>\nMessage-ID: <a@x>\n\n", "a@x"),
+        ("Subject: s\n \nMessage-ID: <a@x>\n\n", "a@x"),
+        ("Subject: s\nnot a field\nMessage-ID: <a@x>\n\n", "a@x"),
+        ("Subject: s\n\nMessage-ID: <no@x>\n", None),
+        ("Message-ID: <>\n\n", None),
+        ("Message-ID:\nSubject: s\n\n", None),
+    ],
+)
+def test_message_id(message, text, expected):
+    assert message(text, "message_id") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "body"),
+    [("Subject: s", ""), ("Subject: s\n", ""), ("Subject: s\n\n", ""), ("Subject: s\n\n\na", "\na")]
+    + [("Subject: s\nno empty line\n\nb\n", "no empty line\n\nb\n"), ("Subject: s\nb\n", "b\n")]
+    + [("Subject: s\n\na\fb\x85c\x00\x1b\rd\n", "a\fb\x85c\x00\x1b\rd\n")],
+)
+def test_where_the_body_starts(message, text, body):
+    assert message(text, "subject", "body") == ("s", body)
+
+
+@pytest.mark.parametrize(
+    ("written", "subject"),
+    [
+        (b"=?UTF-8?Q?a_b?= \n =?iso-8859-1?b?6Q==?= c", "a bé c"),
+        (b"=?utf-8?q?=C3?= =?utf-8?q?=A9?=", "é"),
+        ("é \\u0041 =?utf-8*en?q?=C3=A9?=".encode(), "é \\u0041 é"),
+        (b"caf\xe9", "café"),
+        (b"=?x-unknown?q?caf=E9?=", "café"),
+        (b"=?utf-8?b?a?=", "=?utf-8?b?a?="),
+        (b"a\tb\n\tc", "a\tb\tc"),
+    ],
+)
+def test_header_text(message, written, subject):
+    assert message(b"Subject: " + written + b"\n\n", "subject") == subject
+
+
+@pytest.mark.parametrize(
+    ("declared", "codec", "text"),
+    [
+        ("ISO-2022-JP", "iso2022_jp", "すみません"),
+        ("Shift_JIS", "shift_jis", "あいう"),
+        ("ks_c_5601-1987", "cp949", "똠방"),
+        ('"windows-1252"', "cp1252", "€"),
+        ("X-UNKNOWN", "utf-8", "é"),
+        ("us-ascii", "latin-1", "é"),
+        ("hex", "utf-8", "é"),
+    ],
+)
+def test_charsets(message, declared, codec, text):
+    head, raw = f"Content-Type: text/plain; charset={declared}\n".encode(), text.encode(codec)
+    assert message(head + b"\n" + raw, "body") == text
+    noisy = b"!\n".join(re.findall(b"....", base64.b64encode(raw)))
+    assert message(head + b"Content-Transfer-Encoding: BASE64 \n\n" + noisy, "body") == text
+
+
+def test_mime_text_and_attachments(message):
+    enclosed = EmailMessage()
+    enclosed.set_content("enclosed")
+    enclosed.add_attachment(b"1", "application", "pdf", filename="inner.pdf")
+    mail = EmailMessage()
+    mail.set_content("café\n", cte="quoted-printable")
+    mail.add_alternative("<p>café</p>", subtype="html")
+    mail.add_attachment("not the body", filename="長い名前" * 12 + ".txt")
+    mail.add_attachment(enclosed)
+    mail.set_boundary("part")
+    mail.get_payload(0).set_boundary("part-1")
+    names = [("長い名前" * 12 + ".txt",), ("inner.pdf",)]
+    assert message(bytes(mail), "body", "body_type", "attachments") == ("café\n", "text/plain", names)
+
+
+@pytest.mark.parametrize(
+    ("content_type", "expected"),
+    [
+        ("text/html", ("<b>x</b>", "text/html", [])),
+        ("multipart/mixed; boundary=never", ("<b>x</b>", "text/plain", [])),
+        ("image/png; name=é.png", ("", None, [("é.png",)])),
+        ('image/png; name="=?utf-8?q?=C3=A9.png?="', ("", None, [("é.png",)])),
+        ("nonsense", ("<b>x</b>", "text/plain", [])),
+    ],
+)
+def test_bodies_that_are_not_plain_text(message, content_type, expected):
+    assert (
+        message(f"Content-Type: {content_type}\n\n<b>x</b>", "body", "body_type", "attachments") == expected
+    )
+
+
+def test_no_damage_costs_a_message(read):
+    mail = EmailMessage()
+    mail["To"], mail["Date"], mail["From"] = "É <a@x>, b@x", "5 Jan 2013 10:00 +0100", "Ж <c@x>"
+    mail.set_content("café\n", cte="base64")
+    mail.add_attachment(b"1", "application", "pdf", filename="é" * 40)
+    mail.set_boundary("part")
+    chance, box = random.Random(3), b""
+    for _ in range(1500):
+        damaged = bytearray(bytes(mail))
+        for _ in range(6):
+            damaged[chance.randrange(len(damaged))] = chance.choice(b"\0\n\r\xff\xc3 \"'(<*=?;:%0")
+        box += SEPARATOR + b"Subject: s\n" + damaged + b"\n\n"
+    box += SEPARATOR + b"To: " + b"(" * 5000 + b"\n" + b"Content-Type: message/rfc822\n\n" * 2000
+    assert len(read("mail", box)) == 1501
+
+
+@pytest.mark.parametrize(
+    ("written", "utc"),
+    [
+        ("Mon, 5 Apr 1993 10:20:30 GMT", "1993-04-05 10:20:30"),
+        ("5 Apr 49 10:20:30 UT", "2049-04-05 10:20:30"),
+        ("5 Apr 50 10:20:30 UTC", "1950-04-05 10:20:30"),
+        ("5 Apr 103 10:20:30 -0000", "2003-04-05 10:20:30"),
+        ("Monday, 5 Apr 1993 9:20 mst", "1993-04-05 16:20:00"),
+        ("5 Apr 93 10:20:30", "1993-04-05 10:20:30"),
+        *(
+            (f"5 Apr 93 10:20:30 {zone}", "1993-04-05 10:20:30")
+            for zone in ("BST", "MEZ", "ACST", "AST", "A")
+        ),
+        ("5 Apr 93 10:20:30 +02", "1993-04-05 08:20:30"),
+        ("5 Apr 93 10:20:30 -530", "1993-04-05 15:50:30"),
+        ("5 Apr 93 10:20:30 GMT+12", "1993-04-04 22:20:30"),
+        ("5 Apr 93 10:20:30 EDT(-0400)", "1993-04-05 14:20:30"),
+        ("5 Apr 93 10:20:30 EDT (Thu)", "1993-04-05 14:20:30"),
+        ("5 Apr 93 10:20:30 +3000", "1993-04-04 04:20:30"),
+        ("Fri, 21 Nov 1997 09(comment):   55  :  06 -0600", "1997-11-21 15:55:06"),
+        ("Mon Apr  5 10:20:30 PDT 1993", "1993-04-05 17:20:30"),
+        ("Mon Apr  5 10:20:30 1993 +0100", "1993-04-05 09:20:30"),
+        ("April 5, 1993 12:20 AM", "1993-04-05 00:20:00"),
+        ("1993-04-05T10:20:30.5-03:30", "1993-04-05 13:50:30"),
+        *(
+            (unreadable, None)
+            for unreadable in ("30 Feb 93 10:20 GMT", "5 Apr 93 25:00", "4/5/93", "dog", "")
+        ),
+    ],
+)
+def test_dates(message, written, utc):
+    assert message(f"Date: {written}\n\n", "sent") == (utc and datetime.fromisoformat(utc + "Z"))
+
+
+def test_dates_that_the_standard_library_writes():
+    chance = random.Random(7)
+    for _ in range(500):
+        seconds = chance.randint(-(10**9), 4 * 10**9)
+        moment = datetime.fromtimestamp(seconds, timezone(timedelta(minutes=chance.randint(-1439, 1439))))
+        assert mail_dates.to_millis(format_datetime(moment)) == seconds * 1000
+
+
+@pytest.mark.parametrize(
+    "separator",
+    [
+        SEPARATOR,
+        b"From a@example.org  Wed Nov 01 09:00:00 2017\r\n",
+        b"From a at example.org  Wed Nov  1 09:00:00 2017\n",
+        b"From 15@xxx Wed Nov 01 09:00:00 +0000 2017\n",
+        b"From \n",
+        SEPARATOR * 2,
+        SEPARATOR + b">" + SEPARATOR,
+    ],
+)
+def test_mbox_separators(read, separator):
+    body = b"a\n\nFrom here on, text.\n\n" + SEPARATOR + b"is quoted here.\n"
+    rows = read("mail", (separator + b"Subject: s\n\n" + body + b"\n") * 3, columns="position,body")
+    assert rows == [{"position": position, "body": body.decode()} for position in (1, 2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("quoting", "body"),
+    [("mboxrd", "From a\n>From b\n"), ("mboxo", "From a\n>>From b\n"), ("none", ">From a\n>>From b\n")],
+)
+def test_mbox_quoting(message, quoting, body):
+    assert message(SEPARATOR + b"Subject: s\n\n>From a\n>>From b\n\n", "body", quoting=quoting) == body
+
+
+def test_mboxrd_gives_back_any_body(read):
+    chance = random.Random(9)
+    lines = [b"\n", b"text\n", SEPARATOR, b">" + SEPARATOR, b">>From x\n", b"Subject: t\n", b"> From y\n"]
+    bodies = [b"".join(chance.choices(lines, k=chance.randint(0, 8))) for _ in range(300)]
+    quoted = (re.sub(rb"(?m)^(>*From )", rb">\1", body) for body in bodies)
+    rows = read("mail", b"".join(SEPARATOR + b"Subject: s\n\n" + body + b"\n" for body in quoted))
+    assert [row["body"].encode() for row in rows] == bodies
+
+
+def test_an_mbox_is_held_a_message_at_a_time():
+    lines = (line for _ in range(5000) for line in (b"Subject: s\n", b"\n", b"x" * 4000 + b"\n", SEPARATOR))
+    tracemalloc.start()
+    total = sum(len(raw) for _, raw in mbox.messages(SEPARATOR, lines, "mboxrd"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (total > 20_000_000, peak < 200_000) == (True, True)
+
+
+def test_a_file_of_one_message_is_never_split(message):
+    body = b"a\n\n" + SEPARATOR + b"Subject: enclosed\n>From b\n"
+    assert message(b"From  : j@x\n\n" + body, "sender", "body") == ("j@x", body.decode())
+    assert message(SEPARATOR + b"From: j@x\n\n" + body, "body", path="/m/a.EML") == body.decode()
+
+
+def test_maildir_and_its_archive(read, tmp_path):
+    box = mailbox.Maildir(tmp_path / "Maildir")
+    box.add(b"Subject: new\n\n")
+    seen = mailbox.MaildirMessage(b"Subject: sent\n\n")
+    seen.set_subdir("cur")
+    seen.set_flags("S")
+    box.add_folder("Sent").add(seen)
+    (tmp_path / "Maildir/tmp/1700000000.M1P1.host").write_text("Subject: unfinished")
+    (tmp_path / "Maildir/dovecot-uidlist").write_text("3 V1 N2\n")
+    with tarfile.open(tmp_path / "mail.tgz", "w:gz") as archive:
+        archive.add(tmp_path / "Maildir", "Maildir")
+    for path in ("Maildir", "mail.tgz"):
+        assert sorted(row["subject"] for row in read("mail", tmp_path / path)) == ["new", "sent"]
+
+
+@pytest.mark.parametrize("data", [b"a,b\n1,2\n", b'{"from":1}\n', b"Note: read me\n\n", b"\x89PNG\r\n"])
+def test_other_files_are_not_messages(read, data):
+    with pytest.raises(BadRecord, match=r"^x, line 1: this is not a mail message"):
+        read("mail", data, path="x")
+    assert read("mail", data, bad_records="skip") == []
+
+
+def test_a_truncated_archive_fails(read):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w") as archive:
+        member = tarfile.TarInfo("1")
+        member.size = 2012
+        archive.addfile(member, io.BytesIO(b"Subject: s\n\n" + b"x" * 2000))
+    with pytest.raises(BadRecord, match="truncated"):
+        read("mail", data.getvalue()[:1500], path="mail.tar")
