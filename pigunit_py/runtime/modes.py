@@ -15,16 +15,18 @@ def on_cluster(mode: str) -> bool:
     return mode in ("mapreduce", "tez")
 
 
-def class_path(mode: str, installed: Sequence[Path] | None = None) -> list[Path]:
+def class_path(
+    mode: str, installed: Sequence[Path] | None = None, java_version: int | None = None
+) -> list[Path]:
     """The whole class path: for the jars of a Pig that the user has `installed`, or else for pinned ones."""
     if mode not in MODES:
         raise PigkitError(f"{mode!r} is not a mode. Choose one of {', '.join(MODES)}.")
     extra = [Path(each).absolute() for each in os.environ.get("PIG_CLASSPATH", "").split(os.pathsep) if each]
     if not on_cluster(mode):
-        return [*extra, *(installed or _pinned(mode))]
+        return [*extra, *(installed or _pinned(mode, java_version))]
     configuration, hadoop = cluster.configuration(), cluster.hadoop_jars()
     tez = cluster.tez_class_path() if mode == "tez" else []
-    pig = installed or _pinned(mode)
+    pig = installed or _pinned(mode, java_version)
     if hadoop:
         pig = [jar for jar in pig if not jar.name.startswith("hadoop-client-")]
     # Hadoop's libraries come first, as under Pig's own launcher: it needs newer versions than Pig does.
@@ -39,8 +41,8 @@ def properties(mode: str) -> dict[str, str]:
     return {"tez.local.mode.without.network": "true", "tez.am.tez-ui.webservice.enable": "false"}
 
 
-def _pinned(mode: str) -> list[Path]:
-    group = stack.selected().group(java.feature_version())
+def _pinned(mode: str, java_version: int | None) -> list[Path]:
+    group = stack.selected().group(java_version or java.feature_version())
     if mode == "local":
         return jars.fetch(group)
     # Pig 0.18.0's jar was published without this library, and Pig names it whenever it ships a job.
