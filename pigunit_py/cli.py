@@ -1,6 +1,7 @@
 """The `pigkit` command. Each subcommand is `command` in a module of `pigunit_py.commands`."""
 
 import importlib
+import sys
 from typing import Any
 
 import click
@@ -8,10 +9,12 @@ import click
 from pigunit_py.errors import PigkitError
 
 COMMANDS = [
+    "doctor",
     "export",
     "new",
     "pig",
     "test",
+    "run",
 ]
 
 
@@ -32,6 +35,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except PigkitError as error:
             raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(130)
 
 
 @click.group(cls=_Commands)

@@ -3,3 +3,10 @@
 LOCAL_PROPERTIES = {
     "pig.jobcontrol.sleep": "5",  # milliseconds between looks at a job; Pig's own choice is 100
 }
+
+# Leaves no $py.class files. Pig's own way of adding the working folder to the path fails on an accent.
+JYTHON_STARTUP = """
+import sys
+sys.dont_write_bytecode = True
+sys.path.append(sys.getCurrentWorkingDir().encode('utf-8'))
+"""

@@ -1,0 +1,77 @@
+"""`pigkit run`"""
+
+from pathlib import Path
+
+import click
+
+from pigunit_py.run import script as scripts
+from pigunit_py.runtime import launcher, modes
+
+
+def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.BadParameter(f"{pair!r} has no '='.")
+    return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
+@click.command("run")
+@click.argument("script")
+@click.option(
+    "-p",
+    "--param",
+    "params",
+    multiple=True,
+    callback=_pairs,
+    metavar="NAME=VALUE",
+    help="A parameter, which arrives exactly as typed.",
+)
+@click.option(
+    "-m",
+    "--param-file",
+    "param_files",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Parameters in Pig's own format.",
+)
+@click.option(
+    "-D", "properties", multiple=True, callback=_pairs, metavar="KEY=VALUE", help="A Pig or Hadoop property."
+)
+@click.option(
+    "-x",
+    "--exectype",
+    "mode",
+    type=click.Choice(modes.MODES),
+    default="local",
+    help="Where to run; local by default.",
+)
+@click.option(
+    "--overwrite", is_flag=True, help="Replace what an earlier run stored in OUTPUT, if this one succeeds."
+)
+@click.option("--docker", is_flag=True, help="Run in a container.")
+@click.option("-v", "--verbose", is_flag=True, help="Show Pig's whole log.")
+def command(
+    script: str,
+    params: dict[str, str],
+    param_files: tuple[Path, ...],
+    properties: dict[str, str],
+    mode: str,
+    overwrite: bool,
+    docker: bool,
+    verbose: bool,
+) -> None:
+    """Run a script, or a shipped job by name.
+
+    SCRIPT is Pig Latin or embedded Python. Given no OUTPUT, this prints what the script stores there.
+    """
+    launcher.exit_on_termination()
+    pig = launcher.choose(docker, mode)
+    request = scripts.Request(
+        script=scripts.find(script),
+        params=params,
+        param_files=param_files,
+        properties=properties,
+        overwrite=overwrite,
+        verbose=verbose,
+    )
+    scripts.run(request, pig)
