@@ -1,27 +1,36 @@
 """Builds the jar that turns a JVM with Pig on its class path into the engine."""
 
+import os
 import re
+import shutil
+import subprocess
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache, compiler
+from pigunit_py.runtime.launcher import Launcher
+
+JYTHON = "org.python.util.jython"
 
 _HERE = Path(__file__).parent
 _DEFAULTS = ("core-default.xml", "mapred-default.xml", "yarn-default.xml")
-# Hadoop parses, copies and writes out its thousand default settings dozens of times a job. These are
-# for daemons, networks and file systems that a test never meets.
-_UNUSED_SETTING = re.compile(
-    r"yarn\.|ipc\.|ha\.|net\.|nfs\.|rpc\.|adl\.|ftp\.|s3|dfs\.|tfile\.|"
-    r"fs\.(?!defaultFS|permissions|AbstractFileSystem\.file\.)|"
-    r"hadoop\.(?!tmp\.dir|security\.(authentication|group\.mapping)$)|"
-    r"mapreduce\.(outputcommitter|jobhistory|shuffle|am|app|application|admin|reduce\.shuffle\.(fetch|connect|read|retry))\.|"
-    r"mapreduce\.(job|task)\.(end-notification|speculative|ubertask|encrypted|cache\.limit|acl|profile|local-fs)"
+# Hadoop parses, copies and writes out its thousand default settings dozens of times a job. The others
+# are for daemons and networks that a test never meets, or repeat a default that is also in the code.
+_NEEDED_SETTING = re.compile(
+    r"hadoop\.(tmp\.dir|security\.authentication)|io\.serializations|file\.blocksize|"
+    r"fs\.(defaultFS|AbstractFileSystem\.file\.impl|permissions\.umask-mode)|"
+    r"mapreduce\.(framework\.name|cluster\.local\.dir|fileoutputcommitter\.algorithm\.version|"
+    r"job\.(maps|reduces|hdfs-servers|queuename|counters\.max)|task\.io\.sort\.\w+|"
+    r"output\.fileoutputformat\.compress(\.\w+)?)"
 )
+_COMPILE = "import py_compile, sys\nfor name in sys.argv[1:]: py_compile.compile(name, doraise=True)"
 
 
-def engine_jar(class_path: Sequence[Path]) -> Path:
+def engine_jar(launcher: Launcher) -> Path:
+    class_path = launcher.class_path()
     classes = compiler.classes(sorted((_HERE / "java").glob("*.java")))
     modules = sorted((_HERE / "jvm").glob("*.py"))
 
@@ -29,8 +38,8 @@ def engine_jar(class_path: Sequence[Path]) -> Path:
         with zipfile.ZipFile(path, "w", strict_timestamps=False) as jar:
             for file in classes.rglob("*.class"):
                 jar.write(file, file.relative_to(classes))
-            for module in modules:
-                jar.write(module, f"pigkit_engine/{module.name}")
+            for file in _compiled(modules, launcher, path.parent):
+                jar.write(file, file.relative_to(path.parent))
             for name, text in _lean_defaults(class_path).items():
                 jar.writestr(name, text)
             jar.writestr("core-site.xml", "<configuration/>")  # a real one could name a real file system
@@ -38,6 +47,24 @@ def engine_jar(class_path: Sequence[Path]) -> Path:
     parts: list[str | bytes] = [classes.name, *map(str, class_path)]
     parts += [source.read_bytes() for source in [*modules, Path(__file__)]]
     return cache.entry(f"engine/{cache.fingerprint(parts)}.jar", write)
+
+
+def _compiled(modules: Sequence[Path], launcher: Launcher, workshop: Path) -> list[Path]:
+    """Jython takes half a second to compile these, so it does that once and not at each start."""
+    (workshop / "pigkit_engine").mkdir()
+    names = [os.path.relpath(shutil.copy(module, workshop / "pigkit_engine"), workshop) for module in modules]
+    with launcher.start(
+        JYTHON,
+        ["-c", _COMPILE, *names],
+        cwd=workshop,
+        java_options=["-XX:TieredStopAtLevel=1", "-Dpython.cachedir.skip=true"],
+        stdin=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    ) as jython:
+        _, said = jython.communicate()
+    if jython.returncode:
+        raise PigkitError(f"Cannot compile the engine:\n{said.decode(errors='replace')}")
+    return sorted(workshop.rglob("*$py.class"))
 
 
 def _lean_defaults(class_path: Sequence[Path]) -> dict[str, bytes]:
@@ -54,6 +81,6 @@ def _lean(xml: bytes) -> bytes:
     lean = ElementTree.Element("configuration")
     for setting in ElementTree.fromstring(xml).iter("property"):
         name, value = setting.findtext("name", "").strip(), setting.findtext("value")
-        if value and not _UNUSED_SETTING.match(name):
+        if value and _NEEDED_SETTING.fullmatch(name):
             ElementTree.SubElement(lean, "property", name=name, value=value)
     return bytes(ElementTree.tostring(lean))

@@ -22,7 +22,7 @@ _JAVA_OPTIONS = [
     # Tests are short: quick compilation and a simple collector beat peak speed.
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
-    "-Xms256m",
+    "-Xmn192m",
     "-XX:-UsePerfData",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dpython.cachedir.skip=true",
@@ -46,7 +46,7 @@ class Process:
         with self.stderr.open("wb") as stderr:
             self._java = self._exit.enter_context(
                 launcher.start(
-                    "org.python.util.jython",
+                    package.JYTHON,
                     ["-B", "-c", boot, str(scratch)],
                     cwd=cwd,
                     java_options=[
@@ -54,7 +54,7 @@ class Process:
                         f"-Djava.io.tmpdir={scratch}/tmp",
                         f"-Dpython.path={library.build()}",
                     ],
-                    class_path_first=[package.engine_jar(launcher.class_path())],
+                    class_path_first=[package.engine_jar(launcher)],
                     reads=reads,
                     writes=[scratch],
                     stdin=subprocess.PIPE,

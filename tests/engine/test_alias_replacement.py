@@ -87,7 +87,7 @@ def test_given_rows_suit_special_joins(rows, using):
 
 @pytest.mark.parametrize("ending", ["", "STORE people INTO 'out';", "DUMP people; b = DISTINCT people;"])
 def test_a_mistyped_alias_is_not_a_failure_of_the_script(run, ending):
-    with pytest.raises(PigkitError, match="no alias 'poeple'. Did you mean 'people'") as raised:
+    with pytest.raises(PigkitError, match=r"no alias 'poeple'. Did you mean 'people'") as raised:
         run(f"people = LOAD 'absent'; {ending}", given={"poeple": []})
     assert not isinstance(raised.value, PigError)
     with pytest.raises(PigkitError, match="no alias 'poeple'"):

@@ -90,14 +90,14 @@ def test_jars_do_not_leak(run, call, java_jar):
         script = f"REGISTER {jar}; a = LOAD 'x'; b = FOREACH a GENERATE words.Word();"
         assert run(script, "b", given={"a": [(b"",)]}).relations["b"].rows == [(word,)]
         assert call("Word().exec(None)", "from words import Word", f"REGISTER {jar};") == word
-    with pytest.raises(PigError, match="words.Word"):
+    with pytest.raises(PigError, match=r"words.Word"):
         run("a = LOAD 'x'; b = FOREACH a GENERATE words.Word();")
     with pytest.raises(PigError, match="ImportError"):
         call("1", "from words import Word")
 
 
 def test_a_hung_script_and_a_killed_jvm_each_fail_one_test(run, call):
-    with pytest.raises(PigkitError, match="timed out after 0.5 seconds"):
+    with pytest.raises(PigkitError, match=r"timed out after 0.5 seconds"):
         run("a = LOAD 'x'; b = STREAM a THROUGH `sleep 9871`;", "b", given={"a": [(b"",)]}, timeout=0.5)
     with pytest.raises(PigkitError, match="JVM died"):
         call("Runtime.getRuntime().halt(3)", "from java.lang import Runtime")

@@ -100,7 +100,7 @@ def test_relative_paths_try_each_folder_and_may_climb(rows, tmp_path):
 
 
 def test_hidden_entries_cannot_be_loaded(run, tmp_path):
-    with pytest.raises(PigError, match="n.tsv"):
+    with pytest.raises(PigError, match=r"n.tsv"):
         run(LOAD, "a", files=NUMBERS, hidden=[tmp_path / "n.tsv"])
 
 
