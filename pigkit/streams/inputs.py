@@ -9,7 +9,7 @@ from pigkit.streams.errors import Damaged, StreamError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping
+    from collections.abc import Iterable, Iterator, Mapping
     from typing import IO, Any, BinaryIO
 
 CHUNK = 256 << 10
@@ -79,19 +79,15 @@ class _ChunkReader(io.RawIOBase):
 
 def chunks_of(stream: IO[bytes], name: str = "") -> Iterator[bytes]:
     """The stream's bytes, decompressed as the ending of `name` says."""
-    errors: tuple[type[Exception], ...] = ()
-    if name.lower().endswith(COMPRESSED):
-        import bz2
-        import gzip
-        import zlib
+    if not name.lower().endswith(COMPRESSED):
+        yield from iter(lambda: stream.read(CHUNK), b"")
+        return
+    import zlib
 
-        errors = (EOFError, OSError, zlib.error)
-        opener: Callable[..., Any] = bz2.open if name.lower().endswith(".bz2") else gzip.open
-        stream = opener(stream)
+    unpacked = __import__("bz2" if name.lower().endswith(".bz2") else "gzip").open(stream)
     try:
-        while chunk := stream.read(CHUNK):
-            yield chunk
-    except errors as error:
+        yield from iter(lambda: unpacked.read(CHUNK), b"")
+    except (EOFError, OSError, zlib.error) as error:
         raise Damaged(str(error)) from error
 
 

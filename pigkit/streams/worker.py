@@ -155,7 +155,9 @@ def _inputs(channel: Channel) -> Iterator[Input]:
     while (frame := channel.receive())[0] == FILE:
         path, start, head, folders, is_decompressed = loads(frame[1])
         sent = content = chunks()
-        if not is_decompressed and path.lower().endswith(COMPRESSED):  # such as .tgz and .GZ
+        if not is_decompressed and path.lower().endswith(
+            COMPRESSED
+        ):  # .bz2, and those that Hadoop has no codec for
             content = chunks_of(Input(path, sent).open(), path)
         yield Input(path, content, start, head, folders)
         try:

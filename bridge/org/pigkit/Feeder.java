@@ -10,6 +10,7 @@ import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.pig.data.DataByteArray;
@@ -74,7 +75,8 @@ final class Feeder implements Runnable {
         long sentBefore = bytesSent;
         try (FSDataInputStream in = files.open(file)) {
             CompressionCodec codec = splits.codecs(context).getCodec(file);
-            if (codec != null) {
+            // Hadoop's bzip2 can take a truncated file for a whole one, so that is left to Python.
+            if (codec != null && !(codec instanceof BZip2Codec)) {
                 announce(file, 0, null, true);
                 feedDecompressed(in, codec, sentBefore);
             } else if (splits.isSplitable(context, file)) {
@@ -147,7 +149,7 @@ final class Feeder implements Runnable {
                     bytesSent = sentBefore + raw.getPos();
                 }
             }
-        } catch (IOException | IndexOutOfBoundsException e) {
+        } catch (IOException e) {
             damage = e.getMessage() == null ? e.toString() : e.getMessage();
         }
         sendData(filled);
