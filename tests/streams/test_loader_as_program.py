@@ -1,0 +1,81 @@
+"""A loader with no jar: in a shell pipe, as a Hadoop Streaming mapper, and under STREAM."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from pigunit_py.runtime import library
+
+PROGRAM = """
+from pigkit import loader
+
+@loader("path:chararray, n:int, text:chararray, tags:{(tag:chararray)}")
+def load(source, text="-"):
+    print("stray")
+    return source.parse_lines(lambda line: (source.path, int(line), text, "ab"[: int(line)].split()))
+
+if __name__ == "__main__":
+    load.main()
+"""
+
+
+@pytest.fixture
+def program(tmp_path):
+    (tmp_path / "f.py").write_text(PROGRAM)
+
+    def run(*arguments, stdin="", **environment):
+        # With -S, the only pigkit to be had is the one in the jar.
+        environment = os.environ | {"PYTHONPATH": str(library.build() / "pigkit.jar")} | environment
+        command = [sys.executable, "-S", "f.py", *arguments]
+        return subprocess.run(
+            command, input=stdin, text=True, capture_output=True, cwd=tmp_path, env=environment
+        )
+
+    return run
+
+
+def test_a_pipe_gives_one_line_a_row(program):
+    done = program("text=a\tb\nc\\", stdin="0\n1\n")
+    assert (done.returncode, done.stdout) == (0, "-\t0\ta\\tb\\nc\\\\\t{}\n-\t1\ta\\tb\\nc\\\\\t{(a)}\n")
+
+
+def test_files_are_named_or_listed(program, tmp_path):
+    (tmp_path / "year=2012").mkdir()
+    (tmp_path / "year=2012/a.gz").write_bytes(gzip.compress(b"2"))
+    for done in (
+        program("format=jsonl", "columns=tags,path", "year=2012"),
+        program("format=jsonl", "columns=tags,path", "listed=true", stdin="year=2012/a.gz\n"),
+    ):
+        assert json.loads(done.stdout) == {"tags": [{"tag": "ab"}], "path": str(tmp_path / "year=2012/a.gz")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [([], "-, line 2: invalid literal"), (["absent"], "No such file"), (["columns=m"], "no column 'm'")],
+)
+def test_a_failure_exits_with_its_reason(program, arguments, reason):
+    done = program(*arguments, stdin="1\nx\n")
+    assert (done.returncode, reason in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+def test_a_mapper_knows_its_file_and_counts_what_it_skips(program):
+    done = program(
+        "columns=path,n", "bad_records=skip", stdin="x\n1\n", mapreduce_map_input_file="hdfs://nn/a"
+    )
+    assert done.stdout == "hdfs://nn/a\t1\n"
+    assert "reporter:counter:pigkit,bad records skipped,1\n" in done.stderr
+
+
+def test_under_stream(pig, tmp_path):
+    (tmp_path / "f.py").write_text(PROGRAM)
+    script = f"""
+        DEFINE parse `{sys.executable} f.py columns=n,tags` SHIP('f.py');
+        lines = LOAD 'given' AS (line:chararray);
+        rows = STREAM lines THROUGH parse AS (n:int, tags:{{(tag:chararray)}});
+    """
+    run = pig.run(script, folder=tmp_path, given={"lines": [("1",), ("2",)]}, aliases=["rows"])
+    assert run["rows"] == [(1, [("a",)]), (2, [("ab",)])]
