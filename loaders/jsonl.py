@@ -22,7 +22,7 @@ def load(source: Source) -> Iterator[object]:
     opening = source.first_line.strip()
     if opening in (b"[", b"{") or opening.startswith(b"[{"):
         raise WrongFormat("this is one JSON document, not an object a line; `jq -c` can convert it")
-    return source.parse_blocks(json_lines_parser([f for f in source.fields if f.name in source.wanted]))
+    return source.parse_blocks(json_lines_parser(source.fields, source.wanted))
 
 
 @storer(suffix=".jsonl")

@@ -11,7 +11,7 @@ from operator import itemgetter
 
 from pigkit.streams.errors import StreamError, WrongFormat, shown
 from pigkit.streams.formatting import separator_of
-from pigkit.streams.parsing import text_column_parser
+from pigkit.streams.parsing import folded, text_column_parser
 from pigkit.streams.source import MAX_LINE
 
 TYPE_CHECKING = False
@@ -106,7 +106,7 @@ class CsvReader:
 
     def _position(self, name: str, names: list[str]) -> int:
         found = [at for at, each in enumerate(names) if each == name]
-        found = found or [at for at, each in enumerate(names) if _folded(each) == _folded(name)]
+        found = found or [at for at, each in enumerate(names) if folded(each) == folded(name)]
         if len(found) == 1:
             return found[0]
         problem = "more than one column" if found else "no column"
@@ -153,11 +153,6 @@ class CsvReader:
 
 def _is_blank(row: list[str]) -> bool:
     return len(row) < 2 and not "".join(row).strip()
-
-
-def _folded(name: str) -> str:
-    """`First Name` and `first_name` alike, since a name in Pig holds no space."""
-    return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def _line_finder(rows: list[list[str]], first_line: int) -> Callable[[int], int]:

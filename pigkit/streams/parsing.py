@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import re
 from datetime import datetime
+from functools import lru_cache
 from itertools import repeat
+from operator import itemgetter
 
 from pigkit.streams.errors import shown
 from pigkit.streams.values import PYTHON, Dialect, Unfit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Collection, Iterable, Sequence
     from typing import Any
 
     from pigkit.schema import Field
@@ -86,6 +88,23 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=float)
 
 
+@lru_cache(maxsize=4096)
+def folded(name: str) -> str:
+    """Makes `First Name` and `first_name` alike, since a name in Pig holds no space or dash."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def _by_name(given: dict[str, Any], names: Collection[str | None]) -> list[Any]:
+    return [given[name] if name in given else _under_other_spelling(given, name, names) for name in names]
+
+
+def _under_other_spelling(given: dict[str, Any], name: str | None, names: Collection[str | None]) -> Any:
+    keys = [key for key in given if name and folded(key) == folded(name) and key not in names]
+    if len(keys) > 1:
+        raise Unfit(f"{name} could be any of the keys {shown(keys)}")
+    return given[keys[0]] if keys else None
+
+
 _FROM_TEXT: dict[str, Convert] = {
     "boolean": _boolean,
     "int": _whole,
@@ -106,6 +125,7 @@ JSON = Dialect(
         "open": PYTHON.scalars["open"],
     },
     {"boolean": [bool], "int": [int], "long": [int], "double": [float], "chararray": [str]},
+    _by_name,
 )
 
 
@@ -114,10 +134,20 @@ def json_reader(fields: Iterable[Field]) -> Callable[[str], Any]:
     return json.JSONDecoder(parse_float=_decimal if _has_decimal(fields) else None).decode
 
 
-def json_lines_parser(fields: Sequence[Field]) -> Callable[[list[bytes]], dict[str, Any]]:
-    """Reads lines, each of them an object, into a column for each field."""
-    read = json_reader(fields)
-    converters = {str(field.name): JSON.column_converter(field) for field in fields}
+def json_lines_parser(
+    fields: Sequence[Field], wanted: Collection[str]
+) -> Callable[[list[bytes]], dict[str, Any]]:
+    """Reads lines, each of them an object, into a column for each wanted field."""
+    read, names = json_reader(fields), {field.name for field in fields}
+    converters = {str(field.name): JSON.column_converter(field) for field in fields if field.name in wanted}
+
+    def column(objects: list[dict[str, Any]], name: str) -> list[Any]:
+        try:
+            return list(map(itemgetter(name), objects))
+        except KeyError:
+            if not any(folded(key) == folded(name) for key in set().union(*objects) - names):
+                return list(map(dict.get, objects, repeat(name)))
+            return [it[name] if name in it else _under_other_spelling(it, name, names) for it in objects]
 
     def parse(lines: list[bytes]) -> dict[str, Any]:
         try:
@@ -129,8 +159,7 @@ def json_lines_parser(fields: Sequence[Field]) -> Callable[[list[bytes]], dict[s
             raise ValueError(f"not JSON at character {error.pos + 1}: {error.msg}") from None
         if len(objects) != len(lines) or set(map(type, objects)) != {dict}:
             raise ValueError("not a JSON object")
-        columns = {name: list(map(dict.get, objects, repeat(name))) for name in converters}
-        return {name: converters[name](column) for name, column in columns.items()} or {"": objects}
+        return {name: convert(column(objects, name)) for name, convert in converters.items()} or {"": objects}
 
     return parse
 

@@ -104,11 +104,18 @@ class Dialect:
     """One way to hold Pig's values.
 
     `scalars` has a conversion for each scalar type, and one under "open" for what the schema leaves
-    open. `ready` names, for a Pig type, the Python types that need no conversion.
+    open. `ready` names, for a Pig type, the Python types that need no conversion. `by_name` picks a
+    tuple's values from a dict.
     """
 
-    def __init__(self, scalars: Mapping[str, Convert], ready: Mapping[str, Iterable[type]]) -> None:
+    def __init__(
+        self,
+        scalars: Mapping[str, Convert],
+        ready: Mapping[str, Iterable[type]],
+        by_name: Callable[[Any, Any], list[Any]] = lambda given, names: list(map(given.get, names)),
+    ) -> None:
         self.scalars = scalars
+        self.by_name = by_name
         self.ready = {kind: frozenset([*types, type(None)]) for kind, types in ready.items()}
 
     def converter(self, field: Field, within: str = "") -> Convert:
@@ -155,7 +162,7 @@ class Dialect:
             if not converters:
                 return tuple(map(untyped, _as((tuple, list), value)))
             if isinstance(value, dict):
-                value = [value.get(key) for key in names]
+                value = self.by_name(value, names)
             if len(_as((tuple, list), value)) != len(names):
                 raise Unfit(f"{name} has {len(names)} fields, so it cannot hold {shown(value)}")
             return tuple([convert(item) for convert, item in zip(converters, value)])

@@ -39,16 +39,19 @@ def load(alias, path, *arguments):
 def test_every_value_crosses_intact(run_in):
     schema = (
         "s:chararray, raw:bytearray, i:int, l:long, f:float, d:double, ok:boolean, t:datetime, n:biginteger, "
-        "x:bigdecimal, pair:tuple(a:long, b:chararray), bags:bag{(inner:bag{(f:float)})}, m:map[long], open:map[]"
+        "x:bigdecimal, pair:tuple(a:long, b:chararray), bags:bag{(inner:bag{(f:float)})}, "
+        "m:map[long], open:map[]"
     )
     india = datetime(1969, 7, 21, 8, 26, 15, 123000, timezone(timedelta(hours=5, minutes=30)))
     utc = datetime(2012, 1, 5, tzinfo=UTC)
     text, x, nested = "a\tb\r\n\0😀", Decimal("-1.50"), [([(0.5,)],), ([],)]
     rows = [
-        (text, b"\xff\n\0", -(2**31), -(2**63), 0.5, 1e300, True, india, -(10**30), x, (1, ""), nested, {"k": 1}, {"k": "v"}),
-        ("", b"", 2**31 - 1, 2**63 - 1, -2.0, 0.0, False, utc, 1, Decimal(0), (None, None), [], {}, {"k": 2**40}),
+        (text, b"\xff\n\0", -(2**31), -(2**63), 0.5, 1e300, True, india, -(10**30), x),
+        ("", b"", 2**31 - 1, 2**63 - 1, -2.0, 0.0, False, utc, 1, Decimal(0)),
         (None,) * 14,
-    ]  # fmt: skip
+    ]
+    rows[0] += (1, ""), nested, {"k": 1}, {"k": "v"}
+    rows[1] += (None, None), [], {}, {"k": 2**40}
     file = f"""
         import datetime, os, sys
         from decimal import Decimal

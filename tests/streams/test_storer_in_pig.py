@@ -15,11 +15,11 @@ SCHEMA = (
 )
 INDIA = datetime(1969, 7, 21, 8, 26, 15, 123000, timezone(timedelta(hours=5, minutes=30)))
 NOON = datetime(2012, 1, 5, 12, tzinfo=UTC)
-ROWS = [
-    ('a,"b"\r\n\t😀', b"\xff\n", -(2**31), -(2**63), 0.1, 1e300, True, INDIA, -(10**30), Decimal("-1.50"), (1, ""), [(NOON,)], {"k": 1}),
-    ("", b"", 0, 2**53 + 1, -2.0, 0.1, False, NOON, 255, Decimal("1E+3"), (None, None), [], {}),
-    (None,) * 13,
-]  # fmt: skip
+SCALARS = [
+    ('a,"b"\r\n\t😀', b"\xff\n", -(2**31), -(2**63), 0.1, 1e300, True, INDIA, -(10**30), Decimal("-1.50")),
+    ("", b"", 0, 2**53 + 1, -2.0, 0.1, False, NOON, 255, Decimal("1E+3")),
+]
+ROWS = [(*SCALARS[0], (1, ""), [(NOON,)], {"k": 1}), (*SCALARS[1], (None, None), [], {}), (None,) * 13]
 GIVEN = f"REGISTER '$PIGKIT/pigkit.jar'; a = LOAD 'given' AS ({SCHEMA});"
 
 

@@ -197,6 +197,14 @@ def test_json_as_other_programs_write_it(jsonl):
     assert read(jsonl, line, schema) == [("501", price, 0.5, [("a",), ("b",)], at, {"k": [(1.5,)]})]
 
 
+def test_json_keys_that_pig_cannot_spell(jsonl):
+    lines = '{"userId": 1, "@at": {"Lat": 5}}\n{"user-id": 2, "user_id": 3}\n{}'
+    assert read(jsonl, lines, "user_id:int, at:(lat:int)") == [(1, (5,)), (3, None), (None, None)]
+    assert read(jsonl, '{"A": 1}', "a:int, A:int", columns="a") == [(None,)]
+    with pytest.raises(BadRecord, match="user_id could be any of the keys"):
+        read(jsonl, '{"userId": 1, "user-id": 2}', "user_id:int")
+
+
 @pytest.mark.parametrize("text", ["1325757600", '"01/02/2012"', '"2012-02-30"'])
 def test_a_time_is_never_guessed(jsonl, text):
     with pytest.raises(BadRecord, match="at:datetime cannot hold"):
