@@ -17,7 +17,7 @@ from pigunit_py.engine.process import Died, Process
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
 from pigunit_py.params import pig_parameters
-from pigunit_py.runtime import library
+from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
 
 
@@ -27,7 +27,7 @@ class Engine:
         self._launcher = launcher
         self._visible = [path.absolute() for path in visible]
         self._process: Process | None = None
-        self._scratch = Path(tempfile.mkdtemp(prefix="pigkit-")).resolve()
+        self._scratch = Path(tempfile.mkdtemp(prefix="pigkit-", dir=cache.plain_temporary_folder())).resolve()
         self._workspace = Workspace(self._scratch)
         self._numbers = itertools.count(1)
 
@@ -43,8 +43,6 @@ class Engine:
             self._stop()
         if not self._process:
             (self._scratch / "tmp").mkdir(exist_ok=True)
-            if not (self._scratch / "library").is_symlink():  # Pig cannot REGISTER a path with a space
-                (self._scratch / "library").symlink_to(library.build())
             self._process = Process(self._launcher, self._scratch, self._workspace.folder, self._visible)
         return self._process
 
@@ -82,7 +80,7 @@ class Engine:
                     self._stop()
 
     def _request(self, job: Job, script: Path, text: str, folder: Path) -> dict[str, Any]:
-        params = {"PIGKIT": str(self._scratch / "library"), "OUTPUT": str(folder / outcome.OUTPUT)}
+        params = {"PIGKIT": str(library.build()), "OUTPUT": str(folder / outcome.OUTPUT)}
         if job.input:
             params["INPUT"] = str(job.input.absolute())
         given = {alias: source if isinstance(source, str) else None for alias, source in job.given.items()}
@@ -101,8 +99,6 @@ class Engine:
             "properties": {
                 "exectype": os.environ.get("PIGKIT_TEST_MODE", "local"),
                 "pig.temp.dir": str(folder / outcome.TEMP),
-                "hadoop.tmp.dir": str(self._scratch / "tmp"),
-                "mapreduce.jobtracker.staging.root.dir": str(self._scratch / "tmp"),
                 "pig.jobcontrol.sleep": "1",
                 "mapreduce.task.io.sort.mb": "1",
                 "pig.ats.enabled": "false",

@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from pigunit_py.engine import package
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import library
+from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
 
 _MARK = b"pigkit-engine "
@@ -23,7 +23,6 @@ _JAVA_OPTIONS = [
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
     "-Xmn192m",
-    "-XX:-UsePerfData",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dpython.cachedir.skip=true",
     "-Dpython.console=",
@@ -42,21 +41,21 @@ class Process:
         self._is_ready = False
         self._inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._exit = contextlib.ExitStack()
-        boot = "import sys; from pigkit_engine import server; server.main(sys.argv[1])"
+        self._is_confined = launcher.confined
+        jar = package.engine_jar(launcher)
+        bytecode = cache.root() / "bytecode" / f"{library.build().name}-{jar.stem}"
+        boot = "import sys; from pigkit_engine import server; server.main(*sys.argv[1:])"
         with self.stderr.open("wb") as stderr:
             self._java = self._exit.enter_context(
                 launcher.start(
                     package.JYTHON,
-                    ["-B", "-c", boot, str(scratch)],
+                    ["-B", "-c", boot, str(scratch), str(bytecode)],
                     cwd=cwd,
-                    java_options=[
-                        *_JAVA_OPTIONS,
-                        f"-Djava.io.tmpdir={scratch}/tmp",
-                        f"-Dpython.path={library.build()}",
-                    ],
-                    class_path_first=[package.engine_jar(launcher)],
+                    java_options=[*_JAVA_OPTIONS, f"-Dpython.path={library.build()}"],
+                    class_path_first=[jar],
                     reads=reads,
                     writes=[scratch],
+                    temporary=scratch / "tmp",
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=stderr,
@@ -95,8 +94,9 @@ class Process:
         return message
 
     def close(self) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._java.pid, signal.SIGKILL)  # with any STREAM commands
+        if not self._is_confined:  # a container takes its processes with it
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._java.pid, signal.SIGKILL)  # with any STREAM commands
         self._exit.close()
 
     def _listen(self, stdout: IO[bytes]) -> None:

@@ -20,7 +20,7 @@ from org.joda.time import DateTimeUtils, DateTimeZone
 from org.pigkit.engine import CachingInterpreter
 from org.python.core import PyJavaPackage
 
-from . import imports, private
+from . import private
 
 MYPY = False
 if MYPY:
@@ -77,7 +77,6 @@ class JythonState(object):
         # type: () -> None
         for name in [name for name in sys.modules if name.startswith("pigkit_engine")]:
             del sys.modules[name]  # Pig inspects every module at each REGISTER
-        sys.path_hooks.insert(0, imports.path_hook)
         private.field(_PIGS_INTERPRETER, "interpreter")  # Pig's first use of it changes sys.path
         self.interpreter = CachingInterpreter()
         private.replace_final(_PIGS_INTERPRETER, "interpreter", self.interpreter)

@@ -18,7 +18,7 @@ from org.json.simple import JSONValue
 from org.pigkit.engine import ScratchFileSystem
 from org.python.core.util.FileUtil import wrap as as_python_file
 
-from . import isolation, launches, script
+from . import imports, isolation, launches, script
 
 MYPY = False
 if MYPY:
@@ -55,8 +55,9 @@ class _Channel(object):
             self.inbox.put(line)
 
 
-def main(scratch):
-    # type: (str) -> None
+def main(scratch, bytecode_folder):
+    # type: (str, str) -> None
+    imports.install(bytecode_folder)
     channel = _Channel()
     Thread(lambda: _serve(channel, scratch)).start()
     channel.listen_until_closed()
