@@ -155,7 +155,7 @@ def schema_of(fields):
     schema = Schema()
     for field in fields:
         kind = "bytearray" if field.type == "any" else field.type
-        column = Schema.FieldSchema(field.name, getattr(DataType, kind.upper()))
+        column = Schema.FieldSchema(field.name, DataType.findTypeByName(kind))
         if field.fields:
             column.schema = schema_of([Field(None, "tuple", field.fields)] if kind == "bag" else field.fields)
         schema.add(column)
