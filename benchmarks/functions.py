@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import Figure, PigJob, generated, race, scaled, scratch
+from pigunit_py.runtime import library
 
 _GROUPS = 10
 
@@ -66,7 +67,7 @@ def _scalars(folder: Path, rows: int) -> Iterator[Figure]:
             words = LOAD '$INPUT' AS (word:chararray);
             found = FILTER words BY {function}(word) == 'aeinrst' OR word < 'aab';
             STORE found INTO '$OUTPUT';"""
-        return PigJob(script, {"INPUT": words}, cwd=folder)
+        return PigJob(script, {"INPUT": words}, java_options=[f"-Dpython.path={library.build()}"], cwd=folder)
 
     decorated, adapted, bare = race(
         job("REGISTER 'scalars.py' USING jython AS u;", "u.sort_chars"),

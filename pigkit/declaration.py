@@ -34,7 +34,10 @@ class Declaration(object):
             return
         if not all(hasattr(target, method) for method in _METHODS[kind]):
             raise TypeError("%s must be a class with the methods %s" % (self.name, ", ".join(_METHODS[kind])))
-        self.columns = Signature(getattr(target, _METHODS[kind][0]), skip=1)
+        first = _METHODS[kind][0]
+        owner = next((cls for cls in getattr(target, "__mro__", ()) if first in vars(cls)), target)
+        has_self = not isinstance(vars(owner).get(first), staticmethod)
+        self.columns = Signature(getattr(target, first), skip=int(has_self))
 
     def result(self, field, wrappers=None):
         # type: (Field, Any) -> Result

@@ -25,7 +25,7 @@ def warn(message):
     logger.warn("pigkit", message, PigWarning.UDF_WARNING_1)
     if len(_logged) < _MOST_LOGGED and message not in _logged and logger.getAggregate():
         _logged.add(message)
-        LogFactory.getLog("org.apache.pig.pigkit").warn(message)
+        LogFactory.getLog(PigHadoopLogger).warn(message)
 
 
 def count(name, amount=1, group="pigkit"):

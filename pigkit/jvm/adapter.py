@@ -10,6 +10,7 @@ from org.joda.time import DateTime, DateTimeZone
 import pigkit
 from pigkit.jvm import objects
 from pigkit.options import parse_options
+from pigkit.values import as_text
 
 MYPY = False
 if MYPY:
@@ -19,13 +20,27 @@ _DECORATORS = {"Udf": "@outputSchema", "Aggregate": "@algebraic", "Accumulate": 
 _versions = {}  # type: Dict[str, Any]
 
 
+class Refusal(Exception):
+    """A script's mistake, which Java reports without a traceback."""
+
+    def __init__(self, error):
+        # type: (ValueError) -> None
+        self.refusal = as_text(error.args[0]) if len(error.args) == 1 else str(error)
+
+
 class Binding(object):
     """One DEFINE: a function of a file, with its options."""
 
     def __init__(self, kind, definition, path, import_path):
         # type: (str, List[str], str, List[str]) -> None
-        file, name = definition[:2]
-        names = vars(_load(file, path, import_path))
+        names = vars(_load(definition[0], path, import_path))
+        try:
+            self._bind(kind, names, definition[1], definition[2:])
+        except ValueError as error:
+            raise Refusal(error)
+
+    def _bind(self, kind, names, name, options):
+        # type: (str, Dict[str, Any], str, List[str]) -> None
         self.declared = declared = getattr(names.get(name), "pigkit", None)  # type: Any
         if name not in names:
             known = sorted(key for key, value in names.items() if hasattr(value, "pigkit"))
@@ -34,7 +49,7 @@ class Binding(object):
             raise ValueError("it needs pigkit's %s" % _DECORATORS[kind])
         if declared.kind != kind:
             raise ValueError("it has %s, so use org.pigkit.%s" % (_DECORATORS[declared.kind], declared.kind))
-        self.options = parse_options(declared.target, definition[2:])
+        self.options = parse_options(declared.target, options)
         self.read = objects.reader(declared.raw, declared.joda)
         if kind != "Udf":
             for option in declared.signature.names:
@@ -48,7 +63,10 @@ class Binding(object):
 
     def _field(self, schema):
         # type: (Any) -> Any
-        return self.declared.plan(None if schema is None else objects.fields_of(schema), self.options)
+        try:
+            return self.declared.plan(None if schema is None else objects.fields_of(schema), self.options)
+        except ValueError as error:
+            raise Refusal(error)
 
     def output_schema(self, schema):
         # type: (Any) -> Any

@@ -5,6 +5,8 @@ which is hundreds of times for a long script. A file with its own namespace need
 file has one of its functions' names. Otherwise it goes on Pig's list of files that need no running.
 """
 
+import sys
+
 from java.lang import Class
 from org.apache.pig.scripting.jython import JythonScriptEngine
 from org.python.core import PyFrame
@@ -42,9 +44,10 @@ def leave(frame):
     _pigs("interpreter").setLocals(shared().copy())
     shared()["__pigkit_watch__"] = _RegisterWatch()
     own = type(before)()
-    own.update({"__name__": "__lib__", "__doc__": before.get("__doc__"), _OWN: True})
-    # The modules that the file imported on its way here.
-    own.update({name: before[name] for name in ("sys", "pigkit", "__builtins__") if name in before})
+    # The file keeps what it has imported so far, but no other file's idea of a builtin.
+    builtins = vars(sys.modules["__builtin__"])
+    own.update({name: value for name, value in before.items() if name not in builtins})
+    own.update({"__name__": "__lib__", _OWN: True})
     for name in ("f_globals", "f_locals"):
         Class.getField(PyFrame, name).set(frame, own)
 

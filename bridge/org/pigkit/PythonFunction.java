@@ -75,9 +75,9 @@ abstract class PythonFunction<T> extends EvalFunc<T> {
         try {
             return Py.tojava(binding().invoke("output_schema", Py.java2py(input)), Schema.class);
         } catch (PyException e) {
-            throw new IllegalArgumentException(failure(e).getMessage(), e);
+            throw new RuntimeException(failure(e).getMessage());
         } catch (IOException e) {
-            throw new IllegalArgumentException(e.getMessage(), e);
+            throw new RuntimeException(e.getMessage(), e);
         }
     }
 
@@ -92,9 +92,14 @@ abstract class PythonFunction<T> extends EvalFunc<T> {
     }
 
     final IOException failure(PyException cause) {
+        String function = definition[1] + " in " + definition[0] + ": ";
+        PyObject refusal = cause.value.__findattr__("refusal");
+        if (refusal != null) {
+            return new IOException(function + refusal);
+        }
         StringWriter traceback = new StringWriter();
         cause.printStackTrace(new PrintWriter(traceback, true));
         String python = traceback.toString().split("\n\tat ", 2)[0].trim();
-        return new IOException(definition[1] + " in " + definition[0] + ": " + python, cause);
+        return new IOException(function + python, cause);
     }
 }

@@ -1,0 +1,137 @@
+"""The decorators outside Pig, as authors' unit tests meet them."""
+
+import math
+import random
+import runpy
+import statistics
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from pigkit import algebraic, outputSchema, warn
+from pigkit.options import parse_options
+from pigkit.testing import check_algebraic
+
+geometric_mean = runpy.run_path(str(Path(__file__).parents[2] / "udfs/algebraic.py"))["geometric_mean"]
+
+
+def returning(schema, value):
+    @outputSchema(schema)
+    def function():
+        return value
+
+    return function()
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "expected"),
+    [
+        ("int", -(2.0**31), -(2**31)),
+        ("long", "12", 12),
+        ("double", 1, 1.0),
+        ("float", math.inf, math.inf),
+        ("boolean", "False", False),
+        ("chararray", 0.1 + 0.2, "0.30000000000000004"),
+        ("chararray", "é".encode(), "é"),
+        ("bytearray", "é", "é".encode()),
+        ("bigdecimal", 0.1, Decimal("0.1")),
+        ("datetime", date(2013, 1, 5), datetime(2013, 1, 5)),
+        ("a:int, b:chararray", [1, 2], (1, "2")),
+        ("{(n:double)}", iter([1, None, (2,), [3]]), [(1.0,), (None,), (2.0,), (3.0,)]),
+        ("{(inner:{(n:int)})}", [[1, 2]], [([(1,), (2,)],)]),
+        ("bag{}", {"a"}, [("a",)]),
+        ("map[double]", {1: 2}, {"1": 2.0}),
+        ("map[]", {"a": range(1)}, {"a": [(0,)]}),
+    ],
+)
+def test_results_are_brought_to_the_declared_type(schema, value, expected):
+    assert repr(returning(schema, value)) == repr(expected)
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "why"),
+    [
+        ("int", 2**31, "more than 32 bits"),
+        ("long", -(2**63) - 1, "more than 64 bits"),
+        ("long", 2.5, "not a whole number"),
+        ("long", math.nan, "NaN"),
+        ("float", 1e39, "too large"),
+        ("double", "twelve", "could not convert"),
+        ("boolean", "no", "neither true nor false"),
+        ("chararray", b"\xff", "not UTF-8"),
+        ("chararray", ["a"], "found a list"),
+        ("bigdecimal", math.inf, "not finite"),
+        ("datetime", "2013-01-05", "not a datetime"),
+        ("{(c:chararray)}", "text", "not a tuple, list, set or generator"),
+        ("{(a:int, b:int)}", [1], "it has 1 fields, not 2"),
+        ("map[int]", {1: 1, "1": 2}, "keys must be distinct"),
+        ("map[]", {"a": object()}, "Pig has no such type"),
+    ],
+)
+def test_a_result_that_does_not_fit_is_an_error(schema, value, why):
+    with pytest.raises(ValueError, match=f"^function: .* must be .*{why}"):
+        returning(schema, value)
+
+
+def test_a_bad_declaration_is_an_error_at_once():
+    with pytest.raises(ValueError, match="bad schema"):
+        returning("n:integer", 1)
+    with pytest.raises(TypeError, match="methods initial, intermediate, final"):
+        algebraic("int")(dict)
+
+
+def test_a_warning_is_pythons_own():
+    with pytest.warns(UserWarning, match="odd"):
+        warn("odd")
+
+
+def test_options_take_the_type_of_their_default():
+    def target(source, size=1, rate=0.5, *, strict=True, name=None):
+        pass
+
+    texts = ["size=2", "rate=1", " strict = False", "name=a=b "]
+    assert repr(parse_options(target, texts, skip=1)) == repr(
+        {"size": 2, "rate": 1.0, "strict": False, "name": "a=b "}
+    )
+    for bad, why in [(["source=x"], "no option"), (["size"], "name=value"), (["size=1"] * 2, "twice")]:
+        with pytest.raises(ValueError, match=why):
+            parse_options(target, bad, skip=1)
+
+
+@pytest.mark.parametrize(
+    ("initial", "intermediate"),
+    [
+        (statistics.fmean, statistics.fmean),  # a mean of means
+        (lambda values: values[0], lambda states: states[0]),  # depends on order
+        (lambda values: len(values), len),  # counts the states
+    ],
+)
+def test_the_check_catches_an_answer_that_depends_on_the_split(initial, intermediate):
+    stages = {"initial": initial, "intermediate": intermediate, "final": lambda state: state}
+    wrong = algebraic("double")(type("wrong", (), {name: staticmethod(f) for name, f in stages.items()}))
+    with pytest.raises(AssertionError, match=r"wrong gives .* for all the rows at once, but .* batches"):
+        check_algebraic(wrong, [1, 2, 4, 8, 16])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_geometric_mean_agrees_with_the_standard_library(seed):
+    chance = random.Random(seed)
+    values = [10 ** chance.uniform(-300, 300) for _ in range(chance.randint(1, 50))]
+    found = check_algebraic(geometric_mean, [*values, None])
+    assert found == pytest.approx(statistics.geometric_mean(values), rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([], None),
+        ([None], None),
+        ([5], 5),
+        ([3, 0, math.inf], 0),
+        ([1.7976931348623157e308] * 7, 1.7976931348623157e308),
+    ],
+)
+def test_geometric_mean_at_the_edges(values, expected):
+    assert check_algebraic(geometric_mean, values) == expected

@@ -1,0 +1,99 @@
+"""Pig runs every registered file in one namespace. Neither the library nor its users may feel that."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+LIBRARY = "REGISTER '$PIGKIT/udfs/eval.py' USING jython AS ev;"
+USERS = "REGISTER 'users.py' USING jython AS u;"
+# Reuses the names of a library function, of what the library file imports, and of builtins that it calls.
+USERS_FILE = """
+from __future__ import division, unicode_literals
+
+def email_local(address):
+    return "mine"
+
+as_text = split_address = warn = "mine too"
+
+def sorted(items):
+    return items
+
+@outputSchema("mine:chararray")
+def sort_chars(text):
+    return " ".join([email_local(text), as_text, split_address, warn, sorted(text)])
+"""
+HELPED = """
+from pigkit import outputSchema, own_namespace
+{preamble}
+print("running {name}")
+
+def helper():
+    return "{name}"
+
+@outputSchema("chararray")
+def {name}(x):
+    return helper()
+"""
+
+
+def run_in(pig, folder, files, script):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    script = script.replace("LOAD;", "a = LOAD 'a' AS (x:chararray);")
+    return pig.run(script, folder=folder, given={"a": [("cb@a",)]}, aliases=["b"])
+
+
+@pytest.mark.parametrize("registers", [LIBRARY + USERS, USERS + LIBRARY])
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_library_and_a_users_file_leave_each_other_alone(pig, tmp_path, registers, order):
+    calls = ["ev.sort_chars(x)", "ev.email_local(x)", "u.sort_chars(x)"][::order]
+    script = f"{registers} LOAD; b = FOREACH a GENERATE {', '.join(calls)};"
+    expected = ("@abc", "cb", "mine mine too mine too mine too cb@a")[::order]
+    assert run_in(pig, tmp_path, {"users.py": USERS_FILE}, script)["b"] == [expected]
+
+
+def test_a_file_registered_after_the_librarys_first_use_cannot_replace_its_function(pig, tmp_path):
+    script = f"""{LIBRARY} LOAD;
+        first = FOREACH a GENERATE ev.sort_chars(x) AS x; DESCRIBE first; {USERS}
+        b = FOREACH first GENERATE u.sort_chars(x), ev.sort_chars(x);"""
+    rows = run_in(pig, tmp_path, {"users.py": USERS_FILE}, script)["b"]
+    assert rows == [("mine mine too mine too mine too @abc", "@abc")]
+
+
+@pytest.mark.parametrize(
+    ("preamble", "definitions"),
+    [
+        ("own_namespace()", "REGISTER 'ann.py' USING jython; REGISTER 'bob.py' USING jython;"),
+        (
+            "",
+            "REGISTER '$PIGKIT/pigkit.jar';"
+            "DEFINE ann org.pigkit.Udf('ann.py', 'ann'); DEFINE bob org.pigkit.Udf('bob.py', 'bob');",
+        ),
+    ],
+)
+def test_each_file_keeps_its_helpers_and_runs_once(pig, tmp_path, preamble, definitions):
+    files = {f"{name}.py": HELPED.format(name=name, preamble=preamble) for name in ("ann", "bob")}
+    run = run_in(pig, tmp_path, files, f"{definitions} LOAD; b = FOREACH a GENERATE ann(x), bob(x), ann('');")
+    assert run["b"] == [("ann", "bob", "ann")]  # and a second call needed no AS
+    assert run.stdout.splitlines() == ["running ann", "running bob"]
+
+
+def test_the_adapter_runs_a_file_written_for_pig_alone_with_the_modules_beside_it(pig, tmp_path):
+    files = {
+        "lib/old.py": "from near import WORD\n@outputSchema('w:chararray')\ndef word(x):\n    return WORD\n",
+        "lib/near.py": "WORD = 'near'\n",
+    }
+    script = """REGISTER '$PIGKIT/pigkit.jar'; DEFINE word org.pigkit.Udf('lib/old.py', 'word');
+        LOAD; b = FOREACH a GENERATE word(x);"""
+    assert run_in(pig, tmp_path, files, script)["b"] == [("near",)]
+
+
+@pytest.mark.parametrize("file", sorted(Path(__file__).parents[2].glob("udfs/*.py")), ids=lambda p: p.name)
+def test_library_files_take_their_own_namespace_and_change_no_compiler_flags(file):
+    statements = ast.parse(file.read_text(encoding="utf-8")).body
+    preamble = ast.unparse(statements[1])
+    assert f"rpartition('{file.name}')" in preamble
+    assert preamble.endswith("pigkit.own_namespace()")
+    assert not any(isinstance(each, ast.ImportFrom) and each.module == "__future__" for each in statements)
