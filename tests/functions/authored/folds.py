@@ -9,10 +9,10 @@ from pigkit.schema import Field
 
 def _count_batch():
     count("batches")
-    callers = [(call.className, call.methodName) for call in Throwable().stackTrace]
-    for inner, outer in zip(callers, callers[1:]):
-        if inner[1] == "accumulate" and outer[0].endswith("POUserFunc"):
-            count("in parts")
+    calls = Throwable().stackTrace
+    from_pig = [call.className.endswith("POUserFunc") for call in calls].index(True)
+    if calls[from_pig - 1].methodName != "exec":
+        count("in parts")
 
 
 @algebraic("double")
