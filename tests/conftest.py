@@ -1,6 +1,10 @@
+import importlib
 from pathlib import Path
 
 import pytest
+
+from pigunit_py import plugin
+from pigunit_py.runtime import cache
 
 pytest_plugins = ["pytester"]
 
@@ -12,3 +16,26 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"the real sample files are not in {folder}")
     return folder
+
+
+@pytest.fixture
+def inner_pytest(pig, pytestconfig, monkeypatch, request):
+    """Runs pytest in `pytester`'s folder, in this process, and lends it the JVM that is already warm."""
+    engine = plugin.session_of(pytestconfig).engine
+    monkeypatch.setenv("PIGKIT_CACHE", str(cache.root()))  # before pytester moves the home folder
+    pytester = request.getfixturevalue("pytester")
+    importlib.import_module("pigunit_py.harness.triple")  # pytester forgets what an inner run imports
+
+    class Lender:
+        def pytest_sessionstart(self, session):
+            plugin.session_of(session.config).engine = engine
+
+    def run(*arguments, files=()):
+        for name, content in dict(files).items():
+            (pytester.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (pytester.path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        quick = ["-p", "no:unraisableexception", "-p", "no:hypothesispytest", "-p", "no:cacheprovider"]
+        return pytester.runpytest_inprocess(*quick, *arguments, plugins=[Lender()])
+
+    run.path = pytester.path
+    return run
