@@ -11,11 +11,12 @@ import click
 
 from benchmarks.runner import data, report
 
-TOPICS = [
-    path.stem
-    for path in sorted(Path(__file__).parent.glob("*.py"))
-    if "\ndef measure(" in path.read_text(encoding="utf-8")
-]
+# Read, not imported, so that one topic's imports cannot break another.
+_SOURCES = {
+    path.stem: path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))
+}
+TOPICS = [name for name, source in _SOURCES.items() if "\ndef measure(" in source]
+USUAL_TOPICS = [name for name in TOPICS if "\nONLY_WHEN_NAMED = True" not in _SOURCES[name]]
 
 
 @click.command()
@@ -25,10 +26,10 @@ TOPICS = [
 )
 @click.option("--report", "only_report", is_flag=True, help="Measure nothing; publish the kept figures.")
 def main(topics: tuple[str, ...], scale: float | None, only_report: bool) -> None:
-    """Run the benchmarks, all by default, and rewrite the figures in docs/performance.md."""
+    """Run the benchmarks, by default all but the largest, and rewrite the figures in docs/performance.md."""
     os.environ[data.SCALE_VARIABLE] = str(scale or 1)
     failed = []
-    for topic in () if only_report else topics or TOPICS:
+    for topic in () if only_report else topics or USUAL_TOPICS:
         try:
             results = _run(topic)
         except Exception:  # an unattended run should still measure the other topics

@@ -13,8 +13,8 @@ COMMANDS = [
     "export",
     "new",
     "pig",
-    "test",
     "run",
+    "test",
 ]
 
 

@@ -1,7 +1,6 @@
 """Digs the cause of a failure out of Pig's and Hadoop's log."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 MAX_LINES = 20
@@ -10,7 +9,7 @@ MAX_LINE_LENGTH = 600
 # log4j's `%d [%t] %-5p %c - %m%n`
 RECORD = re.compile(r"\d{4}-\d\d-\d\d [\d:,]+ \[.*?\] (?P<level>[A-Z]+) +(?P<logger>\S+) +- (?P<message>.*)")
 
-_FRAME = re.compile(r"\s+(?:at (?:\S+/)?(\S+\(.*\))|\.\.\. \d+ more)\s*")
+_FRAME = re.compile(r"\t+(?:at (?:\S+/)?(\S+\(.*\))|\.\.\. \d+ more)\s*")
 _CLASS = r"(?:[a-z]\w*\.)+[\w$]*(?:Exception|Error)"
 _TRACE_START = re.compile(rf'(?:Exception in thread ".*?" )?((?:{_CLASS}(?::|$)|Traceback \().*)')
 _PYTHON = re.compile(r'Traceback \(most recent call last\):|^ *File ".*", line \d+', re.MULTILINE)
@@ -74,31 +73,32 @@ def _exception(lines: list[str]) -> str:
     return task or last
 
 
-def _traces(lines: list[str]) -> Iterator[_Trace]:
-    trace: _Trace | None = None
+def _traces(lines: list[str]) -> list[_Trace]:
+    traces: list[_Trace] = []
     logger = ""
     pending: list[str] = []  # lines since the last frame or log record
+    follows_frames = False
     for line in lines:
         if record := RECORD.match(line):
-            logger, pending = record["logger"], [record["message"]]
+            logger, pending, follows_frames = record["logger"], [record["message"]], False
         elif not (frame := _FRAME.fullmatch(line)):
             pending.append(line)
         elif pending:
-            message = "\n".join(pending)
-            if trace and (message.startswith("Caused by: ") or _PYTHON.search(trace.chain[-1].message)):
-                _, caused_by, rest = message.partition("Caused by: ")
-            else:
-                caused_by = rest = ""
-            if trace and caused_by:
-                trace.chain.append(_Thrown(rest.strip("\n"), frame[1] or ""))
-            elif not message.lstrip().startswith("Suppressed: "):
-                if trace:
-                    yield trace
-                trace = _Trace(logger, [_Thrown(_from_trace_start(pending), frame[1] or "")])
-                logger = ""  # a further trace before the next record was printed by someone else
-            pending = []
-    if trace:
-        yield trace
+            message = "\n".join(pending).strip("\n")
+            if follows_frames and message.startswith("Caused by: "):
+                traces[-1].chain.append(_Thrown(message.removeprefix("Caused by: "), frame[1] or ""))
+            elif follows_frames and _awaits_last_line(traces[-1].chain[-1].message):
+                traces[-1].chain[-1].message += "\n" + re.sub(rf"^({_CLASS}: )\1", r"\1", message)
+            elif not (follows_frames and message.lstrip().startswith("Suppressed: ")):
+                thrown = _Thrown(_from_trace_start(pending), frame[1] or "")
+                traces.append(_Trace("" if follows_frames else logger, [thrown]))
+            pending, follows_frames = [], True
+    return traces
+
+
+def _awaits_last_line(message: str) -> bool:
+    """When Java throws under Jython, its frames come between the traceback and the exception's name."""
+    return bool(_PYTHON.search(message)) and message.rpartition("\n")[2].startswith(" ")
 
 
 def _from_trace_start(lines: list[str]) -> str:

@@ -1,10 +1,12 @@
 import importlib
+import os
 from pathlib import Path
 
 import pytest
 
 from pigunit_py import plugin
-from pigunit_py.runtime import cache
+from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import cache, image
 
 pytest_plugins = ["pytester"]
 
@@ -39,3 +41,15 @@ def inner_pytest(pig, pytestconfig, monkeypatch, request):
 
     run.path = pytester.path
     return run
+
+
+@pytest.fixture(scope="session")
+def docker():
+    """The name of our image, on an engine that answers. CI must have one."""
+    try:
+        image.engine()
+    except PigkitError as error:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(error))
+    return image.ensure()

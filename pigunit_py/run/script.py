@@ -45,7 +45,8 @@ def find(name: str) -> Path:
     if os.path.isfile(name):
         return Path(name)
     scripts = library.DATA / "scripts"
-    jobs = {path.stem: path for path in sorted([*scripts.glob("*.pig"), *scripts.glob("[!_]*.py")])}
+    embedded = [path for path in scripts.glob("*.py") if re.search(rb"org\.apache\.pig", path.read_bytes())]
+    jobs = {path.stem: path for path in sorted([*scripts.glob("*.pig"), *embedded])}
     job = jobs.get(Path(name).stem)
     if job and name in (job.stem, job.name, f"scripts/{job.name}"):
         return library.build() / "scripts" / job.name
@@ -173,6 +174,8 @@ def _advice(cause: str, pig: Launcher) -> list[str]:
         return ["Give Java more memory with, for instance, PIGKIT_JAVA_OPTIONS=-Xmx8g."]
     if "getSubject is" in cause:
         return ["This Hadoop is too old for this Java. Set PIGKIT_JAVA_HOME to a Java 8, 11 or 17."]
+    if "Input " in cause and (mark := re.search(r"[,*?\[{]", str(Path.cwd()))):
+        return [f"The working folder's path holds {mark[0]!r}, which LOAD reads as a list or a pattern."]
     if pig.confined and re.search(r"does not exist|Mkdirs failed|Read-only file system", cause):
         return ["The container sees only the working folder and the paths that the script or -p spells out."]
     return []

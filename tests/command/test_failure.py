@@ -1,0 +1,55 @@
+import pytest
+
+from pigunit_py import PigError
+from pigunit_py.failure import MAX_LINES, cause
+
+LOAD = "a = LOAD 'rows.tsv' AS (n:int, t:chararray);\n"
+STORE = "\nSTORE b INTO '$OUTPUT';"
+FILES = {
+    "rows.tsv": "1\ta\n",
+    "raises.py": "@outputSchema('x:int')\ndef f(x):\n    raise ValueError('bad %d' % x)\n",
+    "calls_java.py": "from java.lang import Integer\n@outputSchema('x:int')\n"
+    "def f(x):\n    return Integer.parseInt('seven')\n",
+    "recurses.py": "@outputSchema('x:int')\ndef f(x):\n    return f(x + 1) if x < 60 else 1 // 0\n",
+    "broken.py": "def f(:\n",
+    "dies.py": "raise KeyError('nope')\n",
+}
+
+
+def calling(file):
+    return f"REGISTER '{file}' USING jython AS u;\n{LOAD}b = FOREACH a GENERATE u.f(n);{STORE}"
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        (f"{LOAD}b = FILTR a BY n > 1;{STORE}", ["script.pig, line 2: Syntax error"]),
+        (f"{LOAD}\nb = FOREACH a GENERATE zz;{STORE}", ["script.pig, line 3: ", "[zz] does not exist"]),
+        (f"{LOAD}b = FOREACH a GENERATE NOPE(n);{STORE}", ["script.pig, line 2: Could not resolve NOPE"]),
+        (f"{LOAD}b = FOREACH a GENERATE n + t;{STORE}", ["script.pig, line 2: incompatible types"]),
+        (f"{LOAD}b = LIMIT a $N;{STORE}", ["Undefined parameter : N"]),
+        (f"b = LOAD 'absent.tsv';{STORE}", ["Input path does not exist", "absent.tsv"]),
+        (f"{LOAD}b = FOREACH a GENERATE ToDate(t);{STORE}", ["In ToDate", 'Invalid format: "a"']),
+        (f"{LOAD}b = STREAM a THROUGH `python3 dies.py`;{STORE}", ["exit status 1", "KeyError: 'nope'"]),
+        (calling("raises.py"), ['raises.py", line 3, in f', "ValueError: bad 1"]),
+        (calling("calls_java.py"), ['calls_java.py", line 4, in f', 'For input string: "seven"']),
+        (calling("recurses.py"), ["Traceback", "more lines", "ZeroDivisionError"]),
+        (calling("broken.py"), ['broken.py", line 1', "SyntaxError"]),
+        (calling("absent.py"), ["absent.py does not exist"]),
+    ],
+)
+def test_the_cause_is_a_few_lines_that_name_the_fault(pig, tmp_path, script, words):
+    for name, text in {**FILES, "script.pig": script}.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(PigError) as raised:
+        pig.run(tmp_path / "script.pig", folder=tmp_path)
+    found = raised.value.cause
+    assert [each for each in words if each not in found] == [], found
+    assert len(found.splitlines()) <= MAX_LINES
+    assert "\tat " not in found and "org.apache.pig" not in found
+
+
+def test_a_jvm_that_never_logged_is_quoted():
+    said = "Unrecognized option: -bogus\nError: Could not create the Java Virtual Machine."
+    assert cause(said + "\n") == said
+    assert cause("") == "Pig failed and gave no reason."
