@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from string import ascii_letters
 from struct import Struct
 from typing import Any
 
 from pigkit.layout import Column, Csv, FixedWidth, Request, at, cell, flagged, integer, text, timestamp
+from pigkit.layout.delimited import other_separator
 
 # The unit of each element, and what its stored value is divided by.
 ELEMENTS = (
@@ -38,7 +40,15 @@ _MEASUREMENT_FLAG = at(29, 29, "MFLAG")
 _QUALITY_FLAG = at(30, 30, "QFLAG")
 
 
-def _unit_and_scale(element: str) -> tuple[str | None, int]:
+def _element(raw: str) -> str:
+    if not re.fullmatch("[A-Z0-9]{4}", raw):
+        raise ValueError(f"{raw!r} is not an element, which is four capitals or digits")
+    return raw
+
+
+@cache
+def _unit_and_scale(raw: str) -> tuple[str | None, int]:
+    element = _element(raw)
     return next(((unit, scale) for unit, scale, names in ELEMENTS if re.fullmatch(names, element)), (None, 1))
 
 
@@ -50,7 +60,7 @@ def _value(element: str, raw: str) -> float | None:
 COLUMNS = [
     text("station", at(1, 11, "ID"), "GHCN's id, as `USW00094846`"),
     timestamp("time", at(12, 19, "DATE"), "the station's own date, as midnight UTC"),
-    text("element", _ELEMENT, "TMAX, TMIN, PRCP, SNOW, SNWD and others"),
+    Column("element", "chararray", (_ELEMENT,), _element, "TMAX, TMIN, PRCP, SNOW, SNWD and others"),
     flagged(
         Column("value", "double", (_ELEMENT, *_STORED.places), _value, "in `unit`"),
         _QUALITY_FLAG,
@@ -99,7 +109,9 @@ class _Rows(Csv):
         return _CSV_NAMES
 
     def objection(self, line: bytes) -> str | None:
-        return None if _CSV_START.match(line) else "a CSV line would start with id, date and element"
+        if _CSV_START.match(line):
+            return None
+        return other_separator(line) or "a CSV line would start with id, date and element"
 
     def header(self, first_line: bytes) -> tuple[bytes, ...]:
         return b"ID,", b'"ID",', b"id,", b"STATION,", b'"STATION",', b"station,"

@@ -17,7 +17,14 @@ class _Verbatim(Compat32):
         return value.replace("\n", "")
 
 
-_PARSER = BytesParser(policy=_Verbatim())
+class _Part(Message):
+    def get_boundary(self, failobj: Any = None) -> Any:
+        # Message's own unquotes twice, and so never finds a boundary such as "<<1>>".
+        boundary = _parameter(self, "boundary")
+        return boundary.rstrip() if boundary else failobj
+
+
+_PARSER = BytesParser(_Part, policy=_Verbatim())
 
 
 def read(entity: bytes) -> tuple[str, str | None, list[str]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta, timezone
+from functools import lru_cache
 from typing import Any, Callable, NamedTuple
 
 DIGITS = "0123456789"
@@ -168,6 +169,7 @@ def _as_set(missing: float | Collection[float]) -> set[float]:
     return {missing} if isinstance(missing, (int, float)) else set(missing)
 
 
+@lru_cache(maxsize=4096)
 def _millis(raw: str, format: str | None) -> int:
     if format is not None:
         moment = datetime.strptime(raw, format)
@@ -182,6 +184,7 @@ def _millis(raw: str, format: str | None) -> int:
     return (moment.replace(tzinfo=moment.tzinfo or timezone.utc) - _EPOCH) // _MILLISECOND
 
 
+@lru_cache(maxsize=4096)
 def _millis_into_day(raw: str) -> int:
     match = _TIME_OF_DAY.fullmatch(raw)
     if match:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
@@ -37,7 +38,8 @@ class Csv(Layout):
         lacking = [name for name in self.cell_names if name not in names]
         if not lacking:
             return None
-        return f"a comma-separated header would name {', '.join(lacking[:3])}" + "..." * (len(lacking) > 3)
+        listed = ", ".join(lacking[:3]) + "..." * (len(lacking) > 3)
+        return other_separator(line) or f"a CSV header would name {listed}"
 
     def header(self, first_line: bytes) -> tuple[bytes, ...]:
         return ()  # `rows` drops headers, after checking that they are the file's first one again
@@ -45,9 +47,12 @@ class Csv(Layout):
     def has(self, place: Place) -> bool:
         return place.csv is not None
 
-    def texts(self, places: Sequence[Place], key: str | tuple[str, ...]) -> list[str]:
-        cells = dict(zip(_cell_names(places), [key] if isinstance(key, str) else key))
-        return [_part(cells[str(place.csv).upper()], place) for place in places]
+    def cutter(self, places: Sequence[Place]) -> Callable[[str | tuple[str, ...]], Iterable[str]]:
+        names = _cell_names(places)
+        if len(names) == 1:  # the key is then the cell itself
+            return lambda key: map(_part, repeat(str(key)), places)
+        indexes = [names.index(str(place.csv).upper()) for place in places]
+        return lambda key: map(_part, map(key.__getitem__, indexes), places)
 
     def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
         names = self.names(request.source.first_line)
@@ -69,11 +74,19 @@ class Csv(Layout):
         if len(rows) != len(lines):
             raise ValueError("the line has a quote that is not closed")
         for first_cell in set(map(itemgetter(0), rows)):
-            if _name(first_cell) == names[0]:
+            if not first_cell:
+                rows = list(filter(any, rows))  # a spreadsheet saves an empty row as commas
+            elif _name(first_cell) == names[0]:
                 rows = _without_headers(rows, first_cell, names)
         for count in set(map(len, rows)) - {len(names)}:
             raise ValueError(f"the line has {count} cells, not {len(names)}")
         return rows
+
+
+def other_separator(line: bytes) -> str | None:
+    """The objection to a line that was saved with semicolons or tabs."""
+    most = max(",;\t", key=lambda separator: line.count(separator.encode()))
+    return None if most == "," else f"its cells are separated by {most!r}, and must be by commas"
 
 
 def _without_headers(rows: list[list[str]], first_cell: str, names: tuple[str, ...]) -> list[list[str]]:

@@ -6,7 +6,7 @@ field of every line is a single struct call, so no Python runs for each record.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from struct import Struct
 from typing import Any, NamedTuple
@@ -84,10 +84,15 @@ class FixedWidth(Layout):
     def has(self, place: Place) -> bool:
         return place.first is not None
 
-    def texts(self, places: Sequence[Place], key: bytes | str) -> list[str]:
-        covered = key if isinstance(key, str) else key.decode("ascii").replace("\0", " ")
+    def cutter(self, places: Sequence[Place]) -> Callable[[bytes | str], Iterable[str]]:
         start = _span(places)[0]
-        return [covered[first - start : last - start + 1] for first, last in (_span([p]) for p in places)]
+        slices = [slice(first - start, last - start + 1) for first, last in (_span([p]) for p in places)]
+
+        def cut(key: bytes | str) -> Iterable[str]:
+            covered = key if isinstance(key, str) else key.decode("ascii").replace("\0", " ")
+            return map(covered.__getitem__, slices)
+
+        return cut
 
     def check(self, lines: list[bytes]) -> tuple[bytes, list[str] | None]:
         """Raises ValueError unless all are well formed. Returns their grid, and their text unless ASCII."""

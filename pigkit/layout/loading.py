@@ -47,8 +47,8 @@ class Layout:
     def has(self, place: Place) -> bool:
         raise NotImplementedError
 
-    def texts(self, places: Sequence[Place], key: Any) -> list[str]:
-        """The text at each place, given the key that `parse` cut out of a record for those places."""
+    def cutter(self, places: Sequence[Place]) -> Callable[[Any], Iterable[str]]:
+        """Gives the text at each place, from the key that `parse` cut out of a record for them all."""
         raise NotImplementedError
 
     def _values(
@@ -82,11 +82,11 @@ class _Converter(dict):  # type: ignore[type-arg]
     """Turns a column's keys into values: afresh through `convert`, or remembered through []."""
 
     def __init__(self, layout: Layout, column: Column, keep_failed: bool) -> None:
-        read = column.reader(keep_failed)
+        read, cut = column.reader(keep_failed), layout.cutter(column.places)
 
         def convert(key: Any) -> Any:
             try:
-                return read(*map(str.strip, layout.texts(column.places, key)))
+                return read(*map(str.strip, cut(key)))
             except ValueError as error:
                 raise ValueError(f"{column.name}: {error}") from None
 

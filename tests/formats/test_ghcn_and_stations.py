@@ -56,6 +56,11 @@ def test_the_scale_depends_on_the_element(read, elements, value, unit):
     assert values(read("ghcn", file_of(*lines), columns="value,unit")) == [(value, unit)] * len(lines)
 
 
+def test_a_garbled_element_is_not_left_unscaled(read):
+    with pytest.raises(BadRecord, match="line 1: value: 'tmax' is not an element"):
+        read("ghcn", b"XXC00000001,20120201,tmax,-75,,,E,\n", columns="value")
+
+
 def test_days_that_do_not_exist(read):
     assert read("ghcn", file_of(dly("TMAX"))) == []
     with pytest.raises(BadRecord, match="line 2: time: '20120230' is not a date"):

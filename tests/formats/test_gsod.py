@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from noaa_lines import GSOD_HEADER, file_of, gsod, gsod_as_csv
 
-from pigkit.streams import BadRecord
+from pigkit.streams import BadRecord, WrongFormat
 
 
 @pytest.fixture(params=["op", "csv"])
@@ -79,7 +79,9 @@ def test_whole_degrees_celsius_come_out_whole(day):
 def test_csv_saved_by_a_spreadsheet(read):
     header, row = gsod_as_csv(gsod())
     saved = row.replace('"01234099999"', "1234099999").replace('"010010"', "10010").replace('"  50.0"', "50")
-    assert read("gsod", file_of(header.lower(), saved)) == read("gsod", file_of(gsod()))
+    assert read("gsod", file_of(header.lower(), saved, ",,,")) == read("gsod", file_of(gsod()))
+    with pytest.raises(WrongFormat, match="its cells are separated by ';', and must be by commas"):
+        read("gsod", file_of(header.replace(",", ";"), row.replace(",", ";")))
     with pytest.raises(BadRecord, match="line 2: time: '1/5/2012' is not a date as year, month and day"):
         read("gsod", file_of(header, row.replace("2012-01-05", "1/5/2012")))
 

@@ -153,6 +153,12 @@ def test_bodies_that_are_not_plain_text(message, content_type, expected):
     )
 
 
+@pytest.mark.parametrize(("parameter", "boundary"), [('="<<1>>"', "<<1>>"), ("*0=a; boundary*1=b", "ab")])
+def test_odd_boundaries(message, parameter, boundary):
+    parts = f"--{boundary}\n\none\n--{boundary}\n\ntwo\n--{boundary}--\n"
+    assert message(f"Content-Type: multipart/mixed; boundary{parameter}\n\n{parts}", "body") == "one\ntwo"
+
+
 def test_no_damage_costs_a_message(read):
     mail = EmailMessage()
     mail["To"], mail["Date"], mail["From"] = "É <a@x>, b@x", "5 Jan 2013 10:00 +0100", "Ж <c@x>"
@@ -166,7 +172,8 @@ def test_no_damage_costs_a_message(read):
             damaged[chance.randrange(len(damaged))] = chance.choice(b"\0\n\r\xff\xc3 \"'(<*=?;:%0")
         box += SEPARATOR + b"Subject: s\n" + damaged + b"\n\n"
     box += SEPARATOR + b"To: " + b"(" * 5000 + b"\n" + b"Content-Type: message/rfc822\n\n" * 2000
-    assert len(read("mail", box)) == 1501
+    box += b"\n" + SEPARATOR + b"Content-Type: multipart/mixed; boundary*=a; boundary*0=b\n\n--a\n"
+    assert len(read("mail", box)) == 1502
 
 
 @pytest.mark.parametrize(
