@@ -66,7 +66,7 @@ class Coded:
 class Batch:
     """Checked rows, as the columns that are wanted."""
 
-    def __init__(self, count: int, columns: dict[str, list[Any] | Coded]) -> None:
+    def __init__(self, count: int, columns: dict[str, Sequence[Any] | Coded]) -> None:
         self.count = count
         self.columns = columns
 
@@ -92,9 +92,9 @@ class Batcher:
         columns = {name: self._column(name, given[name]) for name in self._checks}
         return Batch(max(lengths.values()), columns)
 
-    def _column(self, name: str, given: Any) -> list[Any] | Coded:
+    def _column(self, name: str, given: Any) -> Sequence[Any] | Coded:
         if type(given) is not Lookup:
-            return list(self._column_checks[name](given))
+            return self._column_checks[name](given if type(given) is tuple else list(given))
         table = self._tables.get(name)
         if table is None or table.convert != given.convert or len(table) > MAX_REMEMBERED:
             table = self._tables[name] = Table(given.convert, self._checks[name])

@@ -28,8 +28,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _FIGURES = r"[\d\s.,:/%$€£¥()+-]"
 # Text that a spreadsheet would run, or would turn into a number, a date, a time or a truth value.
 _NOT_KEPT_AS_TEXT = (
-    r"(?i)\s*[=+@＝＋－＠-]|[\t\r\n]|\s*(?:true|false|#[a-z/0]+[!?]?)\s*\Z"
-    rf"|(?=\D*\d){_FIGURES}*(?:(?:e|[ap]m?|{_MONTH}){_FIGURES}*)?\Z(?<![a-z]e)(?<!\de)"
+    r"(?i)[\t\r\n]|\s*(?!\s)(?:[=+@＝＋－＠-]|(?:true|false|#[a-z/0]+[!?]?)\s*\Z"
+    rf"|(?={_FIGURES}|{_MONTH})(?=\D{{0,20}}\d){_FIGURES}*(?:(?:e(?=[\d+-])|[ap]m?|{_MONTH}){_FIGURES}*)?\Z)"
 )
 _DIGITS_KEPT = 15
 _PLAIN_NUMBER = r"-?(?:0|[1-9]\d*)(?:\.\d+)?"
@@ -90,8 +90,10 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
         if numbers:
             return numbers if decimal_mark == "." else list(map(number_cell, numbers))
         if is_text(values):
-            texts = {text: "" if text is None else text_cell(text) for text in set(values)}
-            return list(map(texts.__getitem__, values))
+            at_risk = set(filter(is_at_risk, filter(None, set(values))))
+            return [
+                "" if t is None else text_cell(t) if t in at_risk or '"' in t else f'"{t}"' for t in values
+            ]
         return ["" if value is None else cell(value, field) for value in values]
 
     names = column_names(rows.fields)

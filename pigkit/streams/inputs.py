@@ -9,7 +9,7 @@ from pigkit.streams.errors import Damaged, StreamError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Callable, Iterable, Iterator, Mapping
     from typing import IO, Any, BinaryIO
 
 CHUNK = 256 << 10
@@ -106,22 +106,24 @@ def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
             yield from local_inputs(entry.path, dot_folders)
 
 
-def members(archive: Input, dot_folders: bool) -> Iterator[Input]:
-    """The files in a tar archive, read in one pass."""
+def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -> Iterator[Input]:
+    """The files in a tar archive, read in one pass, which cannot go back to a link's target."""
     import tarfile
 
     class Header(tarfile.TarInfo):
         # tarfile takes a cut or corrupt header for the end of the archive, and says nothing.
+        may_end = False
+
         @classmethod
-        def frombuf(cls, buf: Any, encoding: str, errors: str) -> Any:
-            if len(buf) < tarfile.BLOCKSIZE:
-                raise Damaged("the archive ends early")
+        def fromtarfile(cls, tar: Any) -> Any:
+            may_end, cls.may_end = cls.may_end, False
             try:
-                return super().frombuf(buf, encoding, errors)
+                return super().fromtarfile(tar)
             except tarfile.HeaderError as error:
-                if any(buf):
-                    raise Damaged(f"bad tar header: {error}") from error
-                raise
+                cls.may_end = type(error).__name__ == "EOFHeaderError"  # a block of zeros
+                if cls.may_end or (may_end and type(error).__name__ == "EmptyHeaderError"):
+                    raise
+                raise Damaged(f"{error} in the tar archive") from error
 
     def content(stream: IO[bytes], name: str) -> Iterator[bytes]:
         try:
@@ -130,15 +132,17 @@ def members(archive: Input, dot_folders: bool) -> Iterator[Input]:
             raise Damaged(str(error)) from error
 
     try:
-        with tarfile.open(fileobj=archive.open(), mode="r|", tarinfo=Header) as tar:
+        # With ignore_zeros, archives that `cat` has joined are all read.
+        with tarfile.open(fileobj=archive.open(), mode="r|", tarinfo=Header, ignore_zeros=True) as tar:
             while member := tar.next():
                 tar.members.clear()  # type: ignore[attr-defined]  # or memory grows with each
-                *folders, name = [part for part in member.name.split("/") if part != "."] or [""]
+                *folders, name = [part for part in member.name.split("/") if part.strip(".")] or [""]
                 if is_hidden(name) or any(is_hidden(folder, dot_folders) for folder in folders):
                     continue
-                stream = tar.extractfile(member) if member.isfile() else None
-                if stream:
-                    path = "/".join([archive.path, *folders, name])
+                path = "/".join([archive.path, *folders, name])
+                if member.islnk() or member.issym():
+                    on_link(path)
+                elif member.isfile() and (stream := tar.extractfile(member)):
                     yield Input(path, content(stream, name), folders=archive.folders)
     except tarfile.TarError as error:
         raise Damaged(str(error)) from error

@@ -34,6 +34,7 @@ BATCH_INPUT = 1 << 20
 EXAMPLES_KEPT = 10
 MAX_KINDS = 16  # each is a counter, and Hadoop fails a job that has more than 120
 MAX_DEPTH_OF_ARCHIVES = 8
+_LINK = "a link in an archive cannot be read; pack it with tar --dereference --hard-dereference"
 _CHANGEABLE = ("bag", "tuple", "map", "bytearray")
 
 
@@ -132,7 +133,9 @@ class Reading:
             elif depth == MAX_DEPTH_OF_ARCHIVES:
                 raise StreamError(f"{file.path}: archives are nested more than {depth} deep")
             else:
-                for member in members(file, self._plan.loader.dot_folders):
+                for member in members(
+                    file, self._plan.loader.dot_folders, lambda path: self.bad(path, _LINK)
+                ):
                     yield from self._read(member, depth + 1)
             for _ in file:  # damage counts even where the loader stopped short of it
                 pass

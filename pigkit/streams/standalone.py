@@ -109,7 +109,9 @@ def _prepare(loader: Loader, options: dict[str, Any]) -> tuple[Sequence[Field], 
     return fields, Reading(plan, fields, PYTHON)
 
 
-def _columns(reading: Reading, fields: Sequence[Field], inputs: Iterable[Input]) -> Iterator[list[list[Any]]]:
+def _columns(
+    reading: Reading, fields: Sequence[Field], inputs: Iterable[Input]
+) -> Iterator[list[Sequence[Any]]]:
     for batch in reading.batches(inputs):
         columns = [batch.columns[str(field.name)] for field in fields]
         if batch.count:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from datetime import date, datetime, timedelta, timezone
 from operator import index
 
@@ -20,6 +21,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _MILLISECOND = timedelta(milliseconds=1)
 _FLOAT_MAX = 3.4028235677973366e38  # from here up, a double rounds to an infinite float
 _LIMITS = {"int": 2**31, "long": 2**63, "datetime": 2**63}
+_ARRAY_CODES = {"int": "i", "long": "q", "datetime": "q", "double": "d"}
 _NOT_ROWS = (str, bytes, bytearray)
 
 
@@ -144,7 +146,7 @@ class Dialect:
             if ready and ready.issuperset(map(type, values)):
                 numbers = list(filter(None, values)) if limit else None
                 if not (limit and numbers) or -limit <= min(numbers) <= max(numbers) < limit:
-                    return values
+                    return list(values)
             return list(map(convert, values))
 
         return checked
@@ -187,6 +189,25 @@ class Unfit(ValueError):
     """A value that its field's type cannot hold."""
 
 
+class _Wire(Dialect):
+    """Sends a column with no nulls as one string or one array, which checks its values as it packs."""
+
+    def column_converter(self, field: Field) -> Callable[[Sequence[Any]], Sequence[Any]]:
+        one_by_one, code = super().column_converter(field), _ARRAY_CODES.get(field.type)
+
+        def packed(values: Sequence[Any]) -> Sequence[Any]:
+            try:
+                if code:
+                    return array(code, values).tobytes()
+                if field.type == "chararray" and (text := "\0".join(values)).count("\0") == len(values) - 1:
+                    return text
+            except (TypeError, ValueError, OverflowError):
+                pass
+            return one_by_one(values)
+
+        return packed
+
+
 def _as(kind: Any, value: Any) -> Any:
     if not isinstance(value, kind):
         raise TypeError
@@ -221,7 +242,7 @@ PYTHON = Dialect(
 )
 
 # The values that org.pigkit.Unmarshaller reads: only what `marshal` can write.
-WIRE = Dialect(
+WIRE = _Wire(
     {**PYTHON.scalars, "datetime": _instant, "bigdecimal": lambda value: str(_decimal(value))},
     {**_READY, "datetime": [int]},
 )

@@ -147,6 +147,17 @@ def test_an_archive_cut_anywhere_is_a_bad_record(size):
     assert numbers(by_block, data, path="a.tar", bad_records="skip") in ([], [1, 22], [1, 22, 3, 44])
 
 
+def test_archives_that_were_joined_are_all_read():
+    assert numbers(by_block, tar_of({"../1": b"1"}) + tar_of({"/2": b"2"}), path="a.tar") == [1, 2]
+
+
+def test_a_link_in_an_archive_is_not_lost_in_silence():
+    link = tarfile.TarInfo("copy")
+    link.type, link.linkname = tarfile.LNKTYPE, "1"
+    with pytest.raises(BadRecord, match=r"a\.tar/copy: a link"):
+        numbers(by_block, link.tobuf() + tar_of({"1": b"1"}), path="a.tar")
+
+
 def test_a_damaged_member_costs_only_itself():
     data = tar_of({"1.gz": gzip.compress(b"1\n")[:-9], "2": b"2\n"})
     assert numbers(by_block, data, path="a.tar", bad_records="skip")[-1:] == [2]

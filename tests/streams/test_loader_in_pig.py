@@ -73,6 +73,18 @@ def test_every_value_crosses_intact(run_in):
     assert len(run["joined"]) == 3  # a long that was an Integer would find no match
 
 
+def test_columns_with_no_nulls_cross_packed(run_in):
+    rows = [
+        ("", "a\0", -(2**31), -(2**63), 1, -1),
+        ("é😀", "", 2**31 - 1, 2**63 - 1, 0.1, 0),
+        ("", "b", 0, 0, 0, 1),
+    ]
+    schema = "s:chararray, z:chararray, i:int, l:long, d:double, t:datetime"
+    file = f"load = loader({schema!r})(lambda source: {rows!r})"
+    script = load("a", "in", "f.py") + "b = FOREACH a GENERATE s, z, i, l, d, ToMilliSeconds(t);"
+    assert list(run_in(script, {"f.py": file, "in": ""}, "b")["b"]) == rows
+
+
 @pytest.mark.parametrize("size", [1, 7, 64])
 def test_splits_lose_and_double_nothing(run_in, size):
     chance = random.Random(size)
@@ -192,9 +204,9 @@ def test_partition_folders_are_columns_and_a_filter_leaves_files_unopened(run_in
 def test_a_filter_for_one_use_of_an_alias_does_not_shorten_another(run_in):
     files = {"in/year=2011/a": "1", "in/year=2012/a": "2", "f.py": NUMBERS}
     script = load("a", "in", "f.py") + "b = FOREACH (FILTER a BY year == 2012) GENERATE n; "
-    script += "first = LIMIT a 1; DUMP first; DUMP b; DUMP a; c = ORDER a BY n DESC;"
-    run = run_in(script, files, "b", "c")
-    assert run.stdout.split() == ["(1,2011)", "(2)", "(1,2011)", "(2,2012)"]
+    dumps = run_in(script + "DUMP b; DUMP a; first = LIMIT a 1; DUMP first;", files)
+    assert dumps.stdout.split() == ["(2)", "(1,2011)", "(2,2012)", "(1,2011)"]
+    run = run_in(script + "c = ORDER a BY n DESC;", files, "b", "c")
     assert (run["b"], list(run["c"])) == ([(2,)], [(2, 2012), (1, 2011)])
 
 

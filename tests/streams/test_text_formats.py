@@ -222,7 +222,18 @@ def sheet(spreadsheet, schema, rows, **options):
 def test_text_stays_text_in_a_spreadsheet(spreadsheet, kind):
     at_risk = ["=1+1", "+A1", "-A1", "@SUM(1)", " =1", "\t=1", "\r=1", "＝1", "007", "1e5", "1-2", "3/4"]
     at_risk += ["MARCH1", "1 Sep", "10:30 pm", "50%", "$5", "(12)", "TRUE", "#N/A", "1234567890123456"]
-    safe = ["Zoë", "a=b", "May", "3 apples", 'say "hi"\nagain', "B52", "O'Hara", "4e"]
+    safe = [
+        "Zoë",
+        "a=b",
+        "May",
+        "3 apples",
+        'say "hi"\nagain',
+        "B52",
+        "A1",
+        "O'Hara",
+        "4e",
+        " " * 100_000 + "x",
+    ]
     rows = [(text if kind == "chararray" else text.encode(),) for text in at_risk + safe]
     assert sheet(spreadsheet, f"t:{kind}", rows) == [["'" + t] for t in at_risk] + [[t] for t in safe]
 

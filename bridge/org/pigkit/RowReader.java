@@ -101,7 +101,7 @@ final class RowReader extends RecordReader<Void, Tuple> {
             row = 0;
             frame.enter();
             for (int i = 0; i < columns.length; i++) {
-                columns[i] = frame.readColumn(fields[i], tables.get(i));
+                columns[i] = frame.readColumn(fields[i], rowCount, tables.get(i));
             }
         } else if (kind == Worker.WARNINGS) {
             frame.enter();

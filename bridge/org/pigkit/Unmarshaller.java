@@ -39,11 +39,48 @@ final class Unmarshaller {
         return buffer.getInt();
     }
 
-    /** A list of values, or a tuple of codes into the table, which it may add to. */
-    Object[] readColumn(ResourceFieldSchema field, List<Object> table) {
-        if (bytes[buffer.position()] == '[') {
-            return readList(field);
+    Object[] readColumn(ResourceFieldSchema field, int count, List<Object> table) {
+        switch (bytes[buffer.position()]) {
+            case 'u':
+                return readJoined(count);
+            case 's':
+                return readArray(field.getType(), count);
+            case '(':
+                return readCoded(field, table);
+            default:
+                return readList(field);
         }
+    }
+
+    /** Texts with NUL between them. */
+    private Object[] readJoined(int count) {
+        String joined = (String) read(null);
+        Object[] column = new Object[count];
+        for (int i = 0, start = 0; i < count; i++) {
+            int end = i == count - 1 ? joined.length() : joined.indexOf(0, start);
+            column[i] = joined.substring(start, end);
+            start = end + 1;
+        }
+        return column;
+    }
+
+    /** Numbers as this machine holds them. */
+    private Object[] readArray(byte type, int count) {
+        int length = enter();
+        ByteBuffer array = ByteBuffer.wrap(bytes, skip(length), length).order(ByteOrder.nativeOrder());
+        Object[] column = new Object[count];
+        for (int i = 0; i < count; i++) {
+            if (type == DataType.DOUBLE) {
+                column[i] = array.getDouble();
+            } else {
+                column[i] = whole(type == DataType.INTEGER ? array.getInt() : array.getLong(), type);
+            }
+        }
+        return column;
+    }
+
+    /** Where the table's new entries start, those entries, and a code for each row. */
+    private Object[] readCoded(ResourceFieldSchema field, List<Object> table) {
         enter();
         table.subList((Integer) read(null), table.size()).clear();
         table.addAll(Arrays.asList(readList(field)));

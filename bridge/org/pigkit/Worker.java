@@ -18,7 +18,8 @@ final class Worker implements Closeable {
     private static final String GREETING = "\0pigkit\0";
     private static final int STDERR_KEPT = 2000;
     // Written so that any Python, however old, can parse it.
-    private static final String BOOT = "import sys; sys.path[0] = sys.argv[1]; sys.version_info < (3, 9) and"
+    private static final String BOOT = "import sys; sys.path[:] = sys.argv[1:] + [p for p in sys.path if p];"
+        + " sys.version_info < (3, 9) and"
         + " sys.exit('pigkit needs Python 3.9 or newer, not ' + sys.version.split()[0]);"
         + " from pigkit.streams.worker import main; main()";
 
