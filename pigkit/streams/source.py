@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from struct import Struct
 
 from pigkit.streams.errors import RECORD_ERRORS, WrongFormat, cause_of
 
@@ -114,11 +115,8 @@ class Source:
 
     def parse_blocks(self, parse: Callable[[list[bytes]], Columns], header: Header = ()) -> Iterator[Batch]:
         """As `parse_lines`, but `parse` makes a dict of the wanted columns from many lines."""
-        lowest_header = header if isinstance(header, bytes) else min(header, default=b"")
         for lines in self._lines():
-            records = list(filter(bytes.strip, lines))
-            if lowest_header and records and max(records) >= lowest_header:
-                records = [line for line in records if not line.startswith(header)]
+            records = _records(lines, header)
             indexes: list[int] = []
 
             def place(at: int, lines: list[bytes] = lines, indexes: list[int] = indexes) -> str:
@@ -187,3 +185,19 @@ class Source:
 
 def _is_record(line: bytes, header: Header) -> bool:
     return bool(line.strip()) and not (header and line.startswith(header))
+
+
+def _records(lines: list[bytes], header: Header) -> list[bytes]:
+    """The lines for which `_is_record` holds. Only those whose first byte raises a doubt are asked."""
+    doubts = bytearray(256)
+    for prefix in [b"\0", b" ", b"\t", b"\v", b"\f", *([header] if isinstance(header, bytes) else header)]:
+        doubts[prefix[0] if prefix else 0] = 1
+    in_doubt = Struct("1s" * len(lines)).pack(*lines).translate(doubts)  # an empty line packs as NUL
+    if in_doubt.count(1) > len(lines) // 8:
+        records = list(filter(bytes.strip, lines))
+        return [line for line in records if not line.startswith(header)] if header else records
+    records, at = list(lines), len(lines)
+    while (at := in_doubt.rfind(1, 0, at)) >= 0:
+        if not _is_record(lines[at], header):
+            del records[at]
+    return records

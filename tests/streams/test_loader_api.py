@@ -66,6 +66,7 @@ def test_lines_do_not_depend_on_where_chunks_end(monkeypatch):
 @each_form
 def test_headers_and_blank_lines_are_no_records(load):
     assert numbers(load, b"N\r\n1\r\n\r\n  \r\nN\r\n2") == [1, 2]
+    assert numbers(load, (b"N\n\n\t\n 2\n" + b"1\n" * 99) * 3) == ([2] + [1] * 99) * 3
 
 
 @each_form
