@@ -18,7 +18,7 @@ from benchmarks.runner.figure import Figure
 from pigunit_py import failure
 from pigunit_py.params import pig_parameters
 from pigunit_py.run.settings import LOCAL_PROPERTIES
-from pigunit_py.runtime import library
+from pigunit_py.runtime import archive, library
 from pigunit_py.runtime.launcher import Launcher
 
 _DECIMAL = re.compile(r"(-?\d+\.\d+(?:[eE][-+]?\d+)?)")
@@ -81,13 +81,13 @@ class PigJob:
             arguments += ["-p", parameter]
         launcher = Launcher()
         launcher.class_path()  # downloading is not part of the job
-        with open(folder / "log", "wb") as log:
+        with open(folder / "log", "wb") as log, archive.java_options(launcher, [], folder) as quick_start:
             started = _Stopwatch()
             with launcher.start(
                 "org.apache.pig.Main",
                 [*arguments, str(script)],
                 cwd=self.cwd or folder,
-                java_options=self.java_options,
+                java_options=[*quick_start, *self.java_options],
                 stdout=subprocess.DEVNULL,
                 stderr=log,
             ) as process:

@@ -1,19 +1,13 @@
 """Builds the jar that turns a JVM with Pig on its class path into the engine."""
 
-import os
 import re
-import shutil
-import subprocess
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache, compiler
 from pigunit_py.runtime.launcher import Launcher
-
-JYTHON = "org.python.util.jython"
 
 _HERE = Path(__file__).parent
 _DEFAULTS = ("core-default.xml", "mapred-default.xml", "yarn-default.xml")
@@ -26,45 +20,26 @@ _NEEDED_SETTING = re.compile(
     r"job\.(maps|reduces|hdfs-servers|queuename|counters\.max)|task\.io\.sort\.\w+|"
     r"output\.fileoutputformat\.compress(\.\w+)?)"
 )
-_COMPILE = "import py_compile, sys\nfor name in sys.argv[1:]: py_compile.compile(name, doraise=True)"
 
 
 def engine_jar(launcher: Launcher) -> Path:
     class_path = launcher.class_path()
     classes = compiler.classes(sorted((_HERE / "java").glob("*.java")))
-    modules = sorted((_HERE / "jvm").glob("*.py"))
+    modules = {f"pigkit_engine/{file.name}": file for file in sorted((_HERE / "jvm").glob("*.py"))}
 
     def write(path: Path) -> None:
         with zipfile.ZipFile(path, "w", strict_timestamps=False) as jar:
             for file in classes.rglob("*.class"):
                 jar.write(file, file.relative_to(classes))
-            for file in _compiled(modules, launcher, path.parent):
-                jar.write(file, file.relative_to(path.parent))
+            for name, file in compiler.jython_classes(modules, launcher).items():
+                jar.write(file, name)
             for name, text in _lean_defaults(class_path).items():
                 jar.writestr(name, text)
             jar.writestr("core-site.xml", "<configuration/>")  # a real one could name a real file system
 
     parts: list[str | bytes] = [classes.name, *map(str, class_path)]
-    parts += [source.read_bytes() for source in [*modules, Path(__file__)]]
+    parts += [source.read_bytes() for source in [*modules.values(), Path(__file__)]]
     return cache.entry(f"engine/{cache.fingerprint(parts)}.jar", write)
-
-
-def _compiled(modules: Sequence[Path], launcher: Launcher, workshop: Path) -> list[Path]:
-    """Jython takes half a second to compile these, so it does that once and not at each start."""
-    (workshop / "pigkit_engine").mkdir()
-    names = [os.path.relpath(shutil.copy(module, workshop / "pigkit_engine"), workshop) for module in modules]
-    with launcher.start(
-        JYTHON,
-        ["-c", _COMPILE, *names],
-        cwd=workshop,
-        java_options=["-XX:TieredStopAtLevel=1", "-Dpython.cachedir.skip=true"],
-        stdin=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-    ) as jython:
-        _, said = jython.communicate()
-    if jython.returncode:
-        raise PigkitError(f"Cannot compile the engine:\n{said.decode(errors='replace')}")
-    return sorted(workshop.rglob("*$py.class"))
 
 
 def _lean_defaults(class_path: Sequence[Path]) -> dict[str, bytes]:

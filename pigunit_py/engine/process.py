@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from pigunit_py.engine import package
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cache, library
+from pigunit_py.runtime import archive, compiler, library
 from pigunit_py.runtime.launcher import Launcher
 
 _MARK = b"pigkit-engine "
@@ -43,15 +43,19 @@ class Process:
         self._exit = contextlib.ExitStack()
         self._is_confined = launcher.confined
         jar = package.engine_jar(launcher)
-        bytecode = cache.root() / "bytecode" / f"{library.build().name}-{jar.stem}"
-        boot = "import sys; from pigkit_engine import server; server.main(*sys.argv[1:])"
+        quick_start = self._exit.enter_context(archive.java_options(launcher, [jar], scratch / "tmp"))
+        boot = "import sys; from pigkit_engine import server; server.main(sys.argv[1])"
         with self.stderr.open("wb") as stderr:
             self._java = self._exit.enter_context(
                 launcher.start(
-                    package.JYTHON,
-                    ["-B", "-c", boot, str(scratch), str(bytecode)],
+                    compiler.JYTHON_MAIN,
+                    ["-B", "-c", boot, str(scratch)],
                     cwd=cwd,
-                    java_options=[*_JAVA_OPTIONS, f"-Dpython.path={library.build()}"],
+                    java_options=[
+                        *_JAVA_OPTIONS,
+                        *quick_start,
+                        f"-Dpython.path={library.build()}/pigkit.jar",
+                    ],
                     class_path_first=[jar],
                     reads=reads,
                     writes=[scratch],

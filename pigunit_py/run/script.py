@@ -19,7 +19,7 @@ from pigunit_py import failure
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.params import parameter_names, pig_parameters
 from pigunit_py.run import places, progress, settings
-from pigunit_py.runtime import cache, library, modes
+from pigunit_py.runtime import archive, cache, library, modes
 from pigunit_py.runtime.launcher import PIG_MAIN, Launcher
 
 KEPT_LOGS = 20
@@ -117,16 +117,18 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
     (scratch / "sitecustomize.py").write_text(settings.JYTHON_STARTUP)
     log4j = scratch / "log4j.properties"
     log4j.write_text(progress.LOG4J_PROPERTIES)
+    python_path = f"{scratch}{os.pathsep}{library.build()}/pigkit.jar"  # for `from pigkit import ...`
+    java_options = [f"-Dlog4j.configuration={log4j.as_uri()}", f"-Dpython.path={python_path}"]
     reads, writes = _paths(request) if pig.confined else ([], [])
     watcher = progress.Progress(say, each_job=not _is_python(request), scratch=str(scratch))
     with (
         open(scratch / "pig.log", "w", encoding="utf-8") as log,
+        archive.java_options(pig, [], scratch) as quick_start,
         pig.start(
             PIG_MAIN,
             arguments,
             cwd=Path.cwd(),
-            java_options=[f"-Dlog4j.configuration={log4j.as_uri()}", f"-Dpython.path={scratch}"],
-            class_path_first=[library.build() / "pigkit.jar"],  # for `from pigkit import ...`
+            java_options=[*quick_start, *java_options],
             reads=reads,
             writes=writes,
             temporary=scratch,

@@ -1,6 +1,7 @@
 """Builds the folder that `$PIGKIT` names: pigkit.jar beside the library's Python and Pig files."""
 
 import functools
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -10,6 +11,8 @@ from pigunit_py.runtime import bundled, cache, compiler, stack
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Holds bridge/, docker/, loaders/, scripts/ and udfs/: package data once installed, else the checkout.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+_ONE_DATE = (2020, 1, 1, 0, 0, 0)  # Jython ignores a class that is older than its source
+_FOR_JYTHON = re.compile(r"pigkit/(?!streams/|layout/|formats/)")
 
 
 @functools.cache
@@ -25,11 +28,10 @@ def build() -> Path:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, folder / name)
         python = {name: source for name, source in files.items() if name.endswith(".py")}
-        with zipfile.ZipFile(
-            folder / "pigkit.jar", "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
-        ) as jar:
-            for name, source in (_files_in(classes, "org") | python).items():
-                jar.write(source, name)
+        compiled = compiler.jython_classes({name: files[name] for name in filter(_FOR_JYTHON.match, python)})
+        with zipfile.ZipFile(folder / "pigkit.jar", "w", zipfile.ZIP_DEFLATED) as jar:
+            for name, source in (_files_in(classes, "org") | python | compiled).items():
+                jar.writestr(zipfile.ZipInfo(name, _ONE_DATE), source.read_bytes(), zipfile.ZIP_DEFLATED)
             bundled.copy_into(jar)
 
     contents: list[str | bytes] = [classes.name, *files, *(source.read_bytes() for source in files.values())]

@@ -116,7 +116,7 @@ script = "a = LOAD 'x'; b = STREAM a THROUGH `sleep 600`;"
 Engine(launcher.choose(False)).run(Job(script=script, aliases=["b"], given={"a": lambda _: (None, [(b"",)])}))
 """
     parent = subprocess.Popen([sys.executable, "-c", program])
-    while not any(each.name() == "sleep" for each in descendants(parent)):
+    while not any(each.info["name"] == "sleep" for each in descendants(parent)):
         assert parent.poll() is None
         time.sleep(0.1)
     family = descendants(parent)
@@ -133,5 +133,6 @@ def descendants(process):
 
 
 def running(processes):
-    alive = {each.pid for each in psutil.process_iter(["status"]) if each.info["status"] != "zombie"}
-    return [each for each in processes if each.pid in alive]
+    pids = {each.pid for each in processes}
+    everyone = psutil.process_iter(["status", "name"])
+    return [each for each in everyone if each.pid in pids and each.info["status"] != "zombie"]

@@ -138,3 +138,8 @@ def test_a_failure_names_its_cause(run, script, words):
         run(script, files=NUMBERS | {"u.py": "def f(n):\n    return n / 0\n"})
     assert [word for word in words if word not in raised.value.cause] == []
     assert "pigkit_engine" not in raised.value.cause
+
+
+def test_a_dump_that_needs_no_job(run):
+    result = run(LOAD + "first = LIMIT a 1; DUMP first; b = ORDER a BY n;", "b", files=NUMBERS)
+    assert (result.stdout, len(result.relations["b"].rows)) == ("(a,1)\n", 3)

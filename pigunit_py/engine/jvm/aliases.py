@@ -17,6 +17,8 @@ if MYPY:
     from typing import Any, Callable, Dict, List, Optional, Set, Tuple  # noqa: F401
 
 _STORER = "org.apache.pig.builtin.BinStorage()"
+# Jython would mistake it for the instance method of the same name.
+_SET_STATS = private.method("org.apache.pig.tools.pigstats.PigStats", "start", PigStats)
 _PLAN = private.field("org.apache.pig.PigServer$Graph", "lp")
 
 
@@ -72,7 +74,7 @@ class Server(PigServer):  # type: ignore[misc]
         stats = PigStats.get()
         # Now, because the script may go on to move or remove what these aliases load.
         self.keep(self.unkept & used)
-        PigStats.start(stats)
+        _SET_STATS.invoke(None, [stats])
         return jobs
 
     def keep(self, aliases):

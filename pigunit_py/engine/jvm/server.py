@@ -55,9 +55,9 @@ class _Channel(object):
             self.inbox.put(line)
 
 
-def main(scratch, bytecode_folder):
-    # type: (str, str) -> None
-    imports.install(bytecode_folder)
+def main(scratch):
+    # type: (str) -> None
+    sys.path_hooks.insert(0, imports.path_hook)
     channel = _Channel()
     Thread(lambda: _serve(channel, scratch)).start()
     channel.listen_until_closed()
