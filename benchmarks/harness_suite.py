@@ -134,8 +134,7 @@ def write_scripts(project: Path, count: int) -> None:
         (project / f"{test.name}.pig").write_text(test.script)
         functions.append(
             f"def test_{test.name}(pig):\n"
-            f"    given = {{'sales': {test.sales}}}\n"
-            f"    run = pig.run('{test.name}.pig', params={{'INPUT': 'x'}}, given=given)\n"
+            f"    run = pig.run('{test.name}.pig', given={{'sales': {test.sales}}})\n"
             f"    assert run['result'] == {test.result}\n"
         )
         expected = [f"({','.join(map(str, row))})" for row in test.result]

@@ -11,7 +11,6 @@ from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import options
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
-from pigunit_py.rows.stored import data_sets
 
 KEYS = ("script", "params", "param_files", "ordered", "tolerance", "timeout", "error", "allow")
 _STATEMENT = ".pig"
@@ -31,7 +30,9 @@ class Case:
 
     @property
     def expects_nothing(self) -> bool:
-        return not (self.error or self.expected or data_sets(self.output))
+        files = filter(Path.is_file, [self.output, *self.output.rglob("*")])
+        has_output = any(not is_litter(file) and file.name != "_SUCCESS" for file in files)
+        return not (self.error or self.expected or has_output)
 
 
 def load(folder: Path, root: Path) -> Case:
@@ -48,7 +49,8 @@ def load(folder: Path, root: Path) -> Case:
             "An embedded Python script has no aliases to name in given/ or expected/. Use output."
         )
     sources = {alias: given_file(path, f"given/{path.name}") for alias, path in given.items()}
-    return replace(case, job=replace(case.job, given=sources, aliases=list(expected)), expected=expected)
+    job = options.with_unread_input(replace(case.job, given=sources, aliases=list(expected)))
+    return replace(case, job=job, expected=expected)
 
 
 def given_file(path: Path, label: str) -> RowSource | str:

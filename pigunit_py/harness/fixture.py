@@ -70,7 +70,7 @@ class Pig:
             timeout=options.timeout(timeout),
         )
         try:
-            return Run(self._session, job, Rules(ordered, tolerance))
+            return Run(self._session, options.with_unread_input(job), Rules(ordered, tolerance))
         except PigkitError as error:
             raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
 

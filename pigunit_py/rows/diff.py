@@ -3,7 +3,7 @@
 import itertools
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pigunit_py.engine.job import Row
@@ -68,8 +68,7 @@ def _pair_changed(
     if not missing or not extra:
         return [], missing, extra
     lefts, rights = (
-        {index: [hash(_rough(cell)) for cell in row] for index, row in enumerate(rows)}
-        for rows in (missing, extra)
+        {index: _hashes_without_each_cell(row) for index, row in enumerate(rows)} for rows in (missing, extra)
     )
     pairs: dict[int, int] = {}
 
@@ -81,10 +80,11 @@ def _pair_changed(
     # Rows that differ in one cell, last column first, since keys tend to stand at the front.
     for column in reversed(range(width if width > 1 else 0)):
         waiting = defaultdict(list)
-        for index, cells in reversed(rights.items()):
-            waiting[(*cells[:column], *cells[column + 1 :])].append(index)
-        for index, cells in list(lefts.items()):
-            if partners := waiting.get((*cells[:column], *cells[column + 1 :])):
+        for index, hashes in reversed(rights.items()):
+            if len(hashes) == width:
+                waiting[hashes[column]].append(index)
+        for index, hashes in list(lefts.items()):
+            if len(hashes) == width and (partners := waiting.get(hashes[column])):
                 pair(index, partners.pop())
     if len(lefts) == len(rights) == 1 and width == 1:
         pair(*lefts, *rights)
@@ -102,10 +102,14 @@ def _pair_changed(
     )
 
 
-def _rough(cell: Any) -> Hashable:
-    if isinstance(cell, float):
-        return f"{cell:.6g}"
-    return repr(cell) if isinstance(cell, tuple | list | dict | int) else cell  # hash(-1) is hash(-2)
+def _hashes_without_each_cell(row: Row) -> list[int]:
+    hashes = [hash(f"{column} {_rough(cell)}") for column, cell in enumerate(row)]
+    total = sum(hashes)
+    return [total - each for each in hashes]
+
+
+def _rough(cell: Any) -> str:
+    return f"{cell:.6g}" if isinstance(cell, float) else repr(cell)
 
 
 def _table(

@@ -95,7 +95,7 @@ class Stored:
         """What sets this apart from the expected text, for a person to read. None if nothing does."""
         header = self._parsed.header
         expected = self._parse(parts, may_have_header=header is not None or not self._parsed.records)
-        if expected.header != header:
+        if (expected.header or "").replace('"', "") != (header or "").replace('"', ""):
             wanted = f"the header {expected.header!r}" if expected.header else "no header"
             return f"expected {wanted}, got {repr(header) if header else 'none'}"
         # A blank line is a row only where the storer could have written one.

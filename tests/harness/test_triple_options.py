@@ -1,0 +1,232 @@
+"""Triples under an inner pytest, which borrows the warm JVM."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+LOAD = "a = LOAD '$INPUT' AS (name:chararray, n:double);\n"
+STORE = "STORE a INTO '$OUTPUT';\n"
+INPUT = "bo\t2\nann\t1\n"
+OUTPUT = "ann\t1.0\nbo\t2.0\n"
+
+
+def triple(name="t", **changes):
+    """A passing triple's files. In a keyword, `__` stands for `/` and `_` for `.`; None removes a file."""
+    files = {"script_pig": LOAD + STORE, "input__rows": INPUT, "output": OUTPUT} | changes
+    paths = {key: key.replace("__", "/").replace("_", ".") for key in files}
+    return {f"{name}/{paths[key]}": text for key, text in files.items() if text is not None}
+
+
+def test_what_is_collected(inner_pytest):
+    files = triple("plain") | triple("deep/both", case_toml="timeout = 30")
+    files |= {
+        "named/case.toml": "script = '../plain/script.pig'",
+        "plain/input/test_data.py": "def test_no(): pass",
+        "plain/input/script.pig": "",
+        "plain/test_udfs.py": "@outputSchema('n:int')\ndef one(): return 1",
+        "plain/test_notes.txt": ">>> 1\n2",
+        "plain/test_real.py": "def test_yes(pig): pass\ndef test_other(): pass",
+    }
+
+    def collected(*arguments):
+        return [line for line in inner_pytest("--co", "-q", *arguments, files=files).outlines if "::" in line]
+
+    both, named, plain = "deep/both/script.pig::both", "named/case.toml::named", "plain/script.pig::plain"
+    real = "plain/test_real.py::test_yes"
+    assert collected("-m", "pig") == [both, named, plain, real]
+    assert collected("-m", "not pig") == ["plain/test_real.py::test_other"]
+    assert collected("deep/both") == collected(both) == collected("-k", "both") == [both]
+    assert collected("deep/both/case.toml") == ["deep/both/case.toml::both"]
+
+
+def test_a_failure_shows_the_cell_and_keeps_the_output(inner_pytest):
+    result = inner_pytest("--junit-xml=report.xml", files=triple("good") | triple(output="ann\t1\nbo\t3\n"))
+    result.assert_outcomes(passed=1, failed=1)
+    lines = [
+        "output: 1 changed (expected 2 rows, got 2)",
+        "* name  n",
+        "  expected  'bo'  3.0",
+        "  actual    'bo'  2.0",
+    ]
+    result.stdout.fnmatch_lines([*lines, "                  ^^^", "Actual output: *"], consecutive=True)
+    kept = dict(
+        line.split(": ") for line in result.outlines if line.startswith(("Actual output", "Full log"))
+    )
+    assert Path(kept["Actual output"]).read_text() == OUTPUT and Path(kept["Full log"]).is_file()
+    report = (inner_pytest.path / "report.xml").read_text()
+    assert 'name="good"' in report and 'failure message="output: 1 changed' in report
+
+
+TWO_STORES = LOAD + "STORE a INTO '$OUTPUT/first'; STORE a INTO '$OUTPUT/_more/second';"
+FAILURES = {
+    "expects nothing*--update": {"output": None},
+    "case.toml: there is no key 'orderd'. Did you mean 'ordered'?": {"case_toml": "orderd = true"},
+    "case.toml: 'ordered' must be true or false, not 'no'": {"case_toml": "ordered = 'no'"},
+    "case.toml: 'tolerance' is relative": {"case_toml": "tolerance = 5"},
+    "case.toml: 'timeout' must be a number": {"case_toml": "timeout = '1m'"},
+    "case.toml: 'allow' has no choice 'storer'. Did you mean 'storers'?": {"case_toml": "allow = ['storer']"},
+    "case.toml: 'error' stands below": {"case_toml": "[params]\nX = 1\nerror = 'x'"},
+    "case.toml: 'error' must be some text": {"case_toml": "error = ''", "output": None},
+    "case.toml: with 'error' the script must fail": {"case_toml": "error = 'x'"},
+    "case.toml: there is no file 'job.pig'": {"case_toml": "script = 'job.pig'"},
+    "case.toml: *line 2": {"case_toml": "timeout = 5\nordered = yes"},
+    "expected/a.txt: a file here is named after an alias": {"expected__a_txt": ""},
+    "given/a.tsv: a.csv is for the same alias": {"given__a_csv": "", "given__a_tsv": ""},
+    "no alias 'aa'. Did you mean 'a'?": {"expected__aa_tsv": ""},
+    "no alias 'A'. Did you mean 'a'?": {"given__A_tsv": ""},
+    "given/a.csv, line 3: column n: double cannot hold 'two'": {"given__a_csv": "n\n1\ntwo\n"},
+    "output, line 1: column n: double cannot hold 'one'": {"output": "ann\tone\nbo\t2\n"},
+    "expected/a.tsv: 2 extra (expected 0 rows, got 2)": {"expected__a_tsv": ""},
+    "output: the script stored nothing in $OUTPUT.": {"script_pig": LOAD, "output": ""},
+    "wrong order, first at row 1": {"case_toml": "ordered = true"},
+    "output/_more/second: there is no such file, but the script stored 2 rows": {
+        "script_pig": TWO_STORES,
+        "output": None,
+        "output__first": OUTPUT,
+    },
+    "was to fail with 'boom', but it succeeded": {"case_toml": "error = 'boom'", "output": None},
+    "failed, but not with 'boom'": {"case_toml": "error = 'boom'", "output": None, "script_pig": STORE},
+    "allow = *sh": {"script_pig": LOAD + "sh true\n" + STORE},
+    "embedded Python script has no aliases": {"case_toml": "script = 'x.py'", "x_py": "", "given__a_tsv": ""},
+}
+PASSES = {
+    "params": {
+        "case_toml": "param_files = ['more.params']\n[params]\nNAME = \"it's me\"\nN = 2",
+        "more_params": "M = 3",
+        "script_pig": LOAD + "a = FOREACH a GENERATE '$NAME', n * $N * $M;" + STORE,
+        "output": "it's me\t6\nit's me\t12\n",
+    },
+    "tolerance": {"case_toml": "\ufefftolerance = 0.01\r\n", "output": "ann\t1.001\r\nbo\t2\r\n\r\n"},
+    "error": {
+        "case_toml": "error = 'does not exist'",
+        "output": None,
+        "script_pig": LOAD.replace("$INPUT", "no") + STORE,
+    },
+    "allow": {"case_toml": "allow = ['sh']", "script_pig": LOAD + "sh true\n" + STORE},
+    "statement": {"given__a_pig": "a = LOAD 'input' AS (x:chararray, y:int);", "output": INPUT},
+    "no_input": {"input__rows": None, "given__a_tsv": INPUT},
+    "litter": {"expected__a_tsv": INPUT, "expected__~$a_csv": "", "expected__a_tsv~": ""},
+    "copied_parts": {"output": None, "output__part-m-00000": "bo\t2\n", "output__part-m-00001": "ann\t1\n"},
+    "embedded": {
+        "case_toml": "script = 'job.py'",
+        "job_py": "from org.apache.pig.scripting import Pig\nif __name__ == '__main__':\n"
+        f"    Pig.compile({LOAD + STORE!r}).bind().runSingle()\n",
+    },
+}
+
+
+def verdicts(inner_pytest, triples):
+    """The failure of each triple by its name; '' for one that passes."""
+    files = {
+        path: text for name, changes in triples.items() for path, text in triple(name, **changes).items()
+    }
+    reports = inner_pytest(files=files).reprec.getreports("pytest_runtest_logreport")
+    return {report.head_line: report.longreprtext for report in reports if report.when == "call"}
+
+
+def test_each_mistake_fails_in_its_own_words(inner_pytest):
+    said = verdicts(inner_pytest, {f"t{number}": changes for number, changes in enumerate(FAILURES.values())})
+    for number, words in enumerate(FAILURES):
+        pytest.LineMatcher([said[f"t{number}"].replace("\n", " ")]).fnmatch_lines([f"*{words}*"])
+        assert "Traceback" not in said[f"t{number}"] and "pigunit_py/" not in said[f"t{number}"]
+
+
+def test_each_option_can_make_a_triple_pass(inner_pytest):
+    assert verdicts(inner_pytest, PASSES) == dict.fromkeys(PASSES, "")
+
+
+def test_update_writes_what_differs_and_nothing_else(inner_pytest):
+    script = LOAD + "down = ORDER a BY n DESC; blank = FOREACH a GENERATE name, '' AS s, TOBAG(2, 1) AS b;"
+    files = triple("right", output="bo\t2\r\nann\t1\r\n") | triple("wrong", output="ann\t5\nbo\t2\n")
+    files |= triple("new", output=None) | triple("new_folder", script_pig=TWO_STORES, output="stale\n")
+    files |= triple("new_alias", script_pig=LOAD + "STORE a INTO '/prod/a';", output=None)
+    aliases = {"expected__a_csv": "name\nzed\n", "expected__down_tsv": "", "expected__blank_tsv": ""}
+    files |= triple("aliases", script_pig=script, output=None, **aliases)
+    result = inner_pytest("--pig-update", files=files)
+    result.assert_outcomes(passed=6)
+    result.stdout.fnmatch_lines(
+        [
+            "removed new_folder/output: the script no longer stores it",
+            "updated aliases/expected/blank.tsv, now blank.jsonl: 2 extra*",
+            "updated wrong/output: 1 changed*",
+            "  expected  'ann'  5.0",
+            "wrote new/output",
+        ]
+    )
+    result.stdout.no_fnmatch_line("* right/output*")
+    written = {
+        str(path.relative_to(inner_pytest.path)): path.read_bytes().decode()
+        for pattern in ("*/output", "*/output/**/*", "*/expected/*")
+        for path in inner_pytest.path.glob(pattern)
+        if path.is_file()
+    }
+    assert written == {
+        "right/output": "bo\t2\r\nann\t1\r\n",
+        "aliases/expected/a.csv": "name\nann\nbo\n",
+        "aliases/expected/down.tsv": "bo\t2.0\nann\t1.0\n",
+        "aliases/expected/blank.jsonl": "".join(
+            f'{{"name": "{name}", "s": "", "b": [[1], [2]]}}\n' for name in ("ann", "bo")
+        ),
+    } | dict.fromkeys(["wrong/output", "new/output", "new_alias/expected/a.tsv"], OUTPUT) | dict.fromkeys(
+        ["new_folder/output/first", "new_folder/output/_more/second"], OUTPUT
+    )
+    again = inner_pytest("--pig-update")
+    again.assert_outcomes(passed=6)
+    again.stdout.fnmatch_lines(["Nothing needed updating."])
+
+
+def test_a_failed_assert_shows_the_whole_diff(inner_pytest, monkeypatch):
+    monkeypatch.delenv("CI", raising=False)  # or pytest would never shorten it
+    test = (
+        "def test_it(pig):\n"
+        "    run = pig.run('a = LOAD \\'x\\' AS (id:int, n:int);', given={'a': [(i, 0) for i in range(9)]})\n"
+        "    assert run['a'] == [(i, 1) for i in range(9)]\n"
+    )
+    result = inner_pytest(files={"test_diff.py": test})
+    result.stdout.fnmatch_lines(
+        ["E *a: 9 changed*", "E *expected  4   1", "E *4 more changed", "E *Actual rows: *"]
+    )
+
+
+def test_a_run_with_no_pig_test_imports_almost_nothing_of_ours(tmp_path):
+    (tmp_path / "test_plain.py").write_text(
+        "import sys\ndef test_it():\n"
+        "    assert sorted(name for name in sys.modules if name.startswith('pig')) == "
+        "['pigunit_py', 'pigunit_py.plugin']\n"
+    )
+    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_no_jvm_starts_when_the_pig_tests_are_deselected(pytester, monkeypatch):
+    monkeypatch.setattr("pigunit_py.engine.engine.Engine.start", lambda _: pytest.exit("started", 9))
+    pytester.makepyfile("def test_with(pig): pass\ndef test_plain(): pass")
+    assert pytester.runpytest_inprocess("-k", "plain").ret == 0
+    assert pytester.runpytest_inprocess("--collect-only").ret == 0
+    assert pytester.runpytest_inprocess("-k", "test_with").ret == 9
+
+
+def test_the_commands_run_only_triples_also_under_xdist(tmp_path):
+    def pigkit(*arguments):
+        command = [sys.executable, "-m", "pigunit_py", *arguments]
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST")}
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --no-such-option\ntestpaths = unit\n")
+    (tmp_path / "unit").mkdir()
+    for name in ("conftest.py", "unit/test_other.py", "test_notes.txt"):
+        (tmp_path / name).write_text(">>> 1\n2")
+    nothing = pigkit("test")
+    assert nothing.returncode == 5 and "No triple was run" in nothing.stderr
+
+    assert pigkit("new", "my tést").returncode == pigkit("new", "second").returncode == 0
+    assert "is not empty" in pigkit("new", "second").stderr
+    (tmp_path / "second" / "output").unlink()
+    done = pigkit("test", "--update", "-n", "1")
+    assert done.returncode == 0 and "2 passed in" in done.stdout, done.stdout
+    assert "wrote second/output" in done.stdout and "tést/output" not in done.stdout
+    assert (tmp_path / "second" / "output").read_text() == "apple\t7\npear\t5\n"
+    assert not list(tmp_path.rglob(".*"))
