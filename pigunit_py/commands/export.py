@@ -1,15 +1,30 @@
 """`pigkit export`"""
 
-import shutil
+import shlex
 from pathlib import Path
 
 import click
 
-from pigunit_py.runtime import library
+from pigunit_py.errors import PigkitError
+from pigunit_py.runtime.export import export
 
 
 @click.command("export")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-def command(folder: Path) -> None:
-    """Write all that a stock Pig needs into FOLDER."""
-    shutil.copytree(library.build(), folder)
+@click.option("--force", is_flag=True, help="Replace files of the same names that pigkit did not write.")
+def command(folder: Path, force: bool) -> None:
+    """Write all that a stock Pig needs into FOLDER.
+
+    Run it again to update an export. Your own files in FOLDER stay as they are.
+    """
+    try:
+        count = export(folder, force)
+    except OSError as error:
+        raise PigkitError(f"Cannot export into {folder}: {error}") from error
+    click.echo(f"Exported {count} files into {folder}.", err=True)
+    if " " in str(folder.absolute()):
+        advice = "Pig cannot REGISTER a path that holds a space, so use it through a link:\n"
+        advice += f"  ln -s {shlex.quote(str(folder.absolute()))} ~/pigkit\n"
+        click.echo(f"{advice}  pig -p PIGKIT=$HOME/pigkit SCRIPT", err=True)
+    else:
+        click.echo(f"Use it with: pig -p PIGKIT={shlex.quote(str(folder.absolute()))} SCRIPT", err=True)

@@ -54,7 +54,7 @@ def _require_a_java_for(entries: list[Path]) -> None:
 
 
 def tez_class_path() -> list[Path]:
-    """Tez's configuration and jars. A client must match the Tez that the cluster starts, so none is pinned."""
+    """Tez's configuration and jars. They must match the Tez that the cluster starts, so none is pinned."""
     folder = os.environ.get("TEZ_CONF_DIR")
     entries = [Path(folder).absolute()] if folder else []
     if home := os.environ.get("TEZ_HOME"):

@@ -18,9 +18,7 @@ _FOR_JYTHON = re.compile(r"pigkit/(?!streams/|layout/|formats/)")
 @functools.cache
 def build() -> Path:
     """The cached library folder, made afresh whenever a source file has changed."""
-    files = _files_in(_PACKAGE.parent, "pigkit")
-    for folder in ("udfs", "loaders", "scripts"):
-        files |= _files_in(DATA, folder)
+    files = sources()
     classes = compiler.classes(sorted((DATA / "bridge").rglob("*.java")))
 
     def write(folder: Path) -> None:
@@ -37,6 +35,14 @@ def build() -> Path:
     contents: list[str | bytes] = [classes.name, *files, *(source.read_bytes() for source in files.values())]
     contents += [jar.sha256 for jar in stack.pinned(bundled.GROUP)]
     return cache.entry(f"library/{cache.fingerprint(contents)}", write)
+
+
+def sources() -> dict[str, Path]:
+    """The library's Python, Pig and data files, by their names in its folder."""
+    files = _files_in(_PACKAGE.parent, "pigkit")
+    for folder in ("udfs", "loaders", "scripts"):
+        files |= _files_in(DATA, folder)
+    return files
 
 
 def _files_in(parent: Path, folder: str) -> dict[str, Path]:
