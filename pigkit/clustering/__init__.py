@@ -1,0 +1,1 @@
+"""The parts of scripts/kmeans.py and scripts/canopy.py."""

@@ -1,0 +1,92 @@
+"""For Python scripts that drive Pig, and so run on Jython: parameters in, rows out."""
+
+import sys
+
+from java.io import IOException
+from org.apache.hadoop.fs import Path
+from org.apache.pig.backend.hadoop.datastorage import ConfigurationUtil
+from org.apache.pig.data import DataBag, Tuple
+from org.apache.pig.impl.io import FileLocalizer
+from org.apache.pig.impl.util import StringUtils
+from org.apache.pig.scripting import Pig, ScriptPigContext
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List  # noqa: F401
+
+
+def parameters():
+    # type: () -> Dict[str, str]
+    """The values of -p and -param_file, and of each %default in Pig Latin that has been bound, as text."""
+    Pig.compile("").bind({})  # Pig reads no parameter until it substitutes some text
+    found = _context().getPreprocessorContext().getParamVal()
+    return {name: StringUtils.unescapeInputString(found[name]) for name in found}
+
+
+def run(pig_latin, **values):
+    # type: (str, **Any) -> Any
+    """Runs a script and returns its PigStats. `values` fill in more parameters, and hold no quotes."""
+    quoted = {name: "'%s'" % value for name, value in values.items()}
+    stats = Pig.compile(pig_latin).bind(quoted).runSingle()
+    if not stats.isSuccessful():
+        causes = [job.getException() for job in stats.getJobGraph().getJobList() if job.getException()]
+        raise causes[0] if causes else IOException(stats.getErrorMessage() or "A Pig job failed")
+    return stats
+
+
+def query(pig_latin, alias, **values):
+    # type: (str, str, **Any) -> List[Any]
+    """Runs a script and returns the rows of an alias, with tuples for tuples and lists for bags."""
+    scratch = scratch_path()
+    store = "\nSTORE %s INTO '$pigkit_rows' USING org.apache.pig.impl.io.InterStorage();" % alias
+    stats = run(pig_latin + store, pigkit_rows=scratch, **values)
+    rows = [_plain(row) for row in stats.result(alias).iterator()]
+    _file_system(scratch).delete(Path(scratch), True)
+    return rows
+
+
+def scratch_path():
+    # type: () -> str
+    """A new path in Pig's temporary folder, which tasks can reach and which Pig removes when it ends."""
+    return FileLocalizer.getTemporaryPath(_context()).toString()  # type: ignore[no-any-return]
+
+
+def scratch_file(text):
+    # type: (str) -> str
+    """The path of a temporary file that holds `text`."""
+    path = scratch_path()
+    stream = _file_system(path).create(Path(path))
+    try:
+        stream.write(text.encode("utf-8"))
+    finally:
+        stream.close()
+    return path
+
+
+def exists(path):
+    # type: (str) -> bool
+    return bool(_file_system(path).exists(Path(path)))
+
+
+def report(message):
+    # type: (str) -> None
+    """Shows progress, apart from the results."""
+    sys.stderr.write(message + "\n")
+    sys.stderr.flush()
+
+
+def _context():
+    # type: () -> Any
+    return ScriptPigContext.get().getPigContext()
+
+
+def _file_system(path):
+    # type: (str) -> Any
+    return Path(path).getFileSystem(ConfigurationUtil.toConfiguration(_context().getProperties()))
+
+
+def _plain(value):
+    # type: (Any) -> Any
+    if isinstance(value, Tuple):
+        return tuple(map(_plain, value.getAll()))
+    return list(map(_plain, value)) if isinstance(value, DataBag) else value

@@ -1,0 +1,83 @@
+"""The clustering functions under CPython, where many seeded cases are cheap."""
+
+import numpy as np
+import pytest
+
+from pigkit.clustering.functions import as_point, cluster_totals, first_in_line
+from pigkit.clustering.geometry import decode, encode, lot
+from pigkit.clustering.kmeans import Round, spread_out
+from pigkit.testing import check_algebraic
+
+
+def rows_of(points):
+    return [(tuple(point),) for point in np.asarray(points, dtype=float).tolist()]
+
+
+def converge(points, start):
+    centres = decode(encode(np.asarray(start).tolist()))
+    for done in range(1, 300):
+        latest = Round(centres, cluster_totals(rows_of(points), centres=encode(centres)))
+        centres = latest.centres
+        if latest.has_converged(1e-4):
+            return np.array(centres), done, latest
+    raise AssertionError("no convergence")
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_follows_scikit_learn_round_for_round(seed):
+    from sklearn.cluster import KMeans
+
+    random = np.random.default_rng(seed)
+    dimensions, count = random.integers(1, 6), random.integers(2, 7)
+    points = random.normal(size=(150, dimensions)) * 10.0 ** random.integers(-3, 4) + random.choice([0, 1e4])
+    start = points[:count].copy()
+    if seed % 2:
+        start[-1] += 1e3 * points.std()  # no point is nearest to it
+    centres, rounds, latest = converge(points, start)
+    expected = KMeans(count, init=start, n_init=1).fit(points)
+    assert centres == pytest.approx(expected.cluster_centers_, abs=1e-6 * points.std(), rel=0)
+    assert rounds == expected.n_iter_
+    assert latest.variance == pytest.approx(points.var(axis=0).mean(), rel=1e-6)
+
+
+def test_refills_several_empty_clusters_with_the_farthest_points():
+    centres, _, _ = converge([[0], [1], [10], [30]], [[0.0], [0.0], [-100.0]])
+    assert sorted(centres.ravel()) == [0.5, 10, 30]
+
+
+def test_an_empty_cluster_stays_put_when_every_point_is_on_a_centre():
+    centres, rounds, _ = converge([[1], [1], [1]], [[1.0], [7.0]])
+    assert (centres.ravel().tolist(), rounds) == ([1, 7], 1)
+
+
+def test_aggregates_do_not_depend_on_splits():
+    rows = rows_of(np.random.default_rng(0).integers(9, size=(80, 2)))
+    clusters, _, _ = check_algebraic(cluster_totals, rows, centres="1.0,1.0/7.0,7.0/99.0,99.0")
+    assert sum(size for size, _ in clusters) == 80
+    assert check_algebraic(first_in_line, rows, size=5) == sorted(set(rows), key=lambda r: lot(0, r[0]))[:5]
+
+
+def test_the_start_has_a_centre_in_each_distant_group():
+    sample = [(1000.0 * group + offset,) for group in range(8) for offset in range(20)]
+    for seed in range(10):
+        assert [centre // 1000 for (centre,) in spread_out(sample, 8, seed)] == list(range(8))
+
+
+def test_lots_are_even():
+    counts, _ = np.histogram([lot(3, (float(i),)) for i in range(5000)], bins=10, range=(0, 1))
+    assert counts.sum() == 5000
+    assert abs(counts - 500).max() < 4 * np.sqrt(500)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        (("a,1,2",), "set SEPARATOR"),
+        (("a", "1", None), "coordinate 2 is empty"),
+        (("a", "nan"), "must be finite"),
+        (("a", "1e200"), "must be finite"),
+    ],
+)
+def test_refuses_a_row_that_is_no_point(fields, cause):
+    with pytest.raises(ValueError, match=cause):
+        as_point(("file", *fields))
