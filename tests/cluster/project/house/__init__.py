@@ -1,0 +1,1 @@
+"""Modules that a user's functions and loaders import."""

@@ -1,0 +1,144 @@
+"""The project's triples on each stack that docs/cluster.md lists, and what the pinned jars must support."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import java, modes
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+TRIPLES = CHECKOUT / "tests" / "triples"
+JAVA_8 = {"PIGKIT_JAVA_HOME": os.environ.get("PIGKIT_TEST_JAVA8", "")}
+OLD_PIG = {"PIGKIT_PIG_VERSION": "0.17.0"}
+TEZ = {"PIGKIT_TEST_MODE": "tez_local"}
+
+slow = pytest.mark.skipif(
+    os.environ.get("PIGKIT_TEST_CLUSTER") != "all", reason="set PIGKIT_TEST_CLUSTER=all"
+)
+
+# Reports what it runs on, so that a setting that is ignored cannot pass.
+WITNESS = '''
+def test_stack(pig, tmp_path):
+    (tmp_path / "witness.py").write_text("""
+import sys
+from java.lang import System
+from org.apache.hadoop.util import VersionInfo
+from org.apache.pig import Main
+from org.apache.pig.impl.util import UDFContext
+
+@outputSchema("chararray")
+def stack():
+    pig = Main.getMajorVersion() + "." + Main.getMinorVersion()
+    jython = "%d.%d.%d" % sys.version_info[:3]
+    java = System.getProperty("java.specification.version")
+    mode = UDFContext.getUDFContext().getJobConf().get("exectype").lower()
+    return " ".join([pig, jython, VersionInfo.getVersion(), java, mode])
+""")
+    script = "REGISTER 'witness.py' USING jython AS w; a = LOAD 'a' AS (x:int);"
+    script += "b = FOREACH (GROUP a ALL) GENERATE w.stack();"
+    assert pig.run(script, given={"a": [(1,)]}, folder=tmp_path)["b"] == [(EXPECTED,)]
+'''
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        pytest.param(OLD_PIG | JAVA_8, "0.17 2.7.0 3.3.6 1.8 local", id="pig-0.17-java-8"),
+        pytest.param(TEZ, "0.18 2.7.4 3.5.0 25 tez_local", id="tez"),
+        pytest.param(OLD_PIG, "0.17 2.7.0 3.5.0 25 local", id="pig-0.17", marks=slow),
+        pytest.param(JAVA_8, "0.18 2.7.4 3.3.6 1.8 local", id="java-8", marks=slow),
+    ],
+)
+def test_the_triples_pass(settings, expected, tmp_path):
+    if settings.get("PIGKIT_JAVA_HOME") == "":
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("set PIGKIT_TEST_JAVA8 to a Java 8's home")
+    (tmp_path / "test_witness.py").write_text(f"EXPECTED = {expected!r}\n{WITNESS}")
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", f"--rootdir={CHECKOUT}"]
+    command += [
+        f"--basetemp={tmp_path}/inner",
+        "-p",
+        "no:cacheprovider",
+        TRIPLES,
+        tmp_path / "test_witness.py",
+    ]
+    done = subprocess.run(command, cwd=CHECKOUT, env=os.environ | settings, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-8000:] + done.stderr[-2000:]
+    assert int(re.search(r"(\d+) passed", done.stdout)[1]) > len(list(TRIPLES.glob("*/case.toml")))
+
+
+@pytest.mark.parametrize(
+    ("name", "storage"),
+    [("avro", "AvroStorage()"), ("rows.bz2", "PigStorage()"), ("rows.gz", "PigStorage()")],
+)
+def test_built_in_formats_have_their_jars(pig, name, storage):
+    script = f"""
+        a = LOAD 'a' AS (id:int, name:chararray);
+        STORE a INTO '$OUTPUT/{name}' USING {storage};
+        b = LOAD '$OUTPUT/{name}' USING {storage} AS (id:int, name:chararray);
+    """
+    assert pig.run(script, given={"a": [(1, "café")]})["b"] == [(1, "café")]
+
+
+def test_a_bloom_join_on_tez_finds_roaringbitmap(tmp_path):
+    (tmp_path / "a").write_text("1\n2\n3\n")
+    (tmp_path / "b").write_text("2\n4\n")
+    (tmp_path / "join.pig").write_text(
+        "a = LOAD 'a' AS (x:int); b = LOAD 'b' AS (x:int);\n"
+        "c = JOIN a BY x, b BY x USING 'bloom'; STORE c INTO '$OUTPUT';"
+    )
+    command = [sys.executable, "-m", "pigunit_py", "run", "-x", "tez_local", "join.pig"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True, timeout=180) == "2\t2\n"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b", "join.pig"]
+
+
+@pytest.fixture
+def client(tmp_path, monkeypatch):
+    """A machine with a cluster's configuration, and no Hadoop."""
+    for name in ("HADOOP_HOME", "TEZ_HOME", "TEZ_CONF_DIR", "PIG_CLASSPATH", "PIGKIT_JAVA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    (tmp_path / "core-site.xml").touch()
+    monkeypatch.setenv("HADOOP_CONF_DIR", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    return tmp_path
+
+
+def install_hadoop(folder, monkeypatch, version):
+    (folder / "bin").mkdir()
+    (folder / "bin/hadoop").write_text(f"#!/bin/sh\necho /opt/hadoop-common-{version}.jar:/opt/guava.jar\n")
+    (folder / "bin/hadoop").chmod(0o755)
+    monkeypatch.setenv("HADOOP_HOME", str(folder))
+
+
+def test_an_installed_hadoop_takes_the_place_of_the_pinned_one(client, monkeypatch):
+    assert "hadoop-client-api-3.5.0.jar" in [jar.name for jar in modes.class_path("mapreduce")]
+    install_hadoop(client, monkeypatch, "3.5.0")
+    names = [jar.name for jar in modes.class_path("mapreduce")]
+    assert names[:4] == [client.name, "hadoop-common-3.5.0.jar", "guava.jar", "pig-0.18.0.jar"]
+    assert not [name for name in names if name.startswith("hadoop-client")]
+
+
+def test_says_when_an_installed_hadoop_needs_an_older_java(client, monkeypatch):
+    install_hadoop(client, monkeypatch, "3.3.6-amzn-1")
+    with pytest.raises(PigkitError, match=f"3.3.6 cannot run on Java {java.feature_version()}"):
+        modes.class_path("mapreduce")
+
+
+@pytest.mark.parametrize(
+    ("mode", "name", "value", "cause"),
+    [
+        ("mapreduce", "HADOOP_CONF_DIR", "/nowhere", "no core-site.xml in /nowhere"),
+        ("mapreduce", "HADOOP_HOME", "/nowhere", "holds no bin/hadoop"),
+        ("tez", "TEZ_HOME", "", "Set TEZ_HOME"),
+        ("tez", "TEZ_HOME", "/nowhere", "holds no tez-api jar"),
+        ("local", "PIGKIT_PIG_VERSION", "0.16", "Choose 0.18.0 or 0.17.0"),
+    ],
+)
+def test_names_the_setting_that_is_wrong(client, monkeypatch, mode, name, value, cause):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(PigkitError, match=cause):
+        modes.class_path(mode)

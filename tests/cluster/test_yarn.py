@@ -1,0 +1,141 @@
+"""Jobs on real HDFS and YARN give the rows of local mode. PIGKIT_TEST_CLUSTER=all adds the slower ones."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+from statistics import geometric_mean
+
+import minicluster
+import pytest
+
+from pigunit_py.runtime import cache, library
+from pigunit_py.runtime.export import export
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+PIGKIT = [sys.executable, "-m", "pigunit_py"]
+SAMPLES = CHECKOUT / "scripts" / "samples"
+READINGS = [(number, ("café", "lathe", "drill")[number % 3], 1.0 + number % 7) for number in range(120_000)]
+
+slow = pytest.mark.skipif(
+    os.environ.get("PIGKIT_TEST_CLUSTER") != "all", reason="set PIGKIT_TEST_CLUSTER=all"
+)
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """A user's folder, with an export in it."""
+    folder = tmp_path_factory.mktemp("cluster") / "project"
+    shutil.copytree(Path(__file__).with_name("project"), folder)
+    export(folder / "exported")
+    shutil.copytree(SAMPLES, folder / "data")
+    lines = (";".join(map(str, row)) + "\n" for row in READINGS)
+    (folder / "data" / "readings").write_text("".join(lines), encoding="utf-8")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def cluster(project):
+    if not minicluster.can_start():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the cluster needs Linux namespaces")
+    with minicluster.started(hidden=[CHECKOUT, cache.root(), project]) as running:
+        running.fs("-put", "data", "/data", cwd=project)
+        yield running
+
+
+def lines_in(folder):
+    """The sorted lines of the part files, by the folder that holds them."""
+    found = defaultdict(list)
+    for part in folder.rglob("part-*"):
+        found[part.parent.relative_to(folder).as_posix()] += part.read_text(encoding="utf-8").splitlines()
+    assert found
+    return {name: sorted(lines) for name, lines in found.items()}
+
+
+def flags(params):
+    return [each for name, value in params.items() for each in ("-p", f"{name}={value}")]
+
+
+@pytest.fixture
+def on_yarn(cluster, project, tmp_path):
+    def run(command, data, **params):
+        params |= {"INPUT": f"/data/{data}", "OUTPUT": f"/{tmp_path.name}"}
+        cluster.run([*PIGKIT, command[0], "-x", "mapreduce", *flags(params), *command[1:]], project)
+        cluster.fs("-get", params["OUTPUT"], tmp_path / "yarn", cwd=project)
+        return lines_in(tmp_path / "yarn")
+
+    return run
+
+
+@pytest.fixture
+def locally(project, tmp_path):
+    def run(command, data, **params):
+        params |= {"INPUT": project / "data" / data, "OUTPUT": tmp_path / "local"}
+        subprocess.run([*PIGKIT, command[0], *flags(params), *command[1:]], cwd=project, check=True)
+        return lines_in(tmp_path / "local")
+
+    return run
+
+
+def test_the_cluster_has_only_loopback(cluster):
+    interfaces = Path(f"/proc/{cluster.pid}/net/dev").read_text().splitlines()[2:]
+    assert "lo" in [line.split(":")[0].strip() for line in interfaces]
+    assert Path(f"/proc/{cluster.pid}/net/route").read_text().splitlines()[1:] == []
+    assert os.readlink(f"/proc/{cluster.pid}/ns/net") != os.readlink("/proc/self/ns/net")
+
+
+def test_functions_loader_and_storer_with_workers_killed(cluster, project, on_yarn, locally):
+    marks = cluster.folder / "marks"
+    marks.mkdir()
+    ours = [CHECKOUT / "udfs/eval.py", library.build() / "pigkit.jar", project / "house/names.py"]
+    params = {"LAUNCHER_FILES": ",".join(map(str, ours))}
+    params["SPLIT"] = (project / "data/readings").stat().st_size // 3 + 1
+    found = on_yarn(["run", "readings.pig"], "readings", MARKS=marks, **params)
+    local = locally(["run", "readings.pig"], "readings", MARKS="", **params)
+
+    assert sorted(mark.name for mark in marks.iterdir()) == ["loader", "storer"]
+    assert found["copy"] == local["copy"] == sorted(";".join(map(str, row)) for row in READINGS)
+    assert found["machines"] == local["machines"]
+    numbers, _, values = zip(*READINGS[::3])
+    expected = f"acfé\tCAFÉ!\t№CAFÉ!\t40000\t{sum(numbers)}\t{round(geometric_mean(values), 6)}"
+    assert expected in found["machines"]
+
+    splits, containers, seen = map(set, zip(*(line.split("\t") for line in found["tasks"])))
+    assert len(splits) == len(containers) == 3
+    assert seen == {""}
+    assert {line.split("\t")[2] for line in local["tasks"]} == {params["LAUNCHER_FILES"]}
+
+
+def test_the_mail_job_from_an_export(project, on_yarn, locally):
+    def messages(run):
+        lines = run(["pig", "exported/scripts/dedupe_mail.pig"], "mail", PIGKIT=project / "exported")["."]
+        rows = [json.loads(line) for line in lines]
+        return sorted(json.dumps(row | {"path": row["path"].rpartition("/data/")[2]}) for row in rows)
+
+    assert messages(on_yarn) == messages(locally)
+
+
+def test_functions_and_a_loader_with_no_jar(project, on_yarn, locally):
+    arguments = ["pig", "no_jar.pig"], "climates.op"
+    found = on_yarn(*arguments, PIGKIT=project / "exported")
+    assert found == locally(*arguments, PIGKIT=project / "exported")
+    assert len(found["rows"]) == 12 * 12 + 2
+
+
+@slow
+def test_an_accumulator(on_yarn):
+    assert on_yarn(["run", "accumulate.pig"], "readings") == {
+        "counts": ["café\t40000", "drill\t40000", "lathe\t40000"]
+    }
+
+
+@slow
+def test_kmeans(on_yarn, locally):
+    arguments = ["run", "kmeans"], "monthly_temperatures.tsv"
+    found = on_yarn(*arguments)
+    assert found == locally(*arguments)
+    assert (len(found["centres"]), len(found["clusters"])) == (4, 12)
