@@ -5,6 +5,7 @@ import json
 import random
 import sys
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,7 @@ def same_records(read: Callable[[Any], Iterator[Any]]) -> Callable[[Timing, Timi
                 yield from (record for record in read(file) if record != COLUMNS)
 
     def check(ours: Timing, peer: Timing) -> None:
-        if sorted(map(repr, records(ours))) != sorted(map(repr, records(peer))):
+        if any(mine != theirs for mine, theirs in zip_longest(records(ours), records(peer))):
             raise AssertionError("the two storers wrote different records")
 
     return check

@@ -53,14 +53,15 @@ class Definition:
     def __call__(self, *args: Any, **options: Any) -> Iterable[Any]:
         return self.function(*args, **options)
 
-    def bind(self, given: Mapping[str, Any]) -> Options:
+    def bind(self, given: Mapping[str, Any], other_options: str = "") -> Options:
         """Every option's value, with text brought to the type of the option's default."""
         function = getattr(self.function, "__wrapped__", self.function)
         signature = Signature(function, skip=1)
         try:
             options = parse_options(function, [f"{name}={value}" for name, value in given.items()], skip=1)
         except ValueError as error:
-            raise StreamError(str(error)) from None
+            is_unknown = given.keys() - signature.names
+            raise StreamError(f"{error}{other_options if is_unknown else ''}") from None
         for name in signature.names:
             if name not in options and name not in signature.defaults:
                 raise StreamError(f"the option '{name}=...' is needed")
@@ -108,7 +109,7 @@ class LoadPlan:
         self.partitions = None if partitions is None else _columns(partitions) if partitions else ()
         self.loader = loader
         self.skips_bad_records = bad_records == "skip"
-        self.options = loader.bind(options)
+        self.options = loader.bind(options, " (and any loader takes bad_records and partitions)")
         self.splits = bool(loader.split(self.options) if callable(loader.split) else loader.split)
         schema = loader.schema(self.options) if callable(loader.schema) else loader.schema
         self.is_declared = schema is None and "schema" not in given

@@ -59,7 +59,13 @@ class Channel:
                     fcntl.fcntl(pipe, _F_SETPIPE_SZ, PIPE_SIZE)
                 except OSError:  # the user's share of pipe memory is spent
                     pass
+        os.register_at_fork(after_in_child=self._let_go)
         self._output.write(GREETING)
+
+    def _let_go(self) -> None:
+        """A forked child that held the pipes would keep the JVM waiting for a worker that has died."""
+        for pipe in (self._input, self._output):
+            os.dup2(0, pipe.fileno())
 
     def receive(self) -> tuple[int, bytes]:
         header = self._input.read(5)

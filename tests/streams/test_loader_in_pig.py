@@ -28,6 +28,10 @@ NUMBERS = """
     def numbers(source):
         return source.parse_blocks(lambda lines: {"n": list(map(int, lines))})
 """
+# The child stays until the JVM closes the worker's stderr.
+OUTLIVED_BY_A_CHILD = (
+    "os._exit(3) if os.fork() else [os.write(2, b' ') and time.sleep(0.2) for _ in range(600)]"
+)
 TINY_SPLITS = "SET mapreduce.input.fileinputformat.split.maxsize {};\n"
 
 
@@ -268,11 +272,12 @@ def test_a_truncated_archive_fails_the_job(run_in, name, kept):
             r"before its work was done \(exit status 0\): last words",
         ),
         ("os.kill(os.getpid(), 9)", "exit status 137"),
+        (OUTLIVED_BY_A_CHILD, "exit status 3"),
     ],
 )
 def test_a_worker_that_fails_fails_the_job(run_in, failure, reason):
     file = f"""
-        import os, sys
+        import os, sys, time
         @loader("n:int")
         def load(source):
             for number, line in enumerate(source):

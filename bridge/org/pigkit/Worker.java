@@ -5,7 +5,8 @@ import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -150,16 +151,27 @@ final class Worker implements Closeable {
         }
     }
 
+    /** In whole lines, so that a print with no line end cannot run into a line of Pig's log. */
     private void copyStderr() {
-        byte[] buffer = new byte[8192];
-        try (InputStream printed = process.getErrorStream()) {
-            for (int count; (count = printed.read(buffer)) > 0; ) {
-                System.err.write(buffer, 0, count);
-                stderr.append(new String(buffer, 0, count, StandardCharsets.UTF_8));
-                stderr.delete(0, Math.max(0, stderr.length() - STDERR_KEPT));
+        StringBuilder line = new StringBuilder();
+        try (Reader printed = new InputStreamReader(process.getErrorStream(), StandardCharsets.UTF_8)) {
+            for (int character; (character = printed.read()) >= 0; ) {
+                line.append((char) character);
+                if (character == '\n' || line.length() == STDERR_KEPT) {
+                    forward(line);
+                }
             }
         } catch (IOException closed) {
             // The worker was ended.
+        }
+        forward(line);
+    }
+
+    private void forward(StringBuilder line) {
+        if (line.length() > 0) {
+            System.err.print(line.charAt(line.length() - 1) == '\n' ? line.toString() : line + "\n");
+            stderr.append(line).delete(0, Math.max(0, stderr.length() - STDERR_KEPT));
+            line.setLength(0);
         }
     }
 }
