@@ -19,8 +19,10 @@ def parameters():
     # type: () -> Dict[str, str]
     """The values of -p and -param_file, and of each %default in Pig Latin that has been bound, as text."""
     Pig.compile("").bind({})  # Pig reads no parameter until it substitutes some text
-    found = _context().getPreprocessorContext().getParamVal()
-    return {name: StringUtils.unescapeInputString(found[name]) for name in found}
+    known = _context().getPreprocessorContext()
+    return {
+        name: StringUtils.unescapeInputString(known.substitute("$" + name)) for name in known.getParamVal()
+    }
 
 
 def run(pig_latin, **values):

@@ -18,13 +18,16 @@ from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
 from pigunit_py.params import pig_parameters
 from pigunit_py.runtime import cache, library
-from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.runtime.launcher import Launcher, choose
 
 
 class Engine:
     def __init__(self, launcher: Launcher, visible: Sequence[Path] = ()) -> None:
         """`visible` names folders that jobs will read. A container restarts for each one that it lacks."""
-        self._launcher = launcher
+        mode = os.environ.get("PIGKIT_TEST_MODE") or launcher.mode
+        if mode not in ("local", "tez_local"):
+            raise PigkitError(f"PIGKIT_TEST_MODE is {mode!r}. Tests run in local or tez_local.")
+        self._launcher = launcher if mode == launcher.mode else choose(launcher.confined, mode)
         self._visible = [path.absolute() for path in visible]
         self._process: Process | None = None
         self._scratch = Path(tempfile.mkdtemp(prefix="pigkit-", dir=cache.plain_temporary_folder())).resolve()
@@ -97,7 +100,7 @@ class Engine:
             "aliases": list(job.aliases),
             "allow": list(job.allow),
             "properties": {
-                "exectype": os.environ.get("PIGKIT_TEST_MODE", "local"),
+                "exectype": self._launcher.mode,
                 "pig.temp.dir": str(folder / outcome.TEMP),
                 "pig.jobcontrol.sleep": "1",
                 "mapreduce.task.io.sort.mb": "1",

@@ -48,6 +48,14 @@ def selected() -> Stack:
     )
 
 
+def is_before_0_18() -> bool:
+    """Whether the Pig in use, the user's own or a pinned one, is that old."""
+    if home := os.environ.get("PIGKIT_PIG_HOME"):
+        folder = Path(home).expanduser()
+        return any(any(each.glob("pig-0.1[0-7].*.jar")) for each in (folder, folder / "share" / "pig"))
+    return selected().version == "0.17.0"
+
+
 @functools.cache
 def pinned(group: str) -> tuple[Jar, ...]:
     """The jars of a table of stacks.toml, in class path order. In `a+b`, b's versions replace a's."""
