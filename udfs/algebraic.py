@@ -8,22 +8,34 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
 
     pigkit.own_namespace()
 
-from math import exp, log
+from math import exp, log, sqrt
 
 from pigkit import algebraic
+from pigkit.functions import counts, rows, sampling, schemas, sketches, statistics
+
+MYPY = False
+if MYPY:
+    from typing import Any, List  # noqa: F401
 
 
 @algebraic("double")
 class geometric_mean(object):
     """The nth root of the product of n values, without overflow.
 
-    Nulls are skipped, and no values give null. Any zero gives 0. A negative value is an error.
+    Null and empty: nulls are skipped; no values give null. Any zero gives 0; a negative value is an error.
 
-    means = FOREACH (GROUP readings BY machine) GENERATE group, agg.geometric_mean(readings.value);
+    Example:
+        DEFINE geometric_mean org.pigkit.Aggregate('udfs/algebraic.py', 'geometric_mean');
+        readings = LOAD 'readings' AS (value:double);
+        -- (2.0)
+        -- (8.0)
+        means = FOREACH (GROUP readings ALL) GENERATE geometric_mean(readings.value);
+        -- (4.0)
     """
 
     # A state is the sum of the logarithms, or None after a zero; the count; the least; the greatest.
     def initial(self, values):
+        # type: (List[Any]) -> Any
         numbers = list(map(float, values))
         try:
             return sum(map(log, numbers)), len(numbers), min(numbers), max(numbers)
@@ -34,12 +46,303 @@ class geometric_mean(object):
             return None, 0, 0.0, 0.0
 
     def intermediate(self, states):
-        logs, counts, least, greatest = zip(*states)
-        return None if None in logs else sum(logs), sum(counts), min(least), max(greatest)
+        # type: (List[Any]) -> Any
+        logs, sizes, least, greatest = zip(*states)
+        return None if None in logs else sum(logs), sum(sizes), min(least), max(greatest)
 
     def final(self, state):
+        # type: (Any) -> Any
         logs, count, least, greatest = state
         if logs is None:
             return 0.0
         # Rounding must not carry the mean outside the values: that of 5 alone is 5.
         return min(max(exp(min(logs / count, log(greatest))), least), greatest)
+
+
+@algebraic("double", check=schemas.bag_of_numbers)
+class variance(statistics.Moments):
+    """The population variance. It stays right where values are large and close, such as 1e9 +/- 1.
+
+    Null and empty: nulls are skipped; no values give null.
+
+    Example:
+        DEFINE variance org.pigkit.Aggregate('udfs/algebraic.py', 'variance');
+        readings = LOAD 'readings' AS (value:double);
+        -- (999999999.0)
+        -- (1000000001.0)
+        spread = FOREACH (GROUP readings ALL) GENERATE variance(readings.value);
+        -- (1.0)
+    """
+
+    def final(self, state):
+        # type: (Any) -> Any
+        count, _, _, squares = state
+        return squares / count
+
+
+@algebraic("double", check=schemas.bag_of_numbers)
+class stddev(statistics.Moments):
+    """The population standard deviation: the square root of `variance`.
+
+    Null and empty: nulls are skipped; no values give null.
+
+    Example:
+        DEFINE stddev org.pigkit.Aggregate('udfs/algebraic.py', 'stddev');
+        readings = LOAD 'readings' AS (value:double);
+        -- (1.0)
+        -- (5.0)
+        spread = FOREACH (GROUP readings ALL) GENERATE stddev(readings.value);
+        -- (2.0)
+    """
+
+    def final(self, state):
+        # type: (Any) -> Any
+        count, _, _, squares = state
+        return sqrt(squares / count)
+
+
+@algebraic("double", check=schemas.bag_of_numbers)
+class sample_variance(statistics.Moments):
+    """The variance of a sample, which divides by n - 1.
+
+    Null and empty: nulls are skipped; fewer than two values give null.
+
+    Example:
+        DEFINE sample_variance org.pigkit.Aggregate('udfs/algebraic.py', 'sample_variance');
+        readings = LOAD 'readings' AS (value:double);
+        -- (1.0)
+        -- (3.0)
+        -- (5.0)
+        spread = FOREACH (GROUP readings ALL) GENERATE sample_variance(readings.value);
+        -- (4.0)
+    """
+
+    def final(self, state):
+        # type: (Any) -> Any
+        count, _, _, squares = state
+        return squares / (count - 1) if count > 1 else None
+
+
+@algebraic("double", check=schemas.bag_of_numbers)
+class sample_stddev(statistics.Moments):
+    """The standard deviation of a sample: the square root of `sample_variance`.
+
+    Null and empty: nulls are skipped; fewer than two values give null.
+
+    Example:
+        DEFINE sample_stddev org.pigkit.Aggregate('udfs/algebraic.py', 'sample_stddev');
+        readings = LOAD 'readings' AS (value:double);
+        -- (1.0)
+        -- (3.0)
+        -- (5.0)
+        spread = FOREACH (GROUP readings ALL) GENERATE sample_stddev(readings.value);
+        -- (2.0)
+    """
+
+    def final(self, state):
+        # type: (Any) -> Any
+        count, _, _, squares = state
+        return sqrt(squares / (count - 1)) if count > 1 else None
+
+
+@algebraic("double", check=schemas.bag_of_numbers)
+class harmonic_mean(statistics.Sums):
+    """The number of values over the sum of their reciprocals: the mean of rates.
+
+    Null and empty: nulls are skipped; no values give null. Any zero gives 0; a negative value is an error.
+
+    Example:
+        DEFINE harmonic_mean org.pigkit.Aggregate('udfs/algebraic.py', 'harmonic_mean');
+        legs = LOAD 'legs' AS (speed:double);
+        -- (2.0)
+        -- (8.0)
+        trip = FOREACH (GROUP legs ALL) GENERATE harmonic_mean(legs.speed);
+        -- (3.2)
+    """
+
+    def initial(self, values):
+        # type: (List[Any]) -> Any
+        return len(values), statistics.reciprocal_sum(values)
+
+    def final(self, state):
+        # type: (Any) -> Any
+        count, reciprocals = state
+        return count / reciprocals if reciprocals else float("inf")
+
+
+@algebraic("double", check=schemas.bag_of_numbers)
+class weighted_mean(statistics.Sums):
+    """The mean of a bag's first column, weighted by its second.
+
+    Null and empty: rows with a null are skipped; no weight in all gives null. A negative weight is an error.
+
+    Example:
+        DEFINE weighted_mean org.pigkit.Aggregate('udfs/algebraic.py', 'weighted_mean');
+        sales = LOAD 'sales' AS (price:double, count:int);
+        -- (2.0,3)
+        -- (6.0,1)
+        paid = FOREACH (GROUP sales ALL) GENERATE weighted_mean(sales.(price, count));
+        -- (3.0)
+    """
+
+    def initial(self, values, weights):
+        # type: (List[Any], List[Any]) -> Any
+        return statistics.weighted_sums(values, weights)
+
+    def final(self, state):
+        # type: (Any) -> Any
+        total, weight = state
+        return total / weight if weight else None
+
+
+@algebraic(schemas.row_by_position, rows=True, joda=True)
+class max_row(rows.Extreme):
+    """The row with the largest value at `position`, counted from 0. Of tied rows, the one that sorts last.
+
+    Null and empty: rows whose value is null or NaN are skipped; no values give null.
+
+    Example:
+        DEFINE max_row org.pigkit.Aggregate('udfs/algebraic.py', 'max_row', 'position=1');
+        prices = LOAD 'prices' AS (item:chararray, price:double);
+        -- (tea,3.5)
+        -- (jam,2.0)
+        -- (milk,)
+        best = FOREACH (GROUP prices ALL) GENERATE FLATTEN(max_row(prices));
+        -- (tea,3.5)
+    """
+
+    choose = max
+
+
+@algebraic(schemas.row_by_position, rows=True, joda=True)
+class min_row(rows.Extreme):
+    """The row with the smallest value at `position`, counted from 0. Of tied rows, the one that sorts first.
+
+    Null and empty: rows whose value is null or NaN are skipped; no values give null.
+
+    Example:
+        DEFINE min_row org.pigkit.Aggregate('udfs/algebraic.py', 'min_row', 'position=1');
+        prices = LOAD 'prices' AS (item:chararray, price:double);
+        -- (tea,3.5)
+        -- (jam,2.0)
+        -- (milk,)
+        best = FOREACH (GROUP prices ALL) GENERATE FLATTEN(min_row(prices));
+        -- (jam,2.0)
+    """
+
+    choose = min
+
+
+@algebraic(schemas.counted, rows=True, joda=True, empty=[])
+class value_counts(counts.Counts):
+    """Each distinct row with a last field `count:long`: the most common first, ties in sorted order.
+
+    Null and empty: null is counted like any value; an empty bag stays empty.
+
+    Example:
+        DEFINE value_counts org.pigkit.Aggregate('udfs/algebraic.py', 'value_counts');
+        votes = LOAD 'votes' AS (colour:chararray);
+        -- (red)
+        -- (blue)
+        -- (red)
+        tally = FOREACH (GROUP votes ALL) GENERATE value_counts(votes.colour);
+        -- ({(red,2),(blue,1)})
+    """
+
+
+@algebraic(schemas.one_value, joda=True)
+class mode(counts.Mode):
+    """The most common value, in its own type. Of tied values, the smallest.
+
+    Null and empty: nulls are skipped; no values give null.
+
+    Example:
+        DEFINE mode org.pigkit.Aggregate('udfs/algebraic.py', 'mode');
+        votes = LOAD 'votes' AS (colour:chararray);
+        -- (red)
+        -- (blue)
+        -- (red)
+        winner = FOREACH (GROUP votes ALL) GENERATE mode(votes.colour);
+        -- (red)
+    """
+
+
+@algebraic("long", untyped="bytes", joda=True, empty=0)
+class approx_distinct(sketches.DistinctCount):
+    """About how many distinct values there are, by Apache DataSketches' HyperLogLog. It needs pigkit.jar.
+
+    It is exact up to 1,000. Beyond that the standard error is 1.04 / sqrt(2 ^ precision): by default 0.8%,
+    so within 2.5% nearly always, in 16 KB a group. How the input is split makes no difference. With
+    several columns, it counts distinct rows.
+
+    Null and empty: rows with a null are skipped; no values give 0.
+
+    Example:
+        DEFINE approx_distinct org.pigkit.Aggregate('udfs/algebraic.py', 'approx_distinct');
+        votes = LOAD 'votes' AS (colour:chararray);
+        -- (red)
+        -- (blue)
+        -- (red)
+        colours = FOREACH (GROUP votes ALL) GENERATE approx_distinct(votes.colour);
+        -- (2)
+    """
+
+
+@algebraic(schemas.approximate_quantiles)
+class approx_quantiles(sketches.Quantiles):
+    """A tuple with a quantile for each of `fractions`, by Datadog's DDSketch. It needs pigkit.jar.
+
+    Up to 1,000 values, it gives what `quantiles` does. Beyond that, each result differs from the value at
+    rank `fraction * (n - 1)`, rounded down, by at most `error` times that value: by default 1%. So subtract
+    a large offset first, as from timestamps. The fractions 0 and 1 are exact, and how the input is split
+    makes no difference.
+
+    Null and empty: nulls are skipped; no values give null. NaN and infinity are errors.
+
+    Example:
+        DEFINE approx_quantiles org.pigkit.Aggregate('udfs/algebraic.py', 'approx_quantiles',
+            'fractions=0.5,0.99');
+        calls = LOAD 'calls' AS (millis:int);
+        -- (90)
+        -- (10)
+        -- (20)
+        waits = FOREACH (GROUP calls ALL) GENERATE approx_quantiles(calls.millis);
+        -- ((20.0,90.0))
+    """
+
+
+@algebraic(schemas.same_bag, rows=True, joda=True, empty=[])
+class reservoir_sample(sampling.Reservoir):
+    """`size` rows drawn at random, without replacement, or all if there are fewer. Equal rows count apart.
+
+    The same `seed` gives the same sample. It is also the same for any split and order of the input if no
+    row repeats, or if there are at most 2,000 + 20 * `size` distinct rows.
+
+    Null and empty: rows with nulls are drawn like any other; an empty bag stays empty.
+
+    Example:
+        DEFINE reservoir_sample org.pigkit.Aggregate('udfs/algebraic.py', 'reservoir_sample',
+            'size=2', 'seed=7');
+        users = LOAD 'users' AS (id:int);
+        -- (1)
+        -- (2)
+        -- (3)
+        drawn = FOREACH (GROUP users ALL) GENERATE SIZE(reservoir_sample(users));
+        -- (2)
+    """
+
+
+@algebraic(schemas.vector)
+class vector_mean(statistics.VectorMean):
+    """The mean of vectors, as a tuple of doubles. A vector is a whole row, or a row's only field if a tuple.
+
+    Null and empty: vectors with a null are skipped; no vectors give null. Different lengths are an error.
+
+    Example:
+        DEFINE vector_mean org.pigkit.Aggregate('udfs/algebraic.py', 'vector_mean');
+        points = LOAD 'points' AS (x:double, y:double);
+        -- (0.0,1.0)
+        -- (3.0,2.0)
+        centre = FOREACH (GROUP points ALL) GENERATE vector_mean(points.(x, y));
+        -- ((1.5,1.5))
+    """

@@ -6,8 +6,6 @@ if MYPY:  # Jython has no typing module
 
     T = TypeVar("T")
 
-TEXT = type(b"".decode("ascii"))
-
 
 def once(make):
     # type: (Callable[[], T]) -> Callable[[], T]

@@ -1,0 +1,91 @@
+"""Values as bytes, base64 and repeatable hashes."""
+
+from __future__ import absolute_import, division
+
+from binascii import Error, a2b_base64, b2a_base64
+from codecs import latin_1_decode, utf_8_decode, utf_8_encode
+from hashlib import md5, sha1, sha224, sha256, sha384, sha512
+
+from pigkit import warn
+from pigkit.values import Long, Text
+
+MYPY = False
+if MYPY:
+    from typing import Any  # noqa: F401
+
+_DIGESTS = {"md5": md5, 1: sha1, 224: sha224, 256: sha256, 384: sha384, 512: sha512}
+_BASE64_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+
+def to_bytes(value):
+    # type: (Any) -> bytes
+    """Text as UTF-8, bytes as they are, and other values spelt alike on every Python and in every zone."""
+    kind = type(value)
+    if kind is Text:
+        return utf_8_encode(value)[0]
+    if kind is bytes:
+        return value  # type: ignore[no-any-return]
+    if kind is int or kind is Long:
+        return b"%d" % value
+    if kind is tuple:
+        return b"\t".join(map(to_bytes, value))
+    if kind is float:
+        return to_bytes("%.17g" % value)
+    if kind is list:
+        return b"\n".join(sorted(map(to_bytes, value)))
+    if kind is dict:
+        return to_bytes(list(value.items()))
+    if value is None:
+        return b""
+    if hasattr(value, "getMillis"):
+        value = value.getMillis()
+    return to_bytes(str(value))
+
+
+def fraction(data):
+    # type: (bytes) -> float
+    """A number in [0, 1) that looks random and depends only on the bytes."""
+    return int(md5(data).hexdigest()[:13], 16) / 4503599627370496.0
+
+
+def is_sampled(key, rate, seed):
+    # type: (Any, Any, Any) -> bool
+    if rate is None or not 0.0 <= float(rate) <= 1.0:
+        raise ValueError("expected a rate from 0 to 1, found %s" % rate)
+    return fraction(to_bytes(seed) + b":" + to_bytes(key)) < float(rate)
+
+
+def hex_digest(algorithm, value):
+    # type: (Any, Any) -> str
+    if algorithm not in _DIGESTS:
+        raise ValueError("expected SHA's bits to be 1, 224, 256, 384 or 512, found %r" % algorithm)
+    return Text(_DIGESTS[algorithm](to_bytes(value)).hexdigest())  # type: ignore[no-any-return]
+
+
+def to_base64(value):
+    # type: (Any) -> str
+    return latin_1_decode(b2a_base64(to_bytes(value))[:-1])[0]
+
+
+def from_base64(text, decode):
+    # type: (Any, bool) -> Any
+    try:
+        data = _from_base64(to_bytes(text))
+        return utf_8_decode(data, "strict", True)[0] if decode else data
+    except ValueError:
+        warn("cannot decode %.100r as base64%s" % (text, " of UTF-8" if decode else ""))
+
+
+def _from_base64(code):
+    # type: (bytes) -> bytes
+    """Raises ValueError where `binascii` would pass over a stray character."""
+    try:
+        data = a2b_base64(code)
+        if b2a_base64(data)[:-1] == code:
+            return data
+    except Error:
+        pass
+    code = b"".join(code.split()).replace(b"-", b"+").replace(b"_", b"/").rstrip(b"=")
+    if len(code) % 4 == 1 or code.strip(_BASE64_ALPHABET):
+        raise ValueError("not base64")
+    return a2b_base64(code + b"=" * (-len(code) % 4))

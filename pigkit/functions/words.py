@@ -1,0 +1,96 @@
+"""Words, n-grams and edit distance."""
+
+from __future__ import absolute_import, unicode_literals
+
+from codecs import utf_8_encode
+
+from pigkit.functions import once
+from pigkit.values import as_text
+
+MYPY = False
+if MYPY:
+    from typing import Callable, List  # noqa: F401
+
+MAX_COMPARED = 50000
+
+# Chinese and Japanese put no spaces between words. As in Unicode's word boundaries (UAX #29), each
+# ideograph and hiragana stands alone, and a run of katakana is one word.
+_ALONE = "\\p{IsHan}\\p{IsHiragana}"
+_KATAKANA = "\\p{IsKatakana}\u30fc\uff70\uff9e\uff9f"
+_LETTER = "[[\\p{L}\\p{N}]&&[^%s%s]]" % (_ALONE, _KATAKANA)
+# Persian and the Indic scripts spell with the zero-width joiners.
+_WORD = "[%s]\\p{M}*+|[%s][%s\\p{M}]*+|%s[%s\\p{M}]*+(?:['\u200c\u200d]%s[%s\\p{M}]*+)*+" % (
+    (_ALONE, _KATAKANA, _KATAKANA) + (_LETTER,) * 4
+)
+
+
+@once
+def _ascii_words():
+    # type: () -> Callable[[str], List[str]]
+    import re
+
+    return re.compile("[a-zA-Z0-9]+(?:'[a-zA-Z0-9]+)*").findall
+
+
+@once
+def _unicode_words():
+    # type: () -> Callable[[str], List[str]]
+    # Jython's `re` knows neither scripts nor combining marks.
+    from java.text import Normalizer
+    from java.util.regex import Pattern
+
+    matcher, normalize, composed = Pattern.compile(_WORD).matcher, Normalizer.normalize, Normalizer.Form.NFC
+
+    def find_all(text):
+        # type: (str) -> List[str]
+        match = matcher(normalize(text.replace("\u2019", "'").replace("\xad", ""), composed))
+        find, group = match.find, match.group
+        found = []
+        while find():
+            found.append(group())
+        return found
+
+    return find_all
+
+
+def tokens(text, lower):
+    # type: (str, bool) -> List[str]
+    text = as_text(text)
+    if lower:
+        text = text.lower()
+    return (_ascii_words() if _is_ascii(text) else _unicode_words())(text)
+
+
+def ngrams(text, n, lower):
+    # type: (str, int, bool) -> List[str]
+    if n < 1:
+        raise ValueError("n must be at least 1, not %s" % n)
+    found = tokens(text, lower)
+    if len(found) < n:
+        return []
+    return list(map(" ".join, zip(*[found[start:] for start in range(n)])))
+
+
+@once
+def _levenshtein():
+    # type: () -> Callable[[str, str], int]
+    from org.apache.commons.lang import StringUtils
+
+    return StringUtils.getLevenshteinDistance  # type: ignore[no-any-return]
+
+
+def edit_distance(first, second):
+    # type: (str, str) -> int
+    both = first + second
+    if len(both) > MAX_COMPARED:
+        raise ValueError("the texts have %d characters together; the limit is %d" % (len(both), MAX_COMPARED))
+    if not _is_ascii(both) and max(map(ord, both)) > 0xFFFF:
+        # Java would count such a character as two, so give each character a small number instead.
+        small = {ord(character): number for number, character in enumerate(set(both))}
+        first, second = first.translate(small), second.translate(small)
+    return _levenshtein()(first, second)
+
+
+def _is_ascii(text):
+    # type: (str) -> bool
+    return len(utf_8_encode(text)[0]) == len(text)

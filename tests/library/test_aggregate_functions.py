@@ -1,0 +1,234 @@
+"""Aggregates against NumPy, SciPy and the standard library: on the combiner, and for any split."""
+
+import math
+import random
+import runpy
+import statistics
+from collections import Counter
+from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
+
+import numpy
+import pytest
+import scipy.stats
+
+from pigkit.testing import check_algebraic
+from pigunit_py import PigError
+
+FILE = "udfs/algebraic.py"
+FUNCTIONS = runpy.run_path(str(Path(__file__).parents[2] / FILE))
+
+
+def defines(**options):
+    lines = ["REGISTER '$PIGKIT/pigkit.jar';"]
+    for name in [name for name, value in FUNCTIONS.items() if hasattr(value, "pigkit")]:
+        arguments = "".join(f", '{option}'" for option in options.get(name, ()))
+        lines.append(f"DEFINE {name} org.pigkit.Aggregate('{FILE}', '{name}'{arguments});")
+    return "\n".join(lines)
+
+
+def column(rows, at):
+    return [row[at] for row in rows if row[at] is not None]
+
+
+def whole(rows):
+    return [row[:2] for row in rows if None not in row[:2]]
+
+
+def by_count(values):
+    return sorted(Counter(values).items(), key=lambda item: (-item[1], item[0]))
+
+
+# Of rows (x, weight, label): the columns that each takes, and the answer.
+ORACLES = {
+    "variance": ([0], lambda rows: numpy.var(column(rows, 0))),
+    "stddev": ([0], lambda rows: numpy.std(column(rows, 0))),
+    "sample_variance": ([0], lambda rows: statistics.variance(column(rows, 0))),
+    "sample_stddev": ([0], lambda rows: statistics.stdev(column(rows, 0))),
+    "harmonic_mean": ([0], lambda rows: scipy.stats.hmean(column(rows, 0))),
+    "weighted_mean": ([0, 1], lambda rows: statistics.fmean(*zip(*whole(rows)))),
+    "vector_mean": ([0, 1], lambda rows: tuple(numpy.mean(whole(rows), axis=0))),
+    "max_row": ([0, 2], lambda rows: max((x, label) for x, _, label in rows if x is not None)),
+    "min_row": ([0, 2], lambda rows: min((x, label) for x, _, label in rows if x is not None)),
+    "value_counts": ([2], lambda rows: by_count(column(rows, 2))),
+    "mode": ([1], lambda rows: by_count(column(rows, 1))[0][0]),
+    "approx_distinct": ([1, 2], lambda rows: len({row[1:] for row in rows if row[1] is not None})),
+}
+
+
+def generated(count, seed):
+    draw = random.Random(seed)
+    return [
+        (
+            draw.choice([None, *[draw.randint(1, 500) / 8] * 9]),
+            draw.choice([None, *range(9)]),
+            draw.choice("abcé"),
+        )
+        for _ in range(count)
+    ]
+
+
+def agrees(found, expected):
+    return found == expected or found == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("name", ORACLES)
+def test_any_split_and_order_gives_the_answer(name):
+    positions, oracle = ORACLES[name]
+    rows = generated(200, 1)
+    assert agrees(
+        check_algebraic(FUNCTIONS[name], [tuple(row[at] for at in positions) for row in rows]), oracle(rows)
+    )
+
+
+@pytest.mark.parametrize("way", ["Aggregate", "jython"])
+def test_through_pig(pig, way):
+    groups = {0: generated(12, 2), 1: generated(5000, 3)}
+    calls = [
+        f"{name}(rows.({', '.join(f'${at + 1}' for at in used)}))" for name, (used, _) in ORACLES.items()
+    ]
+    run = pig.run(
+        f"""{defines() if way == "Aggregate" else f"REGISTER '{FILE}' USING jython;"}
+        rows = LOAD 'rows' AS (key:int, x:float, weight:long, label:chararray);
+        found = FOREACH (GROUP rows BY key) GENERATE group, {", ".join(calls)};""",
+        given={"rows": [(key, *row) for key, rows in groups.items() for row in rows]},
+        aliases=["found"],
+    )
+    assert len(run["found"]) == 2
+    for key, *found in run["found"]:
+        for value, (name, (_, oracle)) in zip(found, ORACLES.items(), strict=True):
+            assert agrees(value, oracle(groups[key])), name
+
+
+def test_all_run_on_the_combiner(pig):
+    names = [name for name, value in FUNCTIONS.items() if hasattr(value, "pigkit")]
+    calls = [f"{name}({'rows' if name == 'weighted_mean' else 'rows.x'})" for name in names]
+    run = pig.run(
+        f"""{defines()} rows = LOAD 'rows' AS (x:double, y:double);
+        found = FOREACH (GROUP rows ALL) GENERATE {", ".join(calls)}; EXPLAIN found;""",
+        given={"rows": [(None, None)]},
+        aliases=["found"],
+    )
+    assert run.stdout.partition("Combine Plan")[2].count("Aggregate$Intermediate") == len(names)
+    of_nulls = {"value_counts": [(None, 1)], "approx_distinct": 0, "reservoir_sample": [(None,)]}
+    assert run["found"] == [tuple(of_nulls.get(name) for name in names)]
+
+
+def test_variance_is_steady_at_a_billion():
+    draw = random.Random(4)
+    values = [1e9 + draw.uniform(-1, 1) for _ in range(500)]
+    assert check_algebraic(FUNCTIONS["variance"], values) == pytest.approx(
+        statistics.pvariance(values), rel=1e-12
+    )
+    assert check_algebraic(FUNCTIONS["variance"], [1e9 + 0.1] * 100) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "expected"),
+    [
+        ("variance", [3], 0),
+        ("sample_stddev", [3], None),
+        ("harmonic_mean", [1, 0, 2], 0),
+        ("weighted_mean", [(1, 0), (2, 0)], None),
+        ("max_row", [(math.nan, 1), (None, 2), (1.0, None), (1.0, 0)], (1.0, 0)),
+        ("min_row", [(1, [(2,)], {"a": 1}), (1, [(1,)], {"a": 2})], (1, [(1,)], {"a": 2})),
+        ("value_counts", [({"a": 1},), (None,), ({"a": 1},)], [({"a": 1}, 2), (None, 1)]),
+        ("value_counts", [], []),
+        ("mode", [3, 2, 3, 2, None, None, None], 2),
+        ("vector_mean", [((1, 2),), ((3, None),), (None,), ((2, 4),)], (1.5, 3.0)),
+        ("vector_mean", [((None,),)], None),
+        ("reservoir_sample", [], []),
+    ],
+)
+def test_edge(name, rows, expected):
+    assert check_algebraic(FUNCTIONS[name], rows) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "cause"),
+    [
+        ("harmonic_mean", [math.nan, 0, -1], "no negative values, found -1"),
+        ("weighted_mean", [(1, -2)], "no negative weights, found -2"),
+        ("vector_mean", [((1, 2),), ((1, 2, 3),)], "one length, found 2 and 3"),
+        ("approx_quantiles", [1, math.inf], "finite numbers, found inf"),
+    ],
+)
+def test_bad_values(name, rows, cause):
+    with pytest.raises(ValueError, match=cause):
+        FUNCTIONS[name](rows)
+
+
+@pytest.mark.parametrize(
+    ("call", "options", "cause"),
+    [
+        ("variance(rows.label)", {}, "expected a number, found label:chararray"),
+        ("max_row(rows)", {"max_row": ["position=2"]}, "no field 2"),
+        ("approx_quantiles(rows.x)", {"approx_quantiles": ["fractions=50"]}, "from 0 to 1, found 50"),
+    ],
+)
+def test_misuse_is_refused_before_any_row_is_read(pig, call, options, cause):
+    script = f"""{defines(**options)} rows = LOAD 'rows' AS (x:double, label:chararray);
+        found = FOREACH (GROUP rows ALL) GENERATE {call};"""
+    with pytest.raises(PigError, match=cause):
+        pig.run(script, given={"rows": []}, aliases=["found"])
+
+
+def test_one_instant_in_two_zones_is_one_value(pig):
+    noon = datetime(2024, 1, 1, 12, tzinfo=UTC)
+    later = noon + timedelta(hours=1)
+    times = [noon.astimezone(timezone(timedelta(hours=5))), noon, later] * 20
+    run = pig.run(
+        f"""{defines()} rows = LOAD 'rows' AS (time:datetime);
+        found = FOREACH (GROUP rows ALL) GENERATE
+            value_counts(rows), mode(rows), max_row(rows), approx_distinct(rows);""",
+        given={"rows": [(time,) for time in times]},
+        aliases=["found"],
+    )
+    assert run["found"] == [([(noon, 40), (later, 20)], noon, (later,), 2)]
+
+
+def test_sketches_keep_their_stated_error_and_ignore_order(pig):
+    draw = random.Random(5)
+    values = [draw.choice([-1, 1, 1]) * draw.lognormvariate(0, 3) for _ in range(15000)] + [0.0] * 2000
+    fractions = [0, 0.01, 0.25, 0.35, 0.5, 0.99, 1]
+    options = {
+        "approx_quantiles": ["fractions=" + ",".join(map(str, fractions))],
+        "reservoir_sample": ["size=1000"],
+    }
+    run = pig.run(
+        f"""{defines(**options)} rows = LOAD 'rows' AS (key:int, x:double);
+        found = FOREACH (GROUP rows BY key) GENERATE
+            approx_distinct(rows.x), approx_quantiles(rows.x), reservoir_sample(rows.x);""",
+        given={"rows": [(0, x) for x in values] + [(1, x) for x in sorted(values)]},
+        aliases=["found"],
+    )
+    shuffled, in_order = run["found"]
+    distinct, quantiles, sample = shuffled
+    assert shuffled == in_order
+    assert distinct == pytest.approx(15001, rel=0.025)
+    assert quantiles == pytest.approx(tuple(numpy.quantile(values, fractions, method="lower")), rel=0.01)
+    assert (quantiles[0], quantiles[-1]) == (min(values), max(values))
+    assert Counter(sample) <= Counter(zip(values)) and len(sample) == 1000
+    assert sample.count((0.0,)) == pytest.approx(1000 * 2 / 17, abs=40)
+
+
+def test_a_reservoir_gives_every_copy_the_same_chance():
+    rows = [0] * 6 + [1] * 3 + [2, 3, 4]
+    drawn = Counter(
+        n for seed in range(3000) for (n,) in FUNCTIONS["reservoir_sample"](rows, size=4, seed=seed)
+    )
+    assert (
+        scipy.stats.chisquare([drawn[n] for n in range(5)], [1000 * rows.count(n) for n in range(5)]).pvalue
+        > 0.01
+    )
+
+
+def test_a_reservoir_stays_small_and_fair_when_it_must_drop_rows():
+    reservoir = FUNCTIONS["reservoir_sample"].pigkit.target(size=200)
+    rows = [(-1,) if n % 4 == 0 else (n,) for n in range(40000)]
+    state = reservoir.initial([])
+    for start in range(0, len(rows), 1000):
+        state = reservoir.intermediate([state, reservoir.initial(rows[start : start + 1000])])
+        assert len(state) <= 6000
+    assert reservoir.final(state) == FUNCTIONS["reservoir_sample"](rows, size=200)
+    assert reservoir.final(state).count((-1,)) == pytest.approx(50, abs=20)
