@@ -1,0 +1,114 @@
+import math
+import random
+from collections import Counter
+from datetime import UTC, datetime
+
+import pytest
+
+IMPORT = "IMPORT '$PIGKIT/scripts/macros.pig';\n"
+
+
+def test_newest_per_key_agrees_with_datafu(pig, peers):
+    draw = random.Random(1)
+    rows = [(draw.randrange(5), draw.choice("abc"), time) for time in draw.sample(range(10**6), 400)]
+    run = pig.run(
+        f"""{peers}{IMPORT} IMPORT 'datafu/dedup.pig';
+        rows = LOAD 'rows' AS (shop:int, item:chararray, time:long);
+        ours = newest_per_key(rows, '(shop, item)', time);
+        theirs = dedup(rows, '(shop, item)', time);""",
+        given={"rows": rows},
+        aliases=["ours", "theirs"],
+    )
+    assert len(run["ours"]) == 15
+    assert sorted(run["ours"]) == sorted(run["theirs"])
+
+
+def test_newest_per_key_loses_no_key_and_settles_ties(pig):
+    early, late = datetime(2020, 1, 1, tzinfo=UTC), datetime(2021, 1, 1, tzinfo=UTC)
+    rows = [("a", late, 1.5), ("a", late, 2.5), ("a", late, None), ("a", early, 9.0), ("a", None, 9.0)]
+    rows += [("b", None, 1.0), (None, early, 1.0), (None, late, 0.5)]
+    run = pig.run(
+        f"""{IMPORT} rows = LOAD 'rows' AS (key:chararray, time:datetime, value:float);
+        newest = newest_per_key(rows, key, time);
+        named = FOREACH newest GENERATE key, time, value + 1;""",
+        given={"rows": rows},
+        aliases=["named"],
+    )
+    assert Counter(run["named"]) == Counter([("a", late, 3.5), ("b", None, 2.0), (None, late, 1.5)])
+
+
+def test_diff_rows_is_the_difference_of_multisets(pig):
+    draw = random.Random(2)
+    before, after = (
+        [(draw.choice([None, 1, 2, 3]), draw.choice([None, "", "a"])) for _ in range(40)] for _ in range(2)
+    )
+    run = pig.run(
+        f"""{IMPORT} before = LOAD 'a' AS (id:int, copies:chararray);
+        after = LOAD 'b' AS (id:int, copies:chararray);
+        changes = diff_rows(before, after);""",
+        given={"before": before, "after": after},
+        aliases=["changes"],
+    )
+    expected = [("removed", n, *row) for row, n in (Counter(before) - Counter(after)).items()]
+    expected += [("added", n, *row) for row, n in (Counter(after) - Counter(before)).items()]
+    assert Counter(run["changes"]) == Counter(expected)
+
+
+def test_diff_by_key_agrees_with_datafu(pig, peers):
+    draw = random.Random(3)
+    before, after = ([(key, draw.randrange(2)) for key in draw.sample(range(40), 30)] for _ in range(2))
+    run = pig.run(
+        f"""{peers}{IMPORT} IMPORT 'datafu/diff_macros.pig';
+        monday = LOAD 'a' AS (id:int, value:int); tuesday = LOAD 'b' AS (id:int, value:int);
+        ours = diff_by_key(monday, tuesday, id);
+        theirs = diff_macro(monday, tuesday, id, '');""",
+        given={"monday": before, "tuesday": after},
+        aliases=["ours", "theirs"],
+    )
+    words = {"added": "added", "missing": "removed", "changed": "changed"}
+    expected = [
+        (words[change.split()[0]], (old or new)[0], [old] if old else [], [new] if new else [])
+        for change, old, new in run["theirs"]
+    ]
+    assert {row[0] for row in expected} == set(words.values())
+    assert sorted(run["ours"]) == sorted(expected)
+
+
+def test_tf_idf_agrees_with_datafu_and_with_its_formula(pig, peers):
+    draw = random.Random(4)
+    texts = {id: draw.choices("abcdefghij", range(1, 11), k=draw.randint(3, 15)) for id in range(8)}
+    run = pig.run(
+        f"""{peers}{IMPORT} IMPORT 'datafu/tf_idf.pig';
+        posts = LOAD 'posts' AS (id:int, text:chararray);
+        uses = FOREACH posts GENERATE id, FLATTEN(TOKENIZE(text)) AS word;
+        ours = tf_idf(uses, id, word);
+        theirs = DataFu_NlpTFIDF(posts, 100);""",
+        given={"posts": [(id, " ".join(words)) for id, words in texts.items()]},
+        aliases=["ours", "theirs"],
+    )
+    weights = {(id, term): weight for id, terms in run["theirs"] for term, weight in terms}
+    assert sorted(row[:2] for row in run["ours"]) == sorted(weights)
+    for id, term, count, tf, idf, score in run["ours"]:
+        assert (count, tf) == (texts[id].count(term), count / len(texts[id]))
+        assert score == pytest.approx(tf * math.log(8 / sum(term in words for words in texts.values())))
+        # DataFu's term frequency is the "augmented" one.
+        augmented = 0.5 + 0.5 * count / max(Counter(texts[id]).values())
+        assert augmented * idf == pytest.approx(weights[id, term], rel=1e-5)
+
+
+def test_stratified_sample_is_exact_fair_and_repeatable(pig):
+    rows = [("big", n) for n in range(100)] + [("rare", 0), (None, 1)]
+    rows += [("twins", n % 2) for n in range(1000)]
+    run = pig.run(
+        f"""{IMPORT} rows = LOAD 'a' AS (kind:chararray, i:int); turned = LOAD 'b' AS (kind:chararray, i:int);
+        one = stratified_sample(rows, kind, 0.07, 1);
+        same = stratified_sample(turned, kind, 0.07, 1);
+        other = stratified_sample(rows, kind, 0.07, 2);""",
+        given={"rows": rows, "turned": rows[::-1]},
+        aliases=["one", "same", "other"],
+    )
+    drawn = Counter(run["one"])
+    assert Counter(kind for kind, _ in run["one"]) == {"big": 7, "rare": 1, None: 1, "twins": 70}
+    assert drawn <= Counter(rows)
+    assert 20 < drawn["twins", 0] < 50
+    assert drawn == Counter(run["same"]) != Counter(run["other"])
