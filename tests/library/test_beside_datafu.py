@@ -166,7 +166,6 @@ AGGREGATES = {
 def aggregates(pig, peers):
     rows = [(draw.choice([0, 1, 1]), draw.uniform(50, 99), draw.choice("aaaaaabbbc")) for _ in range(6000)]
     script = f"""{peers} REGISTER '$PIGKIT/pigkit.jar';
-        SET opt.accumulator false; -- DataFu's distinct count fails as an accumulator
         DEFINE Largest org.apache.pig.piggybank.evaluation.ExtremalTupleByNthField('2', 'max');
         DEFINE Smallest org.apache.pig.piggybank.evaluation.ExtremalTupleByNthField('2', 'min');
         DEFINE CountEach datafu.pig.bags.CountEach('flatten');
@@ -175,24 +174,24 @@ def aggregates(pig, peers):
         rows = LOAD 'rows' AS (key:int, x:double, s:chararray);"""
     for name, (options, _, _) in AGGREGATES.items():
         script += f"DEFINE {name} org.pigkit.Aggregate('udfs/algebraic.py', '{name}'{options});\n"
-    ours = ", ".join(f"{name}({bag}) AS {name}" for name, (_, bag, _) in AGGREGATES.items())
-    theirs = ", ".join(f"{call} AS {name}" for name, (_, _, call) in AGGREGATES.items())
-    # Apart, since one function that is not Algebraic keeps the rest off the combiner.
-    script += f"""ours = FOREACH (GROUP rows BY key) GENERATE group, {ours};
-        theirs = FOREACH (GROUP rows BY key) GENERATE group, {theirs};"""
-    run = pig.run(script, given={"rows": rows}, aliases=["ours", "theirs"])
-    groups = list(zip(sorted(run["ours"]), sorted(run["theirs"]), strict=True))
-    assert len(groups) == 2
-    return {name: [(a[at], b[at]) for a, b in groups] for at, name in enumerate(AGGREGATES, 1)}
+    # Apart, since a function that is not Algebraic would keep the rest off the combiner.
+    for name, (_, bag, theirs) in AGGREGATES.items():
+        script += f"{name}_ours = FOREACH (GROUP rows BY key) GENERATE group, {name}({bag});\n"
+        script += f"{name}_theirs = FOREACH (GROUP rows BY key) GENERATE group, {theirs};\n"
+    aliases = [f"{name}_{side}" for name in AGGREGATES for side in ("ours", "theirs")]
+    run = pig.run(script, given={"rows": rows}, aliases=aliases)
+    return {alias: dict(run[alias]) for alias in aliases}
 
 
 @pytest.mark.parametrize("name", AGGREGATES)
 def test_aggregate(aggregates, name):
-    for ours, theirs in aggregates[name]:
+    for key in (0, 1):
+        ours, theirs = aggregates[f"{name}_ours"][key], aggregates[f"{name}_theirs"][key]
         if name == "value_counts":
             assert sorted(ours) == sorted(theirs)
         else:
-            assert ours == pytest.approx(theirs, rel=0.05 if name.startswith("approx") else 1e-9)
+            tolerance = 0.05 if name.startswith("approx") else 1e-9
+            assert ours == theirs or ours == pytest.approx(theirs, rel=tolerance)
 
 
 def test_reservoir_sample(pig, peers):
