@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pigkit.schema import parse_schema, schema_text
-from pigunit_py.engine.job import STORED, Job, Row, RowSource, Schema
+from pigunit_py.engine.job import STORED, Job, PigError, Row, RowSource, Schema
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import options
 from pigunit_py.harness.case import given_file
@@ -69,10 +69,7 @@ class Pig:
             allow=options.allowances(allow),
             timeout=options.timeout(timeout),
         )
-        try:
-            return Run(self._session, options.with_unread_input(job), Rules(ordered, tolerance))
-        except PigkitError as error:
-            raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
+        return Run(self._session, options.with_unread_input(job), Rules(ordered, tolerance))
 
     def call(self, file: _Path, function: str, *arguments: Any) -> Any:
         """What a function of a file gives, when a script REGISTERs it USING jython and calls it.
@@ -100,8 +97,8 @@ class Pig:
         job = Job(script=script, folders=self._folders(folder), given=given, aliases=["result"])
         try:
             return Run(self._session, job, Rules())["result"][0][0]
-        except PigkitError as error:
-            raise error.with_traceback(None) from None
+        except PigError as error:  # the user never saw the script, so its lines mean nothing
+            raise PigError(re.sub(r"^.*script\.pig, line \d+", name, error.cause), error.log) from None
 
     def _folders(self, first: _Path | None) -> list[Path]:
         __tracebackhide__ = True

@@ -10,6 +10,7 @@ import pytest
 
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.job import Job, PigError, Result
+from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import launcher
 
 
@@ -33,6 +34,8 @@ class Session:
             return self.engine.run(job)
         except PigError as error:
             raise PigError(error.cause, self.keep_log(error.log, self.evidence_folder())) from None
+        except PigkitError as error:
+            raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
 
     def evidence_folder(self) -> Path:
         """A new folder that outlasts the run.

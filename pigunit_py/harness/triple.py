@@ -57,7 +57,8 @@ class Triple(pytest.Item):
                 self.add_report_section("call", "stdout", result.stdout)
             pieces = _pieces(case, result, is_new)
             differing = [(piece, text) for piece in pieces if (text := _difference(piece))]
-            if differing and updating:
+            # Removing the last expectation would leave no test.
+            if differing and updating and (result.relations or result.output.exists()):
                 self._update(differing)
             elif differing:
                 raise PigkitError(self._report(differing, result))
@@ -105,7 +106,8 @@ class Triple(pytest.Item):
         if files:
             lines.append(f"Actual output: {kept / next(iter(files)) if len(files) == 1 else kept}")
         lines.append(f"Full log: {session.keep_log(result.log, kept)}")
-        lines.append(f"If the script is right, {_UPDATE} accepts this.")
+        if files:
+            lines.append(f"If the script is right, {_UPDATE} accepts this.")
         return "\n".join(lines)
 
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from pigkit.schema import Field
 from pigunit_py.engine.job import Row, Schema, Store
 from pigunit_py.rows.columns import positions
-from pigunit_py.rows.scalars import READERS, Misfit, from_bytes, scalar_text
+from pigunit_py.rows.scalars import READERS, Misfit, from_bytes
 from pigunit_py.rows.tables import cells_reader, split_lines
 from pigunit_py.rows.text import read_commas, to_text
 from pigunit_py.rows.values import read_json, row_converter
@@ -122,22 +122,6 @@ def choose(store: Store, text: str) -> Delimited:
         return _Json(schema)
     candidates = (Delimited(schema, delimiter) for delimiter in [*delimiters, "\t"])
     return next((layout for layout in candidates if _is_pigs_own(layout, text)), Delimited())
-
-
-def guess_doubles(text: str) -> Delimited:
-    """For text of unknown schema: a column is of doubles if all of it is written as Pig writes those."""
-    rows = [line.split("\t") for line in split_lines(text)]
-    if len(set(map(len, rows))) != 1:
-        return Delimited()
-    doubles = (all(map(_is_java_double, filter(None, column))) for column in zip(*rows))
-    return Delimited(tuple(Field(None, "double" if each else "bytearray") for each in doubles))
-
-
-def _is_java_double(cell: str) -> bool:
-    try:
-        return scalar_text(READERS["double"](cell)) == cell
-    except Misfit:
-        return False
 
 
 def _is_pigs_own(layout: Delimited, text: str) -> bool:

@@ -4,11 +4,11 @@ import bz2
 import gzip
 import zlib
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pigkit.schema import Field
-from pigunit_py.engine.job import Order, Result, Row, Schema
+from pigunit_py.engine.job import Order, Result, Row, Schema, Store
 from pigunit_py.errors import PigkitError
 from pigunit_py.rows import layouts
 from pigunit_py.rows.comparison import Actual, Rules
@@ -67,8 +67,7 @@ class Stored:
     """The part files at one path."""
 
     def __init__(self, path: Path, files: Sequence[Path], result: Result, rules: Rules, label: str) -> None:
-        owners = [store for store in result.stores if path.is_relative_to(store.path)]
-        store = max(reversed(owners), key=lambda each: len(each.path.parts), default=None)
+        store = _writer(path, result.stores)
         parts = [_read_part(file) for file in files]
         if store is None or store.storer != layouts.PIG_STORAGE:
             if any("\0" in part for part in parts):
@@ -80,7 +79,7 @@ class Stored:
         if store:
             self._layout, order = layouts.choose(store, self.text), store.order
         else:
-            self._layout = layouts.guess_doubles(self.text) if rules.tolerance else layouts.Delimited()
+            self._layout = layouts.Delimited()
             was_moved = any(each.order and not each.path.exists() for each in result.stores)
             order = Order(None) if was_moved else None
         self._parsed = self._parse(parts, may_have_header=True)
@@ -99,7 +98,8 @@ class Stored:
             wanted = f"the header {expected.header!r}" if expected.header else "no header"
             return f"expected {wanted}, got {repr(header) if header else 'none'}"
         # A blank line is a row only where the storer could have written one.
-        keeps_blanks = len(self._layout.schema) == 1 or any(not text for _, text in self._parsed.records)
+        width = len(self._layout.schema) or max(map(len, self.actual.rows), default=1)
+        keeps_blanks = width == 1 or any(not text for _, text in self._parsed.records)
         rows = []
         for line, record in expected.records:
             try:
@@ -150,6 +150,15 @@ class Stored:
             return (*self._layout.row(record), None)
         except Misfit:
             return (None,) * len(self._layout.schema) + (record,)
+
+
+def _writer(path: Path, stores: Sequence[Store]) -> Store | None:
+    """The last STORE into `path` or a folder above it; or else the only one whose files were moved away."""
+    if owners := [store for store in stores if path.is_relative_to(store.path)]:
+        return max(reversed(owners), key=lambda store: len(store.path.parts))
+    moved = [store for store in stores if not store.path.exists()]
+    # It may have been removed instead. With no storer named, the text must bear its schema out.
+    return replace(moved[0], storer="") if len(moved) == 1 else None
 
 
 def _read_part(file: Path) -> str:

@@ -70,9 +70,10 @@ class _Tsv(Table):
             return self._each(cells_reader(schema))
         # Only in a single column is a blank line a row.
         filled = [(number, cells) for number, cells in self.records if len(cells) > 1 or cells[0].strip()]
-        if filled and widest == 1:
-            names = ", ".join(column_names(schema))
-            raise PigkitError(f"{self.source} {filled[0][0]}: found no tabs between the columns {names}")
+        for number, cells in filled:
+            if len(cells) == 1 and schema:  # a title, or spaces typed for tabs
+                names = ", ".join(column_names(schema))
+                raise PigkitError(f"{self.source} {number}: found no tabs between the columns {names}")
         return Table(self.source, filled)._each(cells_reader(schema))
 
     def own_schema(self) -> Schema:

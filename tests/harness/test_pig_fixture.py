@@ -163,3 +163,5 @@ def test_call_runs_a_function_in_jython(pig, tmp_path):
     assert pig.call(udfs, "summary", bag, {"add": 1, "end": "!"}, None) == (2**40 + 2, [("a!",), ("é!",)])
     with pytest.raises(PigError, match="ZeroDivisionError"):
         pig.call(udfs, "broken", 0)
+    with pytest.raises(PigError, match=r"^udfs.py: .*absent"):
+        pig.call(udfs, "absent")

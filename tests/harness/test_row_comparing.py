@@ -116,7 +116,7 @@ def test_files_from_excel_and_windows_give_the_same_verdict(suffix, content):
         (".tsv", "a\t1.5\n", "int cannot hold '1.5'"),
         (".tsv", "a\t1_0\n", "int cannot hold '1_0'"),
         (".tsv", "a\t1\t\tx\n", "found 4 cells, but the columns are name, n, bag"),
-        (".tsv", "a 1 {}\n", "found no tabs between the columns name, n, bag"),
+        (".tsv", "a\t1\nb 2\n", "line 2: found no tabs between the columns name, n, bag"),
         (".tsv", "a\t1\t{(1),(2}\n", "column bag: bag{(day:datetime)} cannot hold"),
         (".tsv", "é\t1\n".encode("cp1252"), "save the file as UTF-8"),
         (".csv", "name\né\n".encode("cp1252"), "line 2: the text is not UTF-8"),

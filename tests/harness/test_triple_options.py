@@ -81,6 +81,11 @@ FAILURES = {
     "output, line 1: column n: double cannot hold 'one'": {"output": "ann\tone\nbo\t2\n"},
     "expected/a.tsv: 2 extra (expected 0 rows, got 2)": {"expected__a_tsv": ""},
     "output: the script stored nothing in $OUTPUT.": {"script_pig": LOAD, "output": ""},
+    "output: 1 missing (expected 3 rows": {
+        "script_pig": "a = LOAD '$INPUT';" + STORE,
+        "input__rows": "a\nb\n",
+        "output": "a\n\nb\n",
+    },
     "wrong order, first at row 1": {"case_toml": "ordered = true"},
     "output/_more/second: there is no such file, but the script stored 2 rows": {
         "script_pig": TWO_STORES,
@@ -108,6 +113,7 @@ PASSES = {
     "allow": {"case_toml": "allow = ['sh']", "script_pig": LOAD + "sh true\n" + STORE},
     "statement": {"given__a_pig": "a = LOAD 'input' AS (x:chararray, y:int);", "output": INPUT},
     "no_input": {"input__rows": None, "given__a_tsv": INPUT},
+    "moved": {"script_pig": LOAD + "STORE a INTO 'draft';\nmv draft $OUTPUT\n", "output": INPUT},
     "litter": {"expected__a_tsv": INPUT, "expected__~$a_csv": "", "expected__a_tsv~": ""},
     "copied_parts": {"output": None, "output__part-m-00000": "bo\t2\n", "output__part-m-00001": "ann\t1\n"},
     "embedded": {
@@ -176,6 +182,11 @@ def test_update_writes_what_differs_and_nothing_else(inner_pytest):
     again = inner_pytest("--pig-update")
     again.assert_outcomes(passed=6)
     again.stdout.fnmatch_lines(["Nothing needed updating."])
+
+
+def test_update_keeps_the_last_expectation_of_a_script_that_stores_nothing(inner_pytest):
+    inner_pytest("--pig-update", files=triple(script_pig=LOAD)).assert_outcomes(failed=1)
+    assert (inner_pytest.path / "t" / "output").read_text() == OUTPUT
 
 
 def test_a_failed_assert_shows_the_whole_diff(inner_pytest, monkeypatch):
