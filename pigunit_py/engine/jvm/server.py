@@ -69,6 +69,7 @@ def main(scratch):
 
 def _serve(channel, scratch):
     # type: (_Channel, str) -> None
+    stderr = sys.stderr
     try:
         launches.confine_file_systems()
         states = [isolation.JythonState(), isolation.JavaState()]  # type: Any
@@ -79,6 +80,7 @@ def _serve(channel, scratch):
                 state.restore()
             answer = _run_in_new_thread(JSONValue.parse(channel.inbox.take()), channel, scratch)
     finally:
+        sys.stderr = stderr
         sys.excepthook(*sys.exc_info())
         Runtime.getRuntime().halt(1)
 
