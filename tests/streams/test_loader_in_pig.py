@@ -208,8 +208,8 @@ def test_partition_folders_are_columns_and_a_filter_leaves_files_unopened(run_in
 def test_a_filter_for_one_use_of_an_alias_does_not_shorten_another(run_in):
     files = {"in/year=2011/a": "1", "in/year=2012/a": "2", "f.py": NUMBERS}
     script = load("a", "in", "f.py") + "b = FOREACH (FILTER a BY year == 2012) GENERATE n; "
-    dumps = run_in(script + "DUMP b; DUMP a;", files)
-    assert dumps.stdout.split() == ["(2)", "(1,2011)", "(2,2012)"]
+    dumps = run_in(script + "DUMP b; DUMP a; first = LIMIT a 1; DUMP first;", files)
+    assert dumps.stdout.split() == ["(2)", "(1,2011)", "(2,2012)", "(1,2011)"]
     run = run_in(script + "c = ORDER a BY n DESC;", files, "b", "c")
     assert (run["b"], list(run["c"])) == ([(2,)], [(2, 2012), (1, 2011)])
 

@@ -13,6 +13,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
 import org.apache.pig.data.DataByteArray;
 
 /** Sends a task's files to its worker, on a thread of its own. */
@@ -21,7 +22,7 @@ final class Feeder implements Runnable {
 
     private final Worker worker;
     private final Splits splits;
-    private final Splits.Share share;
+    private final CombineFileSplit share;
     private final Set<String> partitions;
     private final TaskAttemptContext context;
     private final byte[] buffer = new byte[256 << 10];
@@ -36,7 +37,7 @@ final class Feeder implements Runnable {
         void run() throws IOException;
     }
 
-    Feeder(Worker worker, Splits splits, Splits.Share share, Set<String> partitions, TaskAttemptContext context) {
+    Feeder(Worker worker, Splits splits, CombineFileSplit share, Set<String> partitions, TaskAttemptContext context) {
         this.worker = worker;
         this.splits = splits;
         this.share = share;

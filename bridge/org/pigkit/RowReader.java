@@ -9,6 +9,7 @@ import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
 import org.apache.pig.PigWarning;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.data.Tuple;
@@ -46,7 +47,7 @@ final class RowReader extends RecordReader<Void, Tuple> {
     public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
         this.context = context;
         worker = plan.startWorker(context.getConfiguration());
-        feeder = new Feeder(worker, splits, (Splits.Share) split, plan.partitions().keySet(), context);
+        feeder = new Feeder(worker, splits, (CombineFileSplit) split, plan.partitions().keySet(), context);
         Worker.inBackground("feeder", feeder);
     }
 

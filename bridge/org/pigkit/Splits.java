@@ -34,25 +34,6 @@ final class Splits extends FileInputFormat<Void, Tuple> {
     private CompressionCodecFactory codecs;
     private long leastSplit;
 
-    /** The pieces of files that one task reads. */
-    public static final class Share extends CombineFileSplit {
-        public Share() {}
-
-        Share(List<FileSplit> pieces) throws IOException {
-            super(pieces.stream().map(FileSplit::getPath).toArray(Path[]::new),
-                pieces.stream().mapToLong(FileSplit::getStart).toArray(),
-                // Pig drops a split of no length, but an empty file may mean something to its loader.
-                pieces.stream().mapToLong(piece -> Math.max(1, piece.getLength())).toArray(),
-                Collections.max(pieces, Comparator.comparingLong(FileSplit::getLength)).getLocations());
-        }
-
-        @Override
-        public String toString() {
-            String more = getNumPaths() > 1 ? " and " + (getNumPaths() - 1) + " more" : "";
-            return getPath(0) + ":" + getOffset(0) + "+" + getLength(0) + more;
-        }
-    }
-
     Splits(LoadPlan plan) {
         this.plan = plan;
     }
@@ -81,7 +62,7 @@ final class Splits extends FileInputFormat<Void, Tuple> {
         for (InputSplit each : super.getSplits(job)) {
             FileSplit piece = (FileSplit) each;
             if (!pieces.isEmpty() && size + piece.getLength() > limit) {
-                shares.add(new Share(pieces));
+                shares.add(share(pieces));
                 pieces.clear();
                 size = 0;
             }
@@ -89,9 +70,18 @@ final class Splits extends FileInputFormat<Void, Tuple> {
             size += piece.getLength();
         }
         if (!pieces.isEmpty()) {
-            shares.add(new Share(pieces));
+            shares.add(share(pieces));
         }
         return shares;
+    }
+
+    /** What one task reads. The class is Hadoop's own: local Tez cannot load a split's class from a registered jar. */
+    private static InputSplit share(List<FileSplit> pieces) throws IOException {
+        return new CombineFileSplit(pieces.stream().map(FileSplit::getPath).toArray(Path[]::new),
+            pieces.stream().mapToLong(FileSplit::getStart).toArray(),
+            // Pig drops a split of no length, but an empty file may mean something to its loader.
+            pieces.stream().mapToLong(piece -> Math.max(1, piece.getLength())).toArray(),
+            Collections.max(pieces, Comparator.comparingLong(FileSplit::getLength)).getLocations());
     }
 
     @Override
