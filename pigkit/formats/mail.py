@@ -10,7 +10,7 @@ from typing import Any, Callable
 from pigkit.formats import mail_dates, mbox
 from pigkit.formats import mail_headers as headers
 from pigkit.layout import Column
-from pigkit.streams import Source
+from pigkit.streams import Source, StreamError
 
 # A file with none of these is not a message, though its first line may hold a colon.
 _KNOWN_FIELDS = frozenset(
@@ -22,10 +22,9 @@ _UNENCODED = (b"7bit", b"8bit", b"binary")
 
 _MAILDIR_NAME = r"\d{9,10}\.[^./]+\.[^/]+(?<!\.eml)(?<!\.mbox)(?<!\.gz)"
 _ONE_MESSAGE = re.compile(rf"(\.eml(\.gz|\.bz2)?|/(cur|new)/{_MAILDIR_NAME})$", re.I)
-# A Maildir's unfinished deliveries, and the files in which its server keeps track.
-_NOT_MAIL = re.compile(
-    rf"./tmp/{_MAILDIR_NAME}$|/(dovecot[-.][^/]+|courierimap[^/]+(/[^/]+)?|maildirsize|subscriptions)$"
-)
+_UNFINISHED = re.compile(rf"./tmp/{_MAILDIR_NAME}$")
+# Where a Maildir's server keeps track. Mail under such a name is still read.
+_SERVER_FILE = re.compile(r"/(dovecot[-.][^/]+|courierimap[^/]+(/[^/]+)?|maildirsize|subscriptions)$")
 
 
 class _Message:
@@ -160,8 +159,9 @@ COLUMNS = [
 def read(source: Source, quoting: str) -> Iterator[dict[str, Any]]:
     """A row for each message in a file that holds one, or in an mbox."""
     if quoting not in mbox.QUOTED:
-        raise ValueError(f"quoting is {quoting!r}, but must be one of {', '.join(mbox.QUOTED)}")
-    if _NOT_MAIL.search(source.path):
+        raise StreamError(f"quoting is {quoting!r}, but must be one of {', '.join(mbox.QUOTED)}")
+    if _UNFINISHED.search(source.path):
+        source.warn("unfinished deliveries in a Maildir's tmp passed over")
         return
     readers = [(column.name, column.read) for column in COLUMNS if column.name in source.wanted]
     position = 0
@@ -174,7 +174,7 @@ def read(source: Source, quoting: str) -> Iterator[dict[str, Any]]:
         message = _Message(raw, source, position)
         if message.is_mail() and headers.FIELD_START.match(raw):
             yield {name: read_column(message) for name, read_column in readers}
-        else:
+        elif not _SERVER_FILE.search(source.path):
             start = headers.to_text(raw[:60].partition(b"\n")[0])
             source.bad(f"this is not a mail message. Is it the right loader? It starts {start!r}", line=line)
 
@@ -187,6 +187,8 @@ def _messages(source: Source, quoting: str) -> Iterator[tuple[int, bytes]]:
     if not mbox.starts_with_separator(line):
         # Without a field at its start it is no message, and may be too large to hold.
         yield 1, line + stream.read() if headers.FIELD_START.match(line) else line
+    elif b"\r" in line.rstrip():
+        source.bad("the lines of this mbox end in CR alone; save it with LF or CRLF", line=1)
     elif _ONE_MESSAGE.search(source.path):
         yield 1, stream.read()
     else:

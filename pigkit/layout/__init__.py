@@ -14,13 +14,12 @@ from pigkit.layout.columns import (
 )
 from pigkit.layout.delimited import Csv
 from pigkit.layout.fixed import FixedWidth
-from pigkit.layout.loading import Layout, Request, layout_loader, read_layouts, schema_of
+from pigkit.layout.loading import Request, layout_loader, schema_of
 
 __all__ = [
     "Column",
     "Csv",
     "FixedWidth",
-    "Layout",
     "Place",
     "Request",
     "at",
@@ -30,7 +29,6 @@ __all__ = [
     "integer",
     "layout_loader",
     "number",
-    "read_layouts",
     "schema_of",
     "text",
     "timestamp",

@@ -103,8 +103,7 @@ def schema_of(columns: Iterable[Column]) -> str:
     return ", ".join(f"{column.name}:{column.type}" for column in columns)
 
 
-def read_layouts(source: Source, title: str, layouts: Sequence[Layout], keep_failed: bool) -> Iterator[Any]:
-    """What a loader yields for a file in any of `layouts`."""
+def _read(source: Source, title: str, layouts: Sequence[Layout], keep_failed: bool) -> Iterator[Any]:
     first_line = source.first_line
     request = Request(source, keep_failed)
     chosen = next((layout for layout in layouts if layout.objection(first_line) is None), None)
@@ -126,7 +125,7 @@ def layout_loader(title: str, *layouts: Layout) -> Any:
         raise ValueError(f"{title} needs one or more layouts, with the same columns and types")
 
     def load(source: Source, keep_failed: bool = False) -> Iterator[Any]:
-        yield from read_layouts(source, title, layouts, keep_failed)
+        yield from _read(source, title, layouts, keep_failed)
 
     return loader(schemas.pop())(load)
 

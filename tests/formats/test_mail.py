@@ -12,7 +12,7 @@ from email.utils import format_datetime
 import pytest
 
 from pigkit.formats import mail_dates, mbox
-from pigkit.streams import BadRecord
+from pigkit.streams import BadRecord, StreamError
 
 SEPARATOR = b"From a@example.org Wed Nov  1 09:00:00 2017\n"
 
@@ -288,6 +288,21 @@ def test_other_files_are_not_messages(read, data):
     with pytest.raises(BadRecord, match=r"^x, line 1: this is not a mail message"):
         read("mail", data, path="x")
     assert read("mail", data, bad_records="skip") == []
+
+
+def test_mail_is_read_under_the_name_of_a_servers_file(message):
+    for path in ("/m/subscriptions", "/m/dovecot-2017.mbox"):
+        assert message(SEPARATOR + b"Subject: s\n\n", "subject", path=path) == "s"
+
+
+def test_an_mbox_with_cr_line_ends_is_refused(read):
+    with pytest.raises(BadRecord, match="end in CR alone"):
+        read("mail", (SEPARATOR + b"Subject: s\n\n").replace(b"\n", b"\r"))
+
+
+def test_an_unknown_quoting(read):
+    with pytest.raises(StreamError, match="quoting is 'rd', but must be one of mboxrd, mboxo, none"):
+        read("mail", SEPARATOR, quoting="rd")
 
 
 def test_a_truncated_archive_fails(read):
