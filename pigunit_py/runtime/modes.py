@@ -37,8 +37,12 @@ def properties(mode: str) -> dict[str, str]:
     """The system properties that a mode needs."""
     if mode != "tez_local":
         return {}
-    # Tez would listen on every interface, in a way that Hadoop's client jars do not support.
-    return {"tez.local.mode.without.network": "true", "tez.am.tez-ui.webservice.enable": "false"}
+    return {
+        # Tez would listen on every interface, in a way that Hadoop's client jars do not support.
+        "tez.local.mode.without.network": "true",
+        "tez.am.tez-ui.webservice.enable": "false",
+        "tez.am.task.max.failed.attempts": "1",  # as in MapReduce's local mode
+    }
 
 
 def _pinned(mode: str, java_version: int | None) -> list[Path]:
@@ -51,5 +55,5 @@ def _pinned(mode: str, java_version: int | None) -> list[Path]:
         return jars.fetch(group) + missing
     # Tez reflects on a class of Hadoop's that names ZooKeeper, which the client jars leave out.
     return (
-        jars.fetch(f"{group}+tez") + missing + relocated("zookeeper", HADOOP_PREFIX, ["org.apache.zookeeper"])
+        jars.fetch(f"{group}+tez+roaringbitmap") + missing + relocated("zookeeper", HADOOP_PREFIX, ["org.apache.zookeeper"])
     )
