@@ -6,7 +6,7 @@ from java.io import IOException
 from org.apache.hadoop.fs import Path
 from org.apache.pig.backend.hadoop.datastorage import ConfigurationUtil
 from org.apache.pig.data import DataBag, Tuple
-from org.apache.pig.impl.io import FileLocalizer
+from org.apache.pig.impl.io import FileLocalizer, InterStorage, ReadToEndLoader
 from org.apache.pig.impl.util import StringUtils
 from org.apache.pig.scripting import Pig, ScriptPigContext
 
@@ -41,8 +41,9 @@ def query(pig_latin, alias, **values):
     """Runs a script and returns the rows of an alias, with tuples for tuples and lists for bags."""
     scratch = scratch_path()
     store = "\nSTORE %s INTO '$pigkit_rows' USING org.apache.pig.impl.io.InterStorage();" % alias
-    stats = run(pig_latin + store, pigkit_rows=scratch, **values)
-    rows = [_plain(row) for row in stats.result(alias).iterator()]
+    run(pig_latin + store, pigkit_rows=scratch, **values)
+    reader = ReadToEndLoader(InterStorage(), _configuration(), scratch, 0)  # on Tez, PigStats has no rows
+    rows = [_plain(row) for row in iter(reader.getNext, None)]
     _file_system(scratch).delete(Path(scratch), True)
     return rows
 
@@ -82,9 +83,14 @@ def _context():
     return ScriptPigContext.get().getPigContext()
 
 
+def _configuration():
+    # type: () -> Any
+    return ConfigurationUtil.toConfiguration(_context().getProperties())
+
+
 def _file_system(path):
     # type: (str) -> Any
-    return Path(path).getFileSystem(ConfigurationUtil.toConfiguration(_context().getProperties()))
+    return Path(path).getFileSystem(_configuration())
 
 
 def _plain(value):

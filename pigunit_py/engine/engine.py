@@ -103,7 +103,7 @@ class Engine:
                 "exectype": self._launcher.mode,
                 "pig.temp.dir": str(folder / outcome.TEMP),
                 "pig.jobcontrol.sleep": "1",
-                "mapreduce.task.io.sort.mb": "1",
+                "mapreduce.task.io.sort.mb": "1" if self._launcher.mode == "local" else "16",
                 "pig.ats.enabled": "false",
                 "pig.script.info.enabled": "false",
             },

@@ -55,5 +55,7 @@ def _pinned(mode: str, java_version: int | None) -> list[Path]:
         return jars.fetch(group) + missing
     # Tez reflects on a class of Hadoop's that names ZooKeeper, which the client jars leave out.
     return (
-        jars.fetch(f"{group}+tez+roaringbitmap") + missing + relocated("zookeeper", HADOOP_PREFIX, ["org.apache.zookeeper"])
+        jars.fetch(f"{group}+tez+roaringbitmap")
+        + missing
+        + relocated("zookeeper", HADOOP_PREFIX, ["org.apache.zookeeper"])
     )

@@ -13,6 +13,7 @@ from org.apache.pig.scripting import ScriptEngine
 from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import PigStatsUtil, ScriptState
 
+from . import private
 from .aliases import Server
 from .launches import Launches
 
@@ -45,8 +46,18 @@ def run(job, ask):
         outcome["failed"] = True
     finally:
         context.getExecutionEngine().destroy()
+        if context.getExecType().name() == "TEZ_LOCAL":
+            _end_tez_sessions()
     outcome.update(stores=launches.stores, counters=launches.counters, refused_storer=launches.refused_storer)
     return outcome
+
+
+def _end_tez_sessions():
+    # type: () -> None
+    """Pig would hand the next test a session that still has this one's jars and folders."""
+    manager = "org.apache.pig.backend.hadoop.executionengine.tez.TezSessionManager"
+    Class.forName(manager).shutdown()
+    private.field(manager, "shutdown").setBoolean(None, False)
 
 
 def _context(job):
