@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import stack
 
 
 class _Place(enum.Enum):
@@ -51,10 +52,12 @@ def pig_parameters(params: Mapping[str, str], script_text: str) -> list[str]:
     use itself, but perhaps a file that it imports, is taken for text.
     """
     places = _places(script_text)
-    return [
-        f"{name}={_for_loader(_for_script(name, value, places[name] or {_Place.TEXT}))}"
-        for name, value in params.items()
-    ]
+    spelled = {
+        name: _for_script(name, value, places[name] or {_Place.TEXT}) for name, value in params.items()
+    }
+    if stack.is_before_0_18():
+        return [f"{name}={_for_old_loader(name, value, script_text)}" for name, value in spelled.items()]
+    return [f"{name}={_for_loader(value)}" for name, value in spelled.items()]
 
 
 def parameter_names(script_text: str) -> set[str]:
@@ -126,6 +129,17 @@ def _for_loader(value: str) -> str:
         # It would escape a closing quote. Unquoted, the loader takes a whole line that starts with an escape.
         return _ascii(value if value.startswith("\\") else _escape(value[0]) + value[1:])
     return "'" + _ascii(value).replace("'", _escape("\\") + "'") + "'"
+
+
+def _for_old_loader(name: str, value: str, script_text: str) -> str:
+    """Before 0.18 the loader keeps backslashes, and each substitution of the value then drops one level."""
+    escaped = re.sub(r"[\\']", r"\\\g<0>", value)
+    if escaped != value and any(each == name and isinstance(use, str) for each, use in _uses(script_text)):
+        raise PigkitError(
+            f"The value of {name} holds a quote, backslash, '$' or line break, which Pig before 0.18 "
+            "cannot pass on through %declare or %default."
+        )
+    return f"'{_ascii(escaped)}'"
 
 
 def _ascii(text: str) -> str:
