@@ -27,6 +27,12 @@ _VAGUE = re.compile(
     r"|map reduce job\(s\) failed|Job failed!"
 )
 _TASK_LOGGERS = ("LocalJobRunner", "ControlledJob", "Launcher")
+# How Tez introduces a task's exception, inside its own account of the whole job.
+_TEZ_ATTEMPT = re.compile(r".*?TaskAttempt \d+ failed, info=\[(?:.*?attempt_\w+:|Error: )", re.DOTALL)
+_MEANINGS = {
+    r'^Encountered .*"\\ufeff': "The file starts with a byte order mark. Save it as UTF-8 without one.",
+    r"^Lexical error .*<EOF>": "The last statement lacks its ';', or a quote or bracket is never closed.",
+}
 _PLATFORM = ("org.apache.pig.", "org.apache.hadoop.", "org.apache.tez.", "org.python.", "java.", "jdk.")
 
 
@@ -41,11 +47,16 @@ class _Trace:
     logger: str
     chain: list[_Thrown]  # the root cause is last
 
+    def is_from_a_task(self) -> bool:
+        return self.logger.endswith(_TASK_LOGGERS) or "TaskAttempt 0 failed" in self.chain[0].message
+
 
 def cause(log_text: str) -> str:
     """Why Pig failed, in a few lines."""
     lines = log_text.replace("\r\n", "\n").split("\n")
-    return _shorten(_stream_failure(log_text) or _exception(lines) or _last_words(lines))
+    found = _stream_failure(log_text) or _exception(lines) or _last_words(lines)
+    meanings = [meaning for sign, meaning in _MEANINGS.items() if re.search(sign, found)]
+    return "\n".join([_shorten(found), *meanings])
 
 
 def _stream_failure(log_text: str) -> str:
@@ -67,7 +78,7 @@ def _exception(lines: list[str]) -> str:
     if not traces:
         return ""
     last = _explain(traces[-1].chain)
-    task = next((_explain(each.chain) for each in traces if each.logger.endswith(_TASK_LOGGERS)), "")
+    task = next((_explain(each.chain) for each in traces if each.is_from_a_task()), "")
     if task and _PYTHON.search(last) and last.split("\n")[-1] not in task:
         return f"{task}\n{last}"  # embedded Python gave up after a job failed
     return task or last
@@ -128,6 +139,10 @@ def _explain(chain: list[_Thrown]) -> str:
 
 
 def _tidy(message: str) -> str:
+    if attempt := _TEZ_ATTEMPT.match(message):
+        message = message[attempt.end() :]
+    if leaving := re.search(r"^SystemExit: (\D.*)", message, re.DOTALL | re.MULTILINE):
+        return leaving[1].rstrip()  # sys.exit("why"), for which Python too shows no traceback
     message = _WRAPPER.sub("", message)
     message = re.sub(r"^Python Error\. ", "", message)
     message = re.sub(r"\nWas expecting one of:.*| using imports: \[.*?\]", "", message, flags=re.DOTALL)

@@ -8,8 +8,9 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,8 +46,7 @@ def find(name: str) -> Path:
     if os.path.isfile(name):
         return Path(name)
     scripts = library.DATA / "scripts"
-    embedded = [path for path in scripts.glob("*.py") if re.search(rb"org\.apache\.pig", path.read_bytes())]
-    jobs = {path.stem: path for path in sorted([*scripts.glob("*.pig"), *embedded])}
+    jobs = {path.stem: path for path in sorted(scripts.glob("*.p[iy]*")) if b"OUTPUT" in path.read_bytes()}
     job = jobs.get(Path(name).stem)
     if job and name in (job.stem, job.name, f"scripts/{job.name}"):
         return library.build() / "scripts" / job.name
@@ -134,10 +134,13 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
             temporary=scratch,
             env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
             stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE if pig.mode == "tez_local" else None,
             stderr=subprocess.PIPE,
         ) as process,
     ):
         assert process.stderr
+        results = threading.Thread(target=_pass_on, args=[process.stdout or ()], daemon=True)
+        results.start()
         try:
             watcher.follow(process.stderr, [log, sys.stderr] if request.verbose else [log])
         except BaseException:
@@ -145,9 +148,17 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.communicate(timeout=_SECONDS_TO_STOP_JOBS)
             raise
+        results.join()
         status = process.wait()
     if status:
         raise PigkitError(_report(request.script, scratch / "pig.log", status, pig))
+
+
+def _pass_on(stdout: Iterable[bytes]) -> None:
+    for line in stdout:
+        if not progress.TEZ_CHATTER.match(line.decode(errors="replace")):
+            with contextlib.suppress(BrokenPipeError):  # go on reading, or Pig would wait for ever
+                click.echo(line, nl=False)
 
 
 def _paths(request: Request) -> tuple[list[Path], list[Path]]:
@@ -164,7 +175,9 @@ def _report(script: Path, log: Path, status: int, pig: Launcher) -> str:
         cause = f"Java was killed by signal {-status if status < 0 else status - 128}."
     else:
         cause = failure.cause(log.read_text(encoding="utf-8"))
-    return "\n".join([f"{script} failed.", cause, *_advice(cause, pig), f"Full log: {_keep(log, script)}"])
+    return "\n".join(
+        [f"{script.name} failed.", cause, *_advice(cause, pig), f"Full log: {_keep(log, script)}"]
+    )
 
 
 def _advice(cause: str, pig: Launcher) -> list[str]:
@@ -200,6 +213,8 @@ def _print(stored: Path) -> None:
             places.stored_files(stored), lambda path: path.parent if path.name.startswith("part-") else path
         )
     ]
+    if any(stored.iterdir()) and not any(path.stat().st_size for _, files in stores for path in files):
+        click.echo("The script stored no rows.", err=True)
     for index, (store, files) in enumerate(stores):
         if len(stores) > 1:
             name = str(store.relative_to(stored)).removeprefix("output/")

@@ -31,6 +31,7 @@ def calling(file):
         (f"b = LOAD 'absent.tsv';{STORE}", ["Input path does not exist", "absent.tsv"]),
         (f"{LOAD}b = FOREACH a GENERATE ToDate(t);{STORE}", ["In ToDate", 'Invalid format: "a"']),
         (f"{LOAD}b = STREAM a THROUGH `python3 dies.py`;{STORE}", ["exit status 1", "KeyError: 'nope'"]),
+        (f"{LOAD}STORE a INTO '$OUTPUT'", ["lacks its ';'"]),
         (calling("raises.py"), ['raises.py", line 3, in f', "ValueError: bad 1"]),
         (calling("calls_java.py"), ['calls_java.py", line 4, in f', 'For input string: "seven"']),
         (calling("recurses.py"), ["Traceback", "more lines", "ZeroDivisionError"]),

@@ -10,6 +10,13 @@ from pigunit_py import PigkitError
 from pigunit_py.run import places
 
 AWKWARD = 'it\'s "a b" `touch x` $HOME \\ é'
+RAISES = "@outputSchema('x:int')\ndef f(x):\n    raise ValueError('bad value')\n"
+TRACEBACK = [
+    "Traceback (most recent call last):",
+    '  File "u.py", line 3, in f',
+    "    raise ValueError('bad value')",
+    "ValueError: bad value",
+]
 COPY = "a = LOAD 'rows.tsv'; STORE a INTO '$OUTPUT';"
 
 
@@ -52,6 +59,20 @@ def test_a_shipped_job_runs_by_name(project):
     assert sorted(done.stdout.splitlines()) == sorted(expected.read_text().splitlines()), done.stderr
 
 
+def test_on_tez_only_results_reach_stdout_and_a_failure_has_its_cause(project):
+    project.write(
+        {
+            "u.py": RAISES,
+            "job.pig": "SET tez.am.task.max.failed.attempts 1; REGISTER 'u.py' USING jython AS u;"
+            "a = LOAD 'rows.tsv'; STORE a INTO 'copy';\ncat copy\n"
+            "b = FOREACH a GENERATE u.f($0); STORE b INTO '$OUTPUT';",
+        }
+    )
+    done = project.pigkit("run", "job.pig", "-x", "tez_local")
+    assert (done.returncode, done.stdout) == (1, "1\ta\n2\tb\n")
+    assert done.stderr.splitlines()[-6:-1] == ["Error: job.pig failed.", *TRACEBACK]
+
+
 def test_embedded_python_shows_its_own_progress(project):
     project.write(
         {
@@ -73,7 +94,7 @@ def test_a_failure_gives_the_cause_and_the_log_and_restores_what_it_was_to_repla
     project.write(
         {
             "out/part-m-00000": "earlier\n",
-            "u.py": "@outputSchema('x:int')\ndef f(x):\n    raise ValueError('bad value')\n",
+            "u.py": RAISES,
             "job.pig": "REGISTER 'u.py' USING jython AS u; a = LOAD 'rows.tsv';"
             "b = FOREACH a GENERATE u.f($0); STORE b INTO '$OUTPUT';",
         }
@@ -82,14 +103,7 @@ def test_a_failure_gives_the_cause_and_the_log_and_restores_what_it_was_to_repla
     done = project.pigkit("run", "job.pig", "-p", "OUTPUT=out", "--overwrite")
     *said, last = done.stderr.splitlines()
     assert (done.returncode, done.stdout) == (1, "")
-    assert said == [
-        "Job 1 of 1: a, b",
-        "Error: job.pig failed.",
-        "Traceback (most recent call last):",
-        '  File "u.py", line 3, in f',
-        "    raise ValueError('bad value')",
-        "ValueError: bad value",
-    ]
+    assert said == ["Job 1 of 1: a, b", "Error: job.pig failed.", *TRACEBACK]
     log = Path(last.removeprefix("Full log: "))
     assert "\tat org.apache.pig" in log.read_text()
     log.unlink()
