@@ -126,3 +126,20 @@ def test_an_error_in_the_combiner_fails_the_job_with_its_cause(pig):
         a = LOAD 'a' AS (x:int); b = FOREACH (GROUP a ALL) GENERATE mean(a);"""
     with pytest.raises(PigError, match=r"geometric_mean takes no negative values, but found -3\.0"):
         pig.run(script, given={"a": [(x,) for x in range(-3, 50) if x not in (-2, -1)]}, aliases=["b"])
+
+
+def test_a_state_crosses_between_tasks_unchanged(pig):
+    script = f"""{JAR} {aggregate("state_is_intact")}
+        a = LOAD 'a' AS (x:int); b = FOREACH (GROUP a ALL) GENERATE state_is_intact(a);"""
+    assert pig.run(script, given={"a": [(1,)] * 20}, aliases=["b"])["b"] == [(True,)]
+
+
+def test_an_aggregate_of_a_nested_distinct_and_of_rows_with_no_schema(pig, tmp_path):
+    (tmp_path / "rows").write_text("k\t2\n" * 20 + "k\t8\n")
+    script = f"""{JAR} DEFINE mean org.pigkit.Aggregate('udfs/algebraic.py', 'geometric_mean');
+        a = LOAD '$INPUT';
+        b = FOREACH (GROUP a BY $0) {{ once = DISTINCT a.$1; GENERATE mean(once); }}
+        c = FOREACH (GROUP a ALL) GENERATE mean(a.$1);"""
+    run = pig.run(script, input=tmp_path, aliases=["b", "c"])
+    assert run["b"] == [(4.0,)]
+    assert run["c"] == [(2 ** (23 / 21),)]

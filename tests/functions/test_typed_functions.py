@@ -1,11 +1,15 @@
 """Scalar functions, under USING jython and through org.pigkit.Udf."""
 
+import shutil
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 
 import pytest
 
 from pigunit_py import PigError
+from pigunit_py.runtime import library
 
 FILE = "authored/typed.py"
 JAR = "REGISTER '$PIGKIT/pigkit.jar';"
@@ -145,3 +149,26 @@ def test_options_come_from_define_and_a_call_may_have_no_arguments(pig):
 def test_a_bad_define_fails_while_the_plan_is_built(pig, arguments, call, message):
     with pytest.raises(PigError, match=message):
         generate(pig, f"{JAR} DEFINE f org.pigkit.Udf({arguments});", call, rows=[])
+
+
+def test_the_jar_alone_serves_a_cold_pig_in_a_folder_with_a_space_and_an_accent(tmp_path):
+    folder = tmp_path / "my café"
+    folder.mkdir()
+    shutil.copy(library.build() / "pigkit.jar", tmp_path)
+    # As Windows saves it.
+    source = (
+        "from pigkit import outputSchema\n@outputSchema('n:long')\ndef size(x):\n    return len(x + u'é')\n"
+    )
+    (folder / "größe.py").write_text(source, encoding="utf-8-sig", newline="\r\n")
+    (folder / "in").write_text("a\nbcdefgh\n")
+    (folder / "s.pig").write_text(
+        f"""REGISTER '{tmp_path}/pigkit.jar'; REGISTER 'größe.py' USING jython AS u;
+        DEFINE letters org.pigkit.Udf('größe.py', 'size');
+        DEFINE mean org.pigkit.Aggregate('udfs/algebraic.py', 'geometric_mean');
+        a = LOAD 'in'; b = FOREACH a GENERATE u.size($0), letters($0) AS m;
+        c = FOREACH (GROUP b ALL) GENERATE ROUND(mean(b.n)), SUM(b.m); DUMP c;""",
+        encoding="utf-8",
+    )
+    command = [sys.executable, "-m", "pigunit_py", "pig", "-x", "local", "s.pig"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.stdout == "(4,10)\n", done.stderr

@@ -1,4 +1,5 @@
 import datetime
+import decimal
 from collections import Counter
 
 from java.lang import Throwable
@@ -83,3 +84,19 @@ class visits(object):
 
     def final(self):
         return self.visits
+
+
+AWKWARD = [float("inf"), 0.1 + 0.2, -(2**63), 2**70, 2**40 // 2**40, 1, True, None, b"\xff\n", {"k": {1}}]
+AWKWARD += [b"\xc3\xa9\xf0\x9f\x98\x80".decode("utf-8"), decimal.Decimal("0.10"), float("nan")]
+
+
+@algebraic("boolean")
+class state_is_intact(object):
+    def initial(self, values):
+        return list(AWKWARD)
+
+    def intermediate(self, states):
+        return states[0]
+
+    def final(self, state):
+        return state[-2] is not AWKWARD[-2] and repr(state) == repr(AWKWARD)
