@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import Figure, PigJob, generated, race, scaled, scratch
+from benchmarks import Figure, PigJob, generated, race, same_rows, scaled, scratch
 from pigunit_py.runtime import library
 
 _GROUPS = 10
@@ -48,7 +48,7 @@ def measure() -> Iterator[Figure]:
     (folder / "bare_scalars.py").write_text(_SCALARS)
     (folder / "scalars.py").write_text("from pigkit import outputSchema\n" + _SCALARS)
     (folder / "accumulators.py").write_text(_ACCUMULATOR)
-    yield from _scalars(folder, scaled(10_000_000))
+    yield from _scalars(folder, scaled(3_000_000))
     yield from _aggregates(folder, scaled(10_000_000))
 
 
@@ -97,11 +97,11 @@ def _aggregates(folder: Path, rows: int) -> Iterator[Figure]:
             STORE results INTO '$OUTPUT';"""
         return PigJob(script, {"INPUT": readings}, java_options=[f"-Xmx{heap}"] if heap else [], cwd=folder)
 
-    ours, bag, builtins = race(
-        job(_AGGREGATE, "f(readings.value)"),
-        job("REGISTER 'bare.py' USING jython AS u;", "u.geometric_mean(readings.value)"),
-        job("", "EXP(AVG(readings.value))", value="LOG(value)"),
+    ours, builtins = race(
+        job(_AGGREGATE, "f(readings.value)"), job("", "EXP(AVG(readings.value))", value="LOG(value)")
     )
+    bag = job("REGISTER 'bare.py' USING jython AS u;", "u.geometric_mean(readings.value)")()
+    same_rows(ours, bag)
     measure = f"`geometric_mean` of {rows:,} rows in {_GROUPS} groups"
     yield Figure(measure, ours.seconds, bag.seconds, "a Jython bag function", target=1.6, aim=2)
     yield Figure(measure, ours.seconds, builtins.seconds, "`EXP(AVG(LOG))`", target=1 / 1.2, aim=1)

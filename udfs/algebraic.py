@@ -8,10 +8,10 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
 
     pigkit.own_namespace()
 
-from math import exp, log, sqrt
+from math import sqrt
 
 from pigkit import algebraic
-from pigkit.functions import counts, rows, sampling, schemas, sketches, statistics
+from pigkit.functions import counts, geometric, rows, sampling, schemas, sketches, statistics
 
 MYPY = False
 if MYPY:
@@ -19,7 +19,7 @@ if MYPY:
 
 
 @algebraic("double")
-class geometric_mean(object):
+class geometric_mean(geometric.GeometricMean):
     """The nth root of the product of n values, without overflow.
 
     Null and empty: nulls are skipped; no values give null. Any zero gives 0; a negative value is an error.
@@ -32,31 +32,6 @@ class geometric_mean(object):
         means = FOREACH (GROUP readings ALL) GENERATE geometric_mean(readings.value);
         -- (4.0)
     """
-
-    # A state is the sum of the logarithms, or None after a zero; the count; the least; the greatest.
-    def initial(self, values):
-        # type: (List[Any]) -> Any
-        numbers = list(map(float, values))
-        try:
-            return sum(map(log, numbers)), len(numbers), min(numbers), max(numbers)
-        except ValueError:
-            for number in numbers:
-                if number < 0:
-                    raise ValueError("geometric_mean takes no negative values, but found %r" % number)
-            return None, 0, 0.0, 0.0
-
-    def intermediate(self, states):
-        # type: (List[Any]) -> Any
-        logs, sizes, least, greatest = zip(*states)
-        return None if None in logs else sum(logs), sum(sizes), min(least), max(greatest)
-
-    def final(self, state):
-        # type: (Any) -> Any
-        logs, count, least, greatest = state
-        if logs is None:
-            return 0.0
-        # Rounding must not carry the mean outside the values: that of 5 alone is 5.
-        return min(max(exp(min(logs / count, log(greatest))), least), greatest)
 
 
 @algebraic("double", check=schemas.bag_of_numbers)

@@ -33,10 +33,11 @@ def sort_chars(text):
     """
     if text is None:
         return None
-    characters = sorted(as_text(text))
+    text = as_text(text)
+    characters = sorted(text)
     if characters and ord(characters[-1]) >= 0xE000:  # Jython compares UTF-16, which differs from here up
         characters.sort(key=ord)
-    return as_text("").join(characters)
+    return text[:0].join(characters)
 
 
 @outputSchema("long")
