@@ -70,6 +70,17 @@ class Cluster:
     def fs(self, *arguments, cwd):
         return self.hadoop("org.apache.hadoop.fs.FsShell", *arguments, cwd=cwd).stdout
 
+    def install_tez(self):
+        """Returns the variables that lead a client to it. Its protobuf is renamed to fit these Hadoop jars."""
+        home = self.folder / "tez"
+        home.mkdir()
+        for jar in relocated(
+            "tez+roaringbitmap", HADOOP_PREFIX, ["com.google.protobuf", "com.google.inject"]
+        ):
+            shutil.copy(jar, home)
+        self.fs("-put", home, "/tez", cwd=home)
+        return {"TEZ_HOME": str(home)}
+
     def task_logs(self):
         return {log: log.read_text(errors="replace") for log in sorted(self.folder.glob("logs/*/*/stderr"))}
 
@@ -120,7 +131,7 @@ def _install(folder):
     for jar in [*libraries, *jars.fetch("minicluster"), *relocated("mapreduce-node", HADOOP_PREFIX, SHADED)]:
         shutil.copy(jar, folder / "lib")
     shutil.copytree(compiler.classes([NODE / "Daemons.java"]), folder / "classes")
-    for name in ("log4j.properties", "container-log4j.properties"):
+    for name in ("log4j.properties", "container-log4j.properties", "tez-container-log4j.properties"):
         (folder / "conf" / name).write_text(LOG4J)
     for name, settings in _settings(folder).items():
         root = ElementTree.Element("configuration")
@@ -162,6 +173,13 @@ def _settings(folder):
             "yarn.scheduler.capacity.root.queues": "default",
             "yarn.scheduler.capacity.root.default.capacity": 100,
             "yarn.scheduler.capacity.maximum-am-resource-percent": 0.5,
+        },
+        "tez-site.xml": {
+            "tez.lib.uris": "hdfs://127.0.0.1:8020/tez",
+            "tez.use.cluster.hadoop-libs": "true",
+            "tez.am.tez-ui.webservice.enable": "false",
+            "tez.am.launch.cmd-opts": java_options,
+            "tez.task.launch.cmd-opts": java_options,
         },
         "mapred-site.xml": {
             "mapreduce.framework.name": "yarn",

@@ -79,6 +79,7 @@ def test_built_in_formats_have_their_jars(pig, name, storage):
     script = f"""
         a = LOAD 'a' AS (id:int, name:chararray);
         STORE a INTO '$OUTPUT/{name}' USING {storage};
+        exec;
         b = LOAD '$OUTPUT/{name}' USING {storage} AS (id:int, name:chararray);
     """
     assert pig.run(script, given={"a": [(1, "café")]})["b"] == [(1, "café")]
@@ -88,11 +89,10 @@ def test_a_bloom_join_on_tez_finds_roaringbitmap(tmp_path):
     (tmp_path / "a").write_text("1\n2\n3\n")
     (tmp_path / "b").write_text("2\n4\n")
     (tmp_path / "join.pig").write_text(
-        "a = LOAD 'a' AS (x:int); b = LOAD 'b' AS (x:int);\n"
-        "c = JOIN a BY x, b BY x USING 'bloom'; STORE c INTO '$OUTPUT';"
+        "a = LOAD 'a' AS (x:int); b = LOAD 'b' AS (x:int);\nc = JOIN a BY x, b BY x USING 'bloom'; DUMP c;"
     )
     command = [sys.executable, "-m", "pigunit_py", "run", "-x", "tez_local", "join.pig"]
-    assert subprocess.check_output(command, cwd=tmp_path, text=True, timeout=180) == "2\t2\n"
+    assert subprocess.check_output(command, cwd=tmp_path, text=True, timeout=180) == "(2,2)\n"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b", "join.pig"]
 
 

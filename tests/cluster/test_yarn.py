@@ -62,9 +62,10 @@ def flags(params):
 
 @pytest.fixture
 def on_yarn(cluster, project, tmp_path):
-    def run(command, data, **params):
+    def run(command, data, mode="mapreduce", **params):
+        env = cluster.install_tez() if mode == "tez" else None
         params |= {"INPUT": f"/data/{data}", "OUTPUT": f"/{tmp_path.name}"}
-        cluster.run([*PIGKIT, command[0], "-x", "mapreduce", *flags(params), *command[1:]], project)
+        cluster.run([*PIGKIT, command[0], "-x", mode, *flags(params), *command[1:]], project, env)
         cluster.fs("-get", params["OUTPUT"], tmp_path / "yarn", cwd=project)
         return lines_in(tmp_path / "yarn")
 
@@ -131,6 +132,15 @@ def test_an_accumulator(on_yarn):
     assert on_yarn(["run", "accumulate.pig"], "readings") == {
         "counts": ["café\t40000", "drill\t40000", "lathe\t40000"]
     }
+
+
+@slow
+def test_tez(on_yarn, locally):
+    arguments = ["run", "readings.pig"], "readings"
+    params = {"MARKS": "", "LAUNCHER_FILES": CHECKOUT / "udfs/eval.py", "SPLIT": 10**6}
+    found, local = on_yarn(*arguments, mode="tez", **params), locally(*arguments, **params)
+    assert (found["copy"], found["machines"]) == (local["copy"], local["machines"])
+    assert all(line.endswith("\t") for line in found["tasks"])  # no task saw the checkout
 
 
 @slow
