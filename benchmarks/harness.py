@@ -78,8 +78,7 @@ def _whole_process() -> Iterator[Figure]:
     count = max(2, scaled(50))
     project = scratch()
     triples = harness_suite.write_triples(project, count)
-    # Each is a process of its own, so one run of each kind stands for all of that kind.
-    stock = [_stock_pig(triple) for triple in triples[:_KINDS]]
+    stock = [_stock_pig(triple) for triple in triples]
     native = Command([*_PIGKIT, "test"], project)
     in_docker = Command([*_PIGKIT, "test", "--docker"], project)
     has_docker = (
@@ -89,9 +88,7 @@ def _whole_process() -> Iterator[Figure]:
         Command([*_PIGKIT, "test", "--docker", triples[0]], project)()  # building the image is not timed
     timings = race(native, *([in_docker] if has_docker else []), repeats=3, check=None)
     title = f"{count} triples as a whole process"
-    total = sum(stock[number % _KINDS] for number in range(count))
-    note = f"the peer is summed from one run of each of the {len(stock)} kinds of script"
-    yield Figure(title, timings[0].seconds, total, "`pig -x local` for each", 15, 25, note=note)
+    yield Figure(title, timings[0].seconds, sum(stock), "`pig -x local` for each", 15, 25)
     if has_docker:
         yield Figure(
             f"{title}, in Docker", timings[1].seconds, timings[0].seconds, "native", 1 / 1.3, 1 / 1.1

@@ -22,7 +22,8 @@ _JAVA_OPTIONS = [
     # Tests are short: quick compilation and a simple collector beat peak speed.
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
-    "-Xmn192m",
+    "-Xmn128m",
+    "-Xms232m",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dpython.cachedir.skip=true",
     "-Dpython.console=",

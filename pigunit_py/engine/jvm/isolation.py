@@ -10,6 +10,7 @@ import zipimport
 
 from java.lang import Class, ClassLoader, System, Thread
 from java.util import Locale, Properties, TimeZone
+from org.apache.commons.logging import LogFactory
 from org.apache.hadoop.fs import FileSystem
 from org.apache.hadoop.metrics2.impl import MetricsSystemImpl
 from org.apache.hadoop.metrics2.lib import DefaultMetricsSystem
@@ -45,9 +46,14 @@ class JavaState(object):
         self.zone, self.locale = TimeZone.getDefault(), Locale.getDefault()
         self.joda_zone = DateTimeZone.getDefault()
         hook_manager = private.static("org.apache.hadoop.util.ShutdownHookManager", "MGR")
+        metrics = "org.apache.hadoop.metrics2.lib."
+        names = private.field(metrics + "DefaultMetricsSystem", "sourceNames").get(
+            DefaultMetricsSystem.INSTANCE
+        )
         self.caches = [
             private.static("org.apache.pig.parser.QueryParserDriver", "fnameMap"),  # macro files by name
-            # These two would hold on to every test's jobs and classes.
+            # These would hold on to every test's jobs and classes.
+            private.field(metrics + "UniqueNames", "map").get(names),
             private.static("org.apache.hadoop.util.ReflectionUtils", "CONSTRUCTOR_CACHE"),
             private.field("org.apache.hadoop.util.ShutdownHookManager", "hooks").get(hook_manager),
         ]
@@ -67,6 +73,7 @@ class JavaState(object):
         SchemaTupleBackend.reset()
         for cache in self.caches:
             cache.clear()
+        LogFactory.release(PigContext.getClassLoader())
         PigContext.getClassLoader().close()
         PigContext.setClassLoader(ClassLoader.getSystemClassLoader())  # Pig wraps it in a new one
         Thread.currentThread().setContextClassLoader(PigContext.getClassLoader())
