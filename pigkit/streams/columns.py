@@ -94,7 +94,7 @@ class Batcher:
 
     def _column(self, name: str, given: Any) -> Sequence[Any] | Coded:
         if type(given) is not Lookup:
-            return self._column_checks[name](given if type(given) is tuple else list(given))
+            return self._column_checks[name](given if type(given) in (tuple, list) else list(given))
         table = self._tables.get(name)
         if table is None or table.convert != given.convert or len(table) > MAX_REMEMBERED:
             table = self._tables[name] = Table(given.convert, self._checks[name])

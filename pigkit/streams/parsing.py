@@ -134,12 +134,18 @@ def json_reader(fields: Iterable[Field]) -> Callable[[str], Any]:
     return json.JSONDecoder(parse_float=_decimal if _has_decimal(fields) else None).decode
 
 
+def _json_column_converter(field: Field) -> Callable[[list[Any]], list[Any]]:
+    """Leaves ranges alone, as every column is checked on its way out."""
+    convert, ready = JSON.converter(field), JSON.ready.get(field.type, frozenset())
+    return lambda values: values if ready.issuperset(map(type, values)) else list(map(convert, values))
+
+
 def json_lines_parser(
     fields: Sequence[Field], wanted: Collection[str]
 ) -> Callable[[list[bytes]], dict[str, Any]]:
     """Reads lines, each of them an object, into a column for each wanted field."""
     read, names = json_reader(fields), {field.name for field in fields}
-    converters = {str(field.name): JSON.column_converter(field) for field in fields if field.name in wanted}
+    converters = {str(field.name): _json_column_converter(field) for field in fields if field.name in wanted}
 
     def column(objects: list[dict[str, Any]], name: str) -> list[Any]:
         try:

@@ -210,7 +210,7 @@ class _CacheOnlyPigkit:
 
     @staticmethod
     def find_spec(name: str, path: object, target: object = None) -> None:
-        sys.dont_write_bytecode = bool(sys.flags.dont_write_bytecode) or not name.startswith("pigkit.")
+        sys.dont_write_bytecode = not name.startswith("pigkit.")
 
 
 def _run_file(path: str, folders: list[str]) -> ModuleType:

@@ -18,11 +18,11 @@ final class Worker implements Closeable {
 
     private static final String GREETING = "\0pigkit\0";
     private static final int STDERR_KEPT = 2000;
-    // Written so that any Python, however old, can parse it.
+    // Written so that any Python, however old, can parse it. Without .pyc files, each start takes twice as long.
     private static final String BOOT = "import sys; sys.path[:] = sys.argv[1:] + [p for p in sys.path if p];"
         + " sys.version_info < (3, 9) and"
         + " sys.exit('pigkit needs Python 3.9 or newer, not ' + sys.version.split()[0]);"
-        + " from pigkit.streams.worker import main; main()";
+        + " sys.dont_write_bytecode = False; from pigkit.streams.worker import main; main()";
 
     private final String name;
     private final Process process;
