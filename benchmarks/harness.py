@@ -58,7 +58,7 @@ def measure() -> Iterator[Figure]:
 
 
 def _against_pigunit() -> Iterator[Figure]:
-    count = max(3, scaled(2 * _KINDS))
+    count = max(_KINDS, scaled(50))
     triples, scripts = scratch(), scratch()
     harness_suite.write_triples(triples, count)
     harness_suite.write_scripts(scripts, count)
@@ -67,11 +67,20 @@ def _against_pigunit() -> Iterator[Figure]:
     Command(
         [*launcher.java_command(), "-cp", class_path, "org.python.util.jython", "-c", _PIGUNIT], scripts
     )()
-    peer = statistics.median(json.loads((scripts / "seconds.json").read_text()))
-    for way, project in (("as triples", triples), ("through the `pig` fixture", scripts)):
-        ours = statistics.median(_probe(project)[0])
-        title = f"median of {count} tests, {way}"
-        yield Figure(title, ours * 1000, peer * 1000, "PigUnit 0.17.0 in one JVM", 10, 20, unit="ms")
+    peer = json.loads((scripts / "seconds.json").read_text())
+    as_triples, by_fixture = _probe(triples)[0], _probe(scripts)[0]
+    for title, ours, target, aim in (
+        (f"median of {count} tests, as triples", as_triples, 10, 20),
+        (f"median of {count} tests, through the `pig` fixture", by_fixture, 10, 20),
+        (
+            f"median of the first {_KINDS} of those triples, in a JVM still cold",
+            as_triples[:_KINDS],
+            None,
+            None,
+        ),
+    ):
+        medians = [statistics.median(seconds) * 1000 for seconds in (ours, peer[: len(ours)])]
+        yield Figure(title, medians[0], medians[1], "PigUnit 0.17.0 in one JVM", target, aim, unit="ms")
 
 
 def _whole_process() -> Iterator[Figure]:
