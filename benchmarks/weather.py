@@ -80,7 +80,7 @@ def memory(count: int) -> Figure:
 def measure() -> Iterator[Figure]:
     yield three_columns("isd", scaled(4_000_000), above=41.05)
     yield three_columns("gsod", scaled(4_000_000), above=38.05)
-    yield against_ish_parser(scaled(1_000_000))
+    yield against_ish_parser(scaled(2_000_000))
     yield memory(scaled(1_000_000))
     for title, loader, form, lines in [
         ("GSOD records", "gsod", "gsod", 1_000_000),

@@ -117,8 +117,9 @@ class _Lines(FixedWidth):
     def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
         values = super().parse(lines, request)
         if isd_groups.any_wanted(request):
-            rests = [line[_MANDATORY_WIDTH:].decode("latin-1").rstrip() for line in lines]
-            values.update(isd_groups.values(list(map(isd_groups.walk, rests)), request))
+            walk = isd_groups.walk
+            records = [walk(line[_MANDATORY_WIDTH:].decode("latin-1").rstrip()) for line in lines]
+            values.update(isd_groups.values(records, request))
         return values
 
 

@@ -30,6 +30,9 @@ LENGTHS = {
     for ids, length in (entry.split(":") for entry in _LENGTH_TABLE.split())
     for digit in range(int(ids[2]), int(ids[-1]) + 1)
 }
+# Every record then shares one string for each id.
+_SIZES = {group: (group, 3 + length) for group, length in LENGTHS.items()}
+_REMARK_SIZES = {f"{length:03}": 6 + length for length in range(1000)}  # quicker than int()
 _TEXT_SECTIONS = ("REM", "EQD", "QNN")
 _UNREAD = "unread"
 _EQD_ITEM = 16
@@ -41,14 +44,16 @@ def walk(rest: str) -> Groups:
     at, end = 0, len(rest)
     if rest[:3] == "ADD":
         at = 3
-        while (group := rest[at : at + 3]) in LENGTHS and (stop := at + 3 + LENGTHS[group]) <= end:
-            groups[group] = rest[at + 3 : stop]
-            at = stop
+        while known := _SIZES.get(rest[at : at + 3]):
+            group, size = known
+            groups[group] = rest[at + 3 : (at := at + size)]
+        if at > end:  # the last group is cut off
+            at -= size
+            del groups[group]
     if rest[at : at + 3] == "REM":
         start = at = at + 3
         while at < end and rest[at : at + 3] not in _TEXT_SECTIONS:
-            length = rest[at + 3 : at + 6]
-            at = at + 6 + int(length) if length.isdecimal() else end
+            at += _REMARK_SIZES.get(rest[at + 3 : at + 6], end)
         groups["REM"] = rest[start:at].rstrip()
     if at < end:
         if rest[at : at + 3] == "EQD":
