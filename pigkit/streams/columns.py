@@ -98,4 +98,8 @@ class Batcher:
         table = self._tables.get(name)
         if table is None or table.convert != given.convert or len(table) > MAX_REMEMBERED:
             table = self._tables[name] = Table(given.convert, self._checks[name])
-        return Coded(table, "".join(map(table.__getitem__, given.keys)))
+        keys = given.keys
+        # Comparing is quicker than hashing, and a file often has one station, or no snow, throughout.
+        if keys and keys[0] == keys[len(keys) // 2] == keys[-1] and keys.count(keys[0]) == len(keys):
+            return Coded(table, table[keys[0]] * len(keys))
+        return Coded(table, "".join(map(table.__getitem__, keys)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from datetime import date, datetime, timedelta, timezone
+from itertools import chain
 from operator import index
 
 from pigkit.schema import Field
@@ -141,8 +142,13 @@ class Dialect:
         """Converts a column, with no Python call for each value where all are right already."""
         convert, limit = self.converter(field), _LIMITS.get(field.type)
         ready = self.ready.get(field.type)
+        is_text_map = field.type == "map" and [inner.type for inner in field.fields] == ["chararray"]
 
         def checked(values: Sequence[Any]) -> Sequence[Any]:
+            if is_text_map and {dict}.issuperset(map(type, values)):
+                texts = chain.from_iterable(chain(values, map(dict.values, values)))
+                if {str}.issuperset(map(type, texts)):
+                    return list(values)
             if ready and ready.issuperset(map(type, values)):
                 numbers = list(filter(None, values)) if limit else None
                 if not (limit and numbers) or -limit <= min(numbers) <= max(numbers) < limit:

@@ -93,6 +93,18 @@ def test_a_lookup_converts_each_key_once():
     assert calls == [b"1", b"2"]
 
 
+def test_a_column_that_only_looks_constant():
+    assert numbers(by_lookup, b"1\n2\n1\n1\n1") == [1, 2, 1, 1, 1]
+
+
+def test_maps_in_a_column_are_checked():
+    def parse(lines):
+        return {"m": [{"k": int(line) if line.isdigit() else line.decode()} for line in lines]}
+
+    load = loader("m:[chararray]")(lambda source: source.parse_blocks(parse))
+    assert list(load.rows(b"a\n1\nb", bad_records="skip")) == [{"m": {"k": "a"}}, {"m": {"k": "b"}}]
+
+
 def test_the_wrong_format_is_never_skipped():
     @loader("n:int")
     def picky(source):
