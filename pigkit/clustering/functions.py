@@ -1,9 +1,10 @@
 """The Pig functions of the clustering jobs. Each takes its centres as an option, in `encode`'s form."""
 
+from itertools import compress
 from math import sqrt
 
 from pigkit import algebraic, outputSchema
-from pigkit.clustering.geometry import decode, distance, lot, nearest, total
+from pigkit.clustering.geometry import decode, lot, nearest, total
 
 MYPY = False
 if MYPY:
@@ -79,7 +80,7 @@ class first_in_line(object):
     def initial(self, points):
         # type: (List[Point]) -> Any
         if self.centres:
-            points = [point for point in points if nearest(point, self.centres)[1] > self.limit]
+            points = _where(points, self.centres, lambda squared: squared > self.limit)
         return self.intermediate([{lot(self.seed, point): point for point in points}])
 
     def intermediate(self, states):
@@ -110,7 +111,7 @@ class cluster_totals(object):
     def initial(self, points):
         # type: (List[Point]) -> Any
         centres = self.centres
-        clusters, distances = zip(*[nearest(point, centres) for point in points])
+        clusters, distances = nearest(points, centres)
         members = [[] for _ in centres]  # type: List[List[Point]]
         for cluster, point in zip(clusters, points):
             members[cluster].append(point)
@@ -139,8 +140,7 @@ class canopy_totals(object):
 
     def initial(self, points):
         # type: (List[Point]) -> Any
-        limit = self.limit
-        members = [[each for each in points if distance(each, centre) <= limit] for centre in self.centres]
+        members = [_where(points, [each], lambda squared: squared <= self.limit) for each in self.centres]
         return _totals(members, self.centres)
 
     def intermediate(self, states):
@@ -150,6 +150,12 @@ class canopy_totals(object):
     def final(self, state):
         # type: (Any) -> Any
         return state
+
+
+def _where(points, centres, wanted):
+    # type: (Sequence[Point], Sequence[Point], Any) -> List[Point]
+    """The points whose distance to the nearest centre is `wanted`."""
+    return list(compress(points, map(wanted, nearest(points, centres)[1])))
 
 
 def _totals(members, centres):
@@ -166,14 +172,15 @@ def _added(many_totals):
 @outputSchema("(cluster:int, distance:double)")
 def nearest_centre(point, centres=""):
     # type: (Point, str) -> Tuple[int, float]
-    cluster, squared = nearest(point, _centres(centres))
+    (cluster,), (squared,) = nearest([point], _centres(centres))
     return cluster, sqrt(squared)
 
 
 @outputSchema("{(canopy:int)}")
 def canopies_over(point, centres="", radius=0.0):
     # type: (Point, str, float) -> List[int]
-    return [i for i, centre in enumerate(_centres(centres)) if distance(point, centre) <= radius * radius]
+    _, distances = nearest(_centres(centres), [point])
+    return [index for index, squared in enumerate(distances) if squared <= radius * radius]
 
 
 def _centres(text):

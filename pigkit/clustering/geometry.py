@@ -8,9 +8,27 @@ from operator import mul, sub
 
 MYPY = False
 if MYPY:
-    from typing import Any, Iterable, List, Sequence, Tuple  # noqa: F401
+    from typing import Any, Dict, Iterable, List, Sequence, Tuple  # noqa: F401
 
     Point = Tuple[float, ...]
+
+_SEARCH = """
+def search(points, centres):
+    indexes, distances = [], []
+    for %(point)s in points:
+        least, index = FAR, 0
+        for %(centre)s in centres:
+            squared = %(distance)s
+            if squared < least:
+                least = squared
+                best = index
+            index += 1
+        indexes.append(best)
+        distances.append(least)
+    return indexes, distances
+"""
+_MOST_WRITTEN_OUT = 80  # the JVM does not compile a much longer method
+_searches = {}  # type: Dict[int, Any]
 
 
 def encode(points):
@@ -30,12 +48,27 @@ def distance(point, other):
     return sum(map(mul, gaps, gaps))  # type: ignore[no-any-return]
 
 
-def nearest(point, centres):
-    # type: (Point, Sequence[Point]) -> Tuple[int, float]
-    """The index of the nearest centre, the first of equals, and the distance to it."""
-    distances = [distance(point, centre) for centre in centres]
-    least = min(distances)
-    return distances.index(least), least
+def nearest(points, centres):
+    # type: (Sequence[Point], Sequence[Point]) -> Tuple[List[int], List[float]]
+    """For each point, the index of the nearest centre (the first of equals), and the distance to it."""
+    dimensions = len(centres[0])
+    if dimensions not in _searches:
+        _searches[dimensions] = _search_in(dimensions)
+    return _searches[dimensions](points, centres)  # type: ignore[no-any-return]
+
+
+def _search_in(dimensions):
+    # type: (int) -> Any
+    """Jython is five times as fast with the sum written out as with a loop over the coordinates."""
+    parts = {"point": "point", "centre": "centre", "distance": "distance(point, centre)"}
+    if dimensions <= _MOST_WRITTEN_OUT:
+        axes = range(dimensions)
+        parts["point"] = "".join("x%d, " % axis for axis in axes)
+        parts["centre"] = "".join("c%d, " % axis for axis in axes)
+        parts["distance"] = " + ".join("(x{0} - c{0}) * (x{0} - c{0})".format(axis) for axis in axes)
+    names = {"distance": distance, "FAR": float("inf")}  # type: Dict[str, Any]
+    eval(compile(_SEARCH % parts, "<nearest>", "exec"), names)
+    return names["search"]
 
 
 def total(points):

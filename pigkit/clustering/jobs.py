@@ -1,6 +1,6 @@
 """The Pig jobs that scripts/kmeans.py and scripts/canopy.py share. They run on Jython, inside Pig."""
 
-from pigkit.clustering.geometry import distance, divided, encode
+from pigkit.clustering.geometry import divided, encode, nearest
 from pigkit.embedded import exists, query, report, run, scratch_file, scratch_path
 
 MYPY = False
@@ -10,7 +10,7 @@ if MYPY:
     from pigkit.clustering.geometry import Point  # noqa: F401
 
 # Every task holds all the centres, and measures each point against each.
-MOST_CENTRES = 10000
+MOST_CENTRES = 2000
 _CANDIDATES_A_PASS = 2000
 
 _START = """
@@ -134,7 +134,7 @@ class Points(object):
             candidates = self.sample(_CANDIDATES_A_PASS, seeds, tight)
             fresh = []  # type: List[Point]
             for point in candidates:
-                if all(distance(point, seed) > tight * tight for seed in fresh):
+                if not fresh or nearest([point], fresh)[1][0] > tight * tight:
                     fresh.append(point)
             seeds += fresh
             report("%d canopies" % len(seeds))

@@ -5,7 +5,7 @@ from __future__ import division
 from math import log
 from operator import sub
 
-from pigkit.clustering.geometry import distance, divided, lot, total
+from pigkit.clustering.geometry import distance, divided, lot, nearest, total
 
 MYPY = False
 if MYPY:
@@ -23,12 +23,12 @@ def spread_out(sample, count, seed):
     if len(sample) < count:
         raise ValueError("K is %d, but the input has only %d distinct points" % (count, len(sample)))
     centres = [sample[0]]
-    distances = [distance(point, sample[0]) for point in sample]
+    _, distances = nearest(sample, centres)
     while len(centres) < count:
         trials = []
         for trial in range(2 + int(log(count))):
             candidate = sample[_drawn(distances, lot(seed, (len(centres), trial)))]
-            shorter = [min(old, distance(point, candidate)) for old, point in zip(distances, sample)]
+            shorter = list(map(min, distances, nearest(sample, [candidate])[1]))  # type: Any
             trials.append((sum(shorter), candidate, shorter))
         _, best, distances = min(trials)
         centres.append(best)

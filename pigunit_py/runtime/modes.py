@@ -42,6 +42,7 @@ def properties(mode: str) -> dict[str, str]:
         "tez.local.mode.without.network": "true",
         "tez.am.tez-ui.webservice.enable": "false",
         "tez.am.task.max.failed.attempts": "1",  # as in MapReduce's local mode
+        "tez.am.sleep.time.before.exit.millis": "0",
     }
 
 

@@ -37,7 +37,7 @@ def labels_of(run):
     return [label for _, label, _ in sorted(run.stored("clusters"), key=lambda row: int(row[0][1:]))]
 
 
-@pytest.mark.parametrize(("count", "dimensions"), [(3000, 3), (60, 1), (60, 40)])
+@pytest.mark.parametrize(("count", "dimensions"), [(3000, 3), (60, 1), (60, 100)])
 def test_gives_scikit_learns_centres_from_the_same_start(pig, tmp_path, count, dimensions):
     points = blobs(count, dimensions, seed=dimensions)
     params = {"INPUT": write(tmp_path / "points", points), "CENTRES": write(tmp_path / "start", points[:4])}
@@ -94,7 +94,7 @@ def test_starts_from_canopies_in_a_file_saved_by_a_spreadsheet(pig, tmp_path):
         ("a\t1\t2\nb\t1\n", {}, "1 with 1, such as 'b'; 1 with 2, such as 'a'"),
         ("a\t1\nb\t1.0\nc\t2\n", {"K": 3}, "K is 3, but the input has only 2 distinct points"),
         ("\n", {}, "There are no points in"),
-        ("a\t1\n", {"K": "many"}, "K must be a whole number, from 1 to 10000, not 'many'"),
+        ("a\t1\n", {"K": "many"}, "K must be a whole number, from 1 to 2000, not 'many'"),
         ("a\t1\n", {"K": 1, "T1": 2}, "Give only one start"),
         ("a\t1\n", {"T1": 1, "T2": 2}, "cannot be less than T2"),
         ("a\t1\n", {"OUTPUT": "."}, "already exists"),
