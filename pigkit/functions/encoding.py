@@ -1,6 +1,6 @@
 """Values as bytes, base64 and repeatable hashes."""
 
-from __future__ import absolute_import, division
+from __future__ import absolute_import
 
 from binascii import Error, a2b_base64, b2a_base64
 from codecs import latin_1_decode, utf_8_decode, utf_8_encode
@@ -13,6 +13,7 @@ MYPY = False
 if MYPY:
     from typing import Any  # noqa: F401
 
+_from_hex = float.fromhex
 _DIGESTS = {"md5": md5, 1: sha1, 224: sha224, 256: sha256, 384: sha384, 512: sha512}
 _BASE64_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
@@ -20,7 +21,7 @@ _BASE64_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456
 def to_bytes(value):
     # type: (Any) -> bytes
     """Text as UTF-8, bytes as they are, and other values spelt alike on every Python and in every zone."""
-    kind = type(value)
+    kind = value.__class__
     if kind is Text:
         return utf_8_encode(value)[0]
     if kind is bytes:
@@ -45,14 +46,15 @@ def to_bytes(value):
 def fraction(data):
     # type: (bytes) -> float
     """A number in [0, 1) that looks random and depends only on the bytes."""
-    return int(md5(data).hexdigest()[:13], 16) / 4503599627370496.0
+    return _from_hex("0." + md5(data).hexdigest()[:13])  # Jython takes twenty times as long over int()
 
 
 def is_sampled(key, rate, seed):
     # type: (Any, Any, Any) -> bool
-    if rate is None or not 0.0 <= float(rate) <= 1.0:
+    share = -1.0 if rate is None else float(rate)
+    if not 0.0 <= share <= 1.0:
         raise ValueError("expected a rate from 0 to 1, found %s" % rate)
-    return fraction(to_bytes(seed) + b":" + to_bytes(key)) < float(rate)
+    return fraction((b"0:" if seed == 0 else to_bytes(seed) + b":") + to_bytes(key)) < share
 
 
 def hex_digest(algorithm, value):
@@ -70,22 +72,21 @@ def to_base64(value):
 def from_base64(text, decode):
     # type: (Any, bool) -> Any
     try:
-        data = _from_base64(to_bytes(text))
+        try:
+            data = a2b_base64(text)
+        except (Error, ValueError):
+            data = b""
+        # `binascii` passes over stray characters, which the length gives away.
+        if (len(data) + 2) // 3 * 4 != len(text):
+            data = a2b_base64(_standard_base64(to_bytes(text)))
         return utf_8_decode(data, "strict", True)[0] if decode else data
     except ValueError:
         warn("cannot decode %.100r as base64%s" % (text, " of UTF-8" if decode else ""))
 
 
-def _from_base64(code):
+def _standard_base64(code):
     # type: (bytes) -> bytes
-    """Raises ValueError where `binascii` would pass over a stray character."""
-    try:
-        data = a2b_base64(code)
-        if b2a_base64(data)[:-1] == code:
-            return data
-    except Error:
-        pass
     code = b"".join(code.split()).replace(b"-", b"+").replace(b"_", b"/").rstrip(b"=")
     if len(code) % 4 == 1 or code.strip(_BASE64_ALPHABET):
         raise ValueError("not base64")
-    return a2b_base64(code + b"=" * (-len(code) % 4))
+    return code + b"=" * (-len(code) % 4)

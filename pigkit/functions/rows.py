@@ -21,11 +21,18 @@ _PLAIN = frozenset([type(None), bool, int, Long, float, Text, bytes])
 def keys(rows):
     # type: (Sequence[Row]) -> Sequence[Any]
     """Something hashable for each row, equal where Pig's DISTINCT finds the rows equal."""
-    cells = list(chain.from_iterable(rows))
-    kinds = set(map(type, cells))
-    if not kinds <= _PLAIN or (float in kinds and any(map(ne, cells, cells))):
+    if not rows:
+        return rows
+    # A column has one type, so a row without nulls shows them all.
+    kinds = set(map(type, chain.from_iterable(rows) if None in rows[0] else rows[0]))
+    if not kinds <= _PLAIN or (float in kinds and has_nan(list(chain.from_iterable(rows)))):
         return list(map(_frozen, rows))
     return rows
+
+
+def has_nan(values):
+    # type: (Sequence[Any]) -> bool
+    return any(map(ne, values, values))
 
 
 def _frozen(value):
@@ -90,12 +97,14 @@ class Extreme(object):
     def initial(self, rows):
         # type: (Bag) -> Bag
         values = column(rows, self.position)
-        if not set(map(type, values)) <= _PLAIN:
-            values = [None if value is None else order(value) for value in values]
-        known = [value for value in values if value is not None and value == value]
-        if not known:
-            return []
-        return [pick(self.choose, list(compress(rows, map(eq, values, [self.choose(known)] * len(values)))))]
+        if None in values or has_nan(values):
+            return self.initial(
+                [row for row, value in zip(rows, values) if value is not None and value == value]
+            )
+        if values and type(values[0]) not in _PLAIN:
+            values = list(map(order, values))
+        best = [self.choose(values)] if values else []
+        return best and [pick(self.choose, list(compress(rows, map(eq, values, best * len(values)))))]
 
     def intermediate(self, states):
         # type: (Sequence[Bag]) -> Bag

@@ -8,17 +8,24 @@ with its count. It holds many more rows than it will give, so that few copies of
 from __future__ import absolute_import, division
 
 from heapq import heapify, heappop, heappush
+from itertools import compress
 from math import log1p
-from operator import itemgetter
+from operator import le
 
 from pigkit.functions.encoding import fraction, to_bytes
+from pigkit.functions.rows import counted
+from pigkit.values import JYTHON
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List, Sequence, Tuple  # noqa: F401
+    from typing import Any, Dict, List, Tuple  # noqa: F401
 
-    Row = Tuple[Any, ...]
-    Held = Dict[bytes, List[Any]]  # a row's spelling -> [its wait as a lone copy, its count, the row]
+    from pigkit.functions.rows import Bag  # noqa: F401
+
+    # By each row's spelling: the row, and its count if that is above 1.
+    Held = Tuple[Dict[bytes, Any], Dict[bytes, int]]
+
+_spell = repr if JYTHON else lambda row: to_bytes(repr(row))  # type: Any
 
 
 class Reservoir(object):
@@ -31,46 +38,48 @@ class Reservoir(object):
         self.salt = to_bytes(seed) + b":"
 
     def initial(self, rows):
-        # type: (Sequence[Row]) -> Held
-        held = {}  # type: Held
-        salt = self.salt
-        for row in rows:
-            spelling = to_bytes(repr(row))
-            if spelling in held:
-                held[spelling][1] += 1
-            else:
-                held[spelling] = [-log1p(-fraction(salt + spelling)), 1, row]
-        return self._earliest(held)
+        # type: (Bag) -> Held
+        spellings = list(map(_spell, rows))
+        held = dict(zip(spellings, rows))
+        counts = counted(spellings) if len(held) < len(rows) else {}
+        return self._earliest(held, {spelling: count for spelling, count in counts.items() if count > 1})
 
     def intermediate(self, states):
         # type: (List[Held]) -> Held
-        states = sorted(states, key=len)
-        held = states.pop()
-        for state in states:
-            for spelling, entry in state.items():
-                if spelling in held:
-                    held[spelling][1] += entry[1]
-                else:
-                    held[spelling] = entry
-        return self._earliest(held)
+        states = sorted(states, key=lambda state: len(state[0]))
+        held, counts = states.pop()
+        for its_rows, its_counts in states:
+            for spelling in filter(held.__contains__, its_rows):
+                its_counts[spelling] = its_counts.get(spelling, 1) + counts.get(spelling, 1)
+            held.update(its_rows)
+            counts.update(its_counts)
+        return self._earliest(held, counts)
 
-    def final(self, held):
-        # type: (Held) -> List[Row]
-        queue = [(wait / count, spelling, count) for spelling, (wait, count, _) in held.items()]
+    def final(self, state):
+        # type: (Held) -> Bag
+        held, counts = state[0], dict(state[1])
+        queue = list(zip(self._first_arrivals(list(held), counts), held))
         heapify(queue)
-        sample = []  # type: List[Row]
+        sample = []  # type: Bag
         while queue and len(sample) < self.size:
-            time, spelling, count = heappop(queue)
-            sample.append(held[spelling][2])
-            if count > 1:
-                wait = -log1p(-fraction(self.salt + spelling + to_bytes(count)))
-                heappush(queue, (time + wait / (count - 1), spelling, count - 1))
+            time, spelling = heappop(queue)
+            sample.append(held[spelling])
+            waiting = counts[spelling] = counts.get(spelling, 1) - 1
+            if waiting:
+                wait = -log1p(-fraction(self.salt + spelling + to_bytes(waiting)))
+                heappush(queue, (time + wait / waiting, spelling))
         return sample
 
-    def _earliest(self, held):
-        # type: (Held) -> Held
+    def _first_arrivals(self, spellings, counts):
+        # type: (List[bytes], Dict[bytes, int]) -> List[float]
+        salt, count_of = self.salt, counts.get
+        return [-log1p(-fraction(salt + spelling)) / count_of(spelling, 1) for spelling in spellings]
+
+    def _earliest(self, held, counts):
+        # type: (Dict[bytes, Any], Dict[bytes, int]) -> Held
         if len(held) <= 2 * self.room:
-            return held
-        times = [(entry[0] / entry[1], spelling) for spelling, entry in held.items()]
-        times.sort(key=itemgetter(0))
-        return {spelling: held[spelling] for _, spelling in times[: self.room]}
+            return held, counts
+        spellings = list(held)
+        times = self._first_arrivals(spellings, counts)
+        kept = list(compress(spellings, map(le, times, [sorted(times)[self.room]] * len(times))))
+        return {key: held[key] for key in kept}, {key: counts[key] for key in kept if key in counts}

@@ -11,6 +11,7 @@ from itertools import chain
 
 from pigkit.functions import once, statistics
 from pigkit.functions.encoding import to_bytes
+from pigkit.functions.rows import has_nan
 from pigkit.values import Long, Text
 
 MYPY = False
@@ -20,6 +21,7 @@ if MYPY:
     Summary = Tuple[bytes, float, float]  # a sketch, and the least and greatest values in it
 
 EXACT_UP_TO = 1000
+_LONG_LIMIT = 2**63
 
 
 def _java_class(name):
@@ -64,12 +66,12 @@ class DistinctCount(object):
         # type: (Sequence[Any], *Sequence[Any]) -> Any
         if more_columns:
             values = list(zip(values, *more_columns))
-        kinds = set(map(type, values))
-        if kinds <= {Text, bytes}:
-            distinct = set(values)
+        kind = type(values[0])
+        if kind is Long:
+            plain = min(values) >= -_LONG_LIMIT and max(values) < _LONG_LIMIT
         else:
-            spell = str if kinds <= {int, Long} else repr if kinds == {float} else to_bytes  # type: Any
-            distinct = set(map(spell, values))
+            plain = kind in (Text, bytes, int) or (kind is float and not has_nan(values))
+        distinct = set(values if plain else map(_countable, values))
         return distinct if len(distinct) <= EXACT_UP_TO else self._sketch(distinct, [])
 
     def intermediate(self, states):
@@ -92,9 +94,18 @@ class DistinctCount(object):
         for data in sketches:
             union.update(sketch_class.heapify(_byte_array(data)))
         list(map(union.update, values))
-        if "" in values:
+        if b"" in values:
             union.update(0)  # the sketch ignores empty text
         return union.toCompactByteArray().tostring()  # type: ignore[no-any-return]
+
+
+def _countable(value):
+    # type: (Any) -> Any
+    """A value that both a set and the sketch take: text, bytes or a number of 64 bits."""
+    kind = type(value)
+    if (kind is float and value == value) or (kind is Long and -_LONG_LIMIT <= value < _LONG_LIMIT):
+        return value
+    return to_bytes(value)
 
 
 class Quantiles(object):

@@ -2,7 +2,9 @@
 
 from __future__ import absolute_import, division
 
-from operator import mul, ne, sub, truediv
+from operator import mul, sub, truediv
+
+from pigkit.functions.rows import has_nan
 
 MYPY = False
 if MYPY:
@@ -118,8 +120,7 @@ def fractions(given):
 def quantiles(values, wanted):
     # type: (List[float], Sequence[float]) -> Tuple[float, ...]
     """Hyndman and Fan's second definition: a value from the data, or the mean of two neighbours."""
-    total = sum(values)
-    if total != total and any(map(ne, values, values)):
+    if has_nan(values):
         return (NAN,) * len(wanted)
     values.sort()
     last = len(values) - 1

@@ -83,7 +83,7 @@ def sessionize(bag, gap, position):
     longest_pause = _gaps.get(gap) or _gap_millis(gap)
     times = rows.column(bag, position)
     timeless = []  # type: Bag
-    if set(map(type, times)) != {Long}:
+    if type(times[0]) is not Long or None in times:
         times = list(map(millis, times))
         nulls = [None] * len(times)
         timeless = [row + (None,) for row in compress(bag, map(is_, times, nulls))]

@@ -5,7 +5,7 @@ from __future__ import absolute_import, unicode_literals
 from codecs import utf_8_encode
 
 from pigkit.functions import once
-from pigkit.values import as_text
+from pigkit.values import Text, as_text
 
 MYPY = False
 if MYPY:
@@ -55,7 +55,8 @@ def _unicode_words():
 
 def tokens(text, lower):
     # type: (str, bool) -> List[str]
-    text = as_text(text)
+    if text.__class__ is not Text:
+        text = as_text(text)
     if lower:
         text = text.lower()
     return (_ascii_words() if _is_ascii(text) else _unicode_words())(text)
@@ -68,7 +69,8 @@ def ngrams(text, n, lower):
     found = tokens(text, lower)
     if len(found) < n:
         return []
-    return list(map(" ".join, zip(*[found[start:] for start in range(n)])))
+    shifted = (found, found[1:]) if n == 2 else [found[start:] for start in range(n)]
+    return list(map(" ".join, zip(*shifted)))
 
 
 @once
