@@ -87,7 +87,7 @@ class Progress:
         elif aliases := re.fullmatch(r"Processing aliases (.*)", message):
             self._job += 1
             self._tell(f"Job {self._job} of {max(self._job, self._jobs)}: {aliases[1].replace(',', ', ')}")
-        elif re.fullmatch(r"\d\d?% complete", message) and time.monotonic() > self._next_percentage:
+        elif re.fullmatch(r"[1-9]\d?% complete", message) and time.monotonic() > self._next_percentage:
             self._tell(message)
         for rows, location in re.findall(r'^Successfully stored (\d+) records.* in: "(.*)"$', text, re.M):
             if self._scratch not in location and not _PIGS_OWN_FILE.search(location):

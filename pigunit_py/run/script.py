@@ -64,6 +64,8 @@ def run(request: Request, pig: Launcher) -> None:
     on_cluster = modes.on_cluster(pig.mode)
     if request.overwrite and (on_cluster or not output):
         raise PigkitError("--overwrite needs -p OUTPUT=FOLDER, and works in local modes only.")
+    if output and "," in output:
+        raise PigkitError(f"Pig reads the comma in {output!r} as a list, and would store somewhere else.")
     _warn_of_unused(request.params, request.text)
 
     with places.scratch() as scratch, contextlib.ExitStack() as guards:

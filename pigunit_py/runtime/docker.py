@@ -27,6 +27,10 @@ class DockerLauncher(Launcher):
     def class_path(self) -> list[Path]:
         return modes.class_path(self.mode, installation.class_path(), image.JAVA_VERSION)
 
+    def _temporary_options(self, folder: Path | None) -> list[str]:
+        # Grunt quits without a word if it cannot write its history to the home folder.
+        return [*super()._temporary_options(folder), f"-Duser.home={folder or '/tmp'}"]
+
     @contextlib.contextmanager
     def _process(
         self,

@@ -1,9 +1,11 @@
 """Starts a JVM that has Pig on its class path."""
 
 import contextlib
+import functools
 import os
 import shlex
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -11,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import installation, java, modes
+from pigunit_py.runtime import cache, installation, java, modes
 
 PIG_MAIN = "org.apache.pig.Main"
 
@@ -30,6 +32,8 @@ class Launcher:
         command = [str(java.executable())]
         if java.feature_version() >= 24:  # or it warns about Hadoop and Jython at every start
             command += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
+        if not modes.on_cluster(self.mode):
+            command += _host_name_options()
         python = os.environ.get("PIGKIT_PYTHON") or (None if modes.on_cluster(self.mode) else sys.executable)
         return [*command, *([f"-Dpigkit.python={python}"] if python else []), *self._options_for_pig()]
 
@@ -101,6 +105,19 @@ class Launcher:
                 yield process
             finally:
                 process.kill()
+
+
+@functools.cache
+def _host_name_options() -> list[str]:
+    """Hadoop fails if the machine's own name does not resolve, as on a laptop that is offline."""
+    name = socket.gethostname()
+    try:
+        socket.getaddrinfo(name, None)
+    except (OSError, UnicodeError):
+        hosts = f"127.0.0.1 localhost {name}\n"
+        file = cache.entry(f"hosts/{cache.fingerprint([hosts])}", lambda path: path.write_text(hosts))
+        return [f"-Djdk.net.hosts.file={file}"]
+    return []
 
 
 def exit_on_termination() -> None:

@@ -16,6 +16,7 @@ class Project:
     def __init__(self, folder, temporary):
         self.folder = folder
         self.temporary = temporary
+        self.wrapper = []
         # The quick compiler alone starts sooner, and these jobs are tiny.
         self.env = {
             "TMPDIR": str(temporary),
@@ -33,7 +34,7 @@ class Project:
 
     def start(self, *arguments, **env):
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "pigunit_py", *map(str, arguments)],
+            [*self.wrapper, sys.executable, "-P", "-m", "pigunit_py", *map(str, arguments)],
             cwd=self.folder,
             env={**os.environ, **self.env, **{name: str(value) for name, value in env.items()}},
             stdin=subprocess.PIPE,

@@ -26,7 +26,7 @@ def test_the_container_has_no_network_and_sees_only_what_it_is_given(project, tm
     (tmp_path / "given").mkdir()
     (tmp_path / "given" / "rows.tsv").write_text(f"{tmp_path}/given\n{tmp_path}/private\n")
     (tmp_path / "private").touch()
-    (tmp_path / 'results, "all"').mkdir()
+    (tmp_path / '"all" results').mkdir()
     project.write(
         {
             "look.py": LOOK_AROUND,
@@ -34,7 +34,7 @@ def test_the_container_has_no_network_and_sees_only_what_it_is_given(project, tm
             "b = FOREACH a GENERATE f.look(path); STORE b INTO '$OUTPUT';",
         }
     )
-    output = tmp_path / 'results, "all"' / "new" / "out"
+    output = tmp_path / '"all" results' / "new" / "out"
     done = project.pigkit(
         "run", "--docker", "job.pig", f"-pINPUT={tmp_path}/given/*.tsv", f"-pOUTPUT={output}"
     )
@@ -90,6 +90,11 @@ def test_the_image_stands_alone_for_a_user_it_does_not_know(docker, tmp_path):
     assert done.returncode == 0, done.stderr
     stored = tmp_path / "out" / "part-m-00000"
     assert (stored.read_text(), stored.stat().st_uid) == ("A\n", uid)
+
+
+def test_grunt_runs_what_is_typed(project):
+    done = project.pigkit("pig", "--docker", typing="a = LOAD 'rows.tsv'; DUMP a;\n")
+    assert "(1,a)\n(2,b)\n" in done.stdout, done.stderr
 
 
 def test_an_engine_that_does_not_answer_is_named(project, tmp_path):

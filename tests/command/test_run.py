@@ -1,6 +1,8 @@
 import os
 import re
+import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -8,6 +10,7 @@ import pytest
 
 from pigunit_py import PigkitError
 from pigunit_py.run import places
+from pigunit_py.runtime import library
 
 AWKWARD = 'it\'s "a b" `touch x` $HOME \\ é'
 RAISES = "@outputSchema('x:int')\ndef f(x):\n    raise ValueError('bad value')\n"
@@ -57,6 +60,17 @@ def test_a_shipped_job_runs_by_name(project):
     done = project.pigkit("run", "weather_summary")
     expected = Path(__file__).parents[1] / "triples" / "weather_summary" / "output"
     assert sorted(done.stdout.splitlines()) == sorted(expected.read_text().splitlines()), done.stderr
+
+
+def test_a_later_run_needs_no_network_nor_a_host_name_that_resolves(project):
+    offline = ["unshare", "--net", "--uts", "sh", "-c", 'hostname nameless && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*offline, "true"], capture_output=True).returncode:
+        pytest.skip("this user cannot take the network away")
+    library.build()
+    project.write({"job.pig": COPY})
+    project.wrapper = offline
+    done = project.pigkit("run", "job.pig")
+    assert done.stdout == "1\ta\n2\tb\n", done.stderr
 
 
 def test_on_tez_only_results_reach_stdout_and_a_failure_has_its_cause(project):
@@ -156,6 +170,7 @@ def test_an_interrupted_run_leaves_no_process_and_no_half_output(project, stop, 
         (["jbo.pig"], "Did you mean 'job.pig'?"),
         (["."], "is a folder"),
         (["job.pig", "-p", "OUTPUT"], "'OUTPUT' has no '='"),
+        (["job.pig", "-p", "OUTPUT=a,b"], "would store somewhere else"),
         (["job.pig", "--overwrite"], "--overwrite needs -p OUTPUT"),
         (["job.pig", "-x", "mapreduce", "--docker"], "cannot reach a cluster"),
     ],
