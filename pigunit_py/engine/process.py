@@ -46,7 +46,8 @@ class Process:
         jar = package.engine_jar(launcher)
         quick_start = self._exit.enter_context(archive.java_options(launcher, [jar], scratch / "tmp"))
         boot = "import sys; from pigkit_engine import server; server.main(sys.argv[1])"
-        with self.stderr.open("wb") as stderr:
+        self.stderr.unlink(missing_ok=True)
+        with self.stderr.open("ab") as stderr:
             self._java = self._exit.enter_context(
                 launcher.start(
                     compiler.JYTHON_MAIN,
@@ -105,8 +106,11 @@ class Process:
         self._exit.close()
 
     def _listen(self, stdout: IO[bytes]) -> None:
-        with contextlib.suppress(ValueError):  # closed under us
+        with contextlib.suppress(ValueError, OSError):  # closed under us
             for line in stdout:
                 if line.startswith(_MARK):
                     self._inbox.put(json.loads(line.removeprefix(_MARK)))
+                elif line.strip():  # such as why Java would not start
+                    with self.stderr.open("ab") as log:
+                        log.write(line)
         self._inbox.put(None)

@@ -6,8 +6,10 @@ import time
 import psutil
 import pytest
 
-from pigunit_py.engine.job import PigError
+from pigunit_py.engine.engine import Engine
+from pigunit_py.engine.job import Job, PigError
 from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import launcher
 
 CALL = "REGISTER 'udfs.py' USING jython AS u; a = LOAD 'x' AS (n:int); b = FOREACH a GENERATE u.f(n);"
 ONE_ROW = {"a": [(7,)]}
@@ -136,3 +138,9 @@ def running(processes):
     pids = {each.pid for each in processes}
     everyone = psutil.process_iter(["status", "name"])
     return [each for each in everyone if each.pid in pids and each.info["status"] != "zombie"]
+
+
+def test_a_jvm_that_cannot_start_says_why(monkeypatch):
+    monkeypatch.setenv("PIGKIT_JAVA_OPTIONS", "-Xmx1m")
+    with Engine(launcher.choose(docker=False)) as engine, pytest.raises(PigkitError, match="heap"):
+        engine.run(Job(script="a = LOAD 'x';"))

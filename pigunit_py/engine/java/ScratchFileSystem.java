@@ -32,6 +32,8 @@ import org.apache.hadoop.fs.permission.FsPermission;
  */
 public class ScratchFileSystem extends RawLocalFileSystem {
     private static final Set<File> CLAIMED = ConcurrentHashMap.newKeySet();
+    /** Most paths are Hadoop's own in here, and looking for links in each is slow. */
+    private static final File LINKLESS = new File(System.getProperty("java.io.tmpdir"));
     private static volatile File scratch;
     private static volatile File shadow;
 
@@ -191,7 +193,8 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         String absolute = super.pathToFile(path).getPath();
         try {
             if (uri == null) {
-                return new File(absolute).getCanonicalFile();
+                File file = new File(absolute);
+                return isInside(file, LINKLESS) && !absolute.contains("..") ? file : file.getCanonicalFile();
             }
             File root = new File(shadow, uri.getScheme() + "_" + uri.getAuthority());
             root.mkdirs();
