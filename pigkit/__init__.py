@@ -1,5 +1,7 @@
 """What authors of Pig functions, loaders and storers import. Runs on Jython 2.7 and CPython 3.9+."""
 
+from __future__ import absolute_import  # Jython is slow to find that an import is not relative
+
 import sys
 
 from pigkit.decorators import accumulator as accumulator

@@ -1,5 +1,7 @@
 """What a decorator knows about a function, and the checks that run while Pig builds its plan."""
 
+from __future__ import absolute_import
+
 from pigkit.options import Signature
 from pigkit.results import Result
 from pigkit.schema import Field, parse_schema

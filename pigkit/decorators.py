@@ -1,5 +1,7 @@
 """The decorators that make Python functions and classes into Pig functions."""
 
+from __future__ import absolute_import
+
 import sys
 
 from pigkit.declaration import UNKNOWN, Declaration

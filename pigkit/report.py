@@ -1,5 +1,7 @@
 """Pig's warnings and Hadoop's counters."""
 
+from __future__ import absolute_import
+
 from pigkit.values import JYTHON, as_text
 
 if JYTHON:

@@ -1,5 +1,7 @@
 """Brings what a function returns to its declared type, at every depth. Pig itself trusts whatever comes."""
 
+from __future__ import absolute_import
+
 from pigkit.schema import Field
 from pigkit.values import JYTHON, Long, Text, as_text, is_decimal
 

@@ -1,5 +1,7 @@
 """The Python types of Pig's values, named alike on Jython and on Python 3."""
 
+from __future__ import absolute_import
+
 import sys
 
 MYPY = False

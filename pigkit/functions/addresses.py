@@ -1,5 +1,7 @@
 """Email addresses."""
 
+from __future__ import absolute_import
+
 from pigkit.functions import once
 from pigkit.values import as_text
 

@@ -1,5 +1,7 @@
 """Reads dates with Joda-Time, which Pig carries. Jython's own strptime is ten times as slow."""
 
+from __future__ import absolute_import
+
 from pigkit.values import JYTHON, as_text
 
 if JYTHON:

@@ -1,5 +1,7 @@
 """The geometric mean, as a mean of logarithms."""
 
+from __future__ import absolute_import
+
 from functools import reduce
 from math import exp, log
 from operator import mul

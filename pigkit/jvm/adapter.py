@@ -1,5 +1,7 @@
 """What org.pigkit.Udf, Aggregate and Accumulate ask of Python."""
 
+from __future__ import absolute_import
+
 import os
 import sys
 

@@ -5,19 +5,22 @@ which is hundreds of times for a long script. A file with its own namespace need
 file has one of its functions' names. Otherwise it goes on Pig's list of files that need no running.
 """
 
+from __future__ import absolute_import
+
 import sys
 
-from java.lang import Class
+from java.lang import Class, Throwable
 from org.apache.pig.scripting.jython import JythonScriptEngine
 from org.python.core import PyFrame
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Set  # noqa: F401
+    from typing import Any, Dict, List, Set  # noqa: F401
 
 _OWN = "__pigkit_own_namespace__"
 _published = {}  # type: Dict[str, Dict[str, Any]]
 _contested = set()  # type: Set[str]
+_set_aside = []  # type: List[Any]
 
 
 def _pigs(name):
@@ -41,8 +44,14 @@ def leave(frame):
     """Makes the rest of a running file read and write new globals."""
     before = frame.f_globals
     # Other files' functions keep the namespace as it is, and Pig moves on to a copy.
-    _pigs("interpreter").setLocals(shared().copy())
-    shared()["__pigkit_watch__"] = _RegisterWatch()
+    names = shared().copy()
+    if any(call.getMethodName() == "registerFunctions" for call in Throwable().getStackTrace()):
+        # REGISTER takes every function in sight for this file's, and a task would then look for it here.
+        _set_aside.append(names)
+        _pigs("filesLoaded").removeAll(_published.keys())
+        names = type(before)()
+    names["__pigkit_watch__"] = _RegisterWatch()
+    _pigs("interpreter").setLocals(names)
     own = type(before)()
     # The file keeps what it has imported so far, but no other file's idea of a builtin.
     builtins = vars(sys.modules["__builtin__"])
@@ -60,10 +69,10 @@ def has_left(frame):
 def publish(name, function, path):
     # type: (str, Any, str) -> None
     """Puts a function of the file at `path` where Pig looks for it."""
-    names, functions = shared(), _published.setdefault(path, {})
-    if name in names and names[name] is not functions.get(name):
+    functions = _published.setdefault(path, {})
+    if any(name in names and names[name] is not functions.get(name) for names in [shared()] + _set_aside):
         _contested.add(path)
-    names[name] = functions[name] = function
+    shared()[name] = functions[name] = function
 
 
 class _RegisterWatch(object):
@@ -72,6 +81,8 @@ class _RegisterWatch(object):
     def __tojava__(self, _):
         # type: (Any) -> str
         names, need_no_running = shared(), _pigs("filesLoaded")
+        while _set_aside:  # Pig has its list of functions by now
+            names.update({name: value for name, value in _set_aside.pop().items() if name not in names})
         for path, functions in _published.items():
             if any(names.get(name) is not function for name, function in functions.items()):
                 _contested.add(path)

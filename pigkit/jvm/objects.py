@@ -1,5 +1,7 @@
 """Pig's Java objects as Python's own, and back."""
 
+from __future__ import absolute_import
+
 from _codecs import utf_8_decode
 from array import array
 from itertools import chain, imap  # type: ignore[attr-defined]

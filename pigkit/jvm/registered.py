@@ -1,5 +1,7 @@
 """Makes decorated functions right under plain `REGISTER ... USING jython`, with no jar."""
 
+from __future__ import absolute_import
+
 import sys
 
 from java.lang import Throwable

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from pigunit_py import PigError
+
 LIBRARY = "REGISTER '$PIGKIT/udfs/eval.py' USING jython AS ev;"
 USERS = "REGISTER 'users.py' USING jython AS u;"
 # Reuses the names of a library function, of what the library file imports, and of builtins that it calls.
@@ -54,6 +56,13 @@ def test_the_library_and_a_users_file_leave_each_other_alone(pig, tmp_path, regi
     assert run_in(pig, tmp_path, {"users.py": USERS_FILE}, script)["b"] == [expected]
 
 
+def test_registering_the_library_claims_no_other_files_functions(pig, tmp_path):
+    # Were one claimed, it would work here and fail on a cluster, whose tasks run only the file that has it.
+    files = {"users.py": "def mine(x):\n    return x\n"}
+    with pytest.raises(PigError, match=r"Could not resolve ev\.mine"):
+        run_in(pig, tmp_path, files, f"{USERS} {LIBRARY} LOAD; b = FOREACH a GENERATE ev.mine(x);")
+
+
 def test_a_file_registered_after_the_librarys_first_use_cannot_replace_its_function(pig, tmp_path):
     script = f"""{LIBRARY} LOAD;
         first = FOREACH a GENERATE ev.sort_chars(x) AS x; DESCRIBE first; {USERS}
@@ -97,3 +106,15 @@ def test_library_files_take_their_own_namespace_and_change_no_compiler_flags(fil
     assert f"rpartition('{file.name}')" in preamble
     assert preamble.endswith("pigkit.own_namespace()")
     assert not any(isinstance(each, ast.ImportFrom) and each.module == "__future__" for each in statements)
+
+
+def test_a_registered_file_may_import_its_functions_and_use_pigs_own_decorators(pig, tmp_path):
+    files = {
+        "shared.py": "from pigkit import outputSchema\n"
+        "@outputSchema(lambda inputs: 'n:float')\ndef size(x):\n    return len(x)\n",
+        "users.py": "from shared import size\nfrom pigkit import outputSchema\n"
+        "@outputSchemaFunction('text')\ndef echo(x):\n    return x\n"
+        "@schemaFunction('text')\ndef text(schema):\n    return 't:chararray'\n",
+    }
+    script = f"{USERS} {LIBRARY} LOAD; b = FOREACH a GENERATE u.size(x) + 0.5f, u.echo(x), ev.email_local(x);"
+    assert run_in(pig, tmp_path, files, script)["b"] == [(4.5, "cb@a", "cb")]
