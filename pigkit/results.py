@@ -2,6 +2,8 @@
 
 from __future__ import absolute_import
 
+from itertools import chain
+
 from pigkit.schema import Field
 from pigkit.values import JYTHON, Long, Text, as_text, is_decimal
 
@@ -190,7 +192,28 @@ class Result(object):
 
     def _bag(self, value):
         # type: (Any) -> Any
-        return None if value is None else list(map(self.parts[0].convert_row, self._items(value)))
+        if value is None:
+            return None
+        rows, row = value if type(value) is list else list(self._items(value)), self.parts[0]
+        # Pig makes rows of bare values itself.
+        bare = self.wrappers and len(row.parts) == 1 and row.parts[0].type in _SCALARS
+        if not rows or (row.parts[0] if bare and type(rows[0]) is not tuple else row)._all_fit(rows):
+            return rows
+        return list(map(row.convert_row, rows))
+
+    def _all_fit(self, values):
+        # type: (Any) -> bool
+        """Whether no value needs converting. Asking by column spares a Python call for each one."""
+        types = set(map(type, values))
+        if self.type in EXACT:
+            return types <= {EXACT[self.type], type(None)}
+        if self.type == "long":
+            return types == {Long} and min(values) >= -(2**63) and max(values) < 2**63
+        if self.type == "tuple" and types == {tuple} and set(map(len, values)) == {len(self.parts)}:
+            return all(map(Result._all_fit, self.parts, zip(*values)))
+        if self.type == "bag" and types == {list}:
+            return self.parts[0]._all_fit(list(chain.from_iterable(values)))
+        return False
 
     def convert_row(self, value):
         # type: (Any) -> Any
@@ -205,7 +228,10 @@ class Result(object):
         # type: (Any) -> Any
         if value is None:
             return None
-        if not hasattr(value, "items"):
+        if type(value) is dict and set(map(type, value)) == {Text}:
+            if self.parts[0].type in EXACT and self.parts[0]._all_fit(value.values()):
+                return value
+        elif not hasattr(value, "items"):
             raise self._unfit(value, "it is not a dict")
         try:
             keys = [as_text(key) for key, _ in value.items()]

@@ -11,7 +11,7 @@ import sys
 
 from java.lang import Class, Throwable
 from org.apache.pig.scripting.jython import JythonScriptEngine
-from org.python.core import PyFrame
+from org.python.core import Py, PyFrame
 
 MYPY = False
 if MYPY:
@@ -49,10 +49,10 @@ def leave(frame):
         # REGISTER takes every function in sight for this file's, and a task would then look for it here.
         _set_aside.append(names)
         _pigs("filesLoaded").removeAll(_published.keys())
-        names = type(before)()
+        names = Py.newStringMap()
     names["__pigkit_watch__"] = _RegisterWatch()
     _pigs("interpreter").setLocals(names)
-    own = type(before)()
+    own = Py.newStringMap()
     # The file keeps what it has imported so far, but no other file's idea of a builtin.
     builtins = vars(sys.modules["__builtin__"])
     own.update({name: value for name, value in before.items() if name not in builtins})

@@ -126,14 +126,22 @@ def _carry(java):
     return carrier
 
 
+def _in_map(value):
+    # type: (Any) -> Any
+    """Pig leaves a map's values to Jython, which makes a BigInteger of a long and a byte[] of bytes."""
+    if type(value) is values.Long:
+        return _carry(Long(value))
+    return _carry(DataByteArray(value)) if type(value) is array else value
+
+
 # The last step for the values that Pig's own conversion refuses or gives the wrong type.
 WRAPPERS = {
     "float": lambda number: _carry(Float(number)),
     "biginteger": lambda number: _carry(BigInteger(str(number))),
     "bigdecimal": lambda number: _carry(BigDecimal(str(number))),
     "datetime": lambda time: _carry(_to_joda(time)),
-    "bytearray": lambda data: _carry(DataByteArray(array("b", data))),
-    "map value": lambda value: _carry(Long(value)) if type(value) is values.Long else value,
+    "bytearray": lambda data: array("b", data),
+    "map value": _in_map,
 }  # type: Dict[str, Callable[[Any], Any]]
 
 

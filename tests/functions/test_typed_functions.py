@@ -50,6 +50,12 @@ def test_the_rarer_types_come_back(pig, define):
     assert row == (5, Decimal("0.10"), b"\xff\x00", True, midnight, {"long": 2**40, "time": NOON, "n": 1})
 
 
+def test_one_value_of_the_wrong_type_among_fitting_ones_is_converted(pig, define):
+    [(row,)] = generate(pig, define(FILE, "nearly", "kinds"), "kinds(nearly(x))", "x:chararray", [("k",)])
+    pair = "tuple(tuple(long) list(tuple(float)))"
+    assert row == f"tuple(list(tuple(long) tuple(long)) list({pair} {pair}) dict(long) dict(unicode))"
+
+
 def test_text_survives_in_any_script(pig, define):
     words = ["café", "Привет", "日本語", "😀"]
     rows = generate(pig, define(FILE, "texts"), "FLATTEN(texts(x))", "x:chararray", [(w,) for w in words])

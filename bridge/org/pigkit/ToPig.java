@@ -4,18 +4,21 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.pig.data.BagFactory;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.DataByteArray;
 import org.apache.pig.data.DataType;
 import org.apache.pig.data.NonSpillableDataBag;
-import org.apache.pig.data.BagFactory;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
 import org.apache.pig.scripting.jython.JythonUtils;
 import org.joda.time.DateTime;
 import org.python.core.Py;
 import org.python.core.PyBoolean;
+import org.python.core.PyDictionary;
 import org.python.core.PyFloat;
 import org.python.core.PyGenerator;
 import org.python.core.PyInteger;
@@ -87,6 +90,8 @@ final class ToPig {
                 return given == PyTuple.class ? tuple(((PyTuple) value).getArray()) : null;
             case DataType.BAG:
                 return given == PyList.class || given == PySet.class || value instanceof PyGenerator ? bag(value) : null;
+            case DataType.MAP:
+                return given == PyDictionary.class ? map((PyDictionary) value) : null;
             default:
                 return null;
         }
@@ -101,6 +106,21 @@ final class ToPig {
             converted.add(parts[i].convert(fields[i]));
         }
         return TUPLES.newTupleNoCopy(converted);
+    }
+
+    private Map<String, Object> map(PyDictionary entries) throws IOException {
+        // Pig's own conversion makes a HashMap too, so maps print in the same order either way.
+        Map<String, Object> map = new HashMap<>();
+        PyList keys = entries.keys();
+        for (int i = 0; i < keys.size(); i++) {
+            if (keys.pyget(i).getClass() != PyUnicode.class) {
+                return null;
+            }
+        }
+        for (int i = 0; i < keys.size(); i++) {
+            map.put(((PyUnicode) keys.pyget(i)).getString(), parts[0].convert(entries.__getitem__(keys.pyget(i))));
+        }
+        return map;
     }
 
     private DataBag bag(PyObject rows) throws IOException {

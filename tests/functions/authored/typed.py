@@ -95,6 +95,12 @@ def unfit(case):
     return {"int": (2**31, []), "long": (1, [2**63]), "fields": (1,), "raise": None}[case] or 1 // 0
 
 
+@outputSchema("t:(bare:{(n:long)}, rows:{(t:(n:long), b:{(x:double)})}, l:map[long], raw:map[bytearray])")
+def nearly(key):
+    fitting = ((2**40,), [(0.5,)])
+    return [2**40, 1], [fitting, ((2**40,), [(1,)])], {key: 2**40}, {key: b"\xff"}
+
+
 @outputSchema("n:int")
 def noisy(n):
     warn("café is closed")
