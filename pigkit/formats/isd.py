@@ -23,6 +23,7 @@ from pigkit.layout import (
 )
 
 _MANDATORY_WIDTH = 105
+_WORTHS = (1000, 100, 10, 1)  # of the digits that give the length of the rest
 _UNLIMITED = 22000
 
 _WIND_SPEED = at(66, 69, "WND", 4)
@@ -114,6 +115,18 @@ COLUMNS = [
 
 
 class _Lines(FixedWidth):
+    def check(self, lines: list[bytes]) -> tuple[bytes, list[str] | None]:
+        """`cat` runs two records together when a file lacks its last line end."""
+        grid, decoded = super().check(lines)
+        digits = (grid[place : len(lines) * self._width : self._width] for place in range(4))
+        declared = sum((sum(each) - len(lines) * ord("0")) * worth for each, worth in zip(digits, _WORTHS))
+        if declared + len(lines) * _MANDATORY_WIDTH != sum(map(len, lines)):
+            for line in lines:
+                length = _MANDATORY_WIDTH + int(line[:4])
+                if len(line) >= length + _MANDATORY_WIDTH and line[length : length + 4].isdigit():
+                    raise ValueError(f"a second record starts at position {length + 1}, with no line end")
+        return grid, decoded
+
     def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
         values = super().parse(lines, request)
         if isd_groups.any_wanted(request):
@@ -135,7 +148,7 @@ class _Rows(Csv):
 
 
 LAYOUTS = (
-    # The length in positions 1-4 is wrong in some real lines, so only its form is checked.
+    # The length in positions 1-4 is too great in some real lines, so a short line is no error.
     _Lines(
         COLUMNS,
         shortest=_MANDATORY_WIDTH,

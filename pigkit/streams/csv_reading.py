@@ -74,7 +74,8 @@ class CsvReader:
         return data.decode(self._encoding, "surrogateescape")
 
     def _mark(self, text: str) -> str:
-        if self._header and self._header in text:
+        # In a file of one column, a line like the header may well be a value.
+        if self._header and self._separator in self._header and self._header in text:
             whole_line = rf"(?<![^\r\n])\ufeff?{re.escape(self._header)}(?![^\r\n])"
             text = re.sub(whole_line, lambda found: found[0] + self._separator + _HEADER, text)
         if '""' in text:

@@ -152,6 +152,12 @@ def test_the_length_field_may_be_wrong(read):
     assert [tuple(row.values()) for row in rows] == [(15.0, 2.5), (15.0, None)]
 
 
+@pytest.mark.parametrize("rest", ["", "ADDAA101002595"])
+def test_two_records_on_one_line_are_not_read_as_one(read, rest):
+    with pytest.raises(BadRecord, match=f"line 2: a second record starts at position {106 + len(rest)}"):
+        read("isd", file_of(isd(), isd(rest=rest) + isd()), columns="temperature_c")
+
+
 def test_any_run_of_groups_is_walked_to_its_end():
     chance = random.Random(5)
     for _ in range(200):

@@ -101,6 +101,10 @@ def test_a_row_that_looks_like_the_header_is_kept(csv_file):
     )
 
 
+def test_in_one_column_the_headers_word_is_a_value(csv_file):
+    assert read(csv_file, b"word\npig\nword\n", "word:chararray") == [("pig",), ("word",)]
+
+
 def test_joined_and_unnamed_columns_get_names(csv_file):
     assert (
         csv_file.store.dumps("a::id:int, b::id:int, b::name:chararray, int", []) == b"a::id,b::id,name,$3\n"
