@@ -16,12 +16,17 @@ from pigkit.streams import Rows, Source
 
 @loader(split=lambda options: options["split"])
 def load(
-    source: Source, separator: str = ",", header: bool = True, encoding: str = "utf-8", split: bool = False
+    source: Source,
+    separator: str = ",",
+    header: bool = True,
+    encoding: str = "utf-8",
+    split: bool = False,
+    repeated_headers: str = "",
 ) -> Iterator[object]:
     """`split=true` lets several tasks read one file, in which no cell may then hold a line break."""
     from pigkit.streams.csv_reading import CsvReader
 
-    return CsvReader(source, separator, header, encoding).batches()
+    return CsvReader(source, separator, header, encoding, repeated_headers).batches()
 
 
 @storer(suffix=".csv")

@@ -30,11 +30,17 @@ _QUOTED_EMPTY = "\ud800"
 _HEADER = "\ud801"
 _NUL = "\ud802"
 _EMPTY_TEXT = _QUOTED_EMPTY + '""'
+_TEXT = ("chararray", "bytearray")
 _ROWS_AT_ONCE = 2000
 
 
 class CsvReader:
-    def __init__(self, source: Source, separator: str, has_header: bool, encoding: str) -> None:
+    def __init__(
+        self, source: Source, separator: str, has_header: bool, encoding: str, repeated_headers: str
+    ) -> None:
+        if repeated_headers not in ("", "drop", "keep"):
+            raise StreamError(f"repeated_headers is 'drop' or 'keep', not '{repeated_headers}'")
+        self._repeated_headers = repeated_headers
         try:
             self._encoding = codecs.lookup(encoding).name
         except LookupError:
@@ -74,8 +80,7 @@ class CsvReader:
         return data.decode(self._encoding, "surrogateescape")
 
     def _mark(self, text: str) -> str:
-        # In a file of one column, a line like the header may well be a value.
-        if self._header and self._separator in self._header and self._header in text:
+        if self._header and self._repeated_headers != "keep" and self._header in text:
             whole_line = rf"(?<![^\r\n])\ufeff?{re.escape(self._header)}(?![^\r\n])"
             text = re.sub(whole_line, lambda found: found[0] + self._separator + _HEADER, text)
         if '""' in text:
@@ -119,7 +124,7 @@ class CsvReader:
 
     def _column_parser(self, field: Field) -> Callable[[list[str]], list[Any]]:
         parse = text_column_parser(field)
-        is_text = field.type in ("chararray", "bytearray")
+        is_text = field.type in _TEXT
 
         def parse_marked(cells: list[str]) -> list[Any]:
             try:
@@ -149,7 +154,14 @@ class CsvReader:
 
     def _is_filler(self, row: list[str]) -> bool:
         """A repeated header, or a blank line, except where that is the only way to write null."""
-        return row[-1:] == [_HEADER] or (self._width > 1 and _is_blank(row))
+        if row[-1:] != [_HEADER]:
+            return self._width > 1 and _is_blank(row)
+        if self._width == 1 and self._source.fields[0].type in _TEXT and not self._repeated_headers:
+            raise ValueError(
+                f"{shown(row[0])} may be a value, or the header again; "
+                "give the option 'repeated_headers=keep' or 'repeated_headers=drop'"
+            )
+        return True
 
 
 def _is_blank(row: list[str]) -> bool:

@@ -59,7 +59,8 @@ def test_what_is_stored_loads_back_equal(csv_file, jsonl, table):
     for module in (csv_file, jsonl):
         part = module.store.dumps(schema, rows)
         assert read(module, part, schema) == rows
-        assert read(module, part * 2, schema) == rows * 2  # as `hadoop fs -getmerge` joins part files
+        options = {"repeated_headers": "drop"} if module is csv_file else {}
+        assert read(module, part * 2, schema, **options) == rows * 2  # as `hadoop fs -getmerge` joins them
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -101,8 +102,13 @@ def test_a_row_that_looks_like_the_header_is_kept(csv_file):
     )
 
 
-def test_in_one_column_the_headers_word_is_a_value(csv_file):
-    assert read(csv_file, b"word\npig\nword\n", "word:chararray") == [("pig",), ("word",)]
+def test_in_one_column_the_headers_word_is_not_guessed_at(csv_file):
+    words = (csv_file, b"word\npig\nword\n", "word:chararray")
+    with pytest.raises(BadRecord, match="line 3: 'word' may be a value, or the header again"):
+        read(*words)
+    assert read(*words, repeated_headers="keep") == [("pig",), ("word",)]
+    assert read(*words, repeated_headers="drop") == [("pig",)]
+    assert read(csv_file, b"n\n1\nn\n2\n", "n:int") == [(1,), (2,)]
 
 
 def test_joined_and_unnamed_columns_get_names(csv_file):
