@@ -65,7 +65,7 @@ def _scalars(folder: Path, rows: int) -> Iterator[Figure]:
     def job(definition: str, function: str) -> PigJob:
         script = f"""{definition}
             words = LOAD '$INPUT' AS (word:chararray);
-            found = FILTER words BY {function}(word) == 'aeinrst' OR word < 'aab';
+            found = FILTER words BY {function}(word) < 'aab';
             STORE found INTO '$OUTPUT';"""
         return PigJob(script, {"INPUT": words}, java_options=[f"-Dpython.path={library.build()}"], cwd=folder)
 
