@@ -2,9 +2,11 @@
 
 MYPY = False
 if MYPY:  # Jython has no typing module
-    from typing import Callable, List, TypeVar  # noqa: F401
+    from typing import Any, Callable, Dict, List, TypeVar  # noqa: F401
 
     T = TypeVar("T")
+
+_MOST_REMEMBERED = 1000
 
 
 def once(make):
@@ -19,3 +21,12 @@ def once(make):
         return made[0]
 
     return get
+
+
+def remember(known, key, value):
+    # type: (Dict[Any, T], Any, T) -> T
+    """Keeps what was worked out from an argument that is usually a constant."""
+    if len(known) >= _MOST_REMEMBERED:
+        known.clear()
+    known[key] = value
+    return value

@@ -3,7 +3,7 @@
 from __future__ import absolute_import
 
 from pigkit.functions import once
-from pigkit.values import as_text
+from pigkit.values import JYTHON, as_text
 
 MYPY = False
 if MYPY:
@@ -23,16 +23,21 @@ def is_address(text):
     # type: (Any) -> bool
     """RFC 5322's dot-atom form, with RFC 6531's other scripts, at a domain that has a dot."""
     text = as_text(text).strip()
-    return len(text) <= _MOST_CHARACTERS and _address_pattern().match(text) is not None
+    return len(text) <= _MOST_CHARACTERS and bool(_matches()(text))
 
 
 @once
-def _address_pattern():
+def _matches():
     # type: () -> Any
-    import re
-
     atom = r'[^\s\x00-\x1f\x7f"(),.:;<>@\[\\\]]+'
     letter = r"[^\s\x00-/:-@\[-`{-\x7f]"
     label = r"%s+(?:-+%s+)*" % (letter, letter)
     pattern = r"(?=[^@]{1,64}@)%s(?:\.%s)*@(?:%s\.)+(?![0-9]+$)%s$" % (atom, atom, label, label)
-    return re.compile(pattern, re.UNICODE)
+    if JYTHON:  # whose own `re` takes microseconds to start on each text
+        from java.util.regex import Pattern
+
+        matcher = Pattern.compile(pattern, Pattern.UNICODE_CHARACTER_CLASS).matcher
+        return lambda text: matcher(text).matches()
+    import re
+
+    return re.compile(pattern).match

@@ -7,12 +7,19 @@ from codecs import latin_1_decode, utf_8_decode, utf_8_encode
 from hashlib import md5, sha1, sha224, sha256, sha384, sha512
 
 from pigkit import warn
-from pigkit.values import Long, Text
+from pigkit.functions import remember
+from pigkit.values import JYTHON, Long, Text
+
+if JYTHON:
+    from org.apache.commons.codec.digest import DigestUtils
+
+    _md5_of_text = DigestUtils.md5Hex  # one call into Java, where hashlib needs three
 
 MYPY = False
 if MYPY:
-    from typing import Any  # noqa: F401
+    from typing import Any, Dict, Tuple  # noqa: F401
 
+_samplers = {}  # type: Dict[Any, Tuple[str, str]]
 _from_hex = float.fromhex
 _DIGESTS = {"md5": md5, 1: sha1, 224: sha224, 256: sha256, 384: sha384, 512: sha512}
 _BASE64_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -51,14 +58,25 @@ def fraction(data):
 
 def is_sampled(key, rate, seed):
     # type: (Any, Any, Any) -> bool
-    share = -1.0 if rate is None else float(rate)
-    if not 0.0 <= share <= 1.0:
+    start, cut = _samplers.get((rate, seed)) or _new_sampler(rate, seed)
+    if JYTHON and key.__class__ is Text:
+        return _md5_of_text(start + key) < cut  # type: ignore[no-any-return]
+    return md5(to_bytes(start) + to_bytes(key)).hexdigest() < cut
+
+
+def _new_sampler(rate, seed):
+    # type: (Any, Any) -> Tuple[str, str]
+    """What precedes a key, and the first digest that is not kept."""
+    if rate is None or not 0 <= float(rate) <= 1:
         raise ValueError("expected a rate from 0 to 1, found %s" % rate)
-    return fraction((b"0:" if seed == 0 else to_bytes(seed) + b":") + to_bytes(key)) < share
+    cut = "g" if float(rate) == 1 else "%032x" % int(float(rate) * 2**128)
+    return remember(_samplers, (rate, seed), (to_bytes(seed).decode("utf-8") + ":", Text(cut)))
 
 
 def hex_digest(algorithm, value):
     # type: (Any, Any) -> str
+    if JYTHON and algorithm == "md5" and value.__class__ is Text:
+        return _md5_of_text(value)  # type: ignore[no-any-return]
     if algorithm not in _DIGESTS:
         raise ValueError("expected SHA's bits to be 1, 224, 256, 384 or 512, found %r" % algorithm)
     return Text(_DIGESTS[algorithm](to_bytes(value)).hexdigest())  # type: ignore[no-any-return]
@@ -66,7 +84,8 @@ def hex_digest(algorithm, value):
 
 def to_base64(value):
     # type: (Any) -> str
-    return latin_1_decode(b2a_base64(to_bytes(value))[:-1])[0]
+    data = utf_8_encode(value)[0] if value.__class__ is Text else to_bytes(value)
+    return latin_1_decode(b2a_base64(data)[:-1])[0]
 
 
 def from_base64(text, decode):

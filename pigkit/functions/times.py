@@ -7,7 +7,7 @@ from itertools import compress
 from operator import add, is_, is_not, sub
 
 from pigkit import warn
-from pigkit.functions import rows
+from pigkit.functions import remember, rows
 from pigkit.functions.dates import parse_millis
 from pigkit.functions.encoding import to_bytes
 from pigkit.values import Long, Text, as_text
@@ -19,7 +19,6 @@ if MYPY:
     from pigkit.functions.rows import Bag  # noqa: F401
 
 _UNIT_MILLIS = {"s": 1000, "m": 60000, "h": 3600000, "d": 86400000}
-_MOST_REMEMBERED = 1000
 _bounds = {}  # type: Dict[Any, Any]
 _gaps = {}  # type: Dict[Any, Any]
 
@@ -56,7 +55,7 @@ def _bound(time):
     found = millis(time)
     if found is None and time is not None:
         raise ValueError("cannot read the bound %.100r as a time" % time)
-    return _remember(_bounds, time, found)
+    return remember(_bounds, time, found)
 
 
 def _gap_millis(gap):
@@ -67,15 +66,7 @@ def _gap_millis(gap):
     amounts, units = spaced.split()[::2], spaced.split()[1::2]
     if len(amounts) != len(units) or not "".join(amounts).isdigit() or not set(units) <= set(_UNIT_MILLIS):
         raise ValueError("expected a gap such as '90s', '1h30m' or '2d', found '%s'" % gap)
-    return _remember(_gaps, gap, sum([int(n) * _UNIT_MILLIS[unit] for n, unit in zip(amounts, units)]))
-
-
-def _remember(known, key, value):
-    # type: (Dict[Any, Any], Any, Any) -> Any
-    if len(known) >= _MOST_REMEMBERED:
-        known.clear()
-    known[key] = value
-    return value
+    return remember(_gaps, gap, sum([int(n) * _UNIT_MILLIS[unit] for n, unit in zip(amounts, units)]))
 
 
 def sessionize(bag, gap, position):

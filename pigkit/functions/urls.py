@@ -8,41 +8,48 @@ from pigkit.functions import once
 
 MYPY = False
 if MYPY:
-    from typing import Any, Callable, Dict, Optional, Tuple  # noqa: F401
+    from typing import Any, Dict, Optional, Tuple  # noqa: F401
 
-
-@once
-def _matcher():
-    # type: () -> Callable[[str], Any]
-    import re
-
-    return re.compile(
-        "(?:([a-zA-Z][a-zA-Z0-9+.-]*):)?"
-        "(?://(?:[^/?#]*@)?(?:\\[([^]/?#]*)\\]|([^:/?#]*))([^/?#]*))?"
-        "([^?#]*)(?:\\?([^#]*))?(?:#(.*))?",
-        re.DOTALL,
-    ).match
+_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_IN_SCHEME = _LETTERS + "0123456789+.-"
 
 
 def parts(url):
     # type: (str) -> Optional[Tuple[Any, ...]]
     """Scheme, host, port, path, query and fragment. None if the port is bad."""
-    scheme, address, host, after_host, path, query, fragment = _matcher()(url.strip()).groups()
-    port = None
-    if after_host and after_host != ":":
-        digits = after_host[1:]
-        if after_host[0] != ":" or digits.strip("0123456789") or len(digits) > 20 or int(digits) > 65535:
-            return None
-        port = int(digits)
-    host = host or address
-    return (
-        scheme and scheme.lower(),
-        host.lower() if host else None,
-        port,
-        path or None,
-        query or None,
-        fragment or None,
-    )
+    path, _, fragment = url.strip().partition("#")
+    path, _, query = path.partition("?")
+    scheme, colon, rest = path.partition(":")
+    if colon and scheme and scheme[0] in _LETTERS and not scheme.strip(_IN_SCHEME):
+        path = rest
+    else:
+        scheme = ""
+    host, port = "", None
+    if path[:2] == "//":
+        host, slash, path = path[2:].partition("/")
+        path = slash + path
+        if "@" in host:
+            host = host.rpartition("@")[2]
+        if ":" in host or "[" in host:
+            try:
+                host, port = _host_and_port(host)
+            except ValueError:
+                return None
+    return scheme.lower() or None, host.lower() or None, port, path or None, query or None, fragment or None
+
+
+def _host_and_port(authority):
+    # type: (str) -> Tuple[str, Optional[int]]
+    if authority[0] == "[":  # an IPv6 address
+        host, rest = authority[1:].split("]")
+    else:
+        host = authority.partition(":")[0]
+        rest = authority[len(host) :]
+    if rest in ("", ":"):
+        return host, None
+    if rest[0] != ":" or rest[1:].strip("0123456789") or len(rest) > 20 or int(rest[1:]) > 65535:
+        raise ValueError(authority)
+    return host, int(rest[1:])
 
 
 def parameters(url):

@@ -2,7 +2,7 @@
 
 from __future__ import absolute_import, unicode_literals
 
-from codecs import utf_8_encode
+from codecs import latin_1_decode, utf_8_encode
 
 from pigkit.functions import once
 from pigkit.values import Text, as_text
@@ -23,19 +23,14 @@ _WORD = "[%s]\\p{M}*+|[%s][%s\\p{M}]*+|%s[%s\\p{M}]*+(?:['\u200c\u200d]%s[%s\\p{
     (_ALONE, _KATAKANA, _KATAKANA) + (_LETTER,) * 4
 )
 
-
-@once
-def _ascii_words():
-    # type: () -> Callable[[str], List[str]]
-    import re
-
-    return re.compile("[a-zA-Z0-9]+(?:'[a-zA-Z0-9]+)*").findall
+# Jython's `re` takes microseconds to start on each text, so ASCII is split by `translate`.
+_SPACED = bytes(bytearray([c if c < 128 and (chr(c).isalnum() or c == 39) else 32 for c in range(256)]))
+_SPACED_LOWER = bytes(bytearray([c + 32 if 65 <= c <= 90 else c for c in bytearray(_SPACED)]))
 
 
 @once
 def _unicode_words():
     # type: () -> Callable[[str], List[str]]
-    # Jython's `re` knows neither scripts nor combining marks.
     from java.text import Normalizer
     from java.util.regex import Pattern
 
@@ -57,9 +52,13 @@ def tokens(text, lower):
     # type: (str, bool) -> List[str]
     if text.__class__ is not Text:
         text = as_text(text)
-    if lower:
-        text = text.lower()
-    return (_ascii_words() if _is_ascii(text) else _unicode_words())(text)
+    raw, length = utf_8_encode(text)
+    if len(raw) != length:
+        return _unicode_words()(text.lower() if lower else text)
+    spaced = latin_1_decode(raw.translate(_SPACED_LOWER if lower else _SPACED))[0]
+    if "'" in spaced:  # only one between two letters stays
+        spaced = (" %s " % spaced).replace("''", "  ").replace(" '", "  ").replace("' ", "  ")
+    return spaced.split()
 
 
 def ngrams(text, n, lower):
@@ -86,13 +85,8 @@ def edit_distance(first, second):
     both = first + second
     if len(both) > MAX_COMPARED:
         raise ValueError("the texts have %d characters together; the limit is %d" % (len(both), MAX_COMPARED))
-    if not _is_ascii(both) and max(map(ord, both)) > 0xFFFF:
+    if len(utf_8_encode(both)[0]) > len(both) and max(map(ord, both)) > 0xFFFF:
         # Java would count such a character as two, so give each character a small number instead.
         small = {ord(character): number for number, character in enumerate(set(both))}
         first, second = first.translate(small), second.translate(small)
     return _levenshtein()(first, second)
-
-
-def _is_ascii(text):
-    # type: (str) -> bool
-    return len(utf_8_encode(text)[0]) == len(text)

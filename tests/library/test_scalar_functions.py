@@ -5,6 +5,7 @@ import functools
 import hashlib
 import math
 import random
+import re
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, quote_plus, urlsplit
 
@@ -214,3 +215,10 @@ def test_time_ranges_are_half_open_in_every_form(each):
 def test_misuse_is_an_error_that_says_why(each, call, cause):
     with pytest.raises(PigError, match=cause):
         each(call, "n:int, text:chararray", [(1, "a" * 30000)])
+
+
+def test_ascii_splits_as_other_text_does(each):
+    plain = texts("a'Z'1' _-\t", 300)
+    found = each("ev.word_tokens(text), ev.word_tokens(CONCAT(text, '…'))", "text:chararray", plain)
+    expected = [list(zip(re.findall("[a-z1]+(?:'[a-z1]+)*", text.lower()))) for text in plain]
+    assert found == list(zip(expected, expected))
