@@ -14,10 +14,12 @@ HADOOP_PREFIX = "org.apache.hadoop.shaded"
 def relocated(group: str, prefix: str, packages: Sequence[str]) -> list[Path]:
     """Cached copies of a table's jars, in which each of the packages has moved under `prefix`."""
     rules = "".join(f"rule {package}.** {prefix}.@0\n" for package in packages)
-    return [_relocated(jar, rules) for jar in jars.fetch(group)]
+    return [renamed(jar, rules) for jar in jars.fetch(group)]
 
 
-def _relocated(jar: Path, rules: str) -> Path:
+def renamed(jar: Path, rules: str) -> Path:
+    """A cached copy of a pinned jar, changed by jarjar's rules."""
+
     def write(target: Path) -> None:
         rules_file = target.with_name("rules")
         rules_file.write_text(rules, encoding="ascii")

@@ -12,12 +12,13 @@ import subprocess
 import sys
 import tempfile
 import threading
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pigunit_py.runtime import compiler, jars, java, stack
-from pigunit_py.runtime.relocation import HADOOP_PREFIX, relocated
+from pigunit_py.runtime import cache, compiler, jars, java, stack
+from pigunit_py.runtime.relocation import HADOOP_PREFIX, relocated, renamed
 
 NODE = Path(__file__).with_name("node")
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
@@ -71,12 +72,10 @@ class Cluster:
         return self.hadoop("org.apache.hadoop.fs.FsShell", *arguments, cwd=cwd).stdout
 
     def install_tez(self):
-        """Returns the variables that lead a client to it. Its protobuf is renamed to fit these Hadoop jars."""
+        """Returns the variables that lead a client to it."""
         home = self.folder / "tez"
         home.mkdir()
-        for jar in relocated(
-            "tez+roaringbitmap", HADOOP_PREFIX, ["com.google.protobuf", "com.google.inject"]
-        ):
+        for jar in [_hadoop_with_plain_protobuf(), *jars.fetch("tez+roaringbitmap")]:
             shutil.copy(jar, home)
         self.fs("-put", home, "/tez", cwd=home)
         return {"TEZ_HOME": str(home)}
@@ -124,7 +123,7 @@ def started(hidden):
 
 
 def _install(folder):
-    for name in ("conf", "lib", "java", "tmp"):
+    for name in ("conf", "lib", "java", "logs", "tmp"):
         (folder / name).mkdir()
     libraries = [jar for jar in jars.fetch(stack.DEFAULT) if jar.name.startswith(HADOOP_LIBRARIES)]
     # The minicluster jar lacks MapReduce's master and shuffle, so Hadoop's plain ones are renamed to fit it.
@@ -140,6 +139,21 @@ def _install(folder):
             ElementTree.SubElement(entry, "name").text = key
             ElementTree.SubElement(entry, "value").text = str(value)
         ElementTree.ElementTree(root).write(folder / "conf" / name)
+
+
+def _hadoop_with_plain_protobuf():
+    """Hadoop's RPC classes, calling protobuf by the name that Tez and Pig know, as in an installed Hadoop."""
+    (api,) = [jar for jar in jars.fetch(stack.DEFAULT) if jar.name.startswith("hadoop-client-api")]
+    package = f"{HADOOP_PREFIX}.com.google.protobuf"
+
+    def write(path):
+        with zipfile.ZipFile(api) as source, zipfile.ZipFile(path, "w") as target:
+            for name in source.namelist():
+                if package.replace(".", "/").encode() in (content := source.read(name)):
+                    target.writestr(name, content)
+
+    users = cache.entry(f"relocated/{api.parent.name}/hadoop-rpc.jar", write)
+    return renamed(users, f"rule {package}.** com.google.protobuf.@1\n")
 
 
 def _settings(folder):
@@ -190,6 +204,8 @@ def _settings(folder):
             "mapreduce.client.submit.file.replication": 1,
             "mapreduce.client.completion.pollinterval": 200,
             "mapreduce.task.io.sort.mb": 8,
+            "mapreduce.map.memory.mb": 1024,
+            "mapreduce.reduce.memory.mb": 1024,
             "mapreduce.map.speculative": "false",
             "mapreduce.reduce.speculative": "false",
             "mapreduce.job.reduce.slowstart.completedmaps": 1,

@@ -45,6 +45,7 @@ def cluster(project):
     with minicluster.started(hidden=[CHECKOUT, cache.root(), project]) as running:
         running.fs("-put", "data", "/data", cwd=project)
         yield running
+        shutil.copytree(running.folder / "logs", project.parent / "logs")  # to read after a failure
 
 
 def lines_in(folder):
@@ -117,7 +118,9 @@ def test_the_mail_job_from_an_export(project, on_yarn, locally):
         rows = [json.loads(line) for line in lines]
         return sorted(json.dumps(row | {"path": row["path"].rpartition("/data/")[2]}) for row in rows)
 
-    assert messages(on_yarn) == messages(locally)
+    found = messages(on_yarn)
+    assert found == messages(locally)
+    assert len(found) > 1
 
 
 def test_functions_and_a_loader_with_no_jar(project, on_yarn, locally):

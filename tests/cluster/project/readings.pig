@@ -16,6 +16,6 @@ machines = FOREACH (GROUP readings BY machine) GENERATE
     FLATTEN(tally(readings.id)), ROUND_TO(geometric_mean(readings.value), 6);
 STORE machines INTO '$OUTPUT/machines';
 
-few = FILTER readings BY id % 10000 == 0;
+few = FILTER readings BY id % 10000L == 0L;
 tasks = FOREACH few GENERATE $3, FLATTEN(mine.surroundings('$LAUNCHER_FILES'));
 STORE tasks INTO '$OUTPUT/tasks';
