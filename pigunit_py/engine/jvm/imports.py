@@ -6,7 +6,7 @@ import zipimport
 from java.io import ByteArrayInputStream, File
 from java.nio.file import Files
 from org.apache.commons.collections.map import LRUMap
-from org.python.core import BytecodeLoader, Py, imp
+from org.python.core import BytecodeLoader, imp
 
 MYPY = False
 if MYPY:
@@ -20,12 +20,12 @@ _code_by_source = LRUMap(500)
 def path_hook(entry):
     # type: (str) -> Any
     # An entry is UTF-8 bytes or text, which Jython cannot compare once they hold an accent.
-    encoded = entry if isinstance(entry, bytes) else Py.fileSystemEncode(entry)  # type: Any
+    encoded = entry if isinstance(entry, bytes) else entry.encode("utf-8")  # type: Any
     if encoded.startswith(_UNCHANGING):
         if encoded not in _archives:
             _archives[encoded] = _Archive(encoded)
         return _archives[encoded]
-    folder = Py.fileSystemDecode(encoded)
+    folder = encoded.decode("utf-8", "replace")
     if File(folder or ".").isDirectory():
         return _Folder(folder)
     raise ImportError(entry)

@@ -79,7 +79,7 @@ def _serve(channel, scratch):
             for state in states:
                 state.restore()
             answer = _run_in_new_thread(JSONValue.parse(channel.inbox.take()), channel, scratch)
-    finally:
+    except:  # noqa: E722  # in Jython, nothing narrower catches both Python's errors and Java's
         sys.stderr = stderr
         sys.excepthook(*sys.exc_info())
         Runtime.getRuntime().halt(1)
