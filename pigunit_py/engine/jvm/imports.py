@@ -2,6 +2,7 @@
 
 import sys
 import zipimport
+from _codecs import utf_8_decode, utf_8_encode  # str.encode would import a codec, through our hook
 
 from java.io import ByteArrayInputStream, File
 from java.nio.file import Files
@@ -20,12 +21,12 @@ _code_by_source = LRUMap(500)
 def path_hook(entry):
     # type: (str) -> Any
     # An entry is UTF-8 bytes or text, which Jython cannot compare once they hold an accent.
-    encoded = entry if isinstance(entry, bytes) else entry.encode("utf-8")  # type: Any
+    encoded = entry if isinstance(entry, bytes) else utf_8_encode(entry)[0]  # type: Any
     if encoded.startswith(_UNCHANGING):
         if encoded not in _archives:
             _archives[encoded] = _Archive(encoded)
         return _archives[encoded]
-    folder = encoded.decode("utf-8", "replace")
+    folder = utf_8_decode(encoded, "replace")[0]
     if File(folder or ".").isDirectory():
         return _Folder(folder)
     raise ImportError(entry)
