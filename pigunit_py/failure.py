@@ -30,6 +30,9 @@ _TASK_LOGGERS = ("LocalJobRunner", "ControlledJob", "Launcher")
 # How Tez introduces a task's exception, inside its own account of the whole job.
 _TEZ_ATTEMPT = re.compile(r".*?TaskAttempt \d+ failed, info=\[(?:.*?attempt_\w+:|Error: )", re.DOTALL)
 _MEANINGS = {
+    r"Could not resolve org\.pigkit\.(Udf|Aggregate|Accumulate|Loader|Storer)\b": (
+        "Start the script with: REGISTER '$PIGKIT/pigkit.jar';"
+    ),
     r'^Encountered .*"\\ufeff': "The file starts with a byte order mark. Save it as UTF-8 without one.",
     r"^Lexical error .*<EOF>": "The last statement lacks its ';', or a quote or bracket is never closed.",
 }

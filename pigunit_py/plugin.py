@@ -142,4 +142,4 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
     reports = [report for reports in terminalreporter.stats.values() for report in reports]
     changes = sorted(change for report in reports for change in getattr(report, _UPDATED, ()))
     terminalreporter.section("expected files")
-    terminalreporter.line("\n".join(changes) or "Nothing needed updating.")
+    terminalreporter.line("\n".join(changes) or "No file was changed.")

@@ -86,7 +86,8 @@ class Progress:
             self._jobs, self._job = int(plan[1]), 0
         elif aliases := re.fullmatch(r"Processing aliases (.*)", message):
             self._job += 1
-            self._tell(f"Job {self._job} of {max(self._job, self._jobs)}: {aliases[1].replace(',', ', ')}")
+            named = [alias for alias in aliases[1].split(",") if alias[:1].isalpha()]  # Pig numbers the rest
+            self._tell(f"Job {self._job} of {max(self._job, self._jobs)}: {', '.join(named)}")
         elif re.fullmatch(r"[1-9]\d?% complete", message) and time.monotonic() > self._next_percentage:
             self._tell(message)
         for rows, location in re.findall(r'^Successfully stored (\d+) records.* in: "(.*)"$', text, re.M):

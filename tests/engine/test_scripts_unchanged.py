@@ -125,6 +125,7 @@ def seen(n):
         (LOAD + "b = FILTR a;", ["line 2"]),
         ("a = LOAD 'absent'; STORE a INTO 'out';", ["absent", "does not exist"]),
         ("a = LOAD '$NOWHERE';", ["NOWHERE"]),
+        ("a = LOAD 'x' USING org.pigkit.Loader('l.py');", ["line 1", "REGISTER '$PIGKIT/pigkit.jar'"]),
         (LOAD + "ASSERT a BY n < 3, 'too big'; STORE a INTO 'out';", ["too big"]),
         (LOAD + "STORE a INTO 'n.tsv';", ["already exists"]),
         (

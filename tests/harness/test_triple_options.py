@@ -181,7 +181,7 @@ def test_update_writes_what_differs_and_nothing_else(inner_pytest):
     )
     again = inner_pytest("--pig-update")
     again.assert_outcomes(passed=6)
-    again.stdout.fnmatch_lines(["Nothing needed updating."])
+    again.stdout.fnmatch_lines(["No file was changed."])
 
 
 def test_update_keeps_the_last_expectation_of_a_script_that_stores_nothing(inner_pytest):
