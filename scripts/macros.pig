@@ -172,5 +172,6 @@ DEFINE stratified_sample(rows, stratum, rate, seed) RETURNS drawn {
     pigkit_sized = FOREACH pigkit_strata GENERATE
         FLATTEN(group), pigkit_lots, (int) CEIL((1 - 1e-14) * $rate * COUNT_STAR(pigkit_lots)) AS pigkit_quota;
     pigkit_drawn = FOREACH pigkit_sized GENERATE FLATTEN(TOP(pigkit_quota, 2, pigkit_lots));
-    $drawn = FOREACH pigkit_drawn GENERATE FLATTEN(pigkit_row);
+    pigkit_rows = FOREACH pigkit_drawn GENERATE pigkit_row AS pigkit_row;
+    $drawn = FOREACH pigkit_rows GENERATE FLATTEN(pigkit_row);
 };

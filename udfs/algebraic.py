@@ -174,6 +174,8 @@ class weighted_mean(statistics.Sums):
 class max_row(rows.Extreme):
     """The row with the largest value at `position`, counted from 0. Of tied rows, the one that sorts last.
 
+    Untyped values that spell numbers are compared as numbers.
+
     Null and empty: rows whose value is null or NaN are skipped; no values give null.
 
     Example:
@@ -192,6 +194,8 @@ class max_row(rows.Extreme):
 @algebraic(schemas.row_by_position, rows=True, joda=True)
 class min_row(rows.Extreme):
     """The row with the smallest value at `position`, counted from 0. Of tied rows, the one that sorts first.
+
+    Untyped values that spell numbers are compared as numbers.
 
     Null and empty: rows whose value is null or NaN are skipped; no values give null.
 

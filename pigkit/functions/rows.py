@@ -85,6 +85,19 @@ def column(rows, *positions):
     )
 
 
+def _size(value):
+    # type: (Any) -> Any
+    """As `order`, but an untyped field that spells a number is that number, as it is to Pig's MAX."""
+    if type(value) is tuple:
+        return 1, list(map(_size, value))
+    if type(value) is not bytes:
+        return order(value)
+    try:
+        return (1, float(value), value) if not value.strip(b" +-.0123456789eE") else (2, value)
+    except ValueError:
+        return 2, value
+
+
 class Extreme(object):
     """A state is a list of the best row so far, which is empty while no row has had a value."""
 
@@ -101,8 +114,8 @@ class Extreme(object):
             return self.initial(
                 [row for row, value in zip(rows, values) if value is not None and value == value]
             )
-        if values and type(values[0]) not in _PLAIN:
-            values = list(map(order, values))
+        if values and (type(values[0]) is bytes or type(values[0]) not in _PLAIN):
+            values = list(map(_size, values))
         best = [self.choose(values)] if values else []
         return best and [pick(self.choose, list(compress(rows, map(eq, values, best * len(values)))))]
 

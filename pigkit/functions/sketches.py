@@ -12,7 +12,7 @@ from itertools import chain
 from pigkit.functions import once, statistics
 from pigkit.functions.encoding import to_bytes
 from pigkit.functions.rows import has_nan
-from pigkit.values import Long, Text
+from pigkit.values import JYTHON, Long, Text
 
 MYPY = False
 if MYPY:
@@ -61,6 +61,8 @@ class DistinctCount(object):
         if not 4 <= precision <= 21:
             raise ValueError("the precision must be from 4 to 21, not %s" % precision)
         self.precision = precision
+        if JYTHON:
+            _hyperloglog()  # so that a missing jar shows on small input too
 
     def initial(self, values, *more_columns):
         # type: (Sequence[Any], *Sequence[Any]) -> Any
@@ -115,6 +117,8 @@ class Quantiles(object):
             raise ValueError("the error must be at least 0.0001 and below 1, not %s" % error)
         self.fractions = statistics.fractions(str(0.5 if fractions == "" else fractions).split(","))
         self.error = error
+        if JYTHON:
+            _ddsketch()
 
     def initial(self, values):
         # type: (Sequence[Any]) -> Any

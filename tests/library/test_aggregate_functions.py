@@ -16,11 +16,12 @@ from pigkit.testing import check_algebraic
 from pigunit_py import PigError
 
 FILE = "udfs/algebraic.py"
+JAR = "REGISTER '$PIGKIT/pigkit.jar';"
 FUNCTIONS = runpy.run_path(str(Path(__file__).parents[2] / FILE))
 
 
 def defines(**options):
-    lines = ["REGISTER '$PIGKIT/pigkit.jar';"]
+    lines = [JAR]
     for name in [name for name, value in FUNCTIONS.items() if hasattr(value, "pigkit")]:
         arguments = "".join(f", '{option}'" for option in options.get(name, ()))
         lines.append(f"DEFINE {name} org.pigkit.Aggregate('{FILE}', '{name}'{arguments});")
@@ -88,7 +89,7 @@ def test_through_pig(pig, way):
         f"{name}(rows.({', '.join(f'${at + 1}' for at in used)}))" for name, (used, _) in ORACLES.items()
     ]
     run = pig.run(
-        f"""{defines() if way == "Aggregate" else f"REGISTER '{FILE}' USING jython;"}
+        f"""{defines() if way == "Aggregate" else f"{JAR} REGISTER '{FILE}' USING jython;"}
         rows = LOAD 'rows' AS (key:int, x:float, weight:long, label:chararray);
         found = FOREACH (GROUP rows BY key) GENERATE group, {", ".join(calls)};""",
         given={"rows": [(key, *row) for key, rows in groups.items() for row in rows]},
@@ -133,6 +134,8 @@ def test_variance_is_steady_at_a_billion():
         ("max_row", [(math.nan, 1), (None, 2), (1.0, None), (1.0, 0)], (1.0, 0)),
         ("min_row", [(1, [(2,)], {"a": 1}), (1, [(1,)], {"a": 2})], (1, [(1,)], {"a": 2})),
         ("value_counts", [({"a": 1},), (None,), ({"a": 1},)], [({"a": 1}, 2), (None, 1)]),
+        ("max_row", [(b"9",), (b"10",), (b"-20",)], (b"10",)),
+        ("max_row", [((b"2020-01-02",),), ((None,),), ((b"2020-01-10",),)], ((b"2020-01-10",),)),
         ("value_counts", [], []),
         ("mode", [3, 2, 3, 2, None, None, None], 2),
         ("vector_mean", [((1, 2),), ((3, None),), (None,), ((2, 4),)], (1.5, 3.0)),
@@ -232,3 +235,8 @@ def test_a_reservoir_stays_small_and_fair_when_it_must_drop_rows():
         assert len(state[0]) <= 6000
     assert reservoir.final(state) == FUNCTIONS["reservoir_sample"](rows, size=200)
     assert reservoir.final(state).count((-1,)) == pytest.approx(50, abs=20)
+
+
+def test_a_sketch_without_the_jar_says_so_even_on_one_row(pig):
+    with pytest.raises(PigError, match="sketches need the jar"):
+        pig.call(FILE, "approx_distinct", [(1,)])
