@@ -33,6 +33,7 @@ _MEANINGS = {
     r"Could not resolve org\.pigkit\.(Udf|Aggregate|Accumulate|Loader|Storer)\b": (
         "Start the script with: REGISTER '$PIGKIT/pigkit.jar';"
     ),
+    r"Operator\.hashCode\(|this\.mKey": "Pig 0.17 needs Java 8 for this script. Set PIGKIT_JAVA_HOME to one.",
     r'^Encountered .*"\\ufeff': "The file starts with a byte order mark. Save it as UTF-8 without one.",
     r"^Lexical error .*<EOF>": "The last statement lacks its ';', or a quote or bracket is never closed.",
 }

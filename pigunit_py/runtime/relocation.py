@@ -29,4 +29,5 @@ def renamed(jar: Path, rules: str) -> Path:
         if done.returncode or not target.exists():
             raise PigkitError(f"Cannot rename the packages of {jar.name}:\n{done.stdout}{done.stderr}")
 
-    return cache.entry(f"relocated/{cache.fingerprint([jar.parent.name, rules])}/{jar.name}", write)
+    name = f"{jar.stem}-renamed.jar"  # a task keeps all its jars in one folder, and Tez brings the original
+    return cache.entry(f"relocated/{cache.fingerprint([jar.parent.name, rules])}/{name}", write)

@@ -49,8 +49,7 @@ def stack():
     ("settings", "expected"),
     [
         pytest.param(OLD_PIG | JAVA_8, "0.17 2.7.0 3.3.6 1.8 local", id="pig-0.17-java-8"),
-        pytest.param(TEZ, "0.18 2.7.4 3.5.0 25 tez_local", id="tez"),
-        pytest.param(OLD_PIG, "0.17 2.7.0 3.5.0 25 local", id="pig-0.17", marks=slow),
+        pytest.param(TEZ, "0.18 2.7.4 3.5.0 25 tez", id="tez"),
         pytest.param(JAVA_8, "0.18 2.7.4 3.3.6 1.8 local", id="java-8", marks=slow),
     ],
 )
@@ -69,6 +68,14 @@ def test_the_triples_pass(settings, expected, tmp_path):
     done = subprocess.run(command, cwd=CHECKOUT, env=os.environ | settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-8000:] + done.stderr[-2000:]
     assert int(re.search(r"(\d+) passed", done.stdout)[1]) > len(list(TRIPLES.glob("*/case.toml")))
+
+
+@slow
+def test_says_when_the_old_pig_needs_java_8():
+    command = [sys.executable, "-m", "pigunit_py", "run", "sensors"]
+    done = subprocess.run(command, env=os.environ | OLD_PIG, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "Pig 0.17 needs Java 8 for this script" in done.stderr
 
 
 @pytest.mark.parametrize(

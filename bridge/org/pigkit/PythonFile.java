@@ -30,6 +30,8 @@ final class PythonFile {
     private static final Pattern IMPORT = Pattern.compile(
         "\\b(?:from[ \\t]+(\\.*)([\\w.]*)[ \\t]+)?import[ \\t]*(\\([^)]*\\)|[\\w.,\\t ]*)");
     private static final String SOURCES = "sources", FOLDERS = "folders", FILE = "file", UNPACKED = "pigkit.unpacked.";
+    private static final String FINDER = "finder";
+    private static final Long THIS_JVM = System.nanoTime();
 
     final File file;
     /** Where the file's imports are found. The library comes last. */
@@ -46,8 +48,10 @@ final class PythonFile {
     static PythonFile find(String name) throws IOException {
         UDFContext context = UDFContext.getUDFContext();
         Properties found = context.getUDFProperties(PythonFile.class, new String[] {name});
-        if (found.isEmpty() || context.isFrontend()) {
+        // A combiner on Tez passes for the front end, so ask too whether this JVM found the file.
+        if (found.isEmpty() || (context.isFrontend() && THIS_JVM.equals(found.get(FINDER)))) {
             search(name, found);
+            found.put(FINDER, THIS_JVM);
         }
         @SuppressWarnings("unchecked")
         Map<String, String> sources = (Map<String, String>) found.get(SOURCES);
