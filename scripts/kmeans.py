@@ -50,7 +50,7 @@ if __name__ == "__main__":
     if from_canopies:
         _, tight = thresholds(settings)
         points = Points(settings)
-        _, centres = points.canopies(tight)
+        centres = points.canopies(tight)[1]
     elif "CENTRES" in settings:
         points = Points(settings)
         centres = points.given_centres()
