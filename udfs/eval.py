@@ -292,9 +292,11 @@ def great_circle_km(lat1, lon1, lat2, lon2):
         lengths = FOREACH flights GENERATE ROUND(ev.great_circle_km(lat1, lon1, lat2, lon2));
         -- (5541)
     """
-    if lat1 is None or lon1 is None or lat2 is None or lon2 is None:
-        return None
     try:
+        if lat1.__class__ is lon1.__class__ is lat2.__class__ is lon2.__class__ is float:
+            return geo.great_circle_km(lat1, lon1, lat2, lon2)
+        if lat1 is None or lon1 is None or lat2 is None or lon2 is None:
+            return None
         return geo.great_circle_km(float(lat1), float(lon1), float(lat2), float(lon2))
     except ValueError:
         warn("great_circle_km cannot place %r" % ((lat1, lon1, lat2, lon2),))

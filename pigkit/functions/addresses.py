@@ -29,9 +29,10 @@ def is_address(text):
 @once
 def _matches():
     # type: () -> Any
-    atom = r'[^\s\x00-\x1f\x7f"(),.:;<>@\[\\\]]+'
+    some = "++" if JYTHON else "+"  # Java can be told not to backtrack
+    atom = r'[^\s\x00-\x1f\x7f"(),.:;<>@\[\\\]]' + some
     letter = r"[^\s\x00-/:-@\[-`{-\x7f]"
-    label = r"%s+(?:-+%s+)*" % (letter, letter)
+    label = "%s(?:-+%s)*" % (letter + some, letter + some)
     pattern = r"(?=[^@]{1,64}@)%s(?:\.%s)*@(?:%s\.)+(?![0-9]+$)%s$" % (atom, atom, label, label)
     if JYTHON:  # whose own `re` takes microseconds to start on each text
         from java.util.regex import Pattern

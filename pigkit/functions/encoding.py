@@ -3,24 +3,34 @@
 from __future__ import absolute_import
 
 from binascii import Error, a2b_base64, b2a_base64
-from codecs import latin_1_decode, utf_8_decode, utf_8_encode
+from codecs import utf_8_decode, utf_8_encode
 from hashlib import md5, sha1, sha224, sha256, sha384, sha512
 
 from pigkit import warn
 from pigkit.functions import remember
 from pigkit.values import JYTHON, Long, Text
 
-if JYTHON:
+if JYTHON:  # one call into Java, where Jython's own modules need three
+    from java.util import Base64
     from org.apache.commons.codec.digest import DigestUtils
 
-    _md5_of_text = DigestUtils.md5Hex  # one call into Java, where hashlib needs three
+    md5_of_text, _base64_of = DigestUtils.md5Hex, Base64.getEncoder().encodeToString
+else:
+
+    def md5_of_text(text):
+        # type: (str) -> str
+        return md5(text.encode("utf-8")).hexdigest()
+
+    def _base64_of(data):
+        # type: (bytes) -> str
+        return b2a_base64(data)[:-1].decode("ascii")
+
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, Tuple  # noqa: F401
 
 _samplers = {}  # type: Dict[Any, Tuple[str, str]]
-_from_hex = float.fromhex
 _DIGESTS = {"md5": md5, 1: sha1, 224: sha224, 256: sha256, 384: sha384, 512: sha512}
 _BASE64_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
@@ -50,17 +60,11 @@ def to_bytes(value):
     return to_bytes(str(value))
 
 
-def fraction(data):
-    # type: (bytes) -> float
-    """A number in [0, 1) that looks random and depends only on the bytes."""
-    return _from_hex("0." + md5(data).hexdigest()[:13])  # Jython takes twenty times as long over int()
-
-
 def is_sampled(key, rate, seed):
     # type: (Any, Any, Any) -> bool
     start, cut = _samplers.get((rate, seed)) or _new_sampler(rate, seed)
-    if JYTHON and key.__class__ is Text:
-        return _md5_of_text(start + key) < cut  # type: ignore[no-any-return]
+    if key.__class__ is Text:
+        return md5_of_text(start + key) < cut  # type: ignore[no-any-return]
     return md5(to_bytes(start) + to_bytes(key)).hexdigest() < cut
 
 
@@ -75,8 +79,8 @@ def _new_sampler(rate, seed):
 
 def hex_digest(algorithm, value):
     # type: (Any, Any) -> str
-    if JYTHON and algorithm == "md5" and value.__class__ is Text:
-        return _md5_of_text(value)  # type: ignore[no-any-return]
+    if algorithm == "md5" and value.__class__ is Text:
+        return md5_of_text(value)  # type: ignore[no-any-return]
     if algorithm not in _DIGESTS:
         raise ValueError("expected SHA's bits to be 1, 224, 256, 384 or 512, found %r" % algorithm)
     return Text(_DIGESTS[algorithm](to_bytes(value)).hexdigest())  # type: ignore[no-any-return]
@@ -85,7 +89,7 @@ def hex_digest(algorithm, value):
 def to_base64(value):
     # type: (Any) -> str
     data = utf_8_encode(value)[0] if value.__class__ is Text else to_bytes(value)
-    return latin_1_decode(b2a_base64(data)[:-1])[0]
+    return _base64_of(data)  # type: ignore[no-any-return]
 
 
 def from_base64(text, decode):

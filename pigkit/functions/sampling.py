@@ -2,19 +2,19 @@
 
 Each copy of a row waits an exponentially distributed time, and the first to arrive are the sample. The
 first of c copies waits 1/c as long as a lone one, so a reservoir need only hold each distinct row once,
-with its count. It holds many more rows than it will give, so that few copies of a winner go uncounted.
+with its count. It holds all that arrive by the time when ten times as many are due as it will give, so
+that few copies of a winner go uncounted.
 """
 
 from __future__ import absolute_import, division
 
 from heapq import heapify, heappop, heappush
 from itertools import compress
-from math import log1p
-from operator import le
+from math import expm1, log1p
+from operator import add, le
 
-from pigkit.functions.encoding import fraction, to_bytes
+from pigkit.functions.encoding import md5_of_text
 from pigkit.functions.rows import counted
-from pigkit.values import JYTHON
 
 MYPY = False
 if MYPY:
@@ -22,10 +22,8 @@ if MYPY:
 
     from pigkit.functions.rows import Bag  # noqa: F401
 
-    # By each row's spelling: the row, and its count if that is above 1.
-    Held = Tuple[Dict[bytes, Any], Dict[bytes, int]]
-
-_spell = repr if JYTHON else lambda row: to_bytes(repr(row))  # type: Any
+    # The number of rows seen; then, by each held row's spelling, the row and its count if that is above 1.
+    Held = Tuple[int, Dict[str, Any], Dict[str, int]]
 
 
 class Reservoir(object):
@@ -35,51 +33,53 @@ class Reservoir(object):
             raise ValueError("the size must be 0 or more, not %s" % size)
         self.size = size
         self.room = 1000 + 10 * size
-        self.salt = to_bytes(seed) + b":"
+        self.salt = "%s:" % seed
 
     def initial(self, rows):
         # type: (Bag) -> Held
-        spellings = list(map(_spell, rows))
+        spellings = list(map(repr, rows))
         held = dict(zip(spellings, rows))
         counts = counted(spellings) if len(held) < len(rows) else {}
-        return self._earliest(held, {spelling: count for spelling, count in counts.items() if count > 1})
+        return self._earliest(len(rows), held, {key: count for key, count in counts.items() if count > 1})
 
     def intermediate(self, states):
         # type: (List[Held]) -> Held
-        states = sorted(states, key=lambda state: len(state[0]))
-        held, counts = states.pop()
-        for its_rows, its_counts in states:
+        states = sorted(states, key=lambda state: len(state[1]))
+        seen, held, counts = states.pop()
+        for its_seen, its_rows, its_counts in states:
             for spelling in filter(held.__contains__, its_rows):
                 its_counts[spelling] = its_counts.get(spelling, 1) + counts.get(spelling, 1)
+            seen += its_seen
             held.update(its_rows)
             counts.update(its_counts)
-        return self._earliest(held, counts)
+        return self._earliest(seen, held, counts)
 
     def final(self, state):
         # type: (Held) -> Bag
-        held, counts = state[0], dict(state[1])
-        queue = list(zip(self._first_arrivals(list(held), counts), held))
+        _, held, counts = state
+        queue = [(self._wait(key) / counts.get(key, 1), key, counts.get(key, 1) - 1) for key in held]
         heapify(queue)
         sample = []  # type: Bag
         while queue and len(sample) < self.size:
-            time, spelling = heappop(queue)
+            time, spelling, waiting = heappop(queue)
             sample.append(held[spelling])
-            waiting = counts[spelling] = counts.get(spelling, 1) - 1
             if waiting:
-                wait = -log1p(-fraction(self.salt + spelling + to_bytes(waiting)))
-                heappush(queue, (time + wait / waiting, spelling))
+                heappush(queue, (time + self._wait(spelling + str(waiting)) / waiting, spelling, waiting - 1))
         return sample
 
-    def _first_arrivals(self, spellings, counts):
-        # type: (List[bytes], Dict[bytes, int]) -> List[float]
-        salt, count_of = self.salt, counts.get
-        return [-log1p(-fraction(salt + spelling)) / count_of(spelling, 1) for spelling in spellings]
+    def _wait(self, spelling):
+        # type: (str) -> float
+        return -log1p(-float.fromhex("0." + md5_of_text(self.salt + spelling)[:13]))
 
-    def _earliest(self, held, counts):
-        # type: (Dict[bytes, Any], Dict[bytes, int]) -> Held
+    def _earliest(self, seen, held, counts):
+        # type: (int, Dict[str, Any], Dict[str, int]) -> Held
         if len(held) <= 2 * self.room:
-            return held, counts
+            return seen, held, counts
+        deadline = self.room / seen
+        # For a lone row, the digest that `_wait` would turn into the deadline is quicker to compare.
+        latest = "%013x" % int(-expm1(-deadline) * 16**13)
         spellings = list(held)
-        times = self._first_arrivals(spellings, counts)
-        kept = list(compress(spellings, map(le, times, [sorted(times)[self.room]] * len(times))))
-        return {key: held[key] for key in kept}, {key: counts[key] for key in kept if key in counts}
+        digests = map(md5_of_text, map(add, [self.salt] * len(held), spellings))
+        kept = list(compress(spellings, map(le, digests, [latest] * len(held))))
+        counts = {key: count for key, count in counts.items() if self._wait(key) / count <= deadline}
+        return seen, {key: held[key] for key in kept + list(counts)}, counts

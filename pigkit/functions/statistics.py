@@ -16,8 +16,9 @@ NAN = float("nan")
 
 
 def floats(values):
-    # type: (Iterable[Any]) -> List[float]
-    return list(map(float, values))
+    # type: (Any) -> List[float]
+    """A column has one type, so the first value shows whether there is anything to convert."""
+    return values if type(values) is list and type(values[0]) is float else list(map(float, values))
 
 
 class Moments(object):
@@ -88,7 +89,7 @@ class VectorMean(object):
             vectors = [vector for vector in columns[0] if None not in vector]
             _one_length(map(len, vectors))
             columns = tuple(zip(*vectors))
-        return [len(columns[0])] + [sum(map(float, column)) for column in columns] if columns else []
+        return [len(columns[0])] + [sum(floats(column)) for column in columns] if columns else []
 
     def intermediate(self, states):
         # type: (Sequence[List[float]]) -> List[float]
@@ -136,5 +137,5 @@ def quantiles(values, wanted):
 
 def bag_quantiles(bag, wanted):
     # type: (Optional[List[Tuple[Any, ...]]], Sequence[float]) -> Optional[Tuple[float, ...]]
-    values = [float(value) for (value,) in bag or () if value is not None]
-    return quantiles(values, wanted) if values else None
+    values = [value for (value,) in bag or () if value is not None]
+    return quantiles(floats(values), wanted) if values else None

@@ -232,7 +232,7 @@ def test_a_reservoir_stays_small_and_fair_when_it_must_drop_rows():
     state = reservoir.initial([])
     for start in range(0, len(rows), 1000):
         state = reservoir.intermediate([state, reservoir.initial(rows[start : start + 1000])])
-        assert len(state[0]) <= 6000
+        assert len(state[1]) <= 6000
     assert reservoir.final(state) == FUNCTIONS["reservoir_sample"](rows, size=200)
     assert reservoir.final(state).count((-1,)) == pytest.approx(50, abs=20)
 
