@@ -25,6 +25,7 @@ _JAVA_OPTIONS = [
     "-Xmn128m",
     "-Xms232m",
     "-XX:+ExitOnOutOfMemoryError",
+    "-Dsun.io.useCanonCaches=false",  # or Java 8 follows a link to where it led in the last test
     "-Dpython.cachedir.skip=true",
     "-Dpython.console=",
 ]
