@@ -10,11 +10,12 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pigunit_py.runtime import cache, image, java
+from pigunit_py.runtime import cache, compiler, image, java
 from pigunit_py.runtime.launcher import Launcher
 
 # Loaded only once a job has run to its end, which makes the list worth keeping.
 _SIGN_OF_A_JOB = b"org/apache/hadoop/mapred/ReduceTask "
+_JYTHON_AT_WORK = "import collections, cPickle, hashlib, math, re, time"
 _QUIET = ["-Xlog:disable", "-Xlog:all=error:stderr"]  # the JVM would put its remarks on stdout
 
 
@@ -43,16 +44,25 @@ def java_options(
 
 
 def _build(archive: Path, listed: Path, launcher: Launcher, class_path_first: Sequence[Path]) -> None:
-    options = ["-Xshare:dump", f"-XX:SharedClassListFile={listed}", f"-XX:SharedArchiveFile={archive}"]
-    with launcher.start(
-        "NoMainClass",
-        [],
-        cwd=archive.parent,
-        java_options=options,
-        class_path_first=class_path_first,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        if process.wait():
-            archive.write_bytes(b"")  # Java ignores it, and we do not try again
+    def succeeds(options: list[str]) -> bool:
+        with launcher.start(
+            compiler.JYTHON_MAIN,
+            ["-B", "-c", _JYTHON_AT_WORK],
+            cwd=archive.parent,
+            java_options=["-Dpython.cachedir.skip=true", *options],
+            class_path_first=class_path_first,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            return process.wait() == 0
+
+    # Jython's classes are the slowest to load, and the first job may have had no use for them.
+    wanted = archive.with_name("wanted")
+    lists = [listed, wanted] if succeeds([f"-XX:DumpLoadedClassList={wanted}"]) else [listed]
+    lines = [line for each in lists for line in each.read_bytes().splitlines() if b" source: " not in line]
+    wanted.write_bytes(b"".join(dict.fromkeys(line.partition(b" id: ")[0] + b"\n" for line in lines)))
+    if not succeeds(
+        ["-Xshare:dump", f"-XX:SharedClassListFile={wanted}", f"-XX:SharedArchiveFile={archive}"]
+    ):
+        archive.write_bytes(b"")  # Java ignores it, and we do not try again
