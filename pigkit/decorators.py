@@ -17,6 +17,8 @@ if MYPY:
 
     Decorator = Callable[[Any], Callable[..., Any]]
 
+ADAPTED = "pigkit:"  # how the name of a module starts, if org.pigkit's adapters loaded it
+
 
 def outputSchema(schema, check=None, untyped=None, joda=False):
     # type: (Any, Any, Optional[str], bool) -> Decorator
@@ -98,8 +100,10 @@ def own_namespace():
 
 def _finish(declared, function):
     # type: (Declaration, Any) -> Callable[..., Any]
-    if JYTHON:
-        wrapper = wrap(declared, function, sys._getframe(2))
+    frame = sys._getframe(2)
+    # An adapter calls the function itself, so in its files only other Python calls the wrapper.
+    if JYTHON and not frame.f_globals.get("__name__", "").startswith(ADAPTED):
+        wrapper = wrap(declared, function, frame)
     else:
         convert = declared.result(declared.field or UNKNOWN).convert
 

@@ -2,14 +2,15 @@
 
 from __future__ import absolute_import
 
-import os
 import sys
 
 import copy_reg
 import cPickle
+from java.io import File
 from org.joda.time import DateTime, DateTimeZone
 
 import pigkit
+from pigkit.decorators import ADAPTED
 from pigkit.jvm import objects
 from pigkit.options import parse_options
 from pigkit.values import as_text
@@ -88,8 +89,8 @@ class Binding(object):
 def _load(file, path, import_path):
     # type: (str, str, List[str]) -> Any
     """The file as a module of its own, run once. Every task gives it the same name, as pickles need."""
-    name = "pigkit:" + file.replace(".", ":").encode("unicode_escape").decode("ascii")
-    version = path, os.path.getmtime(path)
+    name = ADAPTED + repr(file.replace(".", ":"))[2:-1]
+    version = path, File(path).lastModified()
     if _versions.get(name) != version:
         sys.path.extend([folder for folder in import_path if folder not in sys.path])
         module = sys.modules[str(name)] = type(pigkit)(str(name))

@@ -37,17 +37,19 @@ abstract class PythonFunction<T> extends EvalFunc<T> {
             PythonFile file = PythonFile.find(definition[0]);
             // Python's files run once, and local mode runs tasks and combiners in threads of one JVM.
             synchronized (PythonFunction.class) {
-                binding = adapterModule().__getattr__("Binding").__call__(Py.newString(kind),
+                binding = adapterModule(file).__getattr__("Binding").__call__(Py.newString(kind),
                     texts(Arrays.asList(definition)), new PyUnicode(file.file.getPath()), texts(file.importPath));
             }
         }
         return binding;
     }
 
-    private static PyObject adapterModule() throws IOException {
+    private static PyObject adapterModule(PythonFile file) throws IOException {
         try {
-            // Starts Jython just as USING jython would, whichever of the two comes first.
-            Class.forName("org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter");
+            // A user's file meets Jython as USING jython starts it. Ours need no slow `import site`.
+            if (!file.file.toPath().startsWith(PythonFile.library().toPath().resolve("udfs"))) {
+                Class.forName("org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter");
+            }
         } catch (ClassNotFoundException e) {
             throw new IOException(e);
         }
