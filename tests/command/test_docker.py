@@ -2,6 +2,8 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
+import time
 
 import pytest
 
@@ -100,3 +102,35 @@ def test_grunt_runs_what_is_typed(project):
 def test_an_engine_that_does_not_answer_is_named(project, tmp_path):
     done = project.pigkit("pig", "--docker", "-version", DOCKER_HOST=f"unix://{tmp_path}/absent")
     assert done.returncode == 1 and "The Docker engine does not answer" in done.stderr
+
+
+def test_tests_in_a_container_are_confined_time_out_and_end_with_pytest(tmp_path):
+    (tmp_path / "test_each.py").write_text(f"""
+import pathlib, pytest
+from pigunit_py import PigError
+
+def stream(pig, command, **options):
+    script = f"a = LOAD 'a'; b = STREAM a THROUGH `{{command}}`;"
+    return pig.run(script, given={{"a": [("x",)]}}, **options)["b"]
+
+def test_all(pig):
+    with pytest.raises(PigError, match="Read-only"):
+        stream(pig, "touch {tmp_path}/made")
+    with pytest.raises(Exception, match="timed out"):
+        stream(pig, "sleep 600", timeout=1)
+    assert stream(pig, "cat") == [("x",)]
+    pathlib.Path("ready").touch()
+    stream(pig, "sleep 600")
+""")
+    command = [sys.executable, "-m", "pytest", "-q", "--pig-docker", f"--basetemp={tmp_path}/temp"]
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        while not (tmp_path / "ready").exists():
+            assert process.poll() is None
+            time.sleep(0.1)
+        assert len(containers_of(process)) == 1
+        process.kill()
+    deadline = time.monotonic() + 60
+    while containers_of(process) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    assert containers_of(process) == []
+    assert not (tmp_path / "made").exists()
