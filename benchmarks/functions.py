@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import Figure, PigJob, generated, race, same_rows, scaled, scratch
+from benchmarks import Figure, PigJob, generated, race, scaled, scratch
 from pigunit_py.runtime import library
 
 _GROUPS = 10
@@ -67,7 +67,9 @@ def _scalars(folder: Path, rows: int) -> Iterator[Figure]:
             words = LOAD '$INPUT' AS (word:chararray);
             found = FILTER words BY {function}(word) < 'aab';
             STORE found INTO '$OUTPUT';"""
-        return PigJob(script, {"INPUT": words}, java_options=[f"-Dpython.path={library.build()}"], cwd=folder)
+        return PigJob(
+            script, {"INPUT": words}, java_options=[f"-Dpython.path={library.build()}/pigkit.jar"], cwd=folder
+        )
 
     decorated, adapted, bare = race(
         job("REGISTER 'scalars.py' USING jython AS u;", "u.sort_chars"),
@@ -97,11 +99,11 @@ def _aggregates(folder: Path, rows: int) -> Iterator[Figure]:
             STORE results INTO '$OUTPUT';"""
         return PigJob(script, {"INPUT": readings}, java_options=[f"-Xmx{heap}"] if heap else [], cwd=folder)
 
-    ours, builtins = race(
-        job(_AGGREGATE, "f(readings.value)"), job("", "EXP(AVG(readings.value))", value="LOG(value)")
+    ours, builtins, bag = race(
+        job(_AGGREGATE, "f(readings.value)"),
+        job("", "EXP(AVG(readings.value))", value="LOG(value)"),
+        job("REGISTER 'bare.py' USING jython AS u;", "u.geometric_mean(readings.value)"),
     )
-    bag = job("REGISTER 'bare.py' USING jython AS u;", "u.geometric_mean(readings.value)")()
-    same_rows(ours, bag)
     measure = f"`geometric_mean` of {rows:,} rows in {_GROUPS} groups"
     yield Figure(measure, ours.seconds, bag.seconds, "a Jython bag function", target=1.6, aim=2)
     yield Figure(measure, ours.seconds, builtins.seconds, "`EXP(AVG(LOG))`", target=1 / 1.2, aim=1)

@@ -24,13 +24,13 @@ if MYPY:
     from pigkit.schema import Field  # noqa: F401
 
 # Pig reads a function's parameters, and a call through *args costs as much as a small function's work.
-# So each wrapper is written with the parameters of the function that it wraps.
+# So each wrapper is written with the parameters of the function that it wraps. `type(x)` is a call too.
 _WRAPPER = """
-def make(_function, _read, _convert, _exact, _foreign, _type):
+def make(_function, _read, _convert, _exact, _foreign):
     def pigkit_wrapper(%(parameters)s):
         %(reading)s
         _result = _function(%(parameters)s)
-        return _result if _type(_result) is _exact else _convert(_result%(arguments)s)
+        return _result if _result.__class__ is _exact else _convert(_result%(arguments)s)
     return pigkit_wrapper
 """
 _makers = {}  # type: Dict[str, Any]
@@ -62,7 +62,6 @@ def wrap(declared, function, frame):
         _converter(declared, field) if field else uses.convert,
         field and EXACT.get(field.type),
         objects.FOREIGN,
-        type,
     )
     wrapper.__defaults__ = function.__defaults__
     # Only a schema function can leave a field unnamed, so that two calls need no AS. But Pig runs a file
@@ -82,11 +81,11 @@ def _maker(function, converts_by_arguments):
     names = [
         name if name.replace("_", "a").isalnum() else "_%d" % i for i, name in enumerate(signature.names)
     ]
-    reading = ["if _type(%s) in _foreign: %s = _read(%s)" % (name, name, name) for name in names]
+    reading = ["if %s.__class__ in _foreign: %s = _read(%s)" % (name, name, name) for name in names]
     arguments = "[%s]" % ", ".join(names)
     if signature.takes_more:
         names.append("*_more")
-        reading.append("_more = [_read(_one) if _type(_one) in _foreign else _one for _one in _more]")
+        reading.append("_more = [_read(_one) if _one.__class__ in _foreign else _one for _one in _more]")
         arguments += " + _more"
     if signature.takes_keywords:
         names.append("**_keywords")

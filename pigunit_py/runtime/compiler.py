@@ -11,6 +11,7 @@ from pigunit_py.runtime import cache, jars, java, stack
 from pigunit_py.runtime.launcher import Launcher, choose
 
 JYTHON_MAIN = "org.python.util.jython"
+SOURCE_TIME = 1_577_880_000  # a class records it, and Jython ignores the class if the source has another
 
 _COMPILE_MODULES = "import py_compile, sys\nfor name in sys.argv[1:]: py_compile.compile(name, doraise=True)"
 
@@ -37,13 +38,13 @@ def jython_classes(modules: Mapping[str, Path], pig: Launcher | None = None) -> 
     def compile_into(folder: Path) -> None:
         for name, source in modules.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, folder / name)
+            os.utime(shutil.copy(source, folder / name), (SOURCE_TIME, SOURCE_TIME))
         arguments = ["-c", _COMPILE_MODULES, *modules]
         _run(pig or _tools(), None if pig else stack.DEFAULT, JYTHON_MAIN, arguments, folder)
 
     parts: list[str | bytes] = [path.name for path in pig.class_path()] if pig else []
     parts += [jar.sha256 for jar in stack.pinned(stack.DEFAULT) if "jython" in jar.coordinate]
-    parts += [*modules, *(source.read_bytes() for source in modules.values())]
+    parts += [str(SOURCE_TIME), *modules, *(source.read_bytes() for source in modules.values())]
     folder = cache.entry(f"classes/{cache.fingerprint(parts)}", compile_into)
     names = [name.removesuffix(".py") + "$py.class" for name in modules]
     return {name: folder / name for name in names}

@@ -3,6 +3,7 @@
 import functools
 import re
 import shutil
+import struct
 import zipfile
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from pigunit_py.runtime import bundled, cache, compiler, stack
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Holds bridge/, docker/, loaders/, scripts/ and udfs/: package data once installed, else the checkout.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
-_ONE_DATE = (2020, 1, 1, 0, 0, 0)  # Jython ignores a class that is older than its source
+# The zip field that gives a time in UTC. The plain one would be read in the local zone.
+_EXACT_TIME = struct.pack("<HHBi", 0x5455, 5, 1, compiler.SOURCE_TIME)
 _FOR_JYTHON = re.compile(r"pigkit/(?!streams/|layout/|formats/)")
 
 
@@ -29,10 +31,17 @@ def build() -> Path:
         compiled = compiler.jython_classes({name: files[name] for name in filter(_FOR_JYTHON.match, python)})
         with zipfile.ZipFile(folder / "pigkit.jar", "w", zipfile.ZIP_DEFLATED) as jar:
             for name, source in (_files_in(classes, "org") | python | compiled).items():
-                jar.writestr(zipfile.ZipInfo(name, _ONE_DATE), source.read_bytes(), zipfile.ZIP_DEFLATED)
+                entry = zipfile.ZipInfo(name)
+                entry.extra = _EXACT_TIME
+                jar.writestr(entry, source.read_bytes(), zipfile.ZIP_DEFLATED)
             bundled.copy_into(jar)
 
-    contents: list[str | bytes] = [classes.name, *files, *(source.read_bytes() for source in files.values())]
+    contents: list[str | bytes] = [
+        classes.name,
+        _EXACT_TIME,
+        *files,
+        *(source.read_bytes() for source in files.values()),
+    ]
     contents += [jar.sha256 for jar in stack.pinned(bundled.GROUP)]
     return cache.entry(f"library/{cache.fingerprint(contents)}", write)
 
