@@ -55,7 +55,7 @@ class Csv(Layout):
         return lambda key: map(_part, map(key.__getitem__, indexes), places)
 
     def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
-        names = self.names(request.source.first_line)
+        names = self.names(request.source.sample_line)
         if not set(self.cell_names).issubset(names):
             raise WrongFormat("the CSV header must be the file's first line")
         return self.parse_rows(self.rows(lines, names), names, request)

@@ -104,17 +104,17 @@ def schema_of(columns: Iterable[Column]) -> str:
 
 
 def _read(source: Source, title: str, layouts: Sequence[Layout], keep_failed: bool) -> Iterator[Any]:
-    first_line = source.first_line
+    sample = source.sample_line
     request = Request(source, keep_failed)
-    chosen = next((layout for layout in layouts if layout.objection(first_line) is None), None)
+    chosen = next((layout for layout in layouts if layout.objection(sample) is None), None)
 
     def parse(lines: list[bytes]) -> dict[str, Any]:
         nonlocal chosen
         # A damaged first line is a bad record, not the wrong kind of file, if good lines follow.
-        chosen = chosen or _recognise(lines[:_LINES_TO_RECOGNISE], title, layouts, first_line)
+        chosen = chosen or _recognise(lines[:_LINES_TO_RECOGNISE], title, layouts, source)
         return chosen.parse(lines, request)
 
-    headers = [start for layout in ([chosen] if chosen else layouts) for start in layout.header(first_line)]
+    headers = [start for layout in ([chosen] if chosen else layouts) for start in layout.header(sample)]
     return source.parse_blocks(parse, header=tuple(headers))
 
 
@@ -130,10 +130,11 @@ def layout_loader(title: str, *layouts: Layout) -> Any:
     return loader(schemas.pop())(load)
 
 
-def _recognise(lines: list[bytes], title: str, layouts: Sequence[Layout], first_line: bytes) -> Layout:
+def _recognise(lines: list[bytes], title: str, layouts: Sequence[Layout], source: Source) -> Layout:
     for layout in layouts:
         if any(layout.objection(line) is None for line in lines):
             return layout
+    first_line = source.first_line
     objections = "; ".join(dict.fromkeys(str(layout.objection(first_line)) for layout in layouts))
     start = first_line[:60].decode("utf-8", "replace")
     raise WrongFormat(f"this is not {title}. Is it the right loader? The file starts {start!r}: {objections}")

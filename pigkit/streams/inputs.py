@@ -16,12 +16,16 @@ CHUNK = 256 << 10
 COMPRESSED = (".gz", ".tgz", ".bz2")
 # org.pigkit.Splits holds the same endings, and splits no such file.
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2")
+SPLIT_BY_STREAMING = (
+    f"Hadoop Streaming split it. Give the job -D mapreduce.input.fileinputformat.split.minsize={2**63 - 1}"
+)
 
 
 class Input:
     """A file or a split of one. Iterating gives its bytes in chunks, none empty, once.
 
-    A split that starts in mid-file brings the file's `head`. `folders` holds its partition values.
+    A split that starts in mid-file brings the file's `head`, except under Hadoop Streaming.
+    `folders` holds its partition values.
     """
 
     def __init__(
@@ -36,6 +40,7 @@ class Input:
         self.start = start
         self.folders = folders or {}
         self.size_read = 0
+        self.has_head = head is not None or not start
         self._chunks = iter(chunks)
         self._head = head
         self._ahead = b""

@@ -45,7 +45,7 @@ class Reading:
         self.fields = plan.fields
         own = [field for field in chosen if field in plan.fields]
         self.wanted = frozenset(str(field.name) for field in own)
-        self._plan = plan
+        self.plan = plan
         self._dialect = dialect
         self._partitions = [field for field in chosen if field not in own]
         self._batcher = Batcher(own, dialect)
@@ -73,7 +73,7 @@ class Reading:
         yield from self._flush()
 
     def bad(self, place: str, cause: str) -> None:
-        if not self._plan.skips_bad_records:
+        if not self.plan.skips_bad_records:
             raise BadRecord(f"{place}: {cause}")
         self.warn(SKIPPED, f"{place}: {cause}")
 
@@ -133,9 +133,7 @@ class Reading:
             elif depth == MAX_DEPTH_OF_ARCHIVES:
                 raise StreamError(f"{file.path}: archives are nested more than {depth} deep")
             else:
-                for member in members(
-                    file, self._plan.loader.dot_folders, lambda path: self.bad(path, _LINK)
-                ):
+                for member in members(file, self.plan.loader.dot_folders, lambda path: self.bad(path, _LINK)):
                     yield from self._read(member, depth + 1)
             for _ in file:  # damage counts even where the loader stopped short of it
                 pass
@@ -147,7 +145,7 @@ class Reading:
         rows, places, width, copies = self._rows, self._places, len(self.fields), self._copies
         full_at = BATCH_INPUT - self._input_held
         try:
-            for row in self._plan.start(source):
+            for row in self.plan.start(source):
                 if type(row) is not tuple or len(row) != width or copies:
                     if type(row) is Batch:
                         yield from self._flush()
@@ -173,7 +171,7 @@ class Reading:
 
     def _as_tuple(self, row: Any, source: Source) -> tuple[Any, ...] | None:
         if isinstance(row, dict):
-            if unknown := row.keys() - self._names - self._plan.partition_names:
+            if unknown := row.keys() - self._names - self.plan.partition_names:
                 raise StreamError(f"the loader gave {shown(min(unknown))}, which is not a column")
             row = map(row.get, self._names)
         elif not isinstance(row, (tuple, list)) or len(row) != len(self._names):

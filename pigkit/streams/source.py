@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 from struct import Struct
 
-from pigkit.streams.errors import RECORD_ERRORS, WrongFormat, cause_of
+from pigkit.streams.errors import RECORD_ERRORS, StreamError, WrongFormat, cause_of
+from pigkit.streams.inputs import SPLIT_BY_STREAMING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,6 +73,13 @@ class Source:
     @property
     def first_line(self) -> bytes:
         """The file's first line that is not blank, even where this split starts later."""
+        if not self._file.has_head:
+            raise StreamError(f"the loader needs the file's first line, but {SPLIT_BY_STREAMING}")
+        return self.sample_line
+
+    @property
+    def sample_line(self) -> bytes:
+        """A line to tell the format by: `first_line`, or where that cannot be had, this split's first."""
         if self._first_line is None:
             head = self._file.head(MAX_FIRST_LINE).removeprefix(BOM)
             blank = head[: len(head) - len(head.lstrip())]

@@ -7,6 +7,7 @@ import os
 import sys
 from itertools import chain
 
+from pigkit.streams import mapper
 from pigkit.streams.columns import Coded
 from pigkit.streams.definitions import LoadPlan
 from pigkit.streams.errors import LoaderCrashed, StreamError, explain
@@ -78,15 +79,17 @@ def _lines(loader: Loader, arguments: Sequence[str]) -> Iterator[str]:
     form = options.pop("format", "pig")
     if form not in ("pig", "jsonl"):
         raise StreamError(f"format is 'pig' or 'jsonl', not '{form}'")
-    mapped_file = os.environ.get("mapreduce_map_input_file")  # noqa: SIM112
+    mapped_file = os.environ.get(mapper.FILE)
     stdin_path = options.pop("path", (mapped_file or "-").removeprefix("file:"))
     if options.pop("listed", "").lower() == "true":
         paths = filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer))
+    fields, reading = _prepare(loader, options)
     inputs: Iterable[Input] = [Input(stdin_path, chunks_of(sys.stdin.buffer))]
     if paths:
         inputs = chain.from_iterable(local_inputs(path, loader.dot_folders) for path in paths)
+    elif mapped_file:
+        inputs = [mapper.mapped_input(sys.stdin.buffer, os.environ, stdin_path, reading.plan.splits)]
 
-    fields, reading = _prepare(loader, options)
     write = json_lines(fields) if form == "jsonl" else pig_lines(fields)
     yield from map(write, _columns(reading, fields, inputs))
     counts, examples = reading.take_warnings()

@@ -9,6 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
 
+import awkward_mail
 import minicluster
 import pytest
 
@@ -17,6 +18,7 @@ from pigunit_py.runtime.export import export
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PIGKIT = [sys.executable, "-m", "pigunit_py"]
+STREAMING = "org.apache.hadoop.streaming.HadoopStreaming"
 SAMPLES = CHECKOUT / "scripts" / "samples"
 READINGS = [(number, ("café", "lathe", "drill")[number % 3], 1.0 + number % 7) for number in range(120_000)]
 
@@ -152,3 +154,38 @@ def test_kmeans(on_yarn, locally):
     found = on_yarn(*arguments)
     assert found == locally(*arguments)
     assert (len(found["centres"]), len(found["clusters"])) == (4, 12)
+
+
+@pytest.fixture
+def streaming(cluster, project, tmp_path):
+    """Runs the recipe in docs/mail.md, with `changes` to its words, and returns the lines that it stored."""
+    jar = os.environ.get("PIGKIT_TEST_STREAMING_JAR")
+    if not jar:
+        pytest.skip("set PIGKIT_TEST_STREAMING_JAR to a Hadoop installation's hadoop-streaming jar")
+    page = (CHECKOUT / "docs/mail.md").read_text(encoding="utf-8")
+    recipe = page.partition("```sh\nmapred streaming")[2].partition("```")[0]
+    words = subprocess.check_output(["bash", "-c", rf"printf '%s\0' {recipe}"], text=True).split("\0")[:-1]
+
+    def run(data, changes=()):
+        changes = {"20_newsgroups": f"/data/{data}", "unique": f"/{tmp_path.name}", **dict(changes)}
+        arguments = [changes.get(word, word) for word in words]
+        cluster.hadoop(STREAMING, *arguments, cwd=project / "exported", more_jars=[jar])
+        cluster.fs("-get", changes["unique"], tmp_path / "yarn", cwd=project)
+        return lines_in(tmp_path / "yarn")["."]
+
+    return run
+
+
+def test_the_streaming_recipe(cluster, project, streaming, locally):
+    awkward_mail.write(project / "data/mail-too", beside=SAMPLES / "mail")
+    cluster.fs("-put", "data/mail-too", "/data", cwd=project)
+    found = [line.replace("hdfs://127.0.0.1:8020", str(project)) for line in streaming("mail-too")]
+    assert sorted(found) == awkward_mail.as_lines(locally(["run", "dedupe_mail"], "mail-too")["."])
+    assert len(found) == 4 + len(awkward_mail.KEPT)
+
+
+def test_a_streaming_mapper_refuses_half_an_mbox(cluster, streaming):
+    whole_files = f"mapreduce.input.fileinputformat.split.minsize={2**63 - 1}"
+    with pytest.raises(AssertionError, match="Streaming Command Failed"):
+        streaming("news.mbox", {whole_files: "mapreduce.map.maxattempts=1"})
+    assert any(f"-D {whole_files}" in log for log in cluster.task_logs().values())

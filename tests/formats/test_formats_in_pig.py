@@ -1,9 +1,13 @@
+import codecs
+import gzip
+import io
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import awkward_mail
 import pytest
 from noaa_lines import file_of, gsod, gsod_as_csv, isd, isd_as_csv
 
@@ -70,22 +74,35 @@ def test_a_maildir_whose_names_hold_colons(pig, tmp_path):
     assert run["seen"] == [(folder, "a\tb\n", "a@example.org", "to") for folder in ("cur", ".Sent")]
 
 
-def test_the_streaming_recipe_keeps_what_dedupe_mail_keeps(pig):
+def test_the_streaming_recipe_keeps_what_dedupe_mail_keeps(pig, tmp_path):
+    """By Streaming's contract. tests/cluster runs the same under Streaming itself, given its jar."""
+
     def python(script, *arguments, data, **variables):
         command = [sys.executable, ROOT / script, *arguments]
         return subprocess.check_output(command, input=data, env={**os.environ, **variables})
 
-    folder = ROOT / "scripts/samples/mail"
-    mapped = b"".join(
-        python("loaders/mail.py", MAPPED, data=path.read_bytes(), mapreduce_map_input_file=f"file:{path}")
-        for path in sorted(filter(Path.is_file, folder.rglob("*")), reverse=True)
-    )
+    def mapped(path):
+        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        lines = io.BytesIO(data.removeprefix(codecs.BOM_UTF8))
+        return python(
+            "loaders/mail.py",
+            MAPPED,
+            data=b"".join(line.removesuffix(b"\n") + b"\n" for line in lines),
+            mapreduce_map_input_file=f"file:{path}",
+            mapreduce_map_input_start="0",
+            mapreduce_map_input_length=str(path.stat().st_size),
+            textinputformat_record_delimiter="\n",
+        )
+
+    folder = tmp_path / "mail"
+    awkward_mail.write(folder, beside=ROOT / "scripts/samples/mail")
+    lines = b"".join(map(mapped, sorted(filter(Path.is_file, folder.rglob("*")), reverse=True)))
     # Hadoop sorts by the key alone, and promises no order among its values.
-    shuffled = sorted(mapped.splitlines(keepends=True), key=lambda line: line.partition(b"\t")[0])
+    shuffled = sorted(lines.splitlines(keepends=True), key=lambda line: line.partition(b"\t")[0])
     reduced = python("scripts/dedupe_mail_reducer.py", data=b"".join(shuffled)).decode()
-    run = pig.run(ROOT / "scripts/dedupe_mail.pig", params={"INPUT": str(folder)})
-    stored = [json.loads(line) for line in run.stored_text().splitlines()]
-    expected = ["\t".join(str(value or "") for value in row.values()).replace("\n", "\\n") for row in stored]
-    assert sorted(reduced.splitlines()) == sorted(expected)
-    kept = sorted(Path(row["path"]).name for row in stored)
-    assert kept == ["101", "208", "drafts.mbox", "drafts.mbox"]
+    stored = (
+        pig.run(ROOT / "scripts/dedupe_mail.pig", params={"INPUT": str(folder)}).stored_text().splitlines()
+    )
+    assert sorted(reduced.splitlines()) == awkward_mail.as_lines(stored)
+    kept = sorted(Path(json.loads(line)["path"]).name for line in stored)
+    assert kept == sorted(["101", "208", "drafts.mbox", "drafts.mbox", *awkward_mail.KEPT])

@@ -115,7 +115,8 @@ def test_the_wrong_format_is_never_skipped():
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [("1\n".encode("utf-16"), "UTF-16"), (gzip.compress(b"1\n"), "must end in .gz")]
+    ("data", "cause"),
+    [("1\n".encode("utf-16"), "UTF-16"), (gzip.compress(b"1\n", mtime=0), "must end in .gz")],
 )
 def test_bytes_that_are_not_lines_of_text_say_so(data, cause):
     with pytest.raises(WrongFormat, match=cause):

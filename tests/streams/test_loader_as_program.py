@@ -70,6 +70,53 @@ def test_a_mapper_knows_its_file_and_counts_what_it_skips(program):
     assert "reporter:counter:pigkit,bad records skipped,1\n" in done.stderr
 
 
+LATER_PART = {"mapreduce_map_input_file": "hdfs://nn/a", "mapreduce_map_input_start": "4096"}
+CSV = ["csv_file.py", "schema=a:chararray"]
+
+
+def shipped_mapper(name, *arguments, stdin, **job):
+    command = [sys.executable, library.DATA / "loaders" / name, *arguments]
+    return subprocess.run(command, input=stdin, capture_output=True, env=os.environ | job)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin"),
+    [
+        (["mail.py"], b"To: be continued\n"),
+        (CSV, b"a\nb\n"),
+        ([*CSV, "split=true"], b"a\nb\n"),
+        (
+            ["gsod.py"],
+            (library.DATA / "scripts/samples/gsod/90002099999.csv").read_bytes().partition(b"\n")[2],
+        ),
+    ],
+    ids=["mbox", "csv", "csv-header", "gsod-header"],
+)
+def test_a_mapper_refuses_a_later_part_that_needs_the_start(arguments, stdin):
+    done = shipped_mapper(*arguments, stdin=stdin, **LATER_PART)
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert b"hdfs://nn/a" in done.stderr
+    assert b"split.minsize=9223372036854775807" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "rows"),
+    [
+        (["jsonl.py", "schema=a:int"], b'{"a":1}\n', b"1\n"),
+        ([*CSV, "split=true", "header=false"], b"a\nb\n", b"a\nb\n"),
+        (["ghcn.py", "columns=station,value"], b"XX000000001,20120101,TMAX,15,,,S,\n", b"XX000000001\t1.5\n"),
+    ],
+    ids=["jsonl", "csv", "ghcn"],
+)
+def test_a_mapper_reads_a_later_part_that_stands_alone(arguments, stdin, rows):
+    assert shipped_mapper(*arguments, stdin=stdin, **LATER_PART).stdout == rows
+
+
+def test_a_mapper_refuses_an_archive_whose_line_ends_hadoop_changes(program):
+    done = program(mapreduce_map_input_file="hdfs://nn/a.tar")
+    assert (done.returncode, "-D textinputformat.record.delimiter=$'\\n'" in done.stderr) == (1, True)
+
+
 def test_under_stream(pig, tmp_path):
     (tmp_path / "f.py").write_text(PROGRAM)
     script = f"""

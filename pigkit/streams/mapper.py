@@ -1,0 +1,50 @@
+"""Puts together again the file that Hadoop Streaming hands a mapper as lines."""
+
+from __future__ import annotations
+
+from pigkit.streams.errors import StreamError
+from pigkit.streams.inputs import ARCHIVES, SPLIT_BY_STREAMING, Input, chunks_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from typing import IO
+
+FILE = "mapreduce_map_input_file"
+_EXACT_LINES = r"-D textinputformat.record.delimiter=$'\n'"
+_HADOOP_UNPACKS = (".gz", ".bz2")
+_BOM_SIZE = 3
+
+
+def mapped_input(stdin: IO[bytes], job: Mapping[str, str], path: str, may_split: bool) -> Input:
+    """`job` is the mapper's environment, in which Streaming puts every setting of the job."""
+    start, name = int(job.get("mapreduce_map_input_start", 0)), path.lower()
+    is_archive = name.endswith(ARCHIVES)
+    if start and (is_archive or not may_split):
+        raise StreamError(f"{path} must be read whole, but {SPLIT_BY_STREAMING}")
+    chunks = chunks_of(stdin)
+    # By default Hadoop turns every CR and CRLF into LF.
+    if job.get("textinputformat_record_delimiter") == "\n":
+        is_unpacked = name.endswith(_HADOOP_UNPACKS)
+        size = None if is_unpacked else int(job.get("mapreduce_map_input_length", 0))
+        chunks = _without_added_break(chunks, size, is_archive)
+        if not is_unpacked:
+            chunks = chunks_of(Input(path, chunks).open(), path)
+    elif is_archive:
+        raise StreamError(f"{path}: Hadoop would change the archive's bytes. Give the job {_EXACT_LINES}")
+    return Input(path, chunks, start)
+
+
+def _without_added_break(chunks: Iterator[bytes], size: int | None, is_archive: bool) -> Iterator[bytes]:
+    """Hadoop drops a BOM, and ends the last line whether or not the file did."""
+    last, received = b"", 0
+    for chunk in chunks:
+        if last:
+            yield last
+        last, received = chunk, received + len(chunk)
+    # An unpacked file has no known size, but a tar ends in zeros.
+    was_added = is_archive if size is None else received - 1 in (size, size - _BOM_SIZE)
+    if was_added:
+        last = last.removesuffix(b"\n")
+    if last:
+        yield last
