@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 import shutil
 import tempfile
 import time
@@ -12,22 +11,19 @@ from typing import Any, Self
 
 from pigkit.schema import schema_text
 from pigunit_py.engine import binstorage, outcome
-from pigunit_py.engine.job import Job, Result
+from pigunit_py.engine.job import STORED, Job, Result
 from pigunit_py.engine.process import Died, Process
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
 from pigunit_py.params import pig_parameters
 from pigunit_py.runtime import cache, library
-from pigunit_py.runtime.launcher import Launcher, choose
+from pigunit_py.runtime.launcher import Launcher
 
 
 class Engine:
     def __init__(self, launcher: Launcher, visible: Sequence[Path] = ()) -> None:
         """`visible` names folders that jobs will read. A container restarts for each one that it lacks."""
-        mode = os.environ.get("PIGKIT_TEST_MODE") or launcher.mode
-        if mode not in ("local", "tez_local"):
-            raise PigkitError(f"PIGKIT_TEST_MODE is {mode!r}. Tests run in local or tez_local.")
-        self._launcher = launcher if mode == launcher.mode else choose(launcher.confined, mode)
+        self._launcher = launcher
         self._visible = [path.absolute() for path in visible]
         self._process: Process | None = None
         self._scratch = Path(tempfile.mkdtemp(prefix="pigkit-", dir=cache.plain_temporary_folder())).resolve()
@@ -98,6 +94,7 @@ class Engine:
             "param_files": [str(file.absolute()) for file in job.param_files],
             "given": given,
             "aliases": list(job.aliases),
+            "wants_stored": STORED in job.aliases,
             "allow": list(job.allow),
             "properties": {
                 "exectype": self._launcher.mode,

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import os
 import shutil
 from pathlib import Path
 
@@ -23,10 +24,14 @@ class Session:
 
     @functools.cached_property
     def engine(self) -> Engine:
+        mode = os.environ.get("PIGKIT_TEST_MODE") or "local"
+        if mode not in ("local", "tez_local"):
+            raise PigkitError(f"PIGKIT_TEST_MODE is {mode!r}. Tests run in local or tez_local.")
+        pig = launcher.choose(self.config.option.pig_docker, mode)
         visible = [self.root, self._temporary.getbasetemp()]
         lifetime = contextlib.ExitStack()
         self.config.add_cleanup(lifetime.close)
-        return lifetime.enter_context(Engine(launcher.choose(self.config.option.pig_docker), visible=visible))
+        return lifetime.enter_context(Engine(pig, visible=visible))
 
     def run(self, job: Job) -> Result:
         __tracebackhide__ = True

@@ -1,14 +1,12 @@
 """Renames the packages of pinned jars, for libraries that Pig and Hadoop expect under names of their own."""
 
-import os
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cache, jars, java
+from pigunit_py.runtime import cache, jars
 
 HADOOP_PREFIX = "org.apache.hadoop.shaded"
+_JARJAR = "org.pantsbuild.jarjar.Main"
 
 
 def relocated(group: str, prefix: str, packages: Sequence[str]) -> list[Path]:
@@ -21,13 +19,11 @@ def renamed(jar: Path, rules: str) -> Path:
     """A cached copy of a pinned jar, changed by jarjar's rules."""
 
     def write(target: Path) -> None:
-        rules_file = target.with_name("rules")
-        rules_file.write_text(rules, encoding="ascii")
-        class_path = os.pathsep.join(map(str, jars.fetch("jarjar")))
-        command: list[str | Path] = [java.executable(), "-cp", class_path, "org.pantsbuild.jarjar.Main"]
-        done = subprocess.run([*command, "process", rules_file, jar, target], capture_output=True, text=True)
-        if done.returncode or not target.exists():
-            raise PigkitError(f"Cannot rename the packages of {jar.name}:\n{done.stdout}{done.stderr}")
+        from pigunit_py.runtime import tools  # its launchers import this module
+
+        target.with_name("rules").write_text(rules, encoding="ascii")
+        arguments = ["process", "rules", str(jar), target.name]
+        tools.run(f"rename the packages of {jar.name}", "jarjar", _JARJAR, arguments, target.parent)
 
     name = f"{jar.stem}-renamed.jar"  # a task keeps all its jars in one folder, and Tez brings the original
     return cache.entry(f"relocated/{cache.fingerprint([jar.parent.name, rules])}/{name}", write)

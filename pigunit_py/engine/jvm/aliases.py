@@ -30,6 +30,7 @@ class Server(PigServer):  # type: ignore[misc]
         self.ask = ask
         self.to_replace = dict(job["given"])
         self.wanted = set(job["aliases"])
+        self.wants_stored = job["wants_stored"]
         self.defined = []  # type: List[str]
         self.all_parsed = True
         self.unkept = set()  # type: Set[str]  # wanted aliases whose latest definition has yet to run
@@ -56,7 +57,7 @@ class Server(PigServer):  # type: ignore[misc]
             if alias in self.to_replace:
                 replacement = self._replacement(alias, statement, text, line)
                 text = replacement if statement.is_assignment else text + replacement
-        if statement.stores and "*stored*" in self.wanted and statement.stores not in self.wanted:
+        if statement.stores and self.wants_stored and statement.stores not in self.wanted:
             self.wanted.add(statement.stores)
             self.unkept.add(statement.stores)
         # Any other extra STORE would split the plan, which can change what LIMIT or a merge join does.
