@@ -6,7 +6,7 @@ import pytest
 
 from pigunit_py import plugin
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cache, image
+from pigunit_py.runtime import cache, image, jars, modes, stack
 
 pytest_plugins = ["pytester"]
 
@@ -41,6 +41,20 @@ def inner_pytest(pig, pytestconfig, monkeypatch, request):
 
     run.path = pytester.path
     return run
+
+
+@pytest.fixture
+def pig_home(tmp_path):
+    """The real jars, laid out as in Apache's archive, with a setting of its own."""
+    home = tmp_path / "pig"
+    for jar in jars.fetch(stack.DEFAULT) + modes.shaded_roaringbitmap():
+        place = f"lib/hadoop3-runtime/{jar.name}" if "hadoop" in jar.name else f"lib/{jar.name}"
+        link = home / ("pig-0.18.0-core-h3.jar" if jar.name.startswith("pig-") else place)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(jar)
+    (home / "conf").mkdir()
+    (home / "conf" / "pig.properties").write_text("pig.datetime.default.tz=+05:00\n")
+    return home
 
 
 @pytest.fixture(scope="session")

@@ -46,12 +46,16 @@ def properties(mode: str) -> dict[str, str]:
     }
 
 
+def shaded_roaringbitmap() -> list[Path]:
+    """Apache's archive has this in lib/, but Maven has no copy. Pig names it whenever it ships a job."""
+    return relocated("roaringbitmap", "org.apache.pig", ["org.roaringbitmap"])
+
+
 def _pinned(mode: str, java_version: int | None) -> list[Path]:
     group = stack.selected().group(java_version or java.feature_version())
     if mode == "local":
         return jars.fetch(group)
-    # Pig 0.18.0's jar was published without this library, and Pig names it whenever it ships a job.
-    missing = relocated("roaringbitmap", "org.apache.pig", ["org.roaringbitmap"])
+    missing = shaded_roaringbitmap()
     if mode != "tez_local":
         return jars.fetch(group) + missing
     # Tez reflects on a class of Hadoop's that names ZooKeeper, which the client jars leave out.

@@ -80,6 +80,15 @@ class Cluster:
         self.fs("-put", home, "/tez", cwd=home)
         return {"TEZ_HOME": str(home)}
 
+    def install_hadoop(self):
+        """Returns the variable that leads a client to the nodes' jars, as `hadoop classpath` would."""
+        command = self.folder / "bin/hadoop"
+        command.parent.mkdir()
+        class_path = os.pathsep.join(map(str, [self.folder / "conf", *sorted(self.folder.glob("lib/*.jar"))]))
+        command.write_text(f"#!/bin/sh\necho {class_path}\n")
+        command.chmod(0o755)
+        return {"HADOOP_HOME": str(self.folder)}
+
     def task_logs(self):
         return {log: log.read_text(errors="replace") for log in sorted(self.folder.glob("logs/*/*/stderr"))}
 

@@ -65,8 +65,7 @@ def flags(params):
 
 @pytest.fixture
 def on_yarn(cluster, project, tmp_path):
-    def run(command, data, mode="mapreduce", **params):
-        env = cluster.install_tez() if mode == "tez" else None
+    def run(command, data, mode="mapreduce", env=None, **params):
         params |= {"INPUT": f"/data/{data}", "OUTPUT": f"/{tmp_path.name}"}
         cluster.run([*PIGKIT, command[0], "-x", mode, *flags(params), *command[1:]], project, env)
         cluster.fs("-get", params["OUTPUT"], tmp_path / "yarn", cwd=project)
@@ -140,12 +139,32 @@ def test_an_accumulator(on_yarn):
 
 
 @slow
-def test_tez(on_yarn, locally):
+def test_tez(cluster, on_yarn, locally):
     arguments = ["run", "readings.pig"], "readings"
     params = {"MARKS": "", "LAUNCHER_FILES": CHECKOUT / "udfs/eval.py", "SPLIT": 10**6}
-    found, local = on_yarn(*arguments, mode="tez", **params), locally(*arguments, **params)
+    found = on_yarn(*arguments, mode="tez", env=cluster.install_tez(), **params)
+    local = locally(*arguments, **params)
     assert (found["copy"], found["machines"]) == (local["copy"], local["machines"])
     assert all(line.endswith("\t") for line in found["tasks"])  # no task saw the checkout
+
+
+@slow
+def test_an_installed_pig_and_hadoop(cluster, pig_home, on_yarn, locally):
+    shutil.rmtree(pig_home / "lib/hadoop3-runtime")
+    env = {"PIGKIT_PIG_HOME": str(pig_home)} | cluster.install_hadoop()
+    found = on_yarn(["run", "weather_summary"], "gsod", env=env)
+    assert found == locally(["run", "weather_summary"], "gsod")
+
+
+@slow
+def test_the_old_pig_from_java_8(on_yarn, locally):
+    if not (java_8 := os.environ.get("PIGKIT_TEST_JAVA8")):
+        pytest.skip("set PIGKIT_TEST_JAVA8 to a Java 8's home")
+    arguments = ["run", "readings.pig"], "readings"
+    params = {"MARKS": "", "LAUNCHER_FILES": CHECKOUT / "udfs/eval.py", "SPLIT": 10**6}
+    found = on_yarn(*arguments, env={"PIGKIT_PIG_VERSION": "0.17.0", "PIGKIT_JAVA_HOME": java_8}, **params)
+    local = locally(*arguments, **params)
+    assert (found["copy"], found["machines"]) == (local["copy"], local["machines"])
 
 
 @slow

@@ -1,23 +1,7 @@
 import re
 import sys
 
-import pytest
-
-from pigunit_py.runtime import jars, java, stack
-
-
-@pytest.fixture
-def pig_home(tmp_path):
-    """The real jars, laid out as in Apache's archive, with a setting of its own."""
-    home = tmp_path / "pig"
-    for jar in jars.fetch(stack.DEFAULT):
-        place = f"lib/hadoop3-runtime/{jar.name}" if "hadoop" in jar.name else f"lib/{jar.name}"
-        link = home / ("pig-0.18.0-core-h3.jar" if jar.name.startswith("pig-") else place)
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(jar)
-    (home / "conf").mkdir()
-    (home / "conf" / "pig.properties").write_text("pig.datetime.default.tz=+05:00\n")
-    return home
+from pigunit_py.runtime import java
 
 
 def test_an_installed_pig_runs_with_its_own_settings_and_needs_no_download(project, pig_home, tmp_path):
