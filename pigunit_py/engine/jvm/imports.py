@@ -14,14 +14,14 @@ if MYPY:
     from typing import Any, Dict, Optional  # noqa: F401
 
 _UNCHANGING = tuple(entry for entry in sys.path if entry.endswith((".jar/Lib", "/pigkit.jar")))
+_UNCHANGING_JARS = [entry[: entry.rindex(".jar") + len(".jar")] for entry in _UNCHANGING]
 _archives = {}  # type: Dict[str, _Archive]
 _code_by_source = LRUMap(500)
 
 
 def path_hook(entry):
     # type: (str) -> Any
-    # An entry is UTF-8 bytes or text, which Jython cannot compare once they hold an accent.
-    encoded = entry if isinstance(entry, bytes) else utf_8_encode(entry)[0]  # type: Any
+    encoded = _encoded(entry)
     if encoded.startswith(_UNCHANGING):
         if encoded not in _archives:
             _archives[encoded] = _Archive(encoded)
@@ -30,6 +30,21 @@ def path_hook(entry):
     if File(folder or ".").isDirectory():
         return _Folder(folder)
     raise ImportError(entry)
+
+
+def forget_users_archives():
+    # type: () -> None
+    """The next test may have another of the same name. Listing Jython's own jar again would be slow."""
+    listings = zipimport._zip_directory_cache  # type: ignore[attr-defined]
+    for archive in listings.keys():  # noqa: SIM118
+        if _encoded(archive) not in _UNCHANGING_JARS:
+            del listings[archive]
+
+
+def _encoded(entry):
+    # type: (Any) -> Any
+    """An entry is UTF-8 bytes or text, which Jython cannot compare once they hold an accent."""
+    return entry if isinstance(entry, bytes) else utf_8_encode(entry)[0]
 
 
 class _Module(object):

@@ -6,7 +6,6 @@ Each test also gets a new thread, which renews all that Pig keeps in thread-loca
 import math
 import sys
 import time
-import zipimport
 
 from java.lang import Class, ClassLoader, System, Thread
 from java.util import Locale, Properties, TimeZone
@@ -21,7 +20,7 @@ from org.joda.time import DateTimeUtils, DateTimeZone
 from org.pigkit.engine import CachingInterpreter
 from org.python.core import PyJavaPackage
 
-from . import private
+from . import imports, private
 
 MYPY = False
 if MYPY:
@@ -100,12 +99,12 @@ class JythonState(object):
             tables.append(sys.modules["os"].environ)
         # Written in Java, so importing them afresh would not undo a patch.
         self.java_modules = [(module, dict(module.__dict__)) for module in (math, time)]
-        self.tables = [(table, table.copy()) for table in tables]
+        self.tables = [(table, table.copy(), table.items()) for table in tables]
 
     def restore(self):
         # type: () -> None
-        for table, original in self.tables:
-            if table != original:
+        for table, original, entries in self.tables:
+            if table.items() != entries:  # to compare the tables themselves, Jython sorts them
                 table.update(original)  # never emptied: this code needs the builtins too
                 for added in [name for name in table.keys() if name not in original]:  # noqa: SIM118
                     del table[added]
@@ -116,9 +115,10 @@ class JythonState(object):
         for name, items in self.lists:
             setattr(sys, name, list(items))
         sys.path_importer_cache.clear()
-        zipimport._zip_directory_cache.clear()  # type: ignore[attr-defined]
+        imports.forget_users_archives()
         sys.setCurrentWorkingDir(self.folder)  # type: ignore[attr-defined]
-        sys.getCodecState().setDefaultEncoding(self.encoding)  # type: ignore[attr-defined]
+        if sys.getdefaultencoding() != self.encoding:  # setting it imports a codec
+            sys.getCodecState().setDefaultEncoding(self.encoding)  # type: ignore[attr-defined]
         sys.setrecursionlimit(self.recursion_limit)
         self.interpreter.setLocals(self.globals)
         private.static(_PIGS_INTERPRETER, "filesLoaded").clear()  # pigkit.own_namespace() adds to it
