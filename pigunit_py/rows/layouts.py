@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from pigkit.schema import Field
 from pigunit_py.engine.job import Row, Schema, Store
-from pigunit_py.rows.columns import positions
+from pigunit_py.rows.columns import positions, without_counts
 from pigunit_py.rows.scalars import READERS, Misfit, from_bytes
 from pigunit_py.rows.tables import cells_reader, split_lines
 from pigunit_py.rows.text import read_commas, to_text
@@ -99,8 +99,9 @@ class _Json(Delimited):
         entries = read_json(record)
         if not isinstance(entries, dict):
             raise Misfit("expected a JSON object")
-        self._keys = self._keys or set(entries)
-        if entries.keys() != self._keys:
+        keys = set(map(without_counts, entries))
+        self._keys = self._keys or keys
+        if keys != self._keys:
             raise Misfit(f"expected the keys {', '.join(sorted(self._keys))}")
         return self._convert(entries)
 

@@ -11,6 +11,7 @@ from pigkit.schema import Field
 from pigunit_py.engine.job import Order, Result, Row, Schema, Store
 from pigunit_py.errors import PigkitError
 from pigunit_py.rows import layouts
+from pigunit_py.rows.columns import without_counts
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.scalars import Misfit, from_bytes, to_bytes
 
@@ -94,7 +95,7 @@ class Stored:
         """What sets this apart from the expected text, for a person to read. None if nothing does."""
         header = self._parsed.header
         expected = self._parse(parts, may_have_header=header is not None or not self._parsed.records)
-        if (expected.header or "").replace('"', "") != (header or "").replace('"', ""):
+        if _plain(expected.header) != _plain(header):
             wanted = f"the header {expected.header!r}" if expected.header else "no header"
             return f"expected {wanted}, got {repr(header) if header else 'none'}"
         # A blank line is a row only where the storer could have written one.
@@ -150,6 +151,10 @@ class Stored:
             return (*self._layout.row(record), None)
         except Misfit:
             return (None,) * len(self._layout.schema) + (record,)
+
+
+def _plain(header: str | None) -> str:
+    return without_counts(header or "").replace('"', "")
 
 
 def _writer(path: Path, stores: Sequence[Store]) -> Store | None:

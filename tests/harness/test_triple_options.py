@@ -241,3 +241,21 @@ def test_the_commands_run_only_triples_also_under_xdist(tmp_path):
     assert "wrote second/output" in done.stdout and "tést/output" not in done.stdout
     assert (tmp_path / "second" / "output").read_text() == "apple\t7\npear\t5\n"
     assert not list(tmp_path.rglob(".*"))
+
+
+def test_updated_files_outlast_the_names_that_pig_makes_up(inner_pytest):
+    script = LOAD + "b = FOREACH a GENERATE ToDate((long) n), TOTUPLE(name), FLATTEN(TOTUPLE(n, name));\n"
+    files = triple("csv", script_pig=script, output=None, expected__b_csv="")
+    files |= triple("jsonl", script_pig=script, output=None, expected__b_jsonl="")
+    stores = (
+        f"STORE b INTO '$OUTPUT/{name}' USING org.pigkit.Storer('loaders/{name}.py');"
+        for name in ("csv_file", "jsonl")
+    )
+    files |= triple(
+        "stored", script_pig=f"REGISTER '$PIGKIT/pigkit.jar';{script}{''.join(stores)}", output=None
+    )
+    inner_pytest("--pig-update", files=files).assert_outcomes(passed=3)
+    assert (inner_pytest.path / "csv/expected/b.csv").read_text().startswith("$0,$1,$2,$3\n")
+    earlier = "org.apache.pig.builtin.totuple_name_0,n\n(ann),1\n(bo),2\n"
+    files = triple("earlier", script_pig=script, output=None, expected__b_csv=earlier)
+    inner_pytest(files=files).assert_outcomes(passed=4)
