@@ -13,7 +13,8 @@ from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness.case import Case, is_litter
 from pigunit_py.rows import diff, tables, writing
 from pigunit_py.rows.comparison import Actual, Rules
-from pigunit_py.rows.stored import Stored, data_sets
+from pigunit_py.rows.parts import data_sets
+from pigunit_py.rows.stored import Stored
 
 
 class Expectation(Protocol):

@@ -13,8 +13,9 @@ from pigunit_py.harness.session import Session
 from pigunit_py.rows import tables
 from pigunit_py.rows.columns import column_names, positions
 from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.scalars import Misfit
-from pigunit_py.rows.stored import Stored, data_sets
+from pigunit_py.rows.stored import Stored
 from pigunit_py.rows.values import NotAValue
 
 

@@ -1,9 +1,6 @@
-"""Finds and reads what a script stored, and compares it with the text that was expected."""
+"""Reads what a script stored, and compares it with the text that was expected."""
 
-import bz2
-import gzip
-import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,49 +10,10 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.rows import layouts
 from pigunit_py.rows.columns import without_counts
 from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.parts import open_part
 from pigunit_py.rows.scalars import Misfit, from_bytes, to_bytes
 
-_DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".bz": bz2.decompress,
-    ".deflate": zlib.decompress,
-}
 _BOM = "\ufeff"
-
-
-def data_sets(
-    root: Path, stored: Collection[Path] = (), also: Collection[Path] = ()
-) -> dict[str, list[Path]]:
-    """The files under `root` that are read as one, by their name below it; `root`'s own is ''.
-
-    Those are a folder's part files, or else a file alone. `stored` says which folders a STORE wrote.
-    Names that start with `_` or `.` are passed over, unless `stored` or `also` has them.
-    """
-    found: dict[str, list[Path]] = {}
-    named = [*stored, *also]
-
-    def visit(path: Path, name: str, in_store: bool) -> None:
-        if not path.is_dir():
-            found[name] = [path]
-            return
-        entries = [
-            entry
-            for entry in sorted(path.iterdir())
-            if not entry.name.startswith(("_", ".")) or any(each.is_relative_to(entry) for each in named)
-        ]
-        if path in stored and not entries:
-            found[name] = []
-        in_store = in_store or path in stored
-        for entry in entries:
-            if entry.is_file() and (in_store or entry.name.startswith("part-")):
-                found.setdefault(name, []).append(entry)
-            else:
-                visit(entry, f"{name}/{entry.name}".lstrip("/"), in_store)
-
-    if root.exists():
-        visit(root, "", False)
-    return found
 
 
 @dataclass(frozen=True)
@@ -167,8 +125,6 @@ def _writer(path: Path, stores: Sequence[Store]) -> Store | None:
 
 
 def _read_part(file: Path) -> str:
-    data = file.read_bytes()
-    if data and file.suffix in _DECOMPRESS:
-        data = _DECOMPRESS[file.suffix](data)
-    text = from_bytes(data)
+    with open_part(file) as part:
+        text = from_bytes(part.read())
     return text if not text or text.endswith("\n") else text + "\n"

@@ -91,12 +91,3 @@ def _remove_unfinished(output: Path) -> None:
     for folder, _, _ in os.walk(output, topdown=False):
         with contextlib.suppress(OSError):  # it holds what an earlier STORE finished
             os.rmdir(folder)
-
-
-def stored_files(folder: Path) -> list[Path]:
-    """What Hadoop would read under a folder."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(part.startswith(("_", ".")) for part in path.relative_to(folder).parts)
-    )

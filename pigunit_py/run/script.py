@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import itertools
 import os
 import re
 import shutil
@@ -19,6 +18,7 @@ import click
 from pigunit_py import failure
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.params import parameter_names, pig_parameters
+from pigunit_py.rows import parts
 from pigunit_py.run import places, progress, settings
 from pigunit_py.runtime import archive, cache, library, modes
 from pigunit_py.runtime.launcher import PIG_MAIN, Launcher
@@ -209,19 +209,17 @@ def _keep(log: Path, script: Path) -> Path:
 
 def _print(stored: Path) -> None:
     """Prints each STORE's part files as one, under its name if there are several."""
-    stores = [
-        (folder, list(files))
-        for folder, files in itertools.groupby(
-            places.stored_files(stored), lambda path: path.parent if path.name.startswith("part-") else path
-        )
-    ]
-    if any(stored.iterdir()) and not any(path.stat().st_size for _, files in stores for path in files):
-        click.echo("The script stored no rows.", err=True)
-    for index, (store, files) in enumerate(stores):
+    # A STORE's own name may start with `_`, as Hadoop's marks do.
+    stores = parts.data_sets(stored, also={part.parent for part in stored.rglob("part-*")})
+    is_empty = any(stored.iterdir())
+    for index, (name, files) in enumerate(stores.items()):
         if len(stores) > 1:
-            name = str(store.relative_to(stored)).removeprefix("output/")
-            click.echo(f"\n==> {name} <==" if index else f"==> {name} <==")
-        for path in files:
-            with open(path, "rb") as file:
-                shutil.copyfileobj(file, sys.stdout.buffer)
+            click.echo("\n" * bool(index) + f"==> {name.removeprefix('output/')} <==")
+        for file in files:
+            with parts.open_part(file) as part:
+                while block := part.read(1 << 16):
+                    sys.stdout.buffer.write(block)
+                    is_empty = False
         sys.stdout.flush()
+    if is_empty:
+        click.echo("The script stored no rows.", err=True)

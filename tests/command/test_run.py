@@ -184,3 +184,11 @@ def test_a_bad_command_line_is_explained(project, arguments, complaint):
 def test_pig_with_no_script_is_grunt(project):
     done = project.pigkit("pig", typing="a = LOAD 'rows.tsv'; DUMP a;\n")
     assert done.returncode == 0 and "grunt>" in done.stdout and "(1,a)\n(2,b)\n" in done.stdout
+
+
+def test_every_store_is_printed_as_text(project):
+    names = ["_rejects", "packed.bz2", "packed.gz"]
+    stores = "".join(f"STORE a INTO '$OUTPUT/{name}';" for name in names)
+    project.write({"job.pig": f"a = LOAD 'rows.tsv'; {stores}"})
+    done = project.pigkit("run", "job.pig")
+    assert done.stdout == "\n".join(f"==> {name} <==\n1\ta\n2\tb\n" for name in names), done.stderr

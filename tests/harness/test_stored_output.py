@@ -6,7 +6,8 @@ from pigunit_py import PigkitError, plugin
 from pigunit_py.engine.job import Job
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
-from pigunit_py.rows.stored import Stored, data_sets
+from pigunit_py.rows.parts import data_sets
+from pigunit_py.rows.stored import Stored
 from pigunit_py.runtime import jars
 
 SCRIPT = r"""

@@ -116,6 +116,12 @@ PASSES = {
     "moved": {"script_pig": LOAD + "STORE a INTO 'draft';\nmv draft $OUTPUT\n", "output": INPUT},
     "litter": {"expected__a_tsv": INPUT, "expected__~$a_csv": "", "expected__a_tsv~": ""},
     "copied_parts": {"output": None, "output__part-m-00000": "bo\t2\n", "output__part-m-00001": "ann\t1\n"},
+    "named_like_parts": {
+        "script_pig": LOAD + "STORE a INTO '$OUTPUT/part-a'; STORE a INTO '$OUTPUT/part-b';",
+        "output": None,
+        "output__part-a": OUTPUT,
+        "output__part-b": OUTPUT,
+    },
     "embedded": {
         "case_toml": "script = 'job.py'",
         "job_py": "from org.apache.pig.scripting import Pig\nif __name__ == '__main__':\n"

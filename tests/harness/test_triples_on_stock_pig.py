@@ -20,7 +20,8 @@ from pigunit_py.harness import case as cases
 from pigunit_py.params import pig_parameters
 from pigunit_py.rows.comparison import Actual
 from pigunit_py.rows.inference import infer
-from pigunit_py.rows.stored import Stored, data_sets
+from pigunit_py.rows.parts import data_sets
+from pigunit_py.rows.stored import Stored
 from pigunit_py.rows.values import row_converter
 from pigunit_py.runtime import library
 

@@ -1,0 +1,55 @@
+"""Finds and opens the files that a STORE wrote."""
+
+import bz2
+import gzip
+import io
+import zlib
+from collections.abc import Collection
+from pathlib import Path
+
+
+def data_sets(
+    root: Path, stored: Collection[Path] = (), also: Collection[Path] = ()
+) -> dict[str, list[Path]]:
+    """The files under `root` that are read as one, by their name below it; `root`'s own is ''.
+
+    Those are a folder's part files, or else a file alone. `stored` says which folders a STORE wrote.
+    Names that start with `_` or `.` are passed over, unless `stored` or `also` has them.
+    A file in `also` stands alone, whatever its name.
+    """
+    found: dict[str, list[Path]] = {}
+    named = [*stored, *also]
+
+    def visit(path: Path, name: str, in_store: bool) -> None:
+        if not path.is_dir():
+            found[name] = [path]
+            return
+        entries = [
+            entry
+            for entry in sorted(path.iterdir())
+            if not entry.name.startswith(("_", ".")) or any(each.is_relative_to(entry) for each in named)
+        ]
+        if path in stored and not entries:
+            found[name] = []
+        in_store = in_store or path in stored
+        for entry in entries:
+            if entry.is_file() and (in_store or entry.name.startswith("part-")) and entry not in also:
+                found.setdefault(name, []).append(entry)
+            else:
+                visit(entry, f"{name}/{entry.name}".lstrip("/"), in_store)
+
+    if root.exists():
+        visit(root, "", False)
+    return found
+
+
+def open_part(file: Path) -> io.BufferedIOBase:
+    """Decompresses by the file's suffix, as Pig does."""
+    match file.suffix if file.stat().st_size else "":
+        case ".gz":
+            return gzip.open(file)
+        case ".bz2" | ".bz":
+            return bz2.open(file)
+        case ".deflate":
+            return io.BytesIO(zlib.decompress(file.read_bytes()))
+    return open(file, "rb")
