@@ -52,9 +52,15 @@ def pig(pytestconfig: pytest.Config) -> "Pig":
     return Pig(session_of(pytestconfig), lambda: pytestconfig.stash[_RUNNING].path.parent)
 
 
-def pytest_ignore_collect(collection_path: Path) -> bool | None:
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
     """A triple's data holds no tests, and nor does a UDF file whose name merely looks like a test's."""
     name = collection_path.name
+    if name in ("build", "dist") and _is_triple(collection_path):  # pytest would pass over it in silence
+        has_case = any((collection_path / each).exists() for each in ("case.toml", "output", "expected"))
+        is_ignored = collection_path.resolve() in [
+            Path(path).resolve() for path in config.option.ignore or ()
+        ]
+        return False if has_case and not is_ignored else None
     looks_like_test = name.endswith((".py", ".txt")) and "test" in name
     if not (name in _DATA_FOLDERS or looks_like_test) or not _is_triple(collection_path.parent):
         return None

@@ -14,7 +14,7 @@ from pigunit_py.harness.case import Case, is_litter
 from pigunit_py.rows import diff, tables, writing
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.parts import data_sets
-from pigunit_py.rows.stored import Stored
+from pigunit_py.rows.stored import Stored, outside_output
 
 
 class Expectation(Protocol):
@@ -80,6 +80,7 @@ class StoredText:
     files: list[Path]
     stored: Stored | None
     stored_names: list[str]
+    elsewhere: list[str]  # the locations outside $OUTPUT that the script stores into
 
     @property
     def label(self) -> str:
@@ -89,6 +90,8 @@ class StoredText:
         location = _location(self.name)
         if self.stored is None:
             hint = f" {suggestion(location, map(_location, self.stored_names))}" if self.stored_names else ""
+            if self.elsewhere and not hint:
+                hint = f" It stores into {', '.join(self.elsewhere)}; check that with expected/ALIAS.tsv."
             return f"the script stored nothing in {location}.{hint}"
         if not self.files:
             count = diff.count_rows(len(self.stored.actual.rows))
@@ -125,7 +128,7 @@ def of_output(case: Case, result: Result) -> Iterator[Expectation]:
         if name in actual:
             stored = Stored(result.output / name, actual[name], result, case.rules, _location(name))
         if files or stored:
-            yield StoredText(name, files, stored, list(actual))
+            yield StoredText(name, files, stored, list(actual), list(outside_output(result)))
 
 
 def replace_files(folder: Path, old: list[Path], new: dict[str, bytes]) -> None:

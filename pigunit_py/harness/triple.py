@@ -1,5 +1,6 @@
 """A triple as a pytest test."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
@@ -69,7 +70,7 @@ class Triple(pytest.Item):
         try:
             result = session_of(self.config).run(case.job)
         except PigError as error:
-            if " ".join(text.split()) not in " ".join(error.cause.split()):
+            if not _says(error.cause, text, [case.job.script, case.folder, case.folder.resolve()]):
                 raise PigkitError(f"The script failed, but not with {text!r}:\n{error}") from error
         else:
             shutil.rmtree(result.folder, ignore_errors=True)
@@ -109,6 +110,16 @@ class Triple(pytest.Item):
         if files:
             lines.append(f"If the script is right, {_UPDATE} accepts this.")
         return "\n".join(lines)
+
+
+def _says(cause: str, text: str, paths: list[Path | str]) -> bool:
+    """Words inside `paths` do not count, since a triple tends to be named after its error."""
+
+    def spans(words: object) -> list[tuple[int, int]]:
+        return [found.span() for found in re.finditer(r"\s+".join(map(re.escape, str(words).split())), cause)]
+
+    named = [span for path in paths for span in spans(path)]
+    return any(not any(left <= start and end <= right for left, right in named) for start, end in spans(text))
 
 
 def _pieces(case: cases.Case, result: Result, is_new: bool) -> list[Expectation]:

@@ -81,6 +81,9 @@ FAILURES = {
     "output, line 1: column n: double cannot hold 'one'": {"output": "ann\tone\nbo\t2\n"},
     "expected/a.tsv: 2 extra (expected 0 rows, got 2)": {"expected__a_tsv": ""},
     "output: the script stored nothing in $OUTPUT.": {"script_pig": LOAD, "output": ""},
+    "nothing in $OUTPUT. It stores into /prod/a, ./b; check": {
+        "script_pig": f"%declare OUTPUT /prod/a\n{LOAD}{STORE}rmf b\nSTORE a INTO 'b';"
+    },
     "output: 1 missing (expected 3 rows": {
         "script_pig": "a = LOAD '$INPUT';" + STORE,
         "input__rows": "a\nb\n",
@@ -265,3 +268,20 @@ def test_updated_files_outlast_the_names_that_pig_makes_up(inner_pytest):
     earlier = "org.apache.pig.builtin.totuple_name_0,n\n(ann),1\n(bo),2\n"
     files = triple("earlier", script_pig=script, output=None, expected__b_csv=earlier)
     inner_pytest(files=files).assert_outcomes(passed=4)
+
+
+def test_an_error_is_not_found_in_the_name_of_its_triple(inner_pytest):
+    broken = {"output": None, "script_pig": "a = LAOD 'x';"}
+    texts = {"negative": "negative", "place": "place/script.pig, line 1"}
+    said = verdicts(inner_pytest, {n: broken | {"case_toml": f"error = '{t}'"} for n, t in texts.items()})
+    assert "failed, but not with 'negative'" in said["negative"] and said["place"] == ""
+
+
+def test_a_triple_may_have_a_name_that_pytest_passes_over(inner_pytest):
+    files = triple("build") | triple("dist") | triple("java/build", output=None) | triple(".hidden")
+    collected = inner_pytest("--co", "-q", files=files).outlines
+    assert [line for line in collected if "::" in line] == [
+        "build/script.pig::build",
+        "dist/script.pig::dist",
+    ]
+    inner_pytest("--co", "-q", "--ignore=dist").stdout.no_fnmatch_line("dist/*")
