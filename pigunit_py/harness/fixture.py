@@ -85,7 +85,7 @@ class Pig:
             if Path(name).is_absolute() or not re.fullmatch(r"\w[\w./-]*", name):
                 name, folder = path.name, path.parent  # Pig cannot REGISTER a path with a space in it
         row = (*arguments, True)  # a row needs a column, even for a function of no arguments
-        schema = infer(None, [row])
+        schema = infer(None, [row], widen=True)
         rows = tables.from_python("the arguments", [row]).typed(schema)
         columns = ", ".join(f"${index}" for index in range(len(arguments)))
         script = (
@@ -106,10 +106,15 @@ class Pig:
         return list(dict.fromkeys(usual if first is None else [find(first, usual), *usual]))
 
 
+def _is_file_name(text: str) -> bool:
+    return ";" not in text and text.lower().endswith((*tables.SUFFIXES, ".pig"))
+
+
 def _source(alias: str, rows: Any, schema: str | None, folders: Sequence[Path]) -> RowSource | str:
     __tracebackhide__ = True
     source: RowSource | str
-    if isinstance(rows, str) and "=" in rows:
+    # A path may hold `=` too, as in `day=1/rows.tsv`.
+    if isinstance(rows, str) and "=" in rows and not _is_file_name(rows):
         source = rows
     elif isinstance(rows, str | os.PathLike):
         source = given_file(find(rows, folders), os.fspath(rows))

@@ -1,6 +1,7 @@
 """What `pig.run` gives back."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +16,8 @@ from pigunit_py.rows.columns import column_names, positions
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.scalars import Misfit
-from pigunit_py.rows.stored import Stored
-from pigunit_py.rows.values import NotAValue
+from pigunit_py.rows.stored import Stored, outside_output
+from pigunit_py.rows.values import NotAValue, row_converter
 
 
 class Rows(list[Row]):
@@ -61,6 +62,22 @@ class Rows(list[Row]):
 
     def __ne__(self, expected: object) -> bool:
         return not self == expected
+
+    def __contains__(self, row: object) -> bool:
+        __tracebackhide__ = True
+        return self.count(row) > 0
+
+    def count(self, row: Any) -> int:
+        """By the same rules as `==`, or `"bo" not in rows` would hold of an untyped column's b"bo"."""
+        __tracebackhide__ = True
+        actual = Actual.of(self.schema, self, None, self._run.rules)
+        try:
+            wanted = row_converter(actual.schema)(row)
+        except NotAValue:
+            return super().count(row)
+        except Misfit as error:
+            raise PigkitError(f"{self.name}: {error}") from None
+        return sum(actual.rules.equality.same(wanted, each) for each in actual.rows)
 
     def explain(
         self, expected: Any, ordered: bool | None = None, tolerance: float | None = None
@@ -168,15 +185,17 @@ class Run:
         __tracebackhide__ = True
         paths = [store.path for store in self.stores]
         places = {name: self.output / name for name in data_sets(self.output, paths)}
-        elsewhere = [store for store in self.stores if not store.path.is_relative_to(self.output)]
-        places |= {store.location.removeprefix("file:"): store.path for store in elsewhere}
-        wanted = location.removeprefix("$OUTPUT/").removeprefix("$OUTPUT").removeprefix("file:").rstrip("/")
+        if not location.startswith("$OUTPUT"):
+            places |= outside_output(self._first)
+        wanted = re.sub(r"^file:/+", "/", re.sub(r"^\$OUTPUT/?|^file:(?!/)", "", location)).rstrip("/")
         fitting = [name for name in places if name == wanted]
         fitting = fitting or [name for name in places if wanted and name.rstrip("/").endswith(f"/{wanted}")]
         if len(fitting) != 1:
             hint = suggestion(wanted, [name or "$OUTPUT" for name in places])
             raise PigkitError(f"The script has no one STORE into '{location or '$OUTPUT'}'. {hint}")
         path = places[fitting[0]]
+        if not path.exists():
+            raise PigkitError(f"The script moved or removed what it stored in '{location}'. Use run[alias].")
         files = [file for files in data_sets(path, [path]).values() for file in files]
         return Stored(path, files, self._first, self.rules, location or "$OUTPUT")
 

@@ -43,24 +43,29 @@ def map_value(field: Field, key: str) -> Field:
     return field.fields[0] if field.fields else UNTYPED
 
 
-def infer(declared: Schema | None, rows: Sequence[Sequence[Any]]) -> Schema:
-    """A schema that holds `rows`, as near to `declared` as can be. It is empty if their lengths differ."""
+def infer(declared: Schema | None, rows: Sequence[Sequence[Any]], widen: bool = False) -> Schema:
+    """A schema that holds `rows`, as near to `declared` as can be. It is empty if their lengths differ.
+
+    `widen` is for rows that a person wrote, to whom 1 and 2.5 are numbers of one kind.
+    """
     declared = declared or ()
     if not rows:
         return declared
     if len(set(map(len, rows))) > 1:
         return ()
     return tuple(
-        _field(declared[index] if index < len(declared) else UNTYPED, [row[index] for row in rows])
+        _field(declared[index] if index < len(declared) else UNTYPED, [row[index] for row in rows], widen)
         for index in range(len(rows[0]))
     )
 
 
-def _field(declared: Field, cells: Iterable[Any]) -> Field:
+def _field(declared: Field, cells: Iterable[Any], widen: bool = False) -> Field:
     values = [cell for cell in cells if cell is not None]
     found = {_type_name(kind) for kind in set(map(type, values))}
     if not found:
         return declared
+    if widen and found == {"int", "double"}:
+        found = {"double"}
     name, type_name, inside = declared.name, declared.type, declared.fields
     if found - {type_name} - _ALSO_HOLDS.get(type_name, set()):
         type_name, inside = found.pop() if len(found) == 1 else "bytearray", ()
@@ -69,10 +74,10 @@ def _field(declared: Field, cells: Iterable[Any]) -> Field:
         wider = [type_name, "long", "biginteger"]
         return Field(name, next(each for each in wider if all(holds_integer(each, end) for end in ends)))
     if type_name == "tuple":
-        return Field(name, "tuple", infer(inside, values))
+        return Field(name, "tuple", infer(inside, values, widen))
     if type_name == "bag":
         rows = [row if isinstance(row, tuple | list) else (row,) for bag in values for row in bag]
-        return Field(name, "bag", infer(inside, rows))
+        return Field(name, "bag", infer(inside, rows, widen))
     if type_name == "map":
         return _map_field(name, inside[0] if inside else UNTYPED, values)
     return Field(name, type_name)

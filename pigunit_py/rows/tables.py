@@ -19,6 +19,7 @@ from pigunit_py.rows.text import text_reader
 from pigunit_py.rows.values import read_json, row_converter
 
 SUFFIXES = (".tsv", ".csv", ".jsonl")
+_COLUMN = re.compile(r"[A-Za-z](\w|::)*|\$\d+", re.ASCII)
 
 
 @dataclass
@@ -41,8 +42,12 @@ class Table:
         if not all(isinstance(row, Mapping) for row in rows):
             return ()
         names = list(dict.fromkeys(name for row in rows for name in row))
+        for number, row in self.records:
+            for name in row:
+                if not (isinstance(name, str) and _COLUMN.fullmatch(name)):
+                    raise PigkitError(f"{self.source} {number}: Pig cannot call a column {name!r}")
         named = tuple(Field(None if name.startswith("$") else name, "bytearray") for name in names)
-        return infer(named, [[row.get(name) for name in names] for row in rows])
+        return infer(named, [[row.get(name) for name in names] for row in rows], widen=True)
 
     def given(self, declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
         """A RowSource for the engine."""

@@ -165,3 +165,46 @@ def test_call_runs_a_function_in_jython(pig, tmp_path):
         pig.call(udfs, "broken", 0)
     with pytest.raises(PigError, match=r"^udfs.py: .*absent"):
         pig.call(udfs, "absent")
+
+
+def test_in_and_count_compare_as_equality_does(pig):
+    script = "a = LOAD 'x' AS (name, x:double); b = FOREACH a GENERATE name, x + 0.2 AS x;"
+    rows = pig.run(script, given={"a": [("bo", 0.1), ("bo", 0.1), ("al", None)]})["b"]
+    assert ("bo", 0.3) in rows and {"name": "al"} in rows and "al" in rows.select("name")
+    assert ("bo", 0.4) not in rows and (b"bo", pytest.approx(0.3)) in rows
+    assert rows.count(("bo", 0.3)) == 2
+    with pytest.raises(PigkitError, match="cannot hold 'bo'"):
+        assert "bo" not in rows
+
+
+def test_a_store_is_found_only_where_it_still_is(pig):
+    script = (
+        "a = LOAD 'x' AS (n:int); STORE a INTO 'kept'; STORE a INTO 'file:///prod/abs';"
+        "STORE a INTO 'draft';\nmv draft final\n"
+    )
+    run = pig.run(script, given={"a": [1]})
+    for location in ("kept", "./kept", "/prod/abs", "file:///prod/abs"):
+        assert run.stored(location) == [1]
+    with pytest.raises(PigkitError, match="moved or removed what it stored in 'draft'"):
+        run.stored("draft")
+    with pytest.raises(PigkitError, match="no one STORE"):
+        run.stored("$OUTPUT/kept")
+    with pytest.raises(PigkitError, match=r"Known names: \./draft, \./kept, /prod/abs\.$"):
+        run.stored("zzz")
+
+
+def test_whole_numbers_among_fractions_are_numbers(pig, tmp_path):
+    (tmp_path / "day=1").mkdir()
+    (tmp_path / "day=1" / "a.jsonl").write_text('{"x": 10}\n{"x": 2.5}\n')
+    run = pig.run("a = LOAD 'x'; b = ORDER a BY x;", given={"a": "day=1/a.jsonl"}, folder=tmp_path)
+    assert list(run["b"]) == [(2.5,), (10.0,)]
+    (tmp_path / "total.py").write_text(
+        "@outputSchema('x:double')\ndef total(bag): return sum(x for x, in bag)"
+    )
+    assert pig.call(tmp_path / "total.py", "total", [(10,), (2.5,)]) == 12.5
+
+
+@pytest.mark.parametrize("key", ["first name", 1])
+def test_a_key_that_is_to_name_a_column_must_be_able_to(pig, key):
+    with pytest.raises(PigkitError, match=f"row 1: Pig cannot call a column {key!r}"):
+        pig.run("a = LOAD 'x';", given={"a": [{key: 1}]})
