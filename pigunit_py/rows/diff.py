@@ -9,12 +9,14 @@ from typing import Any
 from pigunit_py.engine.job import Row
 from pigunit_py.rows.equality import Equality
 from pigunit_py.rows.scalars import from_bytes, scalar_text
+from pigunit_py.rows.text import to_text, unquoted
 
 ROWS_OF_A_KIND = 5
 CELL_WIDTH = 40
 TABLE_WIDTH = 110
 _MOST_TO_SEARCH = 50  # of the rows that differ in several cells, how many are tried against each other
 _ABSENT = object()  # beyond the end of a short row
+_EXCEL_QUOTES = "Excel adds such quotes to tab-separated text, where they are data. Save as 'CSV UTF-8'."
 
 _Line = tuple[str, list[str]]
 
@@ -129,12 +131,21 @@ def _table(
             texts = _differing_texts(one, other, equality)
             at = next((at for at, (a, b) in enumerate(zip(*texts)) if a != b), min(map(len, texts)))
             notes += [_name_of(text[at]) for text in texts if not text[at : at + 1].isascii()]
+            notes += [_EXCEL_QUOTES] if _is_quoted(one, other) or _is_quoted(other, one) else []
             clipped = [_clip(text, at) for text in texts]
             cells.append((clipped[0], clipped[1], "^" * max(1, *map(_width, clipped))))
             marked.add(column)
         lines += zip(("expected", "actual", ""), map(list, zip(*cells)))
     lines += [(kind, [_clip(show(cell)) for cell in _padded(row, width)]) for kind, row in single]
     return _lay_out(lines, marked) + [f"  {note}" for note in dict.fromkeys(notes)]
+
+
+def _is_quoted(one: Any, other: Any) -> bool:
+    """Whether `one` is `other` as Excel would save it."""
+    if not isinstance(one, str | bytes) or type(one) is not type(other):
+        return False
+    plain = to_text(other)
+    return unquoted(to_text(one)) == plain and ("," in plain or '"' in plain)
 
 
 def _differing_texts(one: Any, other: Any, equality: Equality) -> list[str]:

@@ -8,7 +8,7 @@ from pigunit_py.engine.job import Row, Schema, Store
 from pigunit_py.rows.columns import positions, without_counts
 from pigunit_py.rows.scalars import READERS, Misfit, from_bytes
 from pigunit_py.rows.tables import cells_reader, split_lines
-from pigunit_py.rows.text import read_commas, to_text
+from pigunit_py.rows.text import read_commas, to_text, unquoted
 from pigunit_py.rows.values import read_json, row_converter
 
 PIG_STORAGE = "org.apache.pig.builtin.PigStorage"
@@ -64,9 +64,7 @@ class _Csv(Delimited):
 
     def is_header(self, record: str) -> bool:
         try:
-            return positions(self.schema, map(_unquoted, self._cells(record))) == list(
-                range(len(self.schema))
-            )
+            return positions(self.schema, map(unquoted, self._cells(record))) == list(range(len(self.schema)))
         except Misfit:
             return False
 
@@ -75,7 +73,7 @@ class _Csv(Delimited):
 
     def row(self, record: str) -> Row:
         cells = self._all_cells(self._cells(record))
-        row = self._read(list(map(_unquoted, cells)))
+        row = self._read(list(map(unquoted, cells)))
         return tuple(self._empty(index) if cell == '""' else row[index] for index, cell in enumerate(cells))
 
     def _empty(self, index: int) -> object:
@@ -144,7 +142,3 @@ def _delimiter(argument: str) -> str:
     if argument.startswith(("\\x", "\\u")):
         return from_bytes(bytes([int(argument[2:], 16 if argument[1] == "x" else 10) & 0xFF]))
     return "\t"
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell

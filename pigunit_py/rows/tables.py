@@ -19,6 +19,7 @@ from pigunit_py.rows.text import text_reader
 from pigunit_py.rows.values import read_json, row_converter
 
 SUFFIXES = (".tsv", ".csv", ".jsonl")
+_FRACTIONS = ("float", "double", "bigdecimal")
 _COLUMN = re.compile(r"[A-Za-z](\w|::)*|\$\d+", re.ASCII)
 
 
@@ -70,6 +71,15 @@ class Table:
 
 class _Tsv(Table):
     def typed(self, schema: Schema) -> list[Row]:
+        try:
+            return self._typed(schema)
+        except PigkitError as error:
+            first = [cell.strip().lower() for cell in self.records[0][1]]
+            if first != [name.rpartition("::")[2].lower() for name in column_names(schema)]:
+                raise
+            raise PigkitError(f"{error}. A .tsv has no header: remove it, or use a .csv.") from error
+
+    def _typed(self, schema: Schema) -> list[Row]:
         widest = max((len(cells) for _, cells in self.records), default=0)
         if (len(schema) or widest) < 2:
             return self._each(cells_reader(schema))
@@ -102,7 +112,25 @@ class _Csv(Table):
     def typed(self, schema: Schema) -> list[Row]:
         names = column_names(schema)
         chosen = tuple(Field(names[i], schema[i].type, schema[i].fields) for i in self.columns(schema) or ())
+        if self.decimal_comma:
+            self._refuse_thousands(chosen)
         return self._each(cells_reader(chosen, self.decimal_comma))
+
+    def _refuse_thousands(self, schema: Schema) -> None:
+        """Beside 2,5 the number 1.234 may well be a thousand and more, and so may 1,234 beside 2.5."""
+        numbers = [
+            (line, cell.strip())
+            for line, cells in self.records
+            for field, cell in zip(schema, cells)
+            if field.type in _FRACTIONS
+        ]
+        marks = {mark for _, cell in numbers for mark in ".," if mark in cell}
+        for line, cell in numbers if len(marks) == 2 else ():
+            if re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell):
+                raise PigkitError(
+                    f"{self.source} {line}: {cell} could have a thousands separator, since the numbers "
+                    "here have both '.' and ','. Write them with one decimal mark and no separators."
+                )
 
     def own_schema(self) -> Schema:
         """A header may declare types, as in `age:int`."""
@@ -135,7 +163,7 @@ def cells_reader(schema: Schema, decimal_comma: bool = False) -> Callable[[list[
 
 def _comma_reader(field: Field) -> Callable[[str], Any]:
     read = text_reader(field)
-    if field.type in ("float", "double", "bigdecimal"):
+    if field.type in _FRACTIONS:
         return lambda text: read(text.replace(",", "."))
     return read
 

@@ -23,6 +23,11 @@ def to_text(value: Any) -> str:
     return scalar_text(value)
 
 
+def unquoted(cell: str) -> str:
+    """Without CSV's quotes, if it has them."""
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
 def text_reader(field: Field) -> Callable[[str], Any]:
     """Reads a cell that is not empty. Raises Misfit."""
     if field.type in READERS:
@@ -30,7 +35,7 @@ def text_reader(field: Field) -> Callable[[str], Any]:
 
     def read(text: str) -> Any:
         # Excel quotes a cell with a comma in it, even between tabs.
-        parser = _Parser(text.strip().removeprefix('"').removesuffix('"'))
+        parser = _Parser(unquoted(text.strip()))
         try:
             value = parser.value(field, "")
             parser.finish()

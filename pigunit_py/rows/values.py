@@ -134,11 +134,15 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal | numbers.Real) and not isinstance(value, bool)
 
 
+def _exact(number: Any) -> Any:
+    return _bigdecimal(number) if isinstance(number, _JsonNumber) else number
+
+
 def _integer(type_name: str, value: Any) -> int:
     if type(value) is int:
         number = value
-    elif _is_number(value) and math.isfinite(value) and value == int(value):
-        number = int(_bigdecimal(value) if isinstance(value, _JsonNumber) else value)
+    elif _is_number(value) and math.isfinite(value) and (exact := _exact(value)) == int(exact):
+        number = int(exact)
     else:
         raise _misfit(value, type_name)
     if not holds_integer(type_name, number):

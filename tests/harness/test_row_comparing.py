@@ -113,6 +113,7 @@ def test_files_from_excel_and_windows_give_the_same_verdict(suffix, content):
     ("suffix", "content", "message"),
     [
         (".tsv", "a\t1\nb\t3000000000\n", "line 2: column n: int cannot hold '3000000000'"),
+        (".tsv", "Name\tn\tbag\na\t1\n", "line 1: column n: int cannot hold 'n'. A .tsv has no header"),
         (".tsv", "a\t1.5\n", "int cannot hold '1.5'"),
         (".tsv", "a\t1_0\n", "int cannot hold '1_0'"),
         (".tsv", "a\t1\t\tx\n", "found 4 cells, but the columns are name, n, bag"),
@@ -125,6 +126,7 @@ def test_files_from_excel_and_windows_give_the_same_verdict(suffix, content):
         (".csv", 'name,n\n"a\nb",1\n"c,2\n', "line 4: bad quoting"),
         (".csv", "bag\n{(1/5/2013)}\n", "write it as 2013-01-31"),
         (".jsonl", '{"n": "1"}', "column n: int cannot hold '1'"),
+        (".jsonl", '{"n": 1.00000000000000000001}', "int cannot hold"),
         (".jsonl", '{"n": true}', "int cannot hold True"),
         (".jsonl", '{"name": 5}', "chararray cannot hold 5"),
         (".jsonl", '{"n": 1, "n": 2}', "the same key twice"),
@@ -136,6 +138,21 @@ def test_a_bad_file_is_an_error_that_says_where_and_why(suffix, content, message
     with pytest.raises(PigkitError) as caught:
         difference("name:chararray, n:int, bag:{(day:datetime)}", [], content, suffix)
     assert message in str(caught.value)
+
+
+def test_a_number_that_may_have_a_thousands_separator_is_refused():
+    schema, rows = "id:int, x:double", [(1, 1.234), (2, 2.5)]
+    for plain in ("id;x\n1;1.234\n2;2.5\n", "id;x\n1;1,234\n2;2,5\n"):
+        assert difference(schema, rows, plain, ".csv") is None
+    for mixed in ("id;x\n1;1.234\n2;2,5\n", "id;x\n1;1,234\n2;2.5\n"):
+        with pytest.raises(PigkitError, match=r"line 2: 1[.,]234 could have a thousands separator"):
+            difference(schema, rows, mixed, ".csv")
+
+
+def test_excels_quotes_in_a_tsv_go_only_where_they_cannot_be_data():
+    assert difference("b:{(s:chararray)}", [([('5" nail',), ("b",)],)], '"{(5"" nail),(b)}"\n') is None
+    assert difference("s:chararray", [('"a, b"',)], '"a, b"\n') is None
+    assert "Excel adds such quotes" in difference("s:chararray", [("a, b",)], '"a, b"\n')
 
 
 def test_a_diff_tells_changed_from_missing_and_extra():
