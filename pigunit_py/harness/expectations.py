@@ -121,14 +121,23 @@ def of_aliases(case: Case, result: Result) -> Iterator[Expectation]:
 
 def of_output(case: Case, result: Result) -> Iterator[Expectation]:
     actual = data_sets(result.output, [store.path for store in result.stores])
-    expected = data_sets(case.output, also=[case.output / name for name in actual])
+    expected = data_sets(case.output, also=[*(case.output / name for name in actual), *_underscored(case)])
+    elsewhere = list(outside_output(result))
     for name in sorted(actual.keys() | expected.keys()):
         files = [file for file in expected.get(name, ()) if not is_litter(file) or name in actual]
         stored = None
         if name in actual:
             stored = Stored(result.output / name, actual[name], result, case.rules, _location(name))
         if files or stored:
-            yield StoredText(name, files, stored, list(actual), list(outside_output(result)))
+            yield StoredText(name, files, stored, list(actual), elsewhere)
+
+
+def _underscored(case: Case) -> Iterator[Path]:
+    """What is expected under a name such as `_rejects`, as against the marks that Hadoop leaves."""
+    for path in case.output.rglob("_*"):
+        is_mark = path.name in ("_SUCCESS", "_logs", "_temporary")
+        if not is_mark and not any(each.is_file() for each in path.parent.glob("part-*")):
+            yield path
 
 
 def replace_files(folder: Path, old: list[Path], new: dict[str, bytes]) -> None:

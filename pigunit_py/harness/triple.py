@@ -134,8 +134,9 @@ def _pieces(case: cases.Case, result: Result, is_new: bool) -> list[Expectation]
     if pieces := pieces or list(expectations.of_aliases(case, result)):
         return pieces
     raise PigkitError(
-        "The script stores nothing, so there is nothing to expect yet. Make an empty expected/ALIAS.tsv "
-        f"and update again. The aliases are: {', '.join(result.defined) or 'none'}."
+        "The script stores nothing in $OUTPUT and no alias of its own, so there is nothing to expect yet. "
+        "Make an empty expected/ALIAS.tsv and update again. "
+        f"The aliases are: {', '.join(result.defined) or 'none'}."
     )
 
 

@@ -14,6 +14,7 @@ from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.parts import open_part
 from pigunit_py.rows.scalars import Misfit, from_bytes, to_bytes
 
+_OTHER_CODECS = (".snappy", ".lz4", ".lzo", ".zst")
 _BOM = "\ufeff"
 
 
@@ -29,11 +30,13 @@ class Stored:
     def __init__(self, path: Path, files: Sequence[Path], result: Result, rules: Rules, label: str) -> None:
         store = _writer(path, result.stores)
         parts = [_read_part(file) for file in files]
-        if store is None or store.storer != layouts.PIG_STORAGE:
-            if any("\0" in part for part in parts):
-                raise PigkitError(
-                    f"{label}: what is stored there is not text. Compare the rows of its alias instead."
-                )
+        is_pig_storage = store is not None and store.storer == layouts.PIG_STORAGE
+        is_packed = any(file.suffix in _OTHER_CODECS for file in files)
+        if is_packed or (not is_pig_storage and any("\0" in part for part in parts)):
+            raise PigkitError(
+                f"{label}: what is stored there is not text. Compare the rows of its alias instead."
+            )
+        if not is_pig_storage:
             parts = [part.removeprefix(_BOM).replace("\r\n", "\n") for part in parts]
         self.text = "".join(parts)
         if store:

@@ -1,6 +1,7 @@
 """Triples under an inner pytest, which borrows the warm JVM."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +17,7 @@ OUTPUT = "ann\t1.0\nbo\t2.0\n"
 def triple(name="t", **changes):
     """A passing triple's files. In a keyword, `__` stands for `/` and `_` for `.`; None removes a file."""
     files = {"script_pig": LOAD + STORE, "input__rows": INPUT, "output": OUTPUT} | changes
-    paths = {key: key.replace("__", "/").replace("_", ".") for key in files}
+    paths = {key: re.sub(r"(?<!/)_", ".", key.replace("__", "/")) for key in files}
     return {f"{name}/{paths[key]}": text for key, text in files.items() if text is not None}
 
 
@@ -95,6 +96,16 @@ FAILURES = {
         "output": None,
         "output__first": OUTPUT,
     },
+    "output/_rejects: the script stored nothing in $OUTPUT/_rejects": {
+        "script_pig": LOAD + "STORE a INTO '$OUTPUT/first';",
+        "output": None,
+        "output__first": OUTPUT,
+        "output___rejects": OUTPUT,
+    },
+    "$OUTPUT: what is stored there is not text": {
+        "script_pig": "SET output.compression.enabled true;"
+        f"SET output.compression.codec org.apache.hadoop.io.compress.SnappyCodec;{LOAD}{STORE}"
+    },
     "was to fail with 'boom', but it succeeded": {"case_toml": "error = 'boom'", "output": None},
     "failed, but not with 'boom'": {"case_toml": "error = 'boom'", "output": None, "script_pig": STORE},
     "allow = *sh": {"script_pig": LOAD + "sh true\n" + STORE},
@@ -119,6 +130,7 @@ PASSES = {
     "moved": {"script_pig": LOAD + "STORE a INTO 'draft';\nmv draft $OUTPUT\n", "output": INPUT},
     "litter": {"expected__a_tsv": INPUT, "expected__~$a_csv": "", "expected__a_tsv~": ""},
     "copied_parts": {"output": None, "output__part-m-00000": "bo\t2\n", "output__part-m-00001": "ann\t1\n"},
+    "marks": {"output": None, "output__part-0": OUTPUT, "output___SUCCESS": "", "output___started": "1"},
     "named_like_parts": {
         "script_pig": LOAD + "STORE a INTO '$OUTPUT/part-a'; STORE a INTO '$OUTPUT/part-b';",
         "output": None,
