@@ -205,6 +205,14 @@ def test_partition_folders_are_columns_and_a_filter_leaves_files_unopened(run_in
     assert run["inside"].columns == ["n", "month", "site"]
 
 
+def test_a_filter_that_casts_a_partition_column_loses_no_row(run_in):
+    files = {"in/code=01/a": "1", "in/code=1/a": "2", "in/code=x/a": "3", "f.py": NUMBERS}
+    script = load("a", "in", "f.py") + "words = FILTER a BY (int) code IS NULL;"
+    script += load("b", "in", "f.py") + "ones = FILTER b BY (chararray) (int) code == '1';"
+    run = run_in(script, files, "words", "ones")
+    assert (run["words"], run["ones"]) == ([(3, "x")], [(1, "01"), (2, "1")])
+
+
 def test_a_filter_for_one_use_of_an_alias_does_not_shorten_another(run_in):
     files = {"in/year=2011/a": "1", "in/year=2012/a": "2", "f.py": NUMBERS}
     script = load("a", "in", "f.py") + "b = FOREACH (FILTER a BY year == 2012) GENERATE n; "

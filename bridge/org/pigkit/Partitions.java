@@ -118,10 +118,16 @@ final class Partitions {
         if (left == Truth.UNDECIDED || right == Truth.UNDECIDED) {
             return Truth.UNDECIDED;
         }
-        if (left == null || right == null || operator == OpType.OP_NULL) {
-            return operator == OpType.OP_NULL ? (Object) (left == null) : null;
+        // Pig leaves casts out of the filter that it hands over, and one can make null of 'x', or '1' of '01'.
+        if (operator == OpType.OP_NULL) {
+            return left instanceof String ? Truth.UNDECIDED : (Object) (left == null);
         }
-        // Pig leaves casts out of the filter that it hands over.
+        if (left == null || right == null) {
+            return null;
+        }
+        if (!left.equals(right) && unpadded(left).equals(unpadded(right))) {
+            return Truth.UNDECIDED;
+        }
         boolean needsTruth = decisive != null || operator == OpType.OP_NOT;
         if (left.getClass() != right.getClass() || (needsTruth && !(left instanceof Boolean))) {
             return Truth.UNDECIDED;
@@ -138,6 +144,10 @@ final class Partitions {
             case OP_GE: return order >= 0;
             default: return left instanceof String ? ((String) left).matches((String) right) : Truth.UNDECIDED;
         }
+    }
+
+    private static Object unpadded(Object value) {
+        return value instanceof String ? ((String) value).replaceFirst("^0+(?=\\d+$)", "") : value;
     }
 
     private static void descend(FileSystem files, Path folder, Map<String, Byte> columns) throws IOException {
