@@ -80,7 +80,7 @@ def _sent(message: _Message) -> int | None:
 
 
 def _sender(index: int) -> Callable[[_Message], str | None]:
-    return lambda message: next((each[index] for each in headers.addresses(message.field(b"from"))), None)
+    return lambda message: headers.sender(message.field(b"from"))[index]
 
 
 def _recipients(message: _Message) -> list[tuple[str | None, ...]]:
@@ -97,7 +97,7 @@ def _references(message: _Message) -> list[tuple[int, str]]:
 
 
 def _in_reply_to(message: _Message) -> str | None:
-    return next(iter(headers.message_ids(message.field(b"in-reply-to"))), None)
+    return headers.replied_to(message.field(b"in-reply-to"))
 
 
 def _headers(message: _Message) -> dict[str, str]:

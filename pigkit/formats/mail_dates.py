@@ -13,12 +13,15 @@ from pigkit.formats.mail_headers import without_comments
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _ZONE_HOURS = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
+_YEAR_10000 = (date.max.toordinal() + 1 - _EPOCH_DAY) * 86400  # no storer could be given such a time
 
 _WEEKDAY = r"(?:[a-z]+ ?[, ] ?)?"
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*"
 _TIME = r"(?P<hour>\d\d?) ?[:.] ?(?P<minute>[0-5]?\d)(?: ?[:.] ?(?P<second>60|[0-5]?\d)(?:\.\d+)?)?(?!\d)"
 _HALF = r"(?: ?(?P<half>[ap]m)\b)?"
-_ZONE = r" ?(?P<zone>[a-z]*) ?(?:(?P<sign>[-+])(?P<hours>\d\d??):?(?P<minutes>\d\d)?(?!\d))?"
+_ZONE = (
+    r",? ?(?P<zone>[a-z]*) ?(?:(?:[-+](?=-))?(?P<sign>[-+]) ?(?P<hours>\d\d??):?(?P<minutes>\d\d)?(?!\d))?"
+)
 _FORMS = [
     re.compile(form, re.ASCII)
     for form in (
@@ -37,9 +40,10 @@ def to_millis(value: str) -> int | None:
     for form in _FORMS:
         if match := form.match(tidy):
             try:
-                return _seconds(**match.groupdict("")) * 1000
+                seconds = _seconds(**match.groupdict(""))
             except ValueError:
                 return None
+            return seconds * 1000 if seconds < _YEAR_10000 else None
     return None
 
 

@@ -17,6 +17,15 @@ _COMMENT = re.compile(r"\((?:[^()\\]|\\.)*\)")
 _MAX_COMMENT_DEPTH = 10
 # Programs that declare these charsets write the larger ones that contain them.
 _SUPERSETS = {"euc_kr": "cp949", "gb2312": "gb18030"}
+# IANA's names that Python lacks.
+_CHARSETS = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859_8"}
+# A name that needs quotes and has none, in group 1. Quoted text and comments are stepped over.
+_UNQUOTED_NAME = re.compile(
+    r'"(?:[^"\\]|\\.)*"?|\([^()]*\)|(?:^|(?<=[,;:]))(?=[^,;:<>"()]*[@\[])([^,;:<>"()\\]+)(?=<)'
+)
+# Nothing in From is a list of bare words, so there a comma or a colon belongs to the name.
+_SENDER_WITH_UNQUOTED_NAME = re.compile(r'^([^,;:<>"()@\\]*[,;:][^<>"()@\\]*)(?=<[^<>]+>$)')
+_SENDER_IN_PIPERMAIL = re.compile(r"^([^\s@<>]+) at (?=[\w-]+\.[\w.-]+(?: \(|$))")
 
 
 def split(message: bytes) -> tuple[list[bytes], list[bytes], bytes]:
@@ -34,7 +43,7 @@ def split(message: bytes) -> tuple[list[bytes], list[bytes], bytes]:
 def to_text(raw: bytes, charset: str | None = None) -> str:
     """Bytes in the declared charset. Without a usable one, UTF-8 if they are that, else Latin-1."""
     try:
-        codec = codecs.lookup(charset).name if charset else "ascii"
+        codec = codecs.lookup(_CHARSETS.get(charset.lower(), charset)).name if charset else "ascii"
         if codec != "ascii":
             # The round trip replaces lone surrogates, which UTF-7 can hold and Pig cannot.
             return raw.decode(_SUPERSETS.get(codec, codec), "replace").encode("utf-8", "replace").decode()
@@ -94,6 +103,28 @@ def message_id(value: str) -> str | None:
     return value or None
 
 
+def replied_to(value: str) -> str | None:
+    """Older programs put words before the id, and among them the author's address in brackets."""
+    ids = message_ids(value)
+    return ids[0 if value.startswith("<") else -1] if ids else None
+
+
+@lru_cache(maxsize=4096)
+def sender(value: str) -> tuple[str | None, str | None]:
+    value = _SENDER_IN_PIPERMAIL.sub(r"\1@", _SENDER_WITH_UNQUOTED_NAME.sub(_quote_name, value))
+    return next(iter(addresses(value)), (None, None))
+
+
+def _quote_name(match: re.Match[str]) -> str:
+    return f'"{match[1].strip()}" ' if match[1] else match[0]
+
+
+def _escape_specials(word: re.Match[str]) -> str:
+    """RFC 2047 allows none in an encoded name, where the address parser would act on them."""
+    *start, text, end = word[0].split("?")
+    return "?".join([*start, re.sub(r'[,;:<>"()@\[\]\\]', lambda found: f"={ord(found[0]):02X}", text), end])
+
+
 @lru_cache(maxsize=4096)
 def addresses(value: str) -> tuple[tuple[str | None, str | None], ...]:
     """The address and the decoded name of each mailbox in a field."""
@@ -101,8 +132,9 @@ def addresses(value: str) -> tuple[tuple[str | None, str | None], ...]:
 
     # Newer Pythons by default drop a whole list for one odd address.
     lenient = {"strict": False} if getattr(utils, "supports_strict_parsing", False) else {}
+    tidy = _UNQUOTED_NAME.sub(_quote_name, re.sub(_WORD, _escape_specials, value))
     try:
-        pairs = utils.getaddresses([value], **lenient)
+        pairs = utils.getaddresses([tidy], **lenient)
     except RecursionError:
         return ((None, value),)
     return tuple((address or None, decode_words(name) or None) for name, address in pairs if address or name)

@@ -7,13 +7,15 @@ from email.parser import BytesParser
 from email.policy import Compat32
 from typing import Any, cast
 
-from pigkit.formats.mail_headers import decode_words, to_text
+from pigkit.formats.mail_headers import decode_words, to_text, without_comments
 
 
 class _Verbatim(Compat32):
     """Several times as fast as the default policy, and hands over 8-bit header values unharmed."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
+        if name.lower() == "content-transfer-encoding":  # a space or a comment would leave the part encoded
+            return without_comments(value).strip(' \t\n";')
         return value.replace("\n", "")
 
 
@@ -35,7 +37,9 @@ def read(entity: bytes) -> tuple[str, str | None, list[str]]:
         names = [name for name in map(_file_name, message.walk()) if name]
     except RecursionError:  # parts nested hundreds deep
         return to_text(entity.partition(b"\n\n")[2]), "text/plain", []
-    parts = [part for part in parts if not _is_html(part)] or parts
+    if any(map(_is_html, parts)):
+        wants_html = not any(map(_has_plain_text, parts))
+        parts = [part for part in parts if _is_html(part) == wants_html]
     texts = (
         to_text(cast(bytes, part.get_payload(decode=True)), _parameter(part, "charset")) for part in parts
     )
@@ -47,6 +51,12 @@ def _is_html(part: Message) -> bool:
     return part.get_content_type() == "text/html"
 
 
+def _has_plain_text(part: Message) -> bool:
+    """An invitation's calendar, or a blank part, is no reason to leave out the HTML."""
+    is_plain = part.get_content_type() == "text/plain" or part.get_content_maintype() == "multipart"
+    return is_plain and bool(cast(bytes, part.get_payload(decode=True)).strip())
+
+
 def _text_parts(part: Message) -> list[Message]:
     if not part.is_multipart():
         # A multipart here is one whose boundary never came: all that it holds is text.
@@ -55,9 +65,8 @@ def _text_parts(part: Message) -> list[Message]:
     children = [child for child in cast("list[Message]", part.get_payload()) if _is_inline(child)]
     own = [child for child in children if child.get_content_maintype() != "message"]
     found = [texts for texts in map(_text_parts, own) if texts]
-    if part.get_content_subtype() == "alternative":
-        plain = (texts for texts in found if texts[0].get_content_type() == "text/plain")
-        found = [next(plain, found[0])] if found else []
+    if part.get_content_subtype() == "alternative" and found:
+        found = [max(found, key=lambda texts: (any(map(_has_plain_text, texts)), any(map(_is_html, texts))))]
     # An enclosed message is the text only of a message that has none of its own.
     found = found or [_text_parts(child) for child in children if child not in own]
     return [text for texts in found for text in texts]

@@ -20,6 +20,8 @@ _SEPARATOR = re.compile(
     rb"From .{0,998}?(Mon|Tue|Wed|Thu|Fri|Sat|Sun) +[A-Z][a-z]{2} +\d\d?"
     rb" +\d\d?:\d\d(:\d\d)? +(\S+ +){0,2}\d{4}\b"
 )
+# What other programs write and prose does not: no sender or a real one, then no time or one in any form.
+_OTHER_SEPARATOR = re.compile(rb"From (-|MAILER-DAEMON|[^\s@]+@\S*\w)?(\s*$| .{0,40}\d:\d\d:\d\d)")
 
 
 def starts_with_separator(line: bytes) -> bool:
@@ -41,7 +43,8 @@ def messages(first_line: bytes, lines: Iterable[bytes], quoting: str) -> Iterato
                 message.append(separator)  # no header follows, so a body quoted it
             separator = b""
         if line[:5] == b"From " and (
-            _SEPARATOR.match(line) or (not standard and message and not message[-1].strip())
+            _SEPARATOR.match(line)
+            or (message and message[-1].isspace() and (not standard or _OTHER_SEPARATOR.match(line)))
         ):
             separator = line
         elif line:

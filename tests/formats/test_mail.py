@@ -110,6 +110,9 @@ def test_header_text(message, written, subject):
         ("Shift_JIS", "shift_jis", "あいう"),
         ("ks_c_5601-1987", "cp949", "똠방"),
         ('"windows-1252"', "cp1252", "€"),
+        ("windows-874", "cp874", "หมู"),
+        ("Windows-31J", "cp932", "①ぶた"),
+        ("ISO-8859-8-I", "iso8859_8", "חזיר"),
         ("X-UNKNOWN", "utf-8", "é"),
         ("us-ascii", "latin-1", "é"),
         ("hex", "utf-8", "é"),
@@ -153,6 +156,58 @@ def test_bodies_that_are_not_plain_text(message, content_type, expected):
     )
 
 
+@pytest.mark.parametrize("kind", ["mixed", "alternative"])
+@pytest.mark.parametrize("other", ["text/plain\n\n \n", "text/calendar\n\nBEGIN:VCALENDAR"])
+def test_html_is_the_body_beside_a_part_with_no_plain_text(message, kind, other):
+    parts = f"--b\nContent-Type: {other}\n--b\nContent-Type: text/html\n\n<p>x\n--b--\n"
+    data = f"Content-Type: multipart/{kind}; boundary=b\n\n{parts}"
+    assert message(data, "body", "body_type") == ("<p>x", "text/html")
+
+
+@pytest.mark.parametrize("written", ["base64 ", "\n\tbase64", "Base64 (of text)", '"base64"', "base64;"])
+def test_a_transfer_encoding_however_it_is_written(message, written):
+    part = f"Content-Type: text/plain\nContent-Transfer-Encoding: {written}\n\ncGln"
+    assert message(part, "body") == "pig"
+    assert message(f"Content-Type: multipart/mixed; boundary=b\n\n--b\n{part}\n--b--\n", "body") == "pig"
+
+
+@pytest.mark.parametrize(
+    ("written", "address", "name"),
+    [
+        ("Doe, Jo <jo@example.org>", "jo@example.org", "Doe, Jo"),
+        ("=?utf-8?q?Do=C3=AB,_Jo_(x)?= <jo@example.org>", "jo@example.org", "Doë, Jo (x)"),
+        ("Jo [Acme] <jo@example.org>", "jo@example.org", "Jo [Acme]"),
+        ("old@example.org <jo@example.org>", "jo@example.org", "old@example.org"),
+        ('"Jo <a@b>, c@d <e>" <jo@example.org>', "jo@example.org", "Jo <a@b>, c@d <e>"),
+        ("jo at example.org (Jo Doe)", "jo@example.org", "Jo Doe"),
+        ("jo@example.org, Al <al@example.org>", "jo@example.org", None),
+        ("root", "root", None),
+    ],
+)
+def test_the_sender_however_it_is_written(message, written, address, name):
+    assert message(f"From: {written}\n\n", "sender_address", "sender_name") == (address, name)
+
+
+def test_a_recipients_name_is_no_recipient(message):
+    to = "root, a@x <a@x>, Bo [Acme] <b@x>, =?utf-8?q?Doe,_Jo?= <c@x>, Team: d@x, <e@x>;"
+    people = [("root", None), ("a@x", "a@x"), ("b@x", "Bo [Acme]"), ("c@x", "Doe, Jo")]
+    people += [("d@x", None), ("e@x", None)]
+    assert message(f"To: {to}\n\n", "recipients") == [(*each, "to") for each in people]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "<1@x> <2@x>",
+        "<1@x>; from <jo@x> on Monday",
+        "(from <jo@x>) <1@x>",
+        'Message from Jo <jo@x>\n of "Mon, 5 Apr 1993 10:20:30 PDT." <1@x>',
+    ],
+)
+def test_in_reply_to_is_the_id_and_not_its_author(message, written):
+    assert message(f"Subject: s\nIn-Reply-To: {written}\n\n", "in_reply_to") == "1@x"
+
+
 @pytest.mark.parametrize(("parameter", "boundary"), [('="<<1>>"', "<<1>>"), ("*0=a; boundary*1=b", "ab")])
 def test_odd_boundaries(message, parameter, boundary):
     parts = f"--{boundary}\n\none\n--{boundary}\n\ntwo\n--{boundary}--\n"
@@ -191,6 +246,8 @@ def test_no_damage_costs_a_message(read):
         ),
         ("5 Apr 93 10:20:30 +02", "1993-04-05 08:20:30"),
         ("5 Apr 93 10:20:30 -530", "1993-04-05 15:50:30"),
+        *((f"5 Apr 93 10:20:30{zone}", "1993-04-05 15:20:30") for zone in (" +-0500", " - 0500", ", -0500")),
+        ("31 Dec 9999 23:00:00 -0500", None),
         ("5 Apr 93 10:20:30 GMT+12", "1993-04-04 22:20:30"),
         ("5 Apr 93 10:20:30 EDT(-0400)", "1993-04-05 14:20:30"),
         ("5 Apr 93 10:20:30 EDT (Thu)", "1993-04-05 14:20:30"),
@@ -234,6 +291,16 @@ def test_mbox_separators(read, separator):
     body = b"a\n\nFrom here on, text.\n\n" + SEPARATOR + b"is quoted here.\n"
     rows = read("mail", (separator + b"Subject: s\n\n" + body + b"\n") * 3, columns="position,body")
     assert rows == [{"position": position, "body": body.decode()} for position in (1, 2, 3)]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [b"", b"\r", b"MAILER-DAEMON", b"- Thu, 05 Jan 2012 10:00:00 GMT", b"a@example.org 2012-01-05 10:00:00"],
+)
+def test_an_mbox_that_two_programs_wrote_to(read, other):
+    body = b"a\n\nFrom Bob:\nNote: text\n\nFrom 10:00:00 to 11:00:00\nAgenda: text\n"
+    data = b"".join(each + b"Subject: s\n\n" + body + b"\n" for each in (SEPARATOR, b"From %b\n" % other))
+    assert read("mail", data * 2, columns="body") == [{"body": body.decode()}] * 4
 
 
 @pytest.mark.parametrize(
