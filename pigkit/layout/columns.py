@@ -6,9 +6,10 @@ import re
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, NamedTuple, Union
 
 DIGITS = "0123456789"
+Codes = Union[str, float, Collection[Union[str, float]]]
 
 _NUMBER = re.compile(r"[-+]? *([0-9]+\.?[0-9]*|\.[0-9]+)")
 _INTEGER = re.compile(r"[-+]? *[0-9]+")
@@ -65,15 +66,15 @@ def cell(name: str, part: int | None = None) -> Place:
     return Place(None, None, name, part)
 
 
-def text(name: str, place: Place, doc: str = "", *, missing: str | Collection[str] = ()) -> Column:
+def text(name: str, place: Place, doc: str = "", *, missing: Codes = ()) -> Column:
     """A chararray without its padding. Blank is null, and so is `missing`."""
-    absent = {"", missing} if isinstance(missing, str) else {"", *missing}
+    absent = {"", *_texts(missing)}
     return Column(name, "chararray", (place,), lambda raw: None if raw in absent else raw, doc)
 
 
-def integer(name: str, place: Place, doc: str = "", *, missing: int | Collection[int] = ()) -> Column:
+def integer(name: str, place: Place, doc: str = "", *, missing: Codes = ()) -> Column:
     """An int, or a long where the place is over 9 wide. Blank is null, and so is `missing`."""
-    absent = _as_set(missing)
+    absent = _numbers(name, missing)
 
     def read(raw: str) -> int | None:
         if not raw:
@@ -94,14 +95,14 @@ def number(
     doc: str = "",
     *,
     scale: float = 1,
-    missing: float | Collection[float] = (),
+    missing: Codes = (),
     convert: Callable[[float], float | None] = float,
 ) -> Column:
     """A double: the stored number divided by `scale`, then passed through `convert`.
 
     Blank is null, and so is `missing`, which is compared with the number as it is stored.
     """
-    absent = _as_set(missing)
+    absent = _numbers(name, missing)
 
     def read(raw: str) -> float | None:
         if not raw:
@@ -121,14 +122,14 @@ def timestamp(
     *,
     time: Place | None = None,
     format: str | None = None,
-    missing: str | Collection[str] = (),
+    missing: Codes = (),
 ) -> Column:
     """A datetime, in UTC unless `format` reads an offset.
 
     `place` holds year, month and day, as 20130105 or 2013-01-05, or else what the strptime `format` says.
     `time` holds HH, HHMM or HHMMSS, with or without colons; 2400 ends the day. Only `missing` is null.
     """
-    absent = {missing} if isinstance(missing, str) else set(missing)
+    absent = _texts(missing)
 
     def read(day: str, time_of_day: str = "00") -> int | None:
         return None if day in absent else _millis(day, format) + _millis_into_day(time_of_day)
@@ -143,9 +144,11 @@ def timestamp(
     return Column(name, "datetime", (place,), read, doc, plus=Column(name, "long", (time,), _millis_into_day))
 
 
-def flagged(column: Column, flag: Place, failed: Collection[str]) -> Column:
+def flagged(column: Column, flag: Place, failed: Codes) -> Column:
     """`column`, but null where `flag` holds one of the codes in `failed`, unless keep_failed=true."""
-    codes = frozenset(failed)
+    codes = _texts(failed)
+    if isinstance(failed, str):  # one code, or several of one character
+        codes |= set(failed.strip())
 
     def read_any(*texts: str) -> Any:
         return column.read(*texts[:-1])
@@ -165,8 +168,18 @@ def column_table(columns: Iterable[Column]) -> str:
     return "\n".join(["| column | type | meaning |", "|---|---|---|", *rows, ""])
 
 
-def _as_set(missing: float | Collection[float]) -> set[float]:
-    return {missing} if isinstance(missing, (int, float)) else set(missing)
+def _texts(codes: Codes) -> set[str]:
+    return {str(code).strip() for code in ([codes] if isinstance(codes, (str, int, float)) else codes)}
+
+
+def _numbers(name: str, missing: Codes) -> set[float]:
+    texts = _texts(missing) - {""}
+    try:
+        return {int(code) if _INTEGER.fullmatch(code) else float(code) for code in texts}
+    except ValueError:
+        raise ValueError(
+            f"{name}: missing takes numbers, not {missing!r}; a Column can read others"
+        ) from None
 
 
 @lru_cache(maxsize=4096)

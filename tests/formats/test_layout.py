@@ -88,3 +88,17 @@ def test_mistakes_in_a_table():
         FixedWidth([text("a", at(1, 1)), text("a", at(2, 2))])
     with pytest.raises(ValueError, match="the same columns and types"):
         layout_loader("x", FixedWidth([text("a", at(1, 1))]), FixedWidth([integer("a", at(1, 1))]))
+
+
+@pytest.mark.parametrize("code", [-999, "-999", ["-999"], [0, -999]])
+def test_a_code_counts_as_a_number_or_as_text(code):
+    place = at(1, 5)
+    columns = [kind(kind.__name__, place, missing=code) for kind in (text, integer, number, timestamp)]
+    columns.append(flagged(integer("flagged", at(7, 7)), place, failed=code))
+    [row] = layout_loader("a table", FixedWidth(columns)).rows(b" -999 1")
+    assert list(row.values()) == [None] * 5
+
+
+def test_a_missing_code_that_no_number_could_equal():
+    with pytest.raises(ValueError, match="level: missing takes numbers, not 'NA'"):
+        number("level", at(1, 5), missing="NA")
