@@ -19,7 +19,7 @@ from pigkit.streams.parsing import json_lines_parser
 
 @loader()
 def load(source: Source) -> Iterator[object]:
-    opening = source.sample_line.strip()
+    opening = b"".join(source.sample_line.split())
     if opening in (b"[", b"{") or opening.startswith(b"[{"):
         raise WrongFormat("this is one JSON document, not an object a line; `jq -c` can convert it")
     return source.parse_blocks(json_lines_parser(source.fields, source.wanted))

@@ -14,7 +14,7 @@ from pigkit.streams.values import PYTHON, Dialect, Unfit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Sequence
+    from collections.abc import Callable, Collection, Sequence
     from typing import Any
 
     from pigkit.schema import Field
@@ -26,6 +26,30 @@ _ISO_8601 = (
     r"(\d{4}-\d\d-\d\d)(?:[Tt ](\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))?"
     r" ?(?:[Zz]|UTC|([+-]\d\d):?(\d\d)?(:\d\d)?)?)?"
 )
+
+
+class _Written(float):
+    """A JSON number that keeps its digits, for the types that hold more of them than a double does."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+class _Rounded(Exception):
+    """A number was read as a plain float, which is quicker, and then its digits were needed."""
+
+
+_read_quickly = json.JSONDecoder().decode
+_read_exactly = json.JSONDecoder(parse_float=_Written, parse_constant=_Written).decode
+
+
+def _digits(number: Any) -> str:
+    if type(number) is float:
+        raise _Rounded
+    return str(number)
 
 
 def _datetime(text: str) -> datetime:
@@ -78,14 +102,16 @@ def _from_json(kind: str, from_text: Convert) -> Convert:
         # A number says nothing of whether it counts seconds or milliseconds.
         if kind == "datetime" or isinstance(value, bool) != (kind == "boolean"):
             raise TypeError
-        is_whole = _NUMBERS.get(kind) is int
-        return check(_whole(str(value)) if is_whole and type(value) is not int else value)
+        needs_digits = isinstance(value, float) and _NUMBERS.get(kind) is not float
+        return check(from_text(_digits(value)) if needs_digits else value)
 
     return convert
 
 
 def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=float)
+    if isinstance(value, str):
+        return value
+    return _digits(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
 @lru_cache(maxsize=4096)
@@ -129,11 +155,6 @@ JSON = Dialect(
 )
 
 
-def json_reader(fields: Iterable[Field]) -> Callable[[str], Any]:
-    """Parses JSON, keeping every digit of a fraction where a bigdecimal might need them."""
-    return json.JSONDecoder(parse_float=_decimal if _has_decimal(fields) else None).decode
-
-
 def _json_column_converter(field: Field) -> Callable[[list[Any]], list[Any]]:
     """Leaves ranges alone, as every column is checked on its way out."""
     convert, ready = JSON.converter(field), JSON.ready.get(field.type, frozenset())
@@ -144,7 +165,7 @@ def json_lines_parser(
     fields: Sequence[Field], wanted: Collection[str]
 ) -> Callable[[list[bytes]], dict[str, Any]]:
     """Reads lines, each of them an object, into a column for each wanted field."""
-    read, names = json_reader(fields), {field.name for field in fields}
+    read, names = _read_quickly, {field.name for field in fields}
     converters = {str(field.name): _json_column_converter(field) for field in fields if field.name in wanted}
 
     def column(objects: list[dict[str, Any]], name: str) -> list[Any]:
@@ -156,6 +177,14 @@ def json_lines_parser(
             return [it[name] if name in it else _under_other_spelling(it, name, names) for it in objects]
 
     def parse(lines: list[bytes]) -> dict[str, Any]:
+        nonlocal read
+        try:
+            return columns(lines)
+        except _Rounded:
+            read = _read_exactly
+            return columns(lines)
+
+    def columns(lines: list[bytes]) -> dict[str, Any]:
         try:
             if len(lines) == 1:
                 objects = [read(lines[0].decode("utf-8-sig"))]
@@ -172,7 +201,7 @@ def json_lines_parser(
 
 def text_parser(field: Field) -> Convert:
     """Reads one cell, where None is null and a nested value is JSON. Raises ValueError."""
-    convert, read = JSON.converter(field), json_reader([field])
+    convert = JSON.converter(field)
     if field.type in ("chararray", "bytearray"):
         return convert
 
@@ -180,7 +209,7 @@ def text_parser(field: Field) -> Convert:
         if not text or text.isspace():
             return None
         try:
-            return convert(text if field.type in _FROM_TEXT else read(text))
+            return convert(text if field.type in _FROM_TEXT else _read_exactly(text))
         except json.JSONDecodeError:
             raise Unfit(f"{field.name}:{field.type} needs JSON, not {shown(text)}") from None
 
@@ -204,7 +233,3 @@ def text_column_parser(field: Field) -> Callable[[Sequence[str]], list[Any]]:
         return [parse(cell or None) for cell in cells]
 
     return parse_column
-
-
-def _has_decimal(fields: Iterable[Field]) -> bool:
-    return any(field.type == "bigdecimal" or _has_decimal(field.fields) for field in fields)

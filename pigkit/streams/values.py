@@ -176,17 +176,30 @@ class Dialect:
             return tuple([convert(item) for convert, item in zip(converters, value)])
 
         # In a bag of one field, an item may be that field's bare value.
-        lone_map = [inner.type for inner in field.fields] == ["map"]
+        lone_type = field.fields[0].type if len(names) == 1 else None
+        lone_names = [inner.name for inner in field.fields[0].fields] if lone_type == "tuple" else []
 
         def is_bare(item: Any) -> bool:
-            if isinstance(item, dict):
-                return not names or (lone_map and list(item) != names)
-            return len(names) <= 1 and not isinstance(item, (tuple, list))
+            if not isinstance(item, dict):
+                return len(names) <= 1 and not isinstance(item, (tuple, list))
+            if lone_names and self.by_name(item, names) == [None]:
+                return any(cell is not None for cell in self.by_name(item, lone_names))
+            return not names or (lone_type == "map" and list(item) != names)
+
+        def to_row(item: Any) -> tuple[Any, ...]:
+            if is_bare(item):
+                return to_tuple((item,))
+            try:
+                return to_tuple(item)
+            except Unfit:
+                if lone_type not in ("bag", "tuple") or not isinstance(item, list):
+                    raise
+            return to_tuple((item,))  # a list that is no row is the field's own
 
         def to_bag(value: Any) -> list[tuple[Any, ...]]:
             if isinstance(value, (*_NOT_ROWS, dict)):
                 raise TypeError
-            return [to_tuple((item,) if is_bare(item) else item) for item in value]
+            return list(map(to_row, value))
 
         return to_bag if field.type == "bag" else to_tuple
 

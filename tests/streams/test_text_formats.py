@@ -193,9 +193,10 @@ def test_a_bad_json_record_names_its_line(jsonl, line, cause):
     assert read(jsonl, data, bad_records="skip") == [("a", None), (None, 2)]
 
 
-def test_a_json_document_is_the_wrong_format(jsonl):
+@pytest.mark.parametrize("text", [json.dumps([{"age": 1}], indent=2), '[ {"age": 1},\n{"age": 2}\n]'])
+def test_a_json_document_is_the_wrong_format(jsonl, text):
     with pytest.raises(WrongFormat, match="one JSON document"):
-        read(jsonl, json.dumps([{"age": 1}], indent=2))
+        read(jsonl, text, bad_records="skip")
 
 
 def test_json_as_other_programs_write_it(jsonl):
@@ -205,6 +206,32 @@ def test_json_as_other_programs_write_it(jsonl):
     at = datetime(2012, 1, 5, 9, 0, 0, 100_000, UTC)
     price = Decimal("0.10000000000000000001")
     assert read(jsonl, line, schema) == [("501", price, 0.5, [("a",), ("b",)], at, {"k": [(1.5,)]})]
+
+
+@pytest.mark.parametrize(
+    ("type", "written", "value"),
+    [
+        ("chararray", "1.10", "1.10"),
+        ("chararray", "NaN", "NaN"),
+        ("bytearray", "12345678901234567890.123", b"12345678901234567890.123"),
+        ("long", "9007199254740993.0", 2**53 + 1),
+        ("{(version:chararray, x:double)}", "[[3.10, 3.10]]", [("3.10", 3.1)]),
+    ],
+)
+def test_a_json_number_keeps_its_digits(jsonl, type, written, value):
+    assert read(jsonl, f'{{"x": 0.5, "a": {written}}}\n' * 2, f"x:double, a:{type}") == [(0.5, value)] * 2
+
+
+@pytest.mark.parametrize(
+    ("type", "written", "value"),
+    [
+        ("{(line:{(x:int)})}", "[[1, 2], [3], []]", [([(1,), (2,)],), ([(3,)],), ([],)]),
+        ("{(line:{(x:int)})}", '[[[1, 2]], {"line": [3]}]', [([(1,), (2,)],), ([(3,)],)]),
+        ("{(at:(x:int, y:int))}", '[[1, 2], {"x": 3}, {"at": [5, 6]}]', [((1, 2),), ((3, None),), ((5, 6),)]),
+    ],
+)
+def test_a_bag_of_one_field_loads_from_bare_values_of_any_type(jsonl, type, written, value):
+    assert read(jsonl, f'{{"a": {written}}}', f"a:{type}") == [(value,)]
 
 
 def test_json_keys_that_pig_cannot_spell(jsonl):
