@@ -22,11 +22,12 @@ def load(
     encoding: str = "utf-8",
     split: bool = False,
     repeated_headers: str = "",
+    by_position: bool = False,
 ) -> Iterator[object]:
     """`split=true` lets several tasks read one file, in which no cell may then hold a line break."""
     from pigkit.streams.csv_reading import CsvReader
 
-    return CsvReader(source, separator, header, encoding, repeated_headers).batches()
+    return CsvReader(source, separator, header, encoding, repeated_headers, by_position).batches()
 
 
 @storer(suffix=".csv")

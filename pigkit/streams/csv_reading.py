@@ -36,18 +36,27 @@ _ROWS_AT_ONCE = 2000
 
 class CsvReader:
     def __init__(
-        self, source: Source, separator: str, has_header: bool, encoding: str, repeated_headers: str
+        self,
+        source: Source,
+        separator: str,
+        has_header: bool,
+        encoding: str,
+        repeated_headers: str,
+        by_position: bool,
     ) -> None:
         if repeated_headers not in ("", "drop", "keep"):
             raise StreamError(f"repeated_headers is 'drop' or 'keep', not '{repeated_headers}'")
         self._repeated_headers = repeated_headers
         try:
-            self._encoding = codecs.lookup(encoding).name
+            if b"a,\r\n".decode(encoding, "replace") != "a,\r\n":  # lines are cut before they are decoded
+                raise StreamError(f"the encoding '{encoding}' cannot be read; save the file as UTF-8")
         except LookupError:
             raise StreamError(f"there is no encoding '{encoding}'") from None
+        self._encoding = codecs.lookup(encoding).name
         self._source = source
         self._separator = separator_of(separator)
         self._header = self._decode(source.first_line) if has_header else None
+        self._by_position = by_position
         self._width = len(source.fields)
         self._columns: dict[str, tuple[int, Callable[[list[str]], list[Any]]]] = {}
 
@@ -105,7 +114,10 @@ class CsvReader:
                 raise WrongFormat(f"the header is not CSV ({error}): {shown(self._header)}") from None
             names = [self._unmark(cell) for cell in cells if cell != _HEADER]
             self._width = len(names)
-            positions = [self._position(str(field.name), names) for field in fields]
+            if not self._by_position:
+                positions = [self._position(str(field.name), names) for field in fields]
+            elif len(names) != len(fields):
+                raise WrongFormat(f"{len(fields)} columns are declared, but the header names {shown(names)}")
         for position, field in zip(positions, fields):
             if field.name in self._source.wanted:
                 self._columns[field.name] = position, self._column_parser(field)
@@ -116,7 +128,7 @@ class CsvReader:
         if len(found) == 1:
             return found[0]
         problem = "more than one column" if found else "no column"
-        advice = "" if found else "; if the file has no header, give 'header=false'"
+        advice = "; to go by position, give 'by_position=true', or 'header=false' if the file has no header"
         other = max(",;\t|", key=names[0].count)
         if len(names) == 1 and other in names[0]:
             advice = "; give the option 'separator={}'".format(other.replace("\t", "tab"))

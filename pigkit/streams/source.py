@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 BOM = b"\xef\xbb\xbf"
 MAX_LINE = 256 << 20
 MAX_FIRST_LINE = 64 << 10
+# Read as lines, such a file would be nothing but bad records, which may be skipped.
+_NOT_LINES: dict[Header, str] = {
+    (b"\xff\xfe", b"\xfe\xff"): "the text is UTF-16; save it as UTF-8",
+    b"\x1f\x8b\x08": "this is gzip data, so its name must end in .gz",
+    b"PK\x03\x04": "this is a zip archive or a workbook; unpack it, or save the sheet as CSV",
+    b"\xfd7zXZ\0": "this is xz data; unpack it, or use gzip or bzip2",
+}
 
 
 class Block:
@@ -184,10 +191,9 @@ class Source:
 
     @staticmethod
     def _opening(data: bytes) -> bytes:
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise WrongFormat("the text is UTF-16; save it as UTF-8")
-        if data.startswith(b"\x1f\x8b\x08"):
-            raise WrongFormat("this is gzip data, so its name must end in .gz")
+        for start, problem in _NOT_LINES.items():
+            if data.startswith(start):
+                raise WrongFormat(problem)
         return data.removeprefix(BOM)
 
 

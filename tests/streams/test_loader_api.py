@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import itertools
+import lzma
 import random
 import tarfile
 from datetime import UTC, date, datetime
@@ -116,7 +117,12 @@ def test_the_wrong_format_is_never_skipped():
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [("1\n".encode("utf-16"), "UTF-16"), (gzip.compress(b"1\n", mtime=0), "must end in .gz")],
+    [
+        ("1\n".encode("utf-16"), "UTF-16"),
+        (gzip.compress(b"1\n", mtime=0), "must end in .gz"),
+        (lzma.compress(b"1\n"), "xz data"),
+        (b"PK\x03\x04\x14\0", "zip archive"),
+    ],
 )
 def test_bytes_that_are_not_lines_of_text_say_so(data, cause):
     with pytest.raises(WrongFormat, match=cause):

@@ -129,6 +129,7 @@ def test_joined_and_unnamed_columns_get_names(csv_file):
         ("name\tage\nZoë\t7\n", {"separator": "tab"}),
         ("name;age\nZoë;7\n".encode("cp1252"), {"separator": ";", "encoding": "cp1252"}),
         ("Zoë,7\n", {"header": False}),
+        ("名前,2012\nZoë,7\n名前,2012\n", {"by_position": True}),
     ],
 )
 def test_csv_as_people_save_it(csv_file, data, options):
@@ -142,6 +143,7 @@ def test_csv_as_people_save_it(csv_file, data, options):
         ("Zoë,7\n", "no column 'name'.*header=false"),
         ("name,NAME ,Name,Age,AGE\n", "more than one column 'age'"),
         ('{"name": "Zoë", "age": 7}\n', "the header"),
+        ("名前,2012\n", "by_position=true"),
     ],
 )
 def test_csv_with_the_wrong_header_says_why(csv_file, data, advice):
@@ -167,6 +169,17 @@ def test_a_bad_csv_record_names_its_line(csv_file, line, cause, monkeypatch):
     with pytest.raises(BadRecord, match=f"^f, line 5: {cause}"):
         read(csv_file, data)
     assert read(csv_file, data, bad_records="skip") == [("a\r\nb", 1), ("d", 2)]
+
+
+def test_going_by_position_needs_every_column(csv_file):
+    with pytest.raises(WrongFormat, match="2 columns are declared, but the header names"):
+        read(csv_file, "a,b,c\n", by_position=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-32", "cp500", "hex"])
+def test_an_encoding_that_cannot_be_cut_into_lines(csv_file, encoding):
+    with pytest.raises(StreamError, match=f"encoding '{encoding}'"):
+        read(csv_file, "name,age\n".encode("utf-16-le"), encoding=encoding)
 
 
 def test_a_quote_that_is_never_closed(csv_file):
