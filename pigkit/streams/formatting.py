@@ -79,7 +79,8 @@ def _for_json(value: Any, field: Field | None) -> Any:
         if len(inside) != len(value):
             return [_for_json(item, None) for item in value]
         items = list(map(_for_json, value, inside))
-        is_named = inside and all(inner.name for inner in inside)
+        # TOTUPLE(start.x, end.x) names both fields x, and an object would keep only one.
+        is_named = inside and len({inner.name for inner in inside if inner.name}) == len(inside)
         return dict(zip(column_names(inside), items)) if is_named else items
     if isinstance(value, float) and isfinite(value):
         return value

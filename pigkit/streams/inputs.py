@@ -87,13 +87,38 @@ def chunks_of(stream: IO[bytes], name: str = "") -> Iterator[bytes]:
     if not name.lower().endswith(COMPRESSED):
         yield from iter(lambda: stream.read(CHUNK), b"")
         return
+    import gzip
     import zlib
 
-    unpacked = __import__("bz2" if name.lower().endswith(".bz2") else "gzip").open(stream)
     try:
-        yield from iter(lambda: unpacked.read(CHUNK), b"")
+        if name.lower().endswith(".bz2"):
+            yield from _bunzipped(stream)
+        else:
+            with gzip.open(stream) as unpacked:
+                yield from iter(lambda: unpacked.read(CHUNK), b"")
     except (EOFError, OSError, zlib.error) as error:
         raise Damaged(str(error)) from error
+
+
+def _bunzipped(stream: IO[bytes]) -> Iterator[bytes]:
+    """pbzip2 and `cat` join bzip2 streams. `bz2.open` takes damage early in a later one for the end."""
+    from bz2 import BZ2Decompressor
+
+    unpacker = BZ2Decompressor()
+    for data in chunks_of(stream):
+        while data or not (unpacker.eof or unpacker.needs_input):
+            if unpacker.eof:
+                if not data.strip(b"\0"):  # padding
+                    break
+                unpacker = BZ2Decompressor()
+            if chunk := unpacker.decompress(data, CHUNK):
+                yield chunk
+            data = unpacker.unused_data
+    # needs_input turns true when the input is used up, even where output is still to come.
+    while not unpacker.eof:
+        if not (chunk := unpacker.decompress(b"", CHUNK)):
+            raise EOFError("the file ends in the middle of its bzip2 data")
+        yield chunk
 
 
 def is_hidden(name: str, dot_is_shown: bool = False) -> bool:

@@ -27,6 +27,9 @@ MAX_FIRST_LINE = 64 << 10
 _NOT_LINES: dict[Header, str] = {
     (b"\xff\xfe", b"\xfe\xff"): "the text is UTF-16; save it as UTF-8",
     b"\x1f\x8b\x08": "this is gzip data, so its name must end in .gz",
+    tuple(
+        b"BZh%d1AY&SY" % level for level in range(1, 10)
+    ): "this is bzip2 data, so its name must end in .bz2",
     b"PK\x03\x04": "this is a zip archive or a workbook; unpack it, or save the sheet as CSV",
     b"\xfd7zXZ\0": "this is xz data; unpack it, or use gzip or bzip2",
 }

@@ -92,8 +92,11 @@ class Channel:
 
 def moment(millis: int, offset: int) -> datetime:
     """What org.pigkit.Pickler calls for a Pig datetime."""
-    time = EPOCH + timedelta(0, 0, 0, millis)
-    return time.astimezone(timezone(timedelta(0, 0, 0, offset))) if offset else time
+    try:
+        time = EPOCH + timedelta(0, 0, 0, millis)
+        return time.astimezone(timezone(timedelta(0, 0, 0, offset))) if offset else time
+    except OverflowError:
+        raise StreamError(f"the datetime {millis} ms from 1970 is not in the years 1 to 9999") from None
 
 
 def describe_loader(job: dict[str, Any], channel: Channel) -> None:
@@ -161,9 +164,8 @@ def _inputs(channel: Channel) -> Iterator[Input]:
     while (frame := channel.receive())[0] == FILE:
         path, start, head, folders, is_decompressed = loads(frame[1])
         sent = content = chunks()
-        if not is_decompressed and path.lower().endswith(
-            COMPRESSED
-        ):  # .bz2, and those that Hadoop has no codec for
+        # .bz2, and those that Hadoop has no codec for
+        if not is_decompressed and path.lower().endswith(COMPRESSED):
             content = chunks_of(Input(path, sent).open(), path)
         yield Input(path, content, start, head, folders)
         try:

@@ -120,6 +120,7 @@ def test_the_wrong_format_is_never_skipped():
     [
         ("1\n".encode("utf-16"), "UTF-16"),
         (gzip.compress(b"1\n", mtime=0), "must end in .gz"),
+        (bz2.compress(b"1\n"), "must end in .bz2"),
         (lzma.compress(b"1\n"), "xz data"),
         (b"PK\x03\x04\x14\0", "zip archive"),
     ],
@@ -270,3 +271,17 @@ def test_a_storer_runs_without_pig():
             yield "\n" + separator.join(map(str, row))
 
     assert joined.dumps("a:int, b:chararray", [(1, "é")], separator=";") == "a;b\n1;é".encode()
+
+
+@pytest.mark.parametrize("chunk", [1, 10, 1000, 1 << 18])
+def test_joined_bzip2_streams_are_all_read_or_the_damage_is_told(tmp_path, monkeypatch, chunk):
+    monkeypatch.setattr(inputs, "CHUNK", chunk)
+    whole = loader("data:bytearray")(lambda source: [(source.read(),)])
+    texts = [b"a" * 3000, b"", random.Random(1).randbytes(2000)]
+    packed, file = b"".join(map(bz2.compress, texts)), tmp_path / "a.bz2"
+    file.write_bytes(packed + bytes(20))
+    assert list(whole.rows(file)) == [{"data": b"".join(texts)}]
+    for damaged in (packed[:-900] + b"damage" + packed[-894:], packed[:-1]):
+        file.write_bytes(damaged)
+        with pytest.raises(BadRecord, match="truncated or damaged"):
+            list(whole.rows(file))

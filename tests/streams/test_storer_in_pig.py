@@ -96,3 +96,21 @@ def test_a_storer_that_fails_leaves_no_output(run_in, body, reason):
 def test_mistakes_are_explained(run_in, arguments, reason):
     with pytest.raises(PigError, match=reason):
         run_in(f"a = LOAD 'in'; STORE a INTO '$OUTPUT' USING org.pigkit.Storer({arguments});", {"in": "1"})
+
+
+def test_fields_of_one_name_are_all_stored(run_in):
+    script = """
+        trips = LOAD 'in' AS (start:(x:int), stop:(x:int));
+        spans = FOREACH trips GENERATE TOTUPLE(start.x, stop.x) AS span;
+        STORE spans INTO '$OUTPUT' USING org.pigkit.Storer('loaders/jsonl.py');
+    """
+    assert run_in(script, {"in": "(1)\t(2)"}).stored_text() == '{"span":[1,2]}\n'
+
+
+def test_a_time_that_python_cannot_hold_is_named(run_in):
+    script = """
+        times = FOREACH (LOAD 'in' AS (micros:long)) GENERATE ToDate(micros);
+        STORE times INTO '$OUTPUT' USING org.pigkit.Storer('loaders/jsonl.py');
+    """
+    with pytest.raises(PigError, match="1325757600000000 ms from 1970 is not in the years 1 to 9999"):
+        run_in(script, {"in": "1325757600000000"})
