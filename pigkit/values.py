@@ -19,6 +19,18 @@ def is_decimal(value):
     return "decimal" in sys.modules and isinstance(value, sys.modules["decimal"].Decimal)
 
 
+def lenient_text(data):
+    # type: (bytes) -> Any
+    """UTF-8 as text, with U+FFFD for what is not UTF-8. It is slow, so try a strict decoding first."""
+    if not JYTHON:
+        return data.decode("utf-8", "replace")
+    # Jython's own "replace" also drops the good characters that follow a bad byte.
+    from java.lang import String
+    from org.python.core.util import StringUtil
+
+    return String(StringUtil.toBytes(data), "UTF-8").toString()
+
+
 def as_text(value):
     # type: (Any) -> Any
     """Text, a number, a boolean or UTF-8 bytes as text. None stays None."""

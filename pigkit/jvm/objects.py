@@ -33,7 +33,10 @@ def reader(raw, joda):
         # type: (Any) -> Any
         kind = type(value)
         if kind is array and value.typecode == "b":
-            return value.tostring() if raw else utf_8_decode(value.tostring(), "replace", True)[0]
+            try:
+                return value.tostring() if raw else utf_8_decode(value.tostring(), "strict", True)[0]
+            except ValueError:
+                return values.lenient_text(value.tostring())
         if kind is tuple:
             return value if is_plain(imap(type, value)) else tuple(map(read, value))
         if kind is list and value and type(value[0]) is tuple:

@@ -178,3 +178,19 @@ def test_the_jar_alone_serves_a_cold_pig_in_a_folder_with_a_space_and_an_accent(
     command = [sys.executable, "-m", "pigunit_py", "pig", "-x", "local", "s.pig"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.stdout == "(4,10)\n", done.stderr
+
+
+def test_a_byte_that_is_not_utf_8_takes_no_neighbour_with_it(pig, define):
+    cells = [b"caf\xe9 au lait", b"\xc3a", b"\xf0\x9f\x98x\xf0\x9f\x98\x80", b"\xff\xc3\xa9", b"end\xe2\x82"]
+    found = generate(pig, define(FILE, "unchanged"), "unchanged(x), (chararray) x", "x", cells)
+    assert found == [(cell.decode("utf-8", "replace"),) * 2 for cell in cells]
+
+
+def test_an_encoded_surrogate_is_replaced(pig, define):
+    [(text,)] = generate(pig, define(FILE, "unchanged"), "unchanged(x)", "x", [b"a\xed\xa0\x80b"])
+    assert text.replace("\ufffd", "") == "ab"
+
+
+def test_half_a_character_arrives_as_pig_would_store_it(pig):
+    definition = f"{JAR} DEFINE unchanged org.pigkit.Udf('{FILE}', 'unchanged');"
+    assert generate(pig, definition, "unchanged(SUBSTRING(x, 0, 4))", "x:chararray", ["😀a😀"]) == [("😀a?",)]

@@ -10,6 +10,7 @@ import org.apache.pig.data.DataByteArray;
 import org.apache.pig.data.Tuple;
 import org.python.core.Py;
 import org.python.core.PyDictionary;
+import org.python.core.PyException;
 import org.python.core.PyFloat;
 import org.python.core.PyList;
 import org.python.core.PyObject;
@@ -33,7 +34,7 @@ final class ToPython {
         if (value == null) {
             return Py.None;
         } else if (value instanceof String) {
-            return new PyUnicode((String) value);
+            return text((String) value);
         } else if (value instanceof Double || value instanceof Float) {
             return new PyFloat(((Number) value).doubleValue());
         } else if (value instanceof Integer) {
@@ -61,6 +62,15 @@ final class ToPython {
             return map;
         }
         return joda && value instanceof org.joda.time.DateTime ? Py.java2py(value) : read.__call__(Py.java2py(value));
+    }
+
+    /** SUBSTRING can cut a character in two. Jython refuses the half, which Pig stores as a question mark. */
+    private static PyUnicode text(String text) {
+        try {
+            return new PyUnicode(text);
+        } catch (PyException e) {
+            return new PyUnicode(new String(text.getBytes(UTF_8), UTF_8));
+        }
     }
 
     PyTuple row(Tuple row) throws IOException {

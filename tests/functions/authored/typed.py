@@ -106,3 +106,8 @@ def noisy(n):
     warn("café is closed")
     count("seen", n)
     return n
+
+
+@outputSchema("text:chararray")
+def unchanged(text):
+    return text
