@@ -7,7 +7,8 @@ REGISTER '$PIGKIT/pigkit.jar';
 /**
  * The newest row for each key, on the combiner. Write a key of several fields as `'(a, b)'`.
  *
- * Of rows with the same time, the one that sorts last wins, so every run gives the same rows.
+ * Of rows with the same time, the one that sorts last wins, so every run gives the same rows. The relation
+ * needs a schema.
  *
  * Null and empty: a null time is older than any other; null is a key like any other.
  *
@@ -22,29 +23,39 @@ REGISTER '$PIGKIT/pigkit.jar';
  */
 DEFINE newest_per_key(rows, key, time) RETURNS newest {
     DEFINE pigkit_max_row org.pigkit.Aggregate('$PIGKIT/udfs/algebraic.py', 'max_row');
+    -- The row's own fields come first, as the key may give their positions.
     -- max_row skips nulls, but not a tuple that holds one.
-    pigkit_timed = FOREACH $rows GENERATE TOTUPLE($time) AS pigkit_time, *;
+    pigkit_timed = FOREACH $rows GENERATE *, TOTUPLE($time) AS pigkit_time, TOTUPLE(*) AS pigkit_row;
     pigkit_keys = GROUP pigkit_timed BY $key;
-    pigkit_winners = FOREACH pigkit_keys GENERATE pigkit_max_row(pigkit_timed) AS pigkit_row;
-    pigkit_fields = FOREACH pigkit_winners GENERATE FLATTEN(pigkit_row);
-    $newest = FOREACH pigkit_fields GENERATE $1 ..;
+    pigkit_winners = FOREACH pigkit_keys GENERATE
+        pigkit_max_row(pigkit_timed.(pigkit_time, pigkit_row)) AS pigkit_winner;
+    pigkit_rows = FOREACH pigkit_winners GENERATE pigkit_winner.pigkit_row AS pigkit_row;
+    $newest = FOREACH pigkit_rows GENERATE FLATTEN(pigkit_row);
 };
 
--- Each row that one relation has more often than the other, and by how many copies `after` is ahead.
+-- Each distinct row, its copies in the two relations together, and by how many copies `after` is ahead.
 DEFINE pigkit_gains(before, after) RETURNS gains {
-    pigkit_before = FOREACH $before GENERATE TOTUPLE(*) AS pigkit_row, -1L AS pigkit_sign;
-    pigkit_after = FOREACH $after GENERATE TOTUPLE(*) AS pigkit_row, 1L AS pigkit_sign;
-    pigkit_both = UNION pigkit_before, pigkit_after;
+    pigkit_before = FOREACH $before GENERATE -1L AS pigkit_sign, *;
+    pigkit_after = FOREACH $after GENERATE 1L AS pigkit_sign, *;
+    -- UNION brings each field to one type, but not those inside a tuple.
+    pigkit_fields = UNION pigkit_before, pigkit_after;
+    -- This is TOTUPLE($1 ..), which Pig cannot parse in a macro.
+    pigkit_boxed = FOREACH pigkit_fields GENERATE TOBAG(TOTUPLE(*)) AS pigkit_box, (long) $0 AS pigkit_sign;
+    pigkit_both = FOREACH pigkit_boxed {
+        pigkit_unsigned = FOREACH pigkit_box GENERATE $1 ..;
+        pigkit_packed = FOREACH pigkit_unsigned GENERATE TOTUPLE(*);
+        GENERATE FLATTEN(pigkit_packed) AS pigkit_row, pigkit_sign;
+    };
     pigkit_alike = GROUP pigkit_both BY pigkit_row;
-    pigkit_net = FOREACH pigkit_alike GENERATE group AS pigkit_row, SUM(pigkit_both.pigkit_sign) AS pigkit_gain;
-    $gains = FILTER pigkit_net BY pigkit_gain != 0;
+    $gains = FOREACH pigkit_alike GENERATE
+        group AS pigkit_row, COUNT_STAR(pigkit_both) AS pigkit_copies, SUM(pigkit_both.pigkit_sign) AS pigkit_gain;
 };
 
 /**
  * The rows by which two relations with the same fields differ, on the combiner.
  *
  * Each row follows two fields. `change` is `removed` or `added`, and `copies` is how many more of that
- * row one relation has than the other.
+ * row one relation has than the other. Fields are matched by position, and take one type as in UNION.
  *
  * Null and empty: null fields are equal; equal relations give no rows.
  *
@@ -60,7 +71,8 @@ DEFINE pigkit_gains(before, after) RETURNS gains {
  *     -- (removed,1,tea,3.0)
  */
 DEFINE diff_rows(before, after) RETURNS changes {
-    pigkit_changed = pigkit_gains($before, $after);
+    pigkit_net = pigkit_gains($before, $after);
+    pigkit_changed = FILTER pigkit_net BY pigkit_gain != 0;
     $changes = FOREACH pigkit_changed GENERATE
         (pigkit_gain > 0 ? 'added' : 'removed') AS change, ABS(pigkit_gain) AS copies, FLATTEN(pigkit_row);
 };
@@ -68,8 +80,8 @@ DEFINE diff_rows(before, after) RETURNS changes {
 /**
  * The keys whose rows differ between two relations: `change`, `key`, and the bags `before` and `after`.
  *
- * The bags hold the rows that differ, and `change` is `added`, `removed` or `changed`.
- * Write a key of several fields as `'(a, b)'`.
+ * The bags hold the rows that differ. `change` is `added` or `removed` if only one relation has the key,
+ * and otherwise `changed`. Write a key of several fields as `'(a, b)'`.
  *
  * Null and empty: null is a key like any other; equal relations give no rows.
  *
@@ -84,18 +96,22 @@ DEFINE diff_rows(before, after) RETURNS changes {
  *     -- (removed,jam,{(jam,2.0)},{})
  */
 DEFINE diff_by_key(before, after, key) RETURNS changes {
-    pigkit_changed = pigkit_gains($before, $after);
-    pigkit_fields = FOREACH pigkit_changed GENERATE pigkit_row, pigkit_gain, FLATTEN(pigkit_row);
+    pigkit_net = pigkit_gains($before, $after);
+    -- The row's own fields come first, as the key may give their positions.
+    pigkit_fields = FOREACH pigkit_net GENERATE FLATTEN(pigkit_row), pigkit_row, pigkit_copies, pigkit_gain;
     pigkit_keys = GROUP pigkit_fields BY $key;
     pigkit_sides = FOREACH pigkit_keys {
         pigkit_lost = FILTER pigkit_fields BY pigkit_gain < 0;
         pigkit_won = FILTER pigkit_fields BY pigkit_gain > 0;
         pigkit_old = FOREACH pigkit_lost GENERATE FLATTEN(pigkit_row);
         pigkit_new = FOREACH pigkit_won GENERATE FLATTEN(pigkit_row);
-        GENERATE group AS key, pigkit_old AS before, pigkit_new AS after;
+        GENERATE group AS key, pigkit_old AS before, pigkit_new AS after,
+            SUM(pigkit_fields.pigkit_copies) AS pigkit_all, SUM(pigkit_fields.pigkit_gain) AS pigkit_ahead;
     };
-    $changes = FOREACH pigkit_sides GENERATE
-        (IsEmpty(before) ? 'added' : (IsEmpty(after) ? 'removed' : 'changed')) AS change, key, before, after;
+    pigkit_changed = FILTER pigkit_sides BY NOT (IsEmpty(before) AND IsEmpty(after));
+    $changes = FOREACH pigkit_changed GENERATE
+        (pigkit_ahead == pigkit_all ? 'added' : (pigkit_ahead == -pigkit_all ? 'removed' : 'changed')) AS change,
+        key, before, after;
 };
 
 /**
@@ -124,18 +140,19 @@ DEFINE tf_idf(rows, document, term) RETURNS scores {
         group.document AS document, group.term AS term, COUNT_STAR(pigkit_uses) AS count;
 
     pigkit_by_document = GROUP pigkit_counts BY document;
-    pigkit_documents = FOREACH pigkit_by_document GENERATE pigkit_counts, SUM(pigkit_counts.count) AS length;
-    pigkit_shares = FOREACH pigkit_documents GENERATE FLATTEN(pigkit_counts) AS (document, term, count), length;
+    pigkit_documents = FOREACH pigkit_by_document GENERATE pigkit_counts, SUM(pigkit_counts.count) AS pigkit_length;
+    pigkit_shares = FOREACH pigkit_documents GENERATE
+        FLATTEN(pigkit_counts) AS (document, term, count), pigkit_length;
     pigkit_ones = FOREACH pigkit_documents GENERATE 1;
     pigkit_corpus = GROUP pigkit_ones ALL;
-    pigkit_size = FOREACH pigkit_corpus GENERATE COUNT_STAR(pigkit_ones) AS documents;
+    pigkit_size = FOREACH pigkit_corpus GENERATE COUNT_STAR(pigkit_ones) AS pigkit_total;
 
     pigkit_by_term = GROUP pigkit_shares BY term;
     pigkit_weighted = FOREACH pigkit_by_term GENERATE
-        FLATTEN(pigkit_shares) AS (document, term, count, length),
-        LOG((double) pigkit_size.documents / COUNT_STAR(pigkit_shares)) AS idf;
+        FLATTEN(pigkit_shares) AS (document, term, count, pigkit_length),
+        LOG((double) pigkit_size.pigkit_total / COUNT_STAR(pigkit_shares)) AS idf;
     $scores = FOREACH pigkit_weighted GENERATE
-        document, term, count, (double) count / length AS tf, idf, idf * count / length AS tf_idf;
+        document, term, count, (double) count / pigkit_length AS tf, idf, idf * count / pigkit_length AS tf_idf;
 };
 
 /**

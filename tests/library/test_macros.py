@@ -112,3 +112,68 @@ def test_stratified_sample_is_exact_fair_and_repeatable(pig):
     assert drawn <= Counter(rows)
     assert 20 < drawn["twins", 0] < 50
     assert drawn == Counter(run["same"]) != Counter(run["other"])
+
+
+@pytest.mark.parametrize("fields", ["shop, time", "'$0', '$1'", "'(shop .. shop)', time"])
+def test_newest_per_key_takes_names_or_positions_and_combines(pig, fields):
+    run = pig.run(
+        f"""{IMPORT} rows = LOAD 'rows' AS (shop:int, time:int);
+        newest = newest_per_key(rows, {fields});
+        EXPLAIN newest;""",
+        given={"rows": [(time % 2, time) for time in range(100)]},
+        aliases=["newest"],
+    )
+    assert sorted(run["newest"]) == [(0, 98), (1, 99)]
+    assert "Aggregate$Intermediate" in run.stdout.partition("Combine Plan")[2]
+
+
+@pytest.mark.parametrize("key", ["id", "'$0'"])
+def test_a_key_that_both_relations_have_is_neither_added_nor_removed(pig, key):
+    old = [(1, "a"), (1, "b"), (2, "a"), (3, "a"), (3, "a"), (4, "a"), (5, "a"), (5, "b"), (None, None)]
+    new = [(1, "a"), (2, "a"), (2, "b"), (3, "a"), (4, "a"), (6, "a")]
+    run = pig.run(
+        f"""{IMPORT} old = LOAD 'a' AS (id:int, tag:chararray);
+        new = LOAD 'b' AS (id:int, tag:chararray);
+        changes = diff_by_key(old, new, {key});""",
+        given={"old": old, "new": new},
+        aliases=["changes"],
+    )
+    assert run["changes"] == [
+        ("changed", 1, [(1, "b")], []),
+        ("changed", 2, [], [(2, "b")]),
+        ("changed", 3, [(3, "a")], []),
+        ("removed", 5, [(5, "a"), (5, "b")], []),
+        ("added", 6, [], [(6, "a")]),
+        ("removed", None, [(None, None)], []),
+    ]
+
+
+@pytest.mark.parametrize("schema", ["id:long, price:double", "id, price"])
+def test_equal_values_of_different_types_are_no_difference(pig, schema):
+    run = pig.run(
+        f"""{IMPORT} old = LOAD 'a' AS (id:int, price:int); new = LOAD 'b' AS ({schema});
+        rows = diff_rows(old, new); keys = diff_by_key(old, new, id);
+        ids = FOREACH rows GENERATE change, id;""",
+        given={"old": [(1, 10), (2, 20)], "new": [(1, 10), (2, 21)]},
+        aliases=["ids", "keys"],
+    )
+    assert run["ids"] == [("removed", 2), ("added", 2)]
+    assert run["keys"] == [("changed", 2, [(2, 20)], [(2, 21)])]
+
+
+def test_diff_rows_takes_nested_values(pig):
+    kept, lost = ([(1,), (2,)], {"a": 1}, (1, None)), (None, None, None)
+    schema = "items:{(i:int)}, tags:map[int], pair:(x:int, y:int)"
+    run = pig.run(
+        f"""{IMPORT} before = LOAD 'a' AS ({schema}); after = LOAD 'b' AS ({schema});
+        changes = diff_rows(before, after);""",
+        given={"before": [kept, lost, lost], "after": [kept, ([], {}, (None, 2))]},
+        aliases=["changes"],
+    )
+    assert run["changes"] == [("removed", 2, *lost), ("added", 1, [], {}, (None, 2))]
+
+
+def test_a_relation_may_be_named_documents(pig):
+    script = f"{IMPORT} documents = LOAD 'a' AS (id:int, word); scores = tf_idf(documents, id, word);"
+    run = pig.run(script, given={"documents": [(1, "a")]}, aliases=["scores"])
+    assert run["scores"] == [(1, "a", 1, 1.0, 0.0, 0.0)]
