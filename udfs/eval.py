@@ -47,7 +47,8 @@ def date_to_millis(text, pattern=None, zone=None):
 
     With no pattern, it reads `20130105`, `Jan 5, 2013`, `5 Jan 2013`, `2012-11-28 22:42:00` and ISO 8601,
     and never guesses between day and month. A pattern is Joda's, as in `ToDate`. A time with no offset
-    is in `zone`, or else in UTC.
+    is in `zone`, or else in UTC. A time that the zone's clocks skip is impossible, except that midnight
+    stands for the start of its day.
 
     Null and empty: null gives null; empty text is unreadable.
 

@@ -2,19 +2,19 @@
 
 from __future__ import absolute_import
 
+from pigkit.functions import remember
 from pigkit.values import JYTHON, as_text
 
 if JYTHON:
     from java.lang import IllegalArgumentException
     from java.util import Locale
-    from org.joda.time import DateTimeFieldType, DateTimeZone
+    from org.joda.time import DateTimeFieldType, DateTimeZone, IllegalInstantException
     from org.joda.time.format import DateTimeFormat, DateTimeFormatterBuilder, ISODateTimeFormat
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, Optional  # noqa: F401
 
-_MOST_PARSERS = 1000
 _parsers = {}  # type: Dict[Any, Any]
 
 
@@ -25,10 +25,22 @@ def parse_millis(text, pattern=None, zone=None):
     try:
         return parse(text)
     except (IllegalArgumentException, TypeError):
-        try:  # a number such as 20130105, or stray spaces
-            return parse(as_text(text).strip())
-        except IllegalArgumentException:
-            return None
+        text = as_text(text).strip()  # a number such as 20130105, or stray spaces
+    try:
+        return parse(text)
+    except IllegalInstantException:
+        return _late_midnight(parse.__self__, text)
+    except IllegalArgumentException:
+        return None
+
+
+def _late_midnight(formatter, text):
+    # type: (Any, str) -> Any
+    """Where summer time skips midnight, as in Chile and Egypt, the day still starts. Other gaps give None."""
+    local = formatter.parseLocalDateTime(text)
+    start = local.toLocalDate().toDateTimeAtStartOfDay(formatter.getZone())
+    same_day = start.getDayOfMonth() == local.getDayOfMonth()
+    return start.getMillis() if same_day and not local.getMillisOfDay() else None
 
 
 def _new_parser(pattern, zone):
@@ -40,9 +52,7 @@ def _new_parser(pattern, zone):
         formatter = formatter.withZone(DateTimeZone.forID(zone or "UTC")).withLocale(Locale.ENGLISH)
     except IllegalArgumentException as error:
         raise ValueError("bad date pattern or time zone: %s" % error.getMessage())
-    if len(_parsers) == _MOST_PARSERS:
-        _parsers.clear()
-    return _parsers.setdefault((pattern, zone), formatter.parseMillis)
+    return remember(_parsers, (pattern, zone), formatter.parseMillis)
 
 
 def _common_formats():

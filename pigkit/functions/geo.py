@@ -27,4 +27,10 @@ def in_box(lat, lon, south, west, north, east):
         return False
     if west <= east:
         return west <= lon <= east or west <= lon - 360.0 <= east or west <= lon + 360.0 <= east
-    return in_box(lat, lon, south, west, north, 360.0 + west - (west - east) % 360.0)
+    if not west > east:
+        raise ValueError("expected longitudes, found west %s and east %s" % (west, east))
+    if west - east > 360.0:  # one counts to 360, and the other from -180
+        west -= 360.0
+    # Asking about the gap that the box leaves rounds no edge.
+    in_gap = east < lon < west or east < lon - 360.0 < west or east < lon + 360.0 < west
+    return abs(lon) <= 360.0 and not in_gap

@@ -15,7 +15,8 @@ if MYPY:
     Bag = List[Row]
 
 MAX_PAIRED = 10000
-_PLAIN = frozenset([type(None), bool, int, Long, float, Text, bytes])
+_WHOLE_DOUBLES = 2.0**53  # from here up, a double skips whole numbers
+PLAIN = frozenset([type(None), bool, int, Long, float, Text, bytes])
 
 
 def keys(rows):
@@ -25,7 +26,7 @@ def keys(rows):
         return rows
     # A column has one type, so a row without nulls shows them all.
     kinds = set(map(type, chain.from_iterable(rows) if None in rows[0] else rows[0]))
-    if not kinds <= _PLAIN or (float in kinds and has_nan(list(chain.from_iterable(rows)))):
+    if not kinds <= PLAIN or (float in kinds and has_nan(list(chain.from_iterable(rows)))):
         return list(map(_frozen, rows))
     return rows
 
@@ -44,7 +45,7 @@ def _frozen(value):
         return frozenset(counted(map(_frozen, value)).items())
     if kind is dict:
         return frozenset(map(_frozen, value.items()))
-    if kind not in _PLAIN and hasattr(value, "getMillis"):
+    if kind not in PLAIN and hasattr(value, "getMillis"):
         return value.getMillis()  # Joda finds one instant in two zones unequal
     return value if value == value else frozenset(["NaN"])
 
@@ -59,7 +60,7 @@ def order(value):
         return 1, sorted(map(order, value if kind is list else value.items()))
     if value is None:
         return (0,)
-    if kind not in _PLAIN:
+    if kind not in PLAIN:
         value = _frozen(value)
     return (1, value) if value == value else (2,)
 
@@ -92,10 +93,14 @@ def _size(value):
         return 1, list(map(_size, value))
     if type(value) is not bytes:
         return order(value)
+    if value.strip(b" +-.0123456789eE") not in (b"", b"Infinity"):
+        return 2, value
     try:
-        return (1, float(value), value) if not value.strip(b" +-.0123456789eE") else (2, value)
+        number = float(value)
     except ValueError:
         return 2, value
+    is_long = abs(number) >= _WHOLE_DOUBLES and len(value) < 100 and value.strip(b" +-").isdigit()
+    return 1, int(value) if is_long else number, value
 
 
 class Extreme(object):
@@ -114,7 +119,9 @@ class Extreme(object):
             return self.initial(
                 [row for row, value in zip(rows, values) if value is not None and value == value]
             )
-        if values and (type(values[0]) is bytes or type(values[0]) not in _PLAIN):
+        if values and type(values[0]) is bytes and b"NaN" in values:
+            return self.initial([row for row, value in zip(rows, values) if value != b"NaN"])
+        if values and (type(values[0]) is bytes or type(values[0]) not in PLAIN):
             values = list(map(_size, values))
         best = [self.choose(values)] if values else []
         return best and [pick(self.choose, list(compress(rows, map(eq, values, best * len(values)))))]
@@ -202,8 +209,10 @@ def numbered(rows, start):
 
 def split(rows, size):
     # type: (Bag, int) -> Bag
-    if size is None or size < 1:
+    if size < 1:
         raise ValueError("the size must be at least 1, not %s" % size)
+    if size >= len(rows):  # Jython's range fails on a step of more than 32 bits
+        return [(rows, 0)] if rows else []
     return [(rows[start : start + size], start // size) for start in range(0, len(rows), size)]
 
 
@@ -213,6 +222,5 @@ def pairs(rows):
         raise ValueError("the bag has %d rows; the limit is %d" % (len(rows), MAX_PAIRED))
     if len(rows) <= 100:
         return list(combinations(rows, 2))
-    return (
-        pair for pair in combinations(rows, 2)
-    )  # org.pigkit.Udf pours a generator into a bag that can spill
+    # org.pigkit.Udf pours a generator into a bag that can spill.
+    return (pair for pair in combinations(rows, 2))

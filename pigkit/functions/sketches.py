@@ -10,8 +10,7 @@ from __future__ import absolute_import, division
 from itertools import chain
 
 from pigkit.functions import once, statistics
-from pigkit.functions.encoding import to_bytes
-from pigkit.functions.rows import has_nan
+from pigkit.functions.rows import PLAIN, has_nan
 from pigkit.values import JYTHON, Long, Text
 
 MYPY = False
@@ -107,7 +106,18 @@ def _countable(value):
     kind = type(value)
     if (kind is float and value == value) or (kind is Long and -_LONG_LIMIT <= value < _LONG_LIMIT):
         return value
-    return to_bytes(value)
+    return _spelling(value)
+
+
+def _spelling(value):
+    # type: (Any) -> str
+    """Text that no other value of the column has."""
+    kind = type(value)
+    if kind is tuple:
+        return repr(value) if PLAIN.issuperset(map(type, value)) else "(%s)" % ",".join(map(_spelling, value))
+    if kind is list or kind is dict:
+        return "{%s}" % ",".join(sorted(map(_spelling, value if kind is list else value.items())))
+    return repr(value.getMillis() if hasattr(value, "getMillis") else value)
 
 
 class Quantiles(object):

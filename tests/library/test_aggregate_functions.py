@@ -6,6 +6,7 @@ import runpy
 import statistics
 from collections import Counter
 from datetime import UTC, datetime, timedelta, timezone
+from decimal import Decimal
 from pathlib import Path
 
 import numpy
@@ -240,3 +241,35 @@ def test_a_reservoir_stays_small_and_fair_when_it_must_drop_rows():
 def test_a_sketch_without_the_jar_says_so_even_on_one_row(pig):
     with pytest.raises(PigError, match="sketches need the jar"):
         pig.call(FILE, "approx_distinct", [(1,)])
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["5", "NaN", "10"],
+        ["5", "-Infinity", "Infinity", "10"],
+        ["-9007199254740993", "-9007199254740992"],
+        ["9999999999999999", "10000000000000000"],
+    ],
+)
+def test_untyped_extremes_are_those_of_the_numbers_that_pig_stored(pig, texts):
+    script = (
+        "rows = LOAD 'rows' AS (x); ends = FOREACH (GROUP rows ALL) GENERATE min_row(rows), max_row(rows);"
+    )
+    run = pig.run(defines() + script, given={"rows": texts * 20}, aliases=["ends"])
+    numbers = sorted((text for text in texts if text != "NaN"), key=Decimal)
+    assert run["ends"] == [((numbers[0],), (numbers[-1],))]
+
+
+@pytest.mark.parametrize(
+    ("schema", "rows"),
+    [
+        ("x:chararray, y:chararray", [("a\tb", "c"), ("a", "b\tc")]),
+        ("x:int, y:(z:chararray)", [(1, ("",)), (1, (None,))]),
+        ("x:int, y:{(z:chararray)}", [(1, []), (1, [("",)]), (1, [("a\nb",)]), (1, [("a",), ("b",)])]),
+        ("x:chararray, y:double", [(f"😀{n}", n / 7) for n in range(1000)]),
+    ],
+)
+def test_few_distinct_rows_are_counted_exactly(pig, schema, rows):
+    script = f"rows = LOAD 'rows' AS ({schema}); n = FOREACH (GROUP rows ALL) GENERATE approx_distinct(rows);"
+    assert pig.run(defines() + script, given={"rows": rows * 2}, aliases=["n"])["n"] == [(len(rows),)]

@@ -163,3 +163,8 @@ def test_misuse_is_an_error_that_says_why(pig, expression, cause):
 def test_too_many_pairs_are_refused():
     with pytest.raises(ValueError, match="the limit is 10000"):
         FUNCTIONS["bag_pairs"]([(1,)] * 10001)
+
+
+def test_a_part_may_be_larger_than_any_bag(pig):
+    found = call(pig, "bag_split(a, 5000000000L)", "a:{(x:int)}", ([(1,), (2,)],), ([],))
+    assert found == [([([(1,), (2,)], 0)],), ([],)]

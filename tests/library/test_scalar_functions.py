@@ -8,6 +8,7 @@ import random
 import re
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, quote_plus, urlsplit
+from zoneinfo import ZoneInfo
 
 import pytest
 from scipy.spatial.transform import Rotation
@@ -56,6 +57,7 @@ def test_urls_split_and_decode_as_in_urllib(each):
         "https://bücher.example/ü?q=%E9&r=%zz%4&=&&s&s=2",
     ]
     urls += [f"http://h/?{quote_plus(t)}={quote_plus(t[::-1])}&é={t}" for t in texts(MIXED + "&=+%#/", 200)]
+    urls += ["?latin=caf%E9+au+lait&cut=%F0%9F%98x&mixed=%C3%C3%A9%FF1"]
     urls = [url.strip() for url in urls]
     expected = []
     for split in map(urlsplit, urls):
@@ -182,7 +184,15 @@ def test_bounding_boxes(each):
         (0, 350, -1, -20, 1, 0): True,
         (0, -180, -1, 170, 1, 180): True,
         (0, math.nan, -1, -180, 1, 180): False,
+        (0, math.nan, -1, 170, 1, -170): False,
+        (0, 185, -1, 170, 1, -170): True,
+        (0, -175, -1, 350, 1, -170): True,
+        (0, -90, -1, 350, 1, -170): False,
     }
+    draw = random.Random(0)
+    for _ in range(200):
+        west, east = draw.randrange(1, 1800) / 10, -draw.randrange(1, 1800) / 10
+        cases |= {(0, edge, -1, west, 1, east): True for edge in (west, east)}
     schema = ", ".join(f"{name}:double" for name in "abcdeg")
     assert each("f.in_bounding_box(a, b, c, d, e, g)", schema, cases) == list(cases.values())
 
@@ -208,6 +218,7 @@ def test_time_ranges_are_half_open_in_every_form(each):
         ("ev.edit_distance(text, text)", "the limit is 50000"),
         ("f.sample_by_key(n, 10)", "expected a rate from 0 to 1, found 10"),
         ("f.in_bounding_box(n, n, 5, 0, 4, 1)", "found south 5.0 and north 4.0"),
+        ("f.in_bounding_box(n, n, 0, (double) 'NaN', 4, 1)", "found west nan and east 1.0"),
         ("f.in_time_range('2020-01-01', 'May', 'June')", "cannot read the bound"),
         ("f.in_time_range(n, 0L, 1L)", "milliseconds as a long"),
     ],
@@ -222,3 +233,11 @@ def test_ascii_splits_as_other_text_does(each):
     found = each("ev.word_tokens(text), ev.word_tokens(CONCAT(text, '…'))", "text:chararray", plain)
     expected = [list(zip(re.findall("[a-z1]+(?:'[a-z1]+)*", text.lower()))) for text in plain]
     assert found == list(zip(expected, expected))
+
+
+def test_a_day_starts_even_where_summer_time_skips_midnight(each):
+    days = [("2018-11-04", "America/Sao_Paulo"), ("2022-09-11", "America/Santiago")]
+    starts = [datetime.fromisoformat(day).replace(tzinfo=ZoneInfo(zone)).timestamp() for day, zone in days]
+    skipped = [("2018-11-04T00:30", "America/Sao_Paulo"), ("2011-12-30", "Pacific/Apia")]
+    found = each("ev.date_to_millis(day, '', zone)", "day:chararray, zone:chararray", days + skipped)
+    assert found == [start * 1000 for start in starts] + [None, None]
