@@ -25,12 +25,13 @@ def parse_millis(text, pattern=None, zone=None):
     try:
         return parse(text)
     except (IllegalArgumentException, TypeError):
-        text = as_text(text).strip()  # a number such as 20130105, or stray spaces
+        pass
     try:
+        text = as_text(text).strip()  # a number such as 20130105, or stray spaces
         return parse(text)
     except IllegalInstantException:
         return _late_midnight(parse.__self__, text)
-    except IllegalArgumentException:
+    except (IllegalArgumentException, UnicodeError):
         return None
 
 

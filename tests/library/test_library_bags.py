@@ -168,3 +168,7 @@ def test_too_many_pairs_are_refused():
 def test_a_part_may_be_larger_than_any_bag(pig):
     found = call(pig, "bag_split(a, 5000000000L)", "a:{(x:int)}", ([(1,), (2,)],), ([],))
     assert found == [([([(1,), (2,)], 0)],), ([],)]
+
+
+def test_a_time_that_is_not_utf_8_is_unreadable_like_any_other(pig):
+    assert call(pig, "sessionize(a)", "a:{(time)}", ([(b"f\xe9v",)],)) == [([(b"f\xe9v", None)],)]
