@@ -118,7 +118,7 @@ class JythonState(object):
         imports.forget_users_archives()
         sys.setCurrentWorkingDir(self.folder)  # type: ignore[attr-defined]
         if sys.getdefaultencoding() != self.encoding:  # setting it imports a codec
-            sys.getCodecState().setDefaultEncoding(self.encoding)  # type: ignore[attr-defined]
+            sys.getCodecState().setDefaultEncoding(self.encoding)
         sys.setrecursionlimit(self.recursion_limit)
         self.interpreter.setLocals(self.globals)
         private.static(_PIGS_INTERPRETER, "filesLoaded").clear()  # pigkit.own_namespace() adds to it
