@@ -111,7 +111,7 @@ def _hashes_without_each_cell(row: Row) -> list[int]:
 
 
 def _rough(cell: Any) -> str:
-    return f"{cell:.6g}" if isinstance(cell, float) else repr(cell)
+    return f"{cell:.6g}" if isinstance(cell, float) else to_text(cell)
 
 
 def _table(

@@ -1,11 +1,12 @@
 """Pig's scalar types: the values that each can hold, and how text spells them."""
 
+import contextlib
 import math
 import re
 import struct
 from collections.abc import Callable
 from datetime import UTC, datetime
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 INTEGER_BITS = {"int": 32, "long": 64, "biginteger": None}
@@ -22,7 +23,10 @@ class Misfit(ValueError):
 
     @classmethod
     def of(cls, value: object, type_name: object, hint: str = "") -> "Misfit":
-        shown = repr(value)
+        try:
+            shown = repr(value)
+        except ValueError:  # Python limits the digits of an int's text
+            shown = "a number with thousands of digits"
         shown = shown if len(shown) <= 80 else shown[:77] + "..."
         return cls(f"{type_name} cannot hold {shown}{hint and f' ({hint})'}")
 
@@ -80,9 +84,14 @@ def _read_double(text: str, type_name: str = "double") -> float:
 
 
 def _read_bigdecimal(text: str) -> Decimal:
-    if match := _DECIMAL.fullmatch(text):
-        return Decimal(match[1])
-    raise Misfit.of(text, "bigdecimal")
+    if not (match := _DECIMAL.fullmatch(text)):
+        raise Misfit.of(text, "bigdecimal")
+    with contextlib.suppress(InvalidOperation):
+        number = Decimal(match[1])
+        # Java keeps the exponent in an int.
+        if len(text) < 10 or max(number.adjusted(), -int(number.as_tuple().exponent)) < 2**31:
+            return number
+    raise Misfit.of(text, "bigdecimal", "the exponent is too large")
 
 
 def _read_boolean(text: str) -> bool:
@@ -138,6 +147,8 @@ def scalar_text(value: object) -> str:
             return ""
         case bool():
             return "true" if value else "false"
+        case int() if value.bit_length() > 64:
+            return str(Decimal(value))  # str() limits digits
         case float():
             return _java_double(value)
         case bytes():

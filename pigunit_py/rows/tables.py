@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,12 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.rows.columns import column_names, positions
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.scalars import Misfit, to_bytes
-from pigunit_py.rows.text import text_reader
+from pigunit_py.rows.text import text_reader, unquoted
 from pigunit_py.rows.values import read_json, row_converter
 
 SUFFIXES = (".tsv", ".csv", ".jsonl")
 _FRACTIONS = ("float", "double", "bigdecimal")
+_NESTED = ("tuple", "bag", "map")
 _COLUMN = re.compile(r"[A-Za-z](\w|::)*|\$\d+", re.ASCII)
 
 
@@ -93,6 +94,22 @@ class _Tsv(Table):
 
     def own_schema(self) -> Schema:
         return ()
+
+    def given(self, declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
+        """Pig may write text in quotes, but never a nested value, so that gives a spreadsheet away."""
+        if declared and any(self._quoted(declared, _NESTED)):
+            for line, cell in self._quoted(declared, ("chararray", "bytearray")):
+                raise PigkitError(
+                    f"{self.source} {line}: the quotes of {cell} would be data, but a spreadsheet added "
+                    "them, as it did around this file's nested values. Save it as a .csv with a header."
+                )
+        return super().given(declared)
+
+    def _quoted(self, schema: Schema, types: Sequence[str]) -> Iterator[tuple[int, str]]:
+        for index in (index for index, field in enumerate(schema) if field.type in types):
+            for line, cells in self.records:
+                if index < len(cells) and unquoted(cells[index]) != cells[index]:
+                    yield line, cells[index]
 
 
 @dataclass

@@ -13,7 +13,16 @@ from pigkit.schema import Field, schema_text
 from pigunit_py.engine.job import Row, Schema
 from pigunit_py.rows.columns import column_names, positions
 from pigunit_py.rows.inference import UNTYPED, map_value
-from pigunit_py.rows.scalars import INTEGER_BITS, Misfit, holds_integer, instant, single, to_bytes
+from pigunit_py.rows.scalars import (
+    INTEGER_BITS,
+    READERS,
+    Misfit,
+    holds_integer,
+    instant,
+    scalar_text,
+    single,
+    to_bytes,
+)
 from pigunit_py.rows.text import text_reader, to_text
 
 Converter = Callable[[Any], Any]
@@ -41,7 +50,11 @@ def _json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
-_DECODER = json.JSONDecoder(parse_float=_JsonNumber, object_pairs_hook=_json_object)
+def _json_integer(digits: str) -> int:
+    return int(digits if len(digits) < 20 else Decimal(digits))  # int() limits the digits of text
+
+
+_DECODER = json.JSONDecoder(parse_float=_JsonNumber, parse_int=_json_integer, object_pairs_hook=_json_object)
 
 
 def read_json(text: str) -> Any:
@@ -162,10 +175,9 @@ def _double(value: Any, type_name: str = "double") -> float:
 
 
 def _bigdecimal(value: Any) -> Decimal:
-    if isinstance(value, str) and value:
-        number: Decimal = text_reader(Field(None, "bigdecimal"))(value)
-        return number
-    if _is_number(value) and (number := Decimal(getattr(value, "digits", str(value)))).is_finite():
+    if (isinstance(value, str) and value) or _is_number(value):
+        text = scalar_text(value) if isinstance(value, int) else getattr(value, "digits", str(value))
+        number: Decimal = READERS["bigdecimal"](text)
         return number
     raise _misfit(value, "bigdecimal")
 
@@ -185,9 +197,13 @@ def _datetime(value: Any) -> Any:
 
 
 def _chararray(value: Any) -> str:
-    if isinstance(value, str):
-        return str.__str__(value)
-    raise _misfit(value, "chararray")
+    if not isinstance(value, str):
+        raise _misfit(value, "chararray")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise Misfit.of(value, "chararray", "half of a surrogate pair is no character") from None
+    return str.__str__(value)
 
 
 def _untyped(value: Any) -> bytes:

@@ -198,3 +198,40 @@ def test_a_diff_of_long_bags_shows_only_the_tuples_that_differ():
     bag = ",".join(f"({n})" for n in range(1, 1001))
     diff = difference("bag:{(n:int)}", [([(n,) for n in range(1000)],)], f"{{{bag}}}\n")
     assert "expected  {(1000),...}" in diff and "actual    {(0),...}" in diff
+
+
+def test_a_given_tsv_that_only_a_spreadsheet_could_have_quoted_is_refused():
+    def given(text):
+        return tables.from_bytes(text.encode(), ".tsv", "f").given(
+            parse_schema("s:chararray, t:(a:int, b:int)")
+        )[1]
+
+    assert given('"a, b"\t(1,2)') == [('"a, b"', (1, 2))]
+    assert given('a\t"(1,2)"') == [("a", (1, 2))]
+    with pytest.raises(PigkitError, match='line 2: the quotes of "a, b" would be data'):
+        given('a\t"(1,2)"\n"a, b"\t')
+
+
+@pytest.mark.parametrize("kind", ["biginteger", "bigdecimal", "bytearray"])
+@pytest.mark.parametrize("suffix", [".tsv", ".jsonl"])
+def test_a_number_may_have_thousands_of_digits(kind, suffix):
+    digits = "1" + "0" * 5000
+    rows = [({"biginteger": 10**5000, "bigdecimal": Decimal(digits), "bytearray": digits.encode()}[kind],)]
+    assert difference(f"n:{kind}", rows, digits, suffix) is None
+    assert difference(f"n:{kind}", rows, digits + "0", suffix)
+
+
+@pytest.mark.parametrize(
+    ("kind", "cell"),
+    [
+        *[(kind, "9" * 5000) for kind in ("long", "double", "chararray")],
+        *[("bigdecimal", cell) for cell in ("1e" + "9" * 30, '"1e2147483648"', "1e-2147483648")],
+        ("int", "1e-" + "9" * 30),
+        ("map[]", '{"\\ud800": 1}'),
+        ("chararray", '"\\udc80"'),
+    ],
+    ids=lambda text: text[:14],
+)
+def test_json_that_pig_cannot_hold_is_refused(kind, cell):
+    with pytest.raises(PigkitError, match=r"f, line 1: column n: .* cannot hold"):
+        difference(f"n:{kind}", [], f'{{"n": {cell}}}', ".jsonl")
