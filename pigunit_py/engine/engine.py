@@ -1,6 +1,5 @@
 """Runs jobs one at a time in a JVM that it keeps warm, and replaces when it hangs or dies."""
 
-import functools
 import itertools
 import shutil
 import tempfile
@@ -63,8 +62,7 @@ class Engine:
             account = self._converse(job, request, folder)
         finally:
             self._workspace.move_out(folder)
-        moved = functools.partial(self._workspace.moved, target=folder)
-        return outcome.result(job, text, folder, account, moved)
+        return outcome.result(job, text, folder, account, self._workspace)
 
     def _stop(self) -> None:
         if self._process:
@@ -95,6 +93,7 @@ class Engine:
             "given": given,
             "aliases": list(job.aliases),
             "wants_stored": STORED in job.aliases,
+            "own": [str(path.resolve()) for path in filter(None, [*job.own, job.input])],
             "allow": list(job.allow),
             "properties": {
                 "exectype": self._launcher.mode,
@@ -137,7 +136,11 @@ class Engine:
 
 def _script_file(job: Job, folder: Path) -> Path:
     if isinstance(job.script, str):
-        (folder / "script.pig").write_text(job.script, encoding="utf-8")
+        try:
+            (folder / "script.pig").write_text(job.script, encoding="utf-8")
+        except UnicodeEncodeError as error:
+            line = job.script.count("\n", 0, error.start) + 1
+            raise PigkitError(f"The script's line {line} holds half of a surrogate pair.") from None
         return folder / "script.pig"
     if not job.script.is_file():
         raise PigkitError(f"There is no script {job.script}.")

@@ -27,6 +27,7 @@ STORED = "*stored*"  # in Job.aliases, stands for every alias that the script ST
 class Job:
     script: Path | str  # a file of Pig Latin or embedded Python; or the text of Pig Latin
     folders: Sequence[Path] = ()  # where relative paths are found; the first that has one wins
+    own: Sequence[Path] = ()  # those that are the test's own, where an existing result is no leftover
     hidden: Collection[Path] = ()  # entries of those folders that the script must not find
     input: Path | None = None  # $INPUT, unless `params` sets it
     params: Mapping[str, str] = field(default_factory=dict)
@@ -58,6 +59,7 @@ class Store:
 
     alias: str
     location: str  # as the script names it, made absolute
+    name: str  # the same for a person: a relative one starts with ./ or ../
     path: Path  # where it really went, in the scratch folder
     storer: str  # the class's full name
     storer_arguments: tuple[str, ...]
@@ -72,6 +74,7 @@ class Result:
     relations: dict[str, Relation]
     stores: list[Store]
     defined: list[str]  # every alias
+    unstored: list[str]  # those whose last definition no STORE statement names
     warnings: list[str]  # Pig's, as it logs them
     counters: dict[str, dict[str, int]]  # by group and name
     stdout: str  # from DUMP, DESCRIBE, EXPLAIN and print

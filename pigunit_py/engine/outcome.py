@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from pigkit.schema import Field
 from pigunit_py import failure
 from pigunit_py.engine import binstorage
 from pigunit_py.engine.job import STORED, Job, Order, PigError, Relation, Result, Schema, Store
+from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError, suggestion
 
 LOG, STDOUT, OUTPUT, TEMP = "pig.log", "stdout", "output", "temp"
@@ -27,16 +27,17 @@ def schema_from(described: list[Any] | None) -> Schema | None:
     return tuple(Field(name, kind, schema_from(inside) or ()) for name, kind, inside in described)
 
 
-def result(
-    job: Job, text: str, folder: Path, outcome: dict[str, Any], moved: Callable[[Path], Path]
-) -> Result:
+def result(job: Job, text: str, folder: Path, outcome: dict[str, Any], workspace: Workspace) -> Result:
     log = (folder / LOG).read_text(encoding="utf-8", errors="replace")
     if not outcome:
         raise PigkitError(f"pigkit's engine failed:\n{log[-3000:]}")
     _check_aliases(job, text, outcome)
     if outcome["failed"]:
         _check_refusals(log, outcome["refused_storer"])
-        raise PigError(failure.cause(log), folder / LOG)
+        cause = failure.cause(workspace.as_written(log))
+        if job.param_files and "ParamLoader.Parse(" in log:  # Pig gives only the line
+            cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
+        raise PigError(cause, folder / LOG)
 
     by_path = {store["path"]: store for store in outcome["stores"]}
     kept_paths = {path for _, path in outcome.get("kept", ())}
@@ -45,8 +46,13 @@ def result(
         folder=folder,
         output=folder / OUTPUT,
         relations={alias: _relation(by_path[path]) for alias, path in dict(outcome.get("kept", ())).items()},
-        stores=[_store(store, moved) for path, store in by_path.items() if path not in kept_paths | dumped],
+        stores=[
+            _store(store, workspace, folder)
+            for path, store in by_path.items()
+            if path not in kept_paths | dumped
+        ],
         defined=list(dict.fromkeys(outcome.get("defined", ()))),
+        unstored=outcome.get("unstored", []),
         warnings=list(dict.fromkeys(_warnings(log))),
         counters=_counters(outcome["counters"], kept_paths),
         stdout=(folder / STDOUT).read_text(encoding="utf-8", errors="replace"),
@@ -89,16 +95,18 @@ def _order(described: dict[str, Any] | None) -> Order | None:
 
 
 def _relation(store: dict[str, Any]) -> Relation:
-    parts = sorted(Path(store["path"]).glob("part-*"))
+    parts = sorted(Path(store["path"]).glob("*-[0-9][0-9][0-9][0-9][0-9]*"))  # a SET can rename "part"
+    parts = [part for part in parts if part.suffix != ".crc"]
     rows = [row for part in parts for row in binstorage.decode(part.read_bytes())]
     return Relation(schema_from(store["schema"]), _order(store["order"]), rows)
 
 
-def _store(store: dict[str, Any], moved: Callable[[Path], Path]) -> Store:
+def _store(store: dict[str, Any], workspace: Workspace, folder: Path) -> Store:
     return Store(
         alias=store["alias"],
         location=store["location"],
-        path=moved(Path(store["path"])),
+        name=re.sub(r"^file:/*", "/", workspace.as_written(store["location"])),
+        path=workspace.moved(Path(store["path"]), folder),
         storer=store["storer"],
         storer_arguments=tuple(store["arguments"]),
         schema=schema_from(store["schema"]),

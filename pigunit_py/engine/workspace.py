@@ -14,6 +14,7 @@ class Workspace:
     def __init__(self, scratch: Path) -> None:
         self.folder = scratch.joinpath(*[_NAME] * (MAX_CLIMB + 1))
         self._levels = [self.folder, *self.folder.parents[:MAX_CLIMB]]
+        self._path = re.compile(rf"(?:file:/*)?{re.escape(str(scratch))}((?:/{_NAME})+)")
         self._filled: list[Path] = []
         self.folder.mkdir(parents=True, exist_ok=True)
 
@@ -42,6 +43,13 @@ class Workspace:
             if path.is_relative_to(level):
                 return target / ("cwd" + "-parent" * height) / path.relative_to(level)
         return path
+
+    def as_written(self, text: str) -> str:
+        """With each path into the folder relative again, as the script has it."""
+        return self._path.sub(self._relative, text)
+
+    def _relative(self, found: re.Match[str]) -> str:
+        return "/".join([".."] * (MAX_CLIMB + 1 - found[1].count("/"))) or "."
 
 
 def _link(sources: Sequence[str], target: str, hidden: Collection[str]) -> None:

@@ -1,6 +1,5 @@
 """Reads what a script stored, and compares it with the text that was expected."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -117,14 +116,7 @@ class Stored:
 
 def outside_output(result: Result) -> dict[str, Path]:
     """Where each STORE that is not under $OUTPUT went, by its location in the script."""
-    working = result.folder / "cwd"
-    return {
-        f"./{store.path.relative_to(working)}"
-        if store.path.is_relative_to(working)
-        else re.sub(r"^file:/*", "/", store.location): store.path
-        for store in result.stores
-        if not store.path.is_relative_to(result.output)
-    }
+    return {store.name: store.path for store in result.stores if not store.path.is_relative_to(result.output)}
 
 
 def _plain(header: str | None) -> str:

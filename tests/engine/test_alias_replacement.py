@@ -136,3 +136,32 @@ def test_asking_for_an_alias_does_not_change_what_is_stored(run):
 )
 def test_order_follows_the_plan(run, steps, order):
     assert run(LOAD + steps, "b", given={"a": ROWS}).relations["b"].order == order
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SPLIT a INTO low IF n < 2, high OTHERWISE;",
+        "DEFINE two(r) RETURNS x, y { $y = FILTER $r BY n < 2; $x = FILTER $r BY n > 1; };"
+        "high, low = two(a);",
+    ],
+)
+@pytest.mark.parametrize(
+    ("given", "last"),
+    [({"low": [(7,)]}, 2), ({"low": "low = LIMIT a 9;"}, 2), ({"low": [], "high": [(8,)]}, 8)],
+)
+def test_a_replaced_alias_does_not_become_the_last_relation(rows, statement, given, last):
+    script = f"a = LOAD 'in' AS (n:int); {statement} b = FILTER @ BY n > 0;"
+    assert rows(script, "b", files={"in": "1\n2\n"}, given=given) == [(last,)]
+
+
+@pytest.mark.parametrize("command", ["explain", "illustrate"])
+def test_a_script_that_is_only_shown_takes_no_given_rows(rows, command):
+    load = "a = LOAD 'in' AS (n:int);"
+    files = {"in": "1\n", "other.pig": load + "STORE a INTO 'out';"}
+    assert rows(f"{command} -script other.pig\n{load}", "a", files=files, given={"a": [(5,)]}) == [(5,)]
+
+
+def test_rows_are_found_under_any_name_of_part_files(rows):
+    script = "SET mapreduce.output.basename 'day'; a = LOAD 'in' AS (n:int); STORE a INTO 'out';"
+    assert rows(script, "a", files={"in": "1\n"}) == [(1,)]

@@ -43,6 +43,8 @@ def storer_jar(java_jar):
     [
         ("STORE a INTO '$P/new/deep';", "$P/new/deep", [1]),
         ("rmf $P/old\nSTORE a INTO '$P/old';", "$P/old", [1]),
+        ("STORE a INTO '$P/old';", "$P/old", [1]),
+        ("STORE a INTO '$P/empty';", "$P/empty", [1]),
         ("rm $P/file\nSTORE a INTO '$P/new';", "$P", [1, 7]),
         ("mv $P/old $P/moved", "$P/{old,moved}", [7]),
         ("cp in $P/copy\nmkdir $P/made", "$P/copy", [1]),
@@ -59,6 +61,28 @@ def test_the_script_sees_its_changes_and_the_disk_does_not(
     script = f"{LOAD}{commands}\nexec\nseen = LOAD '{path}' AS (n:int);"
     found = rows(script, "seen", params={"P": str(production) if absolute else "prod"})
     assert found == [(number,) for number in sorted(numbers)]
+
+
+@pytest.mark.parametrize(
+    ("commands", "path"),
+    [
+        ("", "prod"),
+        ("", "prod/file"),
+        ("STORE a INTO 'prod/old'; exec;", "prod/old"),
+        ("cp in prod/old/more\n", "prod/old"),
+        ("b = LOAD 'prod/old'; STORE b INTO 'copy'; exec;", "prod/old"),
+    ],
+)
+def test_a_store_still_finds_what_is_no_leftover(run, production, commands, path):
+    with pytest.raises(PigError, match=rf"Output directory \./{path} already exists"):
+        run(f"{LOAD}{commands}STORE a INTO '{path}';")
+
+
+def test_paths_are_shown_as_the_script_has_them(run, production):
+    stores = run(f"{LOAD}STORE a INTO 'prod/new'; STORE a INTO 'b'; STORE a INTO '../c';").stores
+    assert sorted(store.name for store in stores) == ["../c", "./b", "./prod/new"]
+    with pytest.raises(PigError, match=r"does not exist: \./nowhere\n"):
+        run("a = LOAD 'nowhere';", "a")
 
 
 def test_changes_end_with_the_test(run, rows, production):

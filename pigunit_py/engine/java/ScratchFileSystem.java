@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -18,6 +19,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -32,6 +34,8 @@ import org.apache.hadoop.fs.permission.FsPermission;
  */
 public class ScratchFileSystem extends RawLocalFileSystem {
     private static final Set<File> CLAIMED = ConcurrentHashMap.newKeySet();
+    /** What the test brought or the script has read, which is therefore no leftover. */
+    private static final Set<File> NEEDED = ConcurrentHashMap.newKeySet();
     /** Most paths are Hadoop's own in here, and looking for links in each is slow. */
     private static final File LINKLESS = new File(System.getProperty("java.io.tmpdir"));
     private static volatile File scratch;
@@ -45,6 +49,11 @@ public class ScratchFileSystem extends RawLocalFileSystem {
             super(new ScratchFileSystem());
             setWriteChecksum(false);
         }
+
+        @Override
+        public boolean exists(Path path) throws IOException {
+            return getRawFileSystem().exists(path);
+        }
     }
 
     /** Forgets all changes. The shadow folder lies inside the scratch folder. */
@@ -52,6 +61,11 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         scratch = new File(scratchFolder);
         shadow = new File(shadowFolder);
         CLAIMED.clear();
+        NEEDED.clear();
+    }
+
+    public static void need(String realPath) {
+        NEEDED.add(new File(realPath));
     }
 
     @Override
@@ -72,6 +86,36 @@ public class ScratchFileSystem extends RawLocalFileSystem {
     public File pathToFile(Path path) {
         File real = real(path);
         return !isInside(real, scratch) && isClaimed(real) ? shadowOf(real) : real;
+    }
+
+    /**
+     * A STORE does not find what a real run left in its place. Only the caller tells that this is a STORE's
+     * question: Pig asks it while it builds a plan, and offers no hook before that.
+     */
+    @Override
+    public boolean exists(Path path) throws IOException {
+        if (!super.exists(path)) {
+            return false;
+        }
+        File real = real(path);
+        boolean isLeftover = !isInside(real, scratch) && !isClaimed(real)
+                && Arrays.stream(new Throwable().getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals("checkOutputSpecs"))
+                && NEEDED.stream().noneMatch(each -> isInside(real, each) || isInside(each, real))
+                && isResult(real) && !shadowOf(real).exists();
+        if (isLeftover) {
+            claim(path, false);
+        }
+        return !isLeftover;
+    }
+
+    @Override
+    public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+        File real = real(path);
+        if (!isInside(real, scratch)) {
+            NEEDED.add(real);
+        }
+        return super.open(path, bufferSize);
     }
 
     @Override
@@ -202,6 +246,13 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         }
+    }
+
+    /** Whether a job marked the folder as its own, or it holds only what a job writes. */
+    private static boolean isResult(File folder) {
+        File[] entries = folder.listFiles();
+        return entries != null && (new File(folder, "_SUCCESS").exists()
+                || Arrays.stream(entries).allMatch(each -> each.getName().matches("(part-|[._]).*") || isResult(each)));
     }
 
     private static File shadowOf(File real) {

@@ -1,5 +1,7 @@
 """A PigServer that replaces aliases on the way in, and keeps the rows of others on the way out."""
 
+import contextlib
+
 from java.io import BufferedReader, ByteArrayOutputStream, PrintStream, StringReader
 from java.lang import Exception as JavaException
 from java.lang import System
@@ -14,7 +16,7 @@ from .statements import Statement
 
 MYPY = False
 if MYPY:
-    from typing import Any, Callable, Dict, List, Optional, Set, Tuple  # noqa: F401
+    from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple  # noqa: F401
 
 _STORER = "org.apache.pig.builtin.BinStorage()"
 # Jython would mistake it for the instance method of the same name.
@@ -32,6 +34,9 @@ class Server(PigServer):  # type: ignore[misc]
         self.wanted = set(job["aliases"])
         self.wants_stored = job["wants_stored"]
         self.defined = []  # type: List[str]
+        self.unstored = set()  # type: Set[str]
+        self.is_untouched = False
+        self.last_relation = None  # type: Optional[str]  # `@`, after the statement last described
         self.all_parsed = True
         self.unkept = set()  # type: Set[str]  # wanted aliases whose latest definition has yet to run
         self.kept = []  # type: List[Tuple[str, str]]  # alias and location
@@ -47,16 +52,33 @@ class Server(PigServer):  # type: ignore[misc]
         PigServer.discardBatch(self)
         self.batches.pop()
 
+    @contextlib.contextmanager
+    def untouched(self):
+        # type: () -> Iterator[None]
+        """For a script that is only shown, as by `explain -script`, whose aliases never have rows."""
+        self.is_untouched = True
+        try:
+            yield
+        finally:
+            self.is_untouched = False
+
     def registerQuery(self, text, line):
         # type: (str, int) -> None
+        if self.is_untouched:
+            PigServer.registerQuery(self, text, line)
+            return
         statement = Statement(text)
         self.all_parsed &= statement.is_valid
         self.defined += statement.defines
+        self.unstored.update(statement.defines)
+        self.unstored.discard(statement.stores)
         self.unkept.update(self.wanted.intersection(statement.defines))
         for alias in statement.defines:
             if alias in self.to_replace:
                 replacement = self._replacement(alias, statement, text, line)
                 text = replacement if statement.is_assignment else text + replacement
+                if self.last_relation in statement.defines and self.last_relation != alias:
+                    text += " %s = %s;" % (self.last_relation, self.last_relation)  # so `@` means it still
         if statement.stores and self.wants_stored and statement.stores not in self.wanted:
             self.wanted.add(statement.stores)
             self.unkept.add(statement.stores)
@@ -92,12 +114,14 @@ class Server(PigServer):  # type: ignore[misc]
 
     def _replacement(self, alias, statement, text, line):
         # type: (str, Statement, str, int) -> str
-        given = self.to_replace.pop(alias)
+        given, self.last_relation = self.to_replace.pop(alias), None
         if given is not None:
             given = self.getPigContext().doParamSubstitution(BufferedReader(StringReader(given))) + ";"
             parsed = Statement(given)
             if parsed.is_valid and alias not in parsed.defines:
                 self.ask({"mistake": "The statement given for '%s' does not define it." % alias})
+            if len(statement.defines) > 1:
+                self._schema_after(text, line, alias)
             return given  # type: ignore[no-any-return]
         try:
             schema = self._schema_after(text, line, alias)
@@ -123,7 +147,9 @@ class Server(PigServer):  # type: ignore[misc]
         try:
             for earlier_text, earlier_line in self.batches[-1] + [(text, line)]:
                 PigServer.registerQuery(self, earlier_text, earlier_line)
-            return self.dumpSchema(alias)
+            schema = self.dumpSchema(alias)
+            self.last_relation = self.getLastRel()
+            return schema
         finally:
             PigServer.discardBatch(self)
             logging.setThreshold(Level.ALL)

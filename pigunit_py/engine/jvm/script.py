@@ -12,6 +12,7 @@ from org.apache.pig.impl.util import ObjectSerializer, PropertiesUtil, UDFContex
 from org.apache.pig.scripting import ScriptEngine
 from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import PigStatsUtil, ScriptState
+from org.pigkit.engine import ScratchFileSystem
 
 from . import private
 from .aliases import Server
@@ -23,14 +24,27 @@ if MYPY:
 
 
 class Grunt(GruntParser):  # type: ignore[misc]
+    def __init__(self, text, server):
+        # type: (str, Server) -> None
+        GruntParser.__init__(self, StringReader(text), server)
+        self.server = server
+
     def processExplain(self, alias, script, is_verbose, style, target, *rest):
         # type: (Any, Any, bool, str, Any, *Any) -> None
         """`explain -out` writes past Hadoop's file system, so the plan goes to stdout instead."""
-        self.super__processExplain(alias, script, is_verbose, style, None, *rest)
+        with self.server.untouched():
+            self.super__processExplain(alias, script, is_verbose, style, None, *rest)
+
+    def processIllustrate(self, *arguments):
+        # type: (*Any) -> None
+        with self.server.untouched():
+            self.super__processIllustrate(*arguments)
 
 
 def run(job, ask):
     # type: (Any, Callable[[Dict[str, Any]], Any]) -> Dict[str, Any]
+    for path in job["own"]:
+        ScratchFileSystem.need(path)
     context = _context(job)
     launches = Launches(context, list(job["allow"]))
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
@@ -94,7 +108,7 @@ def _run_pig_latin(context, job, ask, outcome):
     finally:
         source.close()
     server = Server(context, job, ask)
-    grunt = Grunt(StringReader(text), server)
+    grunt = Grunt(text, server)
     grunt.setInteractive(False)
     PigStatsUtil.getEmptyPigStats()
     server.setBatchOn()
@@ -109,3 +123,4 @@ def _run_pig_latin(context, job, ask, outcome):
     finally:
         read_all = bool(grunt.isDone() and server.all_parsed)
         outcome.update(defined=server.defined, kept=server.kept, read_all=read_all)
+        outcome.update(unstored=sorted(server.unstored))
