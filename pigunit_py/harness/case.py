@@ -1,5 +1,6 @@
 """Reads a triple's folder."""
 
+import os
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from typing import Any
 
 from pigunit_py.engine.job import Job, RowSource
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import options
+from pigunit_py.harness import misspelling, options, strays
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 
@@ -38,8 +39,9 @@ class Case:
 def load(folder: Path, root: Path) -> Case:
     try:
         case = _from_settings(folder, root, _read_settings(folder / "case.toml"))
-    except (PigkitError, tomllib.TOMLDecodeError) as error:
+    except (PigkitError, ValueError, RecursionError) as error:  # tomllib raises the last two
         raise PigkitError(f"case.toml: {str(error).removeprefix('case.toml: ')}") from error
+    strays.check(folder, case.job)
     expected = _alias_files(folder / "expected", tables.SUFFIXES)
     given = _alias_files(folder / "given", (*tables.SUFFIXES, _STATEMENT))
     if case.error and (expected or case.output.exists()):
@@ -49,8 +51,9 @@ def load(folder: Path, root: Path) -> Case:
             "An embedded Python script has no aliases to name in given/ or expected/. Use output."
         )
     sources = {alias: given_file(path, f"given/{path.name}") for alias, path in given.items()}
-    job = options.with_unread_input(replace(case.job, given=sources, aliases=list(expected)))
-    return replace(case, job=job, expected=expected)
+    job = replace(case.job, given=sources, aliases=list(expected))
+    misspelling.check(job, "case.toml")
+    return replace(case, job=options.with_unread_input(job), expected=expected)
 
 
 def given_file(path: Path, label: str) -> RowSource | str:
@@ -79,6 +82,7 @@ def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
     job = Job(
         script=_existing(folder, _text(settings, "script") or "script.pig"),
         folders=list(dict.fromkeys([folder, root])),
+        own=[folder] if folder != root else [],
         hidden=[folder / name for name in ("output", "expected", "given")],
         input=folder / "input" if (folder / "input").exists() else None,
         params=params,
@@ -97,10 +101,9 @@ def _text(settings: dict[str, Any], key: str) -> str | None:
 
 
 def _existing(folder: Path, name: str) -> Path:
-    path = (folder / name).resolve()
-    if not path.is_file():
-        raise PigkitError(f"there is no file '{name}' in {folder}")
-    return path
+    if not os.path.isfile(folder / name):  # Path's own raises for a name that no file can have
+        raise PigkitError(f"there is no file {name!r} in {folder}")
+    return (folder / name).resolve()
 
 
 def _alias_files(folder: Path, suffixes: Collection[str]) -> dict[str, Path]:

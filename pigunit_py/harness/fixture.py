@@ -9,7 +9,7 @@ from typing import Any
 from pigkit.schema import parse_schema, schema_text
 from pigunit_py.engine.job import STORED, Job, PigError, Row, RowSource, Schema
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import options
+from pigunit_py.harness import misspelling, options
 from pigunit_py.harness.case import given_file
 from pigunit_py.harness.results import Rows, Run, find
 from pigunit_py.harness.session import Session
@@ -53,7 +53,7 @@ class Pig:
         __tracebackhide__ = True
         folders = self._folders(folder)
         is_text = isinstance(script, str) and (";" in script or "\n" in script)
-        source = str(script) if is_text else find(script, folders)
+        source = str(script) if is_text else _file(script, folders)
         given, schemas = given or {}, schemas or {}
         for alias in schemas.keys() - given.keys():
             raise PigkitError(f"'schemas' names '{alias}', but 'given' does not. {suggestion(alias, given)}")
@@ -61,14 +61,16 @@ class Pig:
         job = Job(
             script=source,
             folders=folders,
+            own=[each for each in folders if each != self._session.root],
             input=None if input is None else find(input, folders),
             params=options.params(params or {}),
-            param_files=[find(name, folders) for name in options.names("param_files", param_files)],
+            param_files=[_file(name, folders) for name in options.names("param_files", param_files)],
             given={alias: _source(alias, rows, schemas.get(alias), folders) for alias, rows in given.items()},
             aliases=options.names("aliases", aliases) + ([] if is_embedded else [STORED]),
             allow=options.allowances(allow),
             timeout=options.timeout(timeout),
         )
+        misspelling.check(job, "params")
         return Run(self._session, options.with_unread_input(job), Rules(ordered, tolerance))
 
     def call(self, file: _Path, function: str, *arguments: Any) -> Any:
@@ -104,6 +106,14 @@ class Pig:
         __tracebackhide__ = True
         usual = [self._test_folder(), self._session.root]
         return list(dict.fromkeys(usual if first is None else [find(first, usual), *usual]))
+
+
+def _file(name: _Path, folders: Sequence[Path]) -> Path:
+    __tracebackhide__ = True
+    path = find(name, folders)
+    if path.is_dir():
+        raise PigkitError(f"{path} is a folder, where a file is needed.")
+    return path
 
 
 def _is_file_name(text: str) -> bool:

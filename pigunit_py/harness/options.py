@@ -31,6 +31,9 @@ def with_unread_input(job: Job) -> Job:
 def params(values: Any) -> dict[str, str]:
     if not isinstance(values, Mapping):
         raise PigkitError(f"'params' must be a table of names and values, not {values!r}")
+    for name in values:
+        if not isinstance(name, str):
+            raise PigkitError(f"the name of a parameter must be text, not {name!r}")
     return {name: _param_text(name, value) for name, value in values.items()}
 
 

@@ -210,7 +210,7 @@ class Run:
 def find(path: str | os.PathLike[str], folders: Sequence[Path]) -> Path:
     __tracebackhide__ = True
     for folder in folders:
-        if (folder / path).exists():
+        if os.path.exists(folder / path):  # Path's own raises for a name that is too long
             return folder / path
     where = "" if Path(path).is_absolute() else f" in {' or '.join(map(str, folders))}"
     raise PigkitError(f"There is no '{os.fspath(path)}'{where}.")

@@ -13,7 +13,7 @@ from pigunit_py.engine.job import STORED, PigError, Result
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import case as cases
 from pigunit_py.harness import expectations
-from pigunit_py.harness.expectations import Expectation
+from pigunit_py.harness.expectations import AliasRows, Expectation
 from pigunit_py.plugin import session_of
 
 _UPDATE = "`pigkit test --update` (in pytest, --pig-update)"
@@ -61,6 +61,8 @@ class Triple(pytest.Item):
             # Removing the last expectation would leave no test.
             if differing and updating and (result.relations or result.output.exists()):
                 self._update(differing)
+                if is_new and any(isinstance(piece, AliasRows) for piece in pieces):
+                    self.updated += [f"{session.shown(self.folder)}: {each}" for each in _unchecked(result)]
             elif differing:
                 raise PigkitError(self._report(differing, result))
         finally:
@@ -131,13 +133,24 @@ def _pieces(case: cases.Case, result: Result, is_new: bool) -> list[Expectation]
         pieces = list(expectations.of_output(case, result))
     except PigkitError:  # it is not text
         pieces = []
-    if pieces := pieces or list(expectations.of_aliases(case, result)):
+    as_stored = {alias: rows for alias, rows in result.relations.items() if alias not in result.unstored}
+    if pieces := pieces or list(expectations.of_aliases(case, replace(result, relations=as_stored))):
         return pieces
-    raise PigkitError(
-        "The script stores nothing in $OUTPUT and no alias of its own, so there is nothing to expect yet. "
-        "Make an empty expected/ALIAS.tsv and update again. "
+    advice = (
+        "The script stores nothing in $OUTPUT and no alias that expected/ can name, so there is nothing to "
+        "expect yet. Make an empty expected/ALIAS.tsv and update again. "
         f"The aliases are: {', '.join(result.defined) or 'none'}."
     )
+    raise PigkitError("\n".join([advice, *_unchecked(result)]))
+
+
+def _unchecked(result: Result) -> Iterator[str]:
+    for alias in result.relations:
+        if alias in result.unstored:
+            yield (
+                f"What is stored from '{alias}' is not checked: the script defines it again, and "
+                f"expected/{alias}.tsv means the last '{alias}'. Give one of them another name."
+            )
 
 
 def _difference(piece: Expectation) -> str | None:

@@ -208,3 +208,13 @@ def test_whole_numbers_among_fractions_are_numbers(pig, tmp_path):
 def test_a_key_that_is_to_name_a_column_must_be_able_to(pig, key):
     with pytest.raises(PigkitError, match=f"row 1: Pig cannot call a column {key!r}"):
         pig.run("a = LOAD 'x';", given={"a": [{key: 1}]})
+
+
+def test_an_unusable_script_or_parameter_file_is_named(pig, tmp_path):
+    (tmp_path / "bad.params").write_text("N 2\n")
+    with pytest.raises(PigkitError, match=r"bad\.params: .*line 1"):
+        pig.run("a = LOAD 'x';", param_files=tmp_path / "bad.params")
+    with pytest.raises(PigkitError, match="is a folder"):
+        pig.run(tmp_path, given={"a": []})
+    with pytest.raises(PigkitError, match="line 2 holds half of a surrogate pair"):
+        pig.run("\n-- \ud800")

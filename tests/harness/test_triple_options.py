@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from pigunit_py.errors import PigkitError
+from pigunit_py.harness import case
+
 LOAD = "a = LOAD '$INPUT' AS (name:chararray, n:double);\n"
 STORE = "STORE a INTO '$OUTPUT';\n"
 INPUT = "bo\t2\nann\t1\n"
@@ -108,6 +111,16 @@ FAILURES = {
     },
     "was to fail with 'boom', but it succeeded": {"case_toml": "error = 'boom'", "output": None},
     "failed, but not with 'boom'": {"case_toml": "error = 'boom'", "output": None, "script_pig": STORE},
+    "case.toml: nothing uses the parameter 'LIMT'*Did you mean 'LIMIT'?": {
+        "case_toml": "[params]\nLIMT = 1",
+        "script_pig": f"%default LIMIT 9\n{LOAD}a = LIMIT a $LIMIT;{STORE}",
+    },
+    "'output.tsv' would be ignored*'output'": {"output": None, "output_tsv": "", "expected__a_tsv": INPUT},
+    "'expected.csv' would be ignored*'expected/ALIAS.tsv'": {"expected_csv": ""},
+    "case.toml: there is no file 'a?x00'": {"case_toml": 'script = "a\\u0000"'},
+    "case.toml: there is no file 'aaa": {"case_toml": f"param_files = ['{'a' * 300}']"},
+    "case.toml: *5000 digits": {"case_toml": f"timeout = {'1' * 5000}"},
+    "given/a.jsonl, line 1: column name: chararray cannot hold": {"given__a_jsonl": '{"name": "\\ud800"}'},
     "allow = *sh": {"script_pig": LOAD + "sh true\n" + STORE},
     "embedded Python script has no aliases": {"case_toml": "script = 'x.py'", "x_py": "", "given__a_tsv": ""},
 }
@@ -126,6 +139,7 @@ PASSES = {
     },
     "allow": {"case_toml": "allow = ['sh']", "script_pig": LOAD + "sh true\n" + STORE},
     "statement": {"given__a_pig": "a = LOAD 'input' AS (x:chararray, y:int);", "output": INPUT},
+    "own_path": {"script_pig": LOAD.replace("$INPUT", "output.tsv") + STORE, "output_tsv": INPUT},
     "no_input": {"input__rows": None, "given__a_tsv": INPUT},
     "moved": {"script_pig": LOAD + "STORE a INTO 'draft';\nmv draft $OUTPUT\n", "output": INPUT},
     "litter": {"expected__a_tsv": INPUT, "expected__~$a_csv": "", "expected__a_tsv~": ""},
@@ -297,3 +311,36 @@ def test_a_triple_may_have_a_name_that_pytest_passes_over(inner_pytest):
         "dist/script.pig::dist",
     ]
     inner_pytest("--co", "-q", "--ignore=dist").stdout.no_fnmatch_line("dist/*")
+
+
+@pytest.mark.parametrize("name", ["Expected/a.tsv", "GIVEN/a.tsv", "Input/rows", "OUTPUT", "Case.toml"])
+def test_a_name_in_other_letters_is_not_passed_over(tmp_path, name):
+    (tmp_path / "script.pig").write_text("%default OUTPUT out\n" + LOAD + "STORE a INTO '${OUTPUT}';")
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).touch()
+    if (tmp_path / name.lower()).exists():
+        pytest.skip("this file system ignores letter case")
+    with pytest.raises(PigkitError, match=f"'{Path(name).parts[0]}' would be ignored"):
+        case.load(tmp_path, tmp_path)
+
+
+def test_a_first_update_records_only_rows_that_were_stored(inner_pytest):
+    again = LOAD + "STORE a INTO 'first'; a = FILTER a BY n > 1;"
+    files = triple("only", script_pig=again, output=None)
+    files |= triple("some", script_pig=again + "b = LIMIT a 9; STORE b INTO 'b';", output=None)
+    files |= triple("twice", script_pig=again + "STORE a INTO 'second';", output=None)
+    result = inner_pytest("--pig-update", files=files)
+    result.assert_outcomes(passed=2, failed=1)
+    result.stdout.fnmatch_lines(["What is stored from 'a' is not*", "some: What is stored from 'a' is not*"])
+    written = {
+        f"{path.parts[-3]}/{path.name}": path.read_text() for path in inner_pytest.path.glob("*/expected/*")
+    }
+    assert written == {"some/b.tsv": "bo\t2.0\n", "twice/a.tsv": "bo\t2.0\n"}
+
+
+def test_a_result_in_the_root_is_a_leftover_and_one_in_the_triple_is_not(inner_pytest):
+    script = LOAD + STORE + "STORE a INTO 'old';"
+    files = triple("clean", script_pig=script) | {"old/part-0": "x", "pytest.ini": ""}
+    error = "error = './old/own already exists'"
+    files |= triple("own", script_pig=LOAD + "STORE a INTO 'old/own';", output=None, case_toml=error)
+    inner_pytest(files=files | {"own/old/own/part-0": "x"}).assert_outcomes(passed=2)
