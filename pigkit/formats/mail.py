@@ -126,7 +126,7 @@ COLUMNS = [
         "body_type",
         "chararray",
         lambda message: message.content()[1],
-        "`text/plain`; `text/html` if there is only HTML; null if there is no text",
+        "`text/plain`; `text/html` if some text comes only as HTML; null if there is no text",
     ),
     _column("sender_address", "chararray", _sender(0), "the first address in From"),
     _column("sender_name", "chararray", _sender(1), "and its name"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from email.message import Message
 from email.parser import BytesParser
 from email.policy import Compat32
+from html import escape
 from typing import Any, cast
 
 from pigkit.formats.mail_headers import decode_words, to_text, without_comments
@@ -37,14 +38,27 @@ def read(entity: bytes) -> tuple[str, str | None, list[str]]:
         names = [name for name in map(_file_name, message.walk()) if name]
     except RecursionError:  # parts nested hundreds deep
         return to_text(entity.partition(b"\n\n")[2]), "text/plain", []
-    if any(map(_is_html, parts)):
-        wants_html = not any(map(_has_plain_text, parts))
-        parts = [part for part in parts if _is_html(part) == wants_html]
-    texts = (
-        to_text(cast(bytes, part.get_payload(decode=True)), _parameter(part, "charset")) for part in parts
-    )
-    text = "\n".join(texts).replace("\r\n", "\n")
-    return text, ("text/html" if _is_html(parts[0]) else "text/plain") if parts else None, names
+    if any(map(_has_html, parts)) or all(map(_is_html, parts)):
+        # Alternatives are chosen by now, so plain text beside HTML says something else, as a footer does.
+        shown = [part for part in parts if _is_html(part) or _has_plain_text(part)]
+        texts = [
+            _text(part) if _is_html(part) else f"<pre>{escape(_text(part), False)}</pre>" for part in shown
+        ]
+        return "\n".join(texts), "text/html" if parts else None, names
+    return "\n".join(_text(part) for part in parts if not _is_html(part)), "text/plain", names
+
+
+def _text(part: Message) -> str:
+    raw = cast(bytes, part.get_payload(decode=True))
+    return to_text(raw, _parameter(part, "charset")).replace("\r\n", "\n")
+
+
+def _is_blank(part: Message) -> bool:
+    return not cast(bytes, part.get_payload(decode=True)).strip()
+
+
+def _has_html(part: Message) -> bool:
+    return _is_html(part) and not _is_blank(part)
 
 
 def _is_html(part: Message) -> bool:
@@ -54,7 +68,7 @@ def _is_html(part: Message) -> bool:
 def _has_plain_text(part: Message) -> bool:
     """An invitation's calendar, or a blank part, is no reason to leave out the HTML."""
     is_plain = part.get_content_type() == "text/plain" or part.get_content_maintype() == "multipart"
-    return is_plain and bool(cast(bytes, part.get_payload(decode=True)).strip())
+    return is_plain and not _is_blank(part)
 
 
 def _text_parts(part: Message) -> list[Message]:
@@ -63,13 +77,22 @@ def _text_parts(part: Message) -> list[Message]:
         is_text = part.get_content_maintype() in ("text", "multipart")
         return [part] if is_text else []
     children = [child for child in cast("list[Message]", part.get_payload()) if _is_inline(child)]
-    own = [child for child in children if child.get_content_maintype() != "message"]
-    found = [texts for texts in map(_text_parts, own) if texts]
+    found: list[list[Message]] = []
+    has_own_text = False
+    for child in children:
+        # An enclosed message is only quoted after the sender's words, but is the text before a list's footer.
+        is_enclosed = child.get_content_maintype() == "message"
+        if not (is_enclosed and has_own_text) and (texts := _text_parts(child)):
+            found.append(texts)
+            has_own_text = has_own_text or not (is_enclosed or all(map(_is_blank, texts)))
     if part.get_content_subtype() == "alternative" and found:
-        found = [max(found, key=lambda texts: (any(map(_has_plain_text, texts)), any(map(_is_html, texts))))]
-    # An enclosed message is the text only of a message that has none of its own.
-    found = found or [_text_parts(child) for child in children if child not in own]
+        return max(found, key=_preference)
     return [text for texts in found for text in texts]
+
+
+def _preference(alternative: list[Message]) -> tuple[bool, bool]:
+    is_plain = any(map(_has_plain_text, alternative)) and not any(map(_has_html, alternative))
+    return is_plain, any(map(_is_html, alternative))
 
 
 def _is_inline(part: Message) -> bool:

@@ -164,6 +164,34 @@ def test_html_is_the_body_beside_a_part_with_no_plain_text(message, kind, other)
     assert message(data, "body", "body_type") == ("<p>x", "text/html")
 
 
+def multipart(kind, *parts):
+    body = "".join(f"--{kind}\n{part}\n" for part in parts)
+    return f"Content-Type: multipart/{kind}; boundary={kind}\n\n{body}--{kind}--\n"
+
+
+HTML, PLAIN, FOOTER = "Content-Type: text/html\n\n<p>x", "\nx", "\nLeave: <off@example.org>"
+FOOTER_AS_HTML = "<pre>Leave: &lt;off@example.org&gt;</pre>"
+
+
+# RFC 2046, 5.1.3 and 5.1.4: mixed parts are independent, and only alternatives say the same.
+@pytest.mark.parametrize(
+    ("parts", "body", "kind"),
+    [
+        ([HTML, FOOTER], f"<p>x\n{FOOTER_AS_HTML}", "html"),
+        ([FOOTER, HTML], f"{FOOTER_AS_HTML}\n<p>x", "html"),
+        ([multipart("related", HTML), FOOTER], f"<p>x\n{FOOTER_AS_HTML}", "html"),
+        ([multipart("alternative", "\n ", HTML), FOOTER], f"<p>x\n{FOOTER_AS_HTML}", "html"),
+        ([multipart("alternative", PLAIN, HTML), FOOTER], "x" + FOOTER, "plain"),
+        ([multipart("alternative", PLAIN, multipart("related", HTML, FOOTER))], "x", "plain"),
+        ([PLAIN, "Content-Type: text/html\n\n "], "x", "plain"),
+        (["Content-Type: message/rfc822\n\nSubject: wrapped\n\nx", FOOTER], "x" + FOOTER, "plain"),
+        ([PLAIN, "Content-Type: message/rfc822\n\nSubject: quoted\n\ny"], "x", "plain"),
+    ],
+)
+def test_what_a_list_adds_does_not_displace_the_text(message, parts, body, kind):
+    assert message(multipart("mixed", *parts), "body", "body_type") == (body, f"text/{kind}")
+
+
 @pytest.mark.parametrize("written", ["base64 ", "\n\tbase64", "Base64 (of text)", '"base64"', "base64;"])
 def test_a_transfer_encoding_however_it_is_written(message, written):
     part = f"Content-Type: text/plain\nContent-Transfer-Encoding: {written}\n\ncGln"
