@@ -22,7 +22,7 @@ def load(source: Source) -> Iterator[object]:
     opening = b"".join(source.sample_line.split())
     if opening in (b"[", b"{") or opening.startswith(b"[{"):
         raise WrongFormat("this is one JSON document, not an object a line; `jq -c` can convert it")
-    return source.parse_blocks(json_lines_parser(source.fields, source.wanted))
+    return source.parse_blocks(json_lines_parser(source.fields, source.wanted, source.defaults))
 
 
 @storer(suffix=".jsonl")

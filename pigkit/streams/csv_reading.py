@@ -16,7 +16,7 @@ from pigkit.streams.source import MAX_LINE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     from pigkit.schema import Field
@@ -58,6 +58,8 @@ class CsvReader:
         self._header = self._decode(source.first_line) if has_header else None
         self._by_position = by_position
         self._width = len(source.fields)
+        self._is_all_text = True
+        self._constants: dict[str, tuple[str, Callable[[list[str]], list[Any]]]] = {}
         self._columns: dict[str, tuple[int, Callable[[list[str]], list[Any]]]] = {}
 
     def batches(self) -> Iterator[Batch]:
@@ -103,8 +105,8 @@ class CsvReader:
         return cell.replace(self._separator + _HEADER, "").replace(_QUOTED_EMPTY, "").replace(_NUL, "\0")
 
     def _find_columns(self, reader: Iterator[list[str]]) -> None:
-        fields = self._source.fields
-        positions: Sequence[int] = range(len(fields))
+        source, defaults = self._source, self._source.defaults
+        held = list(source.fields)
         if self._header is not None:
             if self._source.start:
                 reader = csv.reader([self._header], delimiter=self._separator)
@@ -114,13 +116,32 @@ class CsvReader:
                 raise WrongFormat(f"the header is not CSV ({error}): {shown(self._header)}") from None
             names = [self._unmark(cell) for cell in cells if cell != _HEADER]
             self._width = len(names)
-            if not self._by_position:
-                positions = [self._position(str(field.name), names) for field in fields]
-            elif len(names) != len(fields):
-                raise WrongFormat(f"{len(fields)} columns are declared, but the header names {shown(names)}")
-        for position, field in zip(positions, fields):
-            if field.name in self._source.wanted:
-                self._columns[field.name] = position, self._column_parser(field)
+        if self._header is not None and not self._by_position:
+            spellings = set(map(folded, names))
+            held = [field for field in held if field.name not in defaults or folded(field.name) in spellings]
+            positions = {field.name: self._position(str(field.name), names) for field in held}
+        else:
+            without_folders = [field for field in held if field.name not in defaults]
+            if without_folders != held and len(self._first_cells()) == len(without_folders):
+                held = without_folders
+            if self._header is not None and len(names) != len(held):
+                raise WrongFormat(f"{len(held)} columns are declared, but the header names {shown(names)}")
+            self._width = len(held)
+            positions = {field.name: at for at, field in enumerate(held)}
+        self._is_all_text = all(field.type in _TEXT for field in held)
+        for field in source.fields:
+            if field.name in source.wanted and field in held:
+                self._columns[field.name] = positions[field.name], self._column_parser(field)
+            elif field.name in source.wanted:
+                self._constants[field.name] = defaults[field.name] or "", self._column_parser(field)
+
+    def _first_cells(self) -> list[str]:
+        """Those of the file's first line; none if a quote is still open at its end."""
+        line = self._decode(self._source.sample_line).replace("\0", _NUL)
+        try:
+            return next(csv.reader([line], delimiter=self._separator, strict=True))
+        except csv.Error:
+            return []
 
     def _position(self, name: str, names: list[str]) -> int:
         found = [at for at, each in enumerate(names) if each == name]
@@ -162,13 +183,15 @@ class CsvReader:
         columns = {
             name: parse(list(map(itemgetter(at), rows))) for name, (at, parse) in self._columns.items()
         }
+        for name, (text, parse) in self._constants.items():
+            columns[name] = parse([text]) * len(rows)
         return columns or {"": rows}
 
     def _is_filler(self, row: list[str]) -> bool:
         """A repeated header, or a blank line, except where that is the only way to write null."""
         if row[-1:] != [_HEADER]:
             return self._width > 1 and _is_blank(row)
-        if self._width == 1 and self._source.fields[0].type in _TEXT and not self._repeated_headers:
+        if self._width == 1 and self._is_all_text and not self._repeated_headers:
             raise ValueError(
                 f"{shown(row[0])} may be a value, or the header again; "
                 "give the option 'repeated_headers=keep' or 'repeated_headers=drop'"

@@ -90,7 +90,7 @@ class Loader(Definition):
 
 
 class LoadPlan:
-    """A loader with its options. `fields` are its own columns, without those from folder names."""
+    """A loader with its options. `fields` are the columns that it may be asked for."""
 
     def __init__(
         self,
@@ -114,8 +114,7 @@ class LoadPlan:
         schema = loader.schema(self.options) if callable(loader.schema) else loader.schema
         self.is_declared = schema is None and "schema" not in given
         self.partition_names = frozenset(partition_names)
-        columns = _columns(schema or declared)
-        self.fields = tuple(field for field in columns if field.name not in self.partition_names)
+        self.fields = _columns(schema or declared)
 
     def start(self, source: Source) -> Iterable[Any]:
         return self.loader.function(source, **self.options)

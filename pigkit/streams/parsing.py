@@ -14,7 +14,7 @@ from pigkit.streams.values import PYTHON, Dialect, Unfit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Sequence
+    from collections.abc import Callable, Collection, Mapping, Sequence
     from typing import Any
 
     from pigkit.schema import Field
@@ -124,11 +124,13 @@ def _by_name(given: dict[str, Any], names: Collection[str | None]) -> list[Any]:
     return [given[name] if name in given else _under_other_spelling(given, name, names) for name in names]
 
 
-def _under_other_spelling(given: dict[str, Any], name: str | None, names: Collection[str | None]) -> Any:
+def _under_other_spelling(
+    given: dict[str, Any], name: str | None, names: Collection[str | None], default: Any = None
+) -> Any:
     keys = [key for key in given if name and folded(key) == folded(name) and key not in names]
     if len(keys) > 1:
         raise Unfit(f"{name} could be any of the keys {shown(keys)}")
-    return given[keys[0]] if keys else None
+    return given[keys[0]] if keys else default
 
 
 _FROM_TEXT: dict[str, Convert] = {
@@ -162,7 +164,7 @@ def _json_column_converter(field: Field) -> Callable[[list[Any]], list[Any]]:
 
 
 def json_lines_parser(
-    fields: Sequence[Field], wanted: Collection[str]
+    fields: Sequence[Field], wanted: Collection[str], defaults: Mapping[str, str | None]
 ) -> Callable[[list[bytes]], dict[str, Any]]:
     """Reads lines, each of them an object, into a column for each wanted field."""
     read, names = _read_quickly, {field.name for field in fields}
@@ -172,9 +174,12 @@ def json_lines_parser(
         try:
             return list(map(itemgetter(name), objects))
         except KeyError:
+            default = defaults.get(name)
             if not any(folded(key) == folded(name) for key in set().union(*objects) - names):
-                return list(map(dict.get, objects, repeat(name)))
-            return [it[name] if name in it else _under_other_spelling(it, name, names) for it in objects]
+                return list(map(dict.get, objects, repeat(name), repeat(default)))
+            return [
+                it[name] if name in it else _under_other_spelling(it, name, names, default) for it in objects
+            ]
 
     def parse(lines: list[bytes]) -> dict[str, Any]:
         nonlocal read

@@ -42,22 +42,14 @@ class Reading:
     """One loader at work on a run of inputs, giving batches of the `chosen` columns."""
 
     def __init__(self, plan: LoadPlan, chosen: Sequence[Field], dialect: Dialect) -> None:
-        self.fields = plan.fields
-        own = [field for field in chosen if field in plan.fields]
-        self.wanted = frozenset(str(field.name) for field in own)
         self.plan = plan
+        self._chosen = chosen
         self._dialect = dialect
-        self._partitions = [field for field in chosen if field not in own]
-        self._batcher = Batcher(own, dialect)
-        self._names = [str(field.name) for field in plan.fields]
-        # A loader may change or use up such a value once it has yielded it, so it is copied at once.
-        self._copies = [
-            (plan.fields.index(field), PYTHON.converter(field)) for field in own if field.type in _CHANGEABLE
-        ]
+        self._ask_for(plan.fields)
         self._rows: list[tuple[Any, ...]] = []
         self._places: list[tuple[Block, int | None]] = []
         self._input_held = 0
-        self._folders: Mapping[str, str | None] = {}
+        self._folders: Mapping[str, str | None] | None = None
         self._constants: dict[str, Any] = {}
         self._counts: dict[str, int] = {}
         self._kinds: set[str] = set()
@@ -66,7 +58,7 @@ class Reading:
 
     def batches(self, inputs: Iterable[Input]) -> Iterator[Batch]:
         for file in inputs:
-            if self._partitions and file.folders != self._folders:
+            if self.plan.partition_names and file.folders != self._folders:
                 yield from self._flush()
                 self._enter_partition(file)
             yield from self._read(file, 0)
@@ -114,14 +106,31 @@ class Reading:
                     batch.columns[name] = [value] * batch.count
                 yield batch
 
+    def _ask_for(self, fields: tuple[Field, ...]) -> None:
+        """Sets the columns that the loader reads. The other chosen ones come from folders."""
+        self.fields = fields
+        own = [field for field in self._chosen if field in fields]
+        self.wanted = frozenset(str(field.name) for field in own)
+        self._partitions = [field for field in self._chosen if field not in own]
+        self._batcher = Batcher(own, self._dialect)
+        self._names = [str(field.name) for field in fields]
+        # A loader may change or use up such a value once it has yielded it, so it is copied at once.
+        self._copies = [
+            (fields.index(field), PYTHON.converter(field)) for field in own if field.type in _CHANGEABLE
+        ]
+
     def _enter_partition(self, file: Input) -> None:
         from pigkit.streams.parsing import text_parser
 
         self._folders = file.folders
+        fields = tuple(field for field in self.plan.fields if field.name not in file.folders)
+        if fields != self.fields:
+            self._ask_for(fields)
+        self._constants = {}
         for field in self._partitions:
             name = str(field.name)
             try:
-                value = text_parser(field)(file.folders[name])
+                value = text_parser(field)(file.folders.get(name))
             except ValueError as error:
                 raise StreamError(f"{file.path}: the partition column {error}") from None
             self._constants[name] = self._dialect.converter(field)(value)

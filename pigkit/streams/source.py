@@ -99,6 +99,13 @@ class Source:
         return self._first_line
 
     @property
+    def defaults(self) -> dict[str, str | None]:
+        """Text from the path's `name=value` folders, for declared columns that the file may lack."""
+        from pigkit.streams.folders import defaults
+
+        return defaults(self.path, self._reading.plan)
+
+    @property
     def stream(self) -> BinaryIO:
         """The bytes, untouched, as a buffered file."""
         if self._stream is None:

@@ -89,6 +89,10 @@ final class LoadPlan {
         return (List<?>) settings.get("filter");
     }
 
+    boolean isDeclared() {
+        return !"".equals(settings.get("declared"));
+    }
+
     boolean splits() {
         return (Boolean) settings.get("splits");
     }

@@ -51,11 +51,10 @@ final class Partitions {
         return columns;
     }
 
-    /** The text of each named column for this file; null where it lies in no such folder. */
+    /** The text of each named column for this file, without those for which it lies in no folder. */
     static Map<String, String> valuesOf(Path file, Iterable<String> names) {
         Map<String, String> values = new HashMap<>();
         for (String name : names) {
-            values.put(name, null);
             for (String folder : segments(file.getParent())) {
                 if (folder.startsWith(name + "=")) {
                     values.put(name, decode(folder.substring(name.length() + 1)));
@@ -86,8 +85,11 @@ final class Partitions {
     }
 
     /** Pig still filters the rows, so a file is passed over only where the answer is certain. */
-    static boolean mayMatch(List<?> filter, Path file, Map<String, Byte> columns) {
+    static boolean mayMatch(List<?> filter, Path file, Map<String, Byte> columns, boolean filesMayHoldThem) {
         Map<String, Object> row = new HashMap<>();
+        if (filesMayHoldThem) {
+            columns.keySet().forEach(name -> row.put(name, Truth.UNDECIDED));
+        }
         valuesOf(file, columns.keySet()).forEach((name, text) -> row.put(name, typed(text, columns.get(name))));
         Object answer = evaluate(filter, row);
         return answer != null && !Boolean.FALSE.equals(answer);

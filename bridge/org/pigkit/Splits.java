@@ -120,7 +120,7 @@ final class Splits extends FileInputFormat<Void, Tuple> {
         }
         List<?> filter = plan.filter();
         if (filter != null) {
-            found.removeIf(file -> !Partitions.mayMatch(filter, file.getPath(), plan.partitions()));
+            found.removeIf(file -> !Partitions.mayMatch(filter, file.getPath(), plan.partitions(), plan.isDeclared()));
         }
         return found;
     }
