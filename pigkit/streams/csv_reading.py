@@ -9,6 +9,7 @@ import re
 from itertools import accumulate, chain, islice
 from operator import itemgetter
 
+from pigkit.streams.csv_headers import RepeatedHeaders
 from pigkit.streams.errors import StreamError, WrongFormat, shown
 from pigkit.streams.formatting import separator_of
 from pigkit.streams.parsing import folded, text_column_parser
@@ -65,8 +66,11 @@ class CsvReader:
     def batches(self) -> Iterator[Batch]:
         source = self._source
         csv.field_size_limit(MAX_LINE)
-        texts = (io.StringIO(self._mark(self._decode(block)), newline="") for block in source.blocks())
-        reader = csv.reader(chain.from_iterable(texts), delimiter=self._separator, strict=True)
+        texts: Iterator[str] = map(self._decode, source.blocks())
+        if self._header and self._repeated_headers != "keep":
+            texts = RepeatedHeaders(self._header, self._separator).marked(texts, self._separator + _HEADER)
+        lines = (io.StringIO(self._mark(text), newline="") for text in texts)
+        reader = csv.reader(chain.from_iterable(lines), delimiter=self._separator, strict=True)
         if self._header == "":
             return
         self._find_columns(reader)
@@ -91,9 +95,6 @@ class CsvReader:
         return data.decode(self._encoding, "surrogateescape")
 
     def _mark(self, text: str) -> str:
-        if self._header and self._repeated_headers != "keep" and self._header in text:
-            whole_line = rf"(?<![^\r\n])\ufeff?{re.escape(self._header)}(?![^\r\n])"
-            text = re.sub(whole_line, lambda found: found[0] + self._separator + _HEADER, text)
         if '""' in text:
             inner = rf"[^{re.escape(self._separator)}\r\n]"
             text = re.sub(rf'""(?<!{inner}"")(?!{inner})', _EMPTY_TEXT, text)

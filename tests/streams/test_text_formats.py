@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pigkit.streams import BadRecord, StreamError, WrongFormat, inputs
+from pigkit.streams import BadRecord, StreamError, WrongFormat, inputs, source
 
 PEOPLE = "name:chararray, age:int"
 
@@ -100,6 +100,26 @@ def test_a_row_that_looks_like_the_header_is_kept(csv_file):
         read(csv_file, csv_file.store.dumps("a:chararray, b:chararray", rows), "a:chararray, b:chararray")
         == rows
     )
+
+
+@pytest.mark.parametrize("chunk", [1, inputs.CHUNK])
+@pytest.mark.parametrize("names", [["name", "age"], ["", "name", 'a "b", c', "age"]])
+@pytest.mark.parametrize("first", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
+@pytest.mark.parametrize("second", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
+def test_joined_files_may_quote_their_headers_differently(csv_file, monkeypatch, chunk, names, first, second):
+    monkeypatch.setattr(inputs, "CHUNK", chunk)
+    monkeypatch.setattr(source, "MAX_FIRST_LINE", len(",".join(names)) + 12)
+    joined = io.StringIO()
+    for quoting, name in [(first, "Zoë" * 9), (second, "Li")]:
+        writer = csv.DictWriter(joined, names, quoting=quoting)
+        writer.writeheader()
+        writer.writerow({"name": name, "age": 7})
+    assert read(csv_file, joined.getvalue(), "name:chararray") == [("Zoë" * 9,), ("Li",)]
+
+
+def test_a_stored_row_that_equals_the_header_is_kept_wherever_it_lies(csv_file):
+    schema, rows = "a:chararray, b:chararray", [("a", "b"), ("a", "b"), ("", 'x,"y",z'), ("a", "b")]
+    assert read(csv_file, csv_file.store.dumps(schema, rows) * 2, schema) == rows * 2
 
 
 def test_in_one_column_the_headers_word_is_not_guessed_at(csv_file):
