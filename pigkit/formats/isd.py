@@ -140,9 +140,7 @@ class _Rows(Csv):
     def parse_rows(self, rows: list[list[str]], names: tuple[str, ...], request: Request) -> dict[str, Any]:
         values = super().parse_rows(rows, names, request)
         if isd_groups.any_wanted(request):
-            ids = [
-                (index, name) for index, name in enumerate(names) if name not in (*self.cell_names, "NAME")
-            ]
+            ids = [(index, name) for index, name in enumerate(names) if isd_groups.is_id(name)]
             values.update(isd_groups.values([isd_groups.from_cells(row, ids) for row in rows], request))
         return values
 

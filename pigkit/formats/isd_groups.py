@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import repeat
 from typing import Any, Callable
@@ -66,6 +67,11 @@ def walk(rest: str) -> Groups:
         elif at < end:
             groups[_UNREAD] = rest[at:]
     return groups
+
+
+def is_id(name: str) -> bool:
+    """Whether a CSV column holds a group, known or not, or a section."""
+    return name in _TEXT_SECTIONS or bool(re.fullmatch("[A-Z]{2}[0-9]", name))
 
 
 def from_cells(row: list[str], ids: list[tuple[int, str]]) -> Groups:

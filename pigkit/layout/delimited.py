@@ -76,23 +76,33 @@ class Csv(Layout):
         for first_cell in set(map(itemgetter(0), rows)):
             if not first_cell:
                 rows = list(filter(any, rows))  # a spreadsheet saves an empty row as commas
-            elif _name(first_cell) == names[0]:
-                rows = _without_headers(rows, first_cell, names)
+            if _name(first_cell) == names[0]:
+                rows = self._without_headers(rows, first_cell, names)
         for count in set(map(len, rows)) - {len(names)}:
             raise ValueError(f"the line has {count} cells, not {len(names)}")
         return rows
+
+    def _without_headers(
+        self, rows: list[list[str]], first_cell: str, names: tuple[str, ...]
+    ) -> list[list[str]]:
+        def is_header(row: list[str]) -> bool:
+            found = tuple(map(_name, row))
+            # pandas and R give their index no name, and an empty first cell alone marks no header.
+            if not (names[0] or set(self.cell_names).issubset(found)):
+                return False
+            if found != names:
+                raise WrongFormat(
+                    "a later header differs from the first: load the files that were joined one by one"
+                )
+            return True
+
+        return [row for row in rows if row[0] != first_cell or not is_header(row)]
 
 
 def other_separator(line: bytes) -> str | None:
     """The objection to a line that was saved with semicolons or tabs."""
     most = max(",;\t", key=lambda separator: line.count(separator.encode()))
     return None if most == "," else f"its cells are separated by {most!r}, and must be by commas"
-
-
-def _without_headers(rows: list[list[str]], first_cell: str, names: tuple[str, ...]) -> list[list[str]]:
-    if any(row[0] == first_cell and tuple(map(_name, row)) != names for row in rows):
-        raise WrongFormat("a later header differs from the first: load the files that were joined one by one")
-    return [row for row in rows if row[0] != first_cell]
 
 
 @lru_cache(maxsize=16)

@@ -1,8 +1,10 @@
 """What holds for every form of every weather archive."""
 
 import gzip
+import io
 from pathlib import Path
 
+import pandas
 import pytest
 from noaa_lines import GSOD_HEADER, dly, file_of, gsod, gsod_as_csv, isd, isd_as_csv, isd_lite
 
@@ -41,6 +43,13 @@ def test_how_a_file_was_saved_or_joined_changes_nothing(read, tmp_path, loader, 
     (tmp_path / f"{NAME}.gz").write_bytes(gzip.compress(joined))
     assert read(loader, tmp_path) == [row] * 3
     assert read(loader, file_of(*lines[:-1]), path=NAME) == []
+
+
+@pytest.mark.parametrize("form", ["isd csv", "gsod csv", "isd list"])
+def test_the_unnamed_index_that_pandas_adds_changes_nothing(read, form):
+    loader, lines = FORMS[form]
+    saved = pandas.read_csv(io.BytesIO(file_of(*lines)), dtype=str).to_csv().encode()
+    assert read(loader, saved * 2) == read(loader, file_of(*lines)) * 2
 
 
 @every_form
