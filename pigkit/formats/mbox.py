@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -20,6 +21,7 @@ _SEPARATOR = re.compile(
     rb"From .{0,998}?(Mon|Tue|Wed|Thu|Fri|Sat|Sun) +[A-Z][a-z]{2} +\d\d?"
     rb" +\d\d?:\d\d(:\d\d)? +(\S+ +){0,2}\d{4}\b"
 )
+_SEPARATOR_STARTS = (b"From ", BOM_UTF8 + b"Fr")  # `cat` leaves a later file's BOM in mid-file
 # What other programs write and prose does not: no sender or a real one, then no time or one in any form.
 _OTHER_SEPARATOR = re.compile(rb"From (-|MAILER-DAEMON|[^\s@]+@\S*\w)?(\s*$| .{0,40}\d:\d\d:\d\d)")
 
@@ -42,9 +44,14 @@ def messages(first_line: bytes, lines: Iterable[bytes], quoting: str) -> Iterato
             else:
                 message.append(separator)  # no header follows, so a body quoted it
             separator = b""
-        if line[:5] == b"From " and (
-            _SEPARATOR.match(line)
-            or (message and message[-1].isspace() and (not standard or _OTHER_SEPARATOR.match(line)))
+        if line[:5] in _SEPARATOR_STARTS and (
+            _SEPARATOR.match(line.removeprefix(BOM_UTF8))
+            or (
+                line[:5] == b"From "
+                and message
+                and message[-1].isspace()
+                and (not standard or _OTHER_SEPARATOR.match(line))
+            )
         ):
             separator = line
         elif line:

@@ -339,6 +339,11 @@ def test_mbox_quoting(message, quoting, body):
     assert message(SEPARATOR + b"Subject: s\n\n>From a\n>>From b\n\n", "body", quoting=quoting) == body
 
 
+def test_joined_mboxes_that_each_start_with_a_bom(read):
+    box = b"\xef\xbb\xbf" + SEPARATOR + b"Subject: a\n\nx\n\n"
+    assert [row["body"] for row in read("mail", box * 2)] == ["x\n", "x\n"]
+
+
 def test_mboxrd_gives_back_any_body(read):
     chance = random.Random(9)
     lines = [b"\n", b"text\n", SEPARATOR, b">" + SEPARATOR, b">>From x\n", b"Subject: t\n", b"> From y\n"]
