@@ -5,7 +5,7 @@ from __future__ import absolute_import
 from itertools import chain
 
 from pigkit.schema import Field
-from pigkit.values import JYTHON, Long, Text, as_text, is_decimal
+from pigkit.values import JYTHON, Long, Text, as_text, is_decimal, lenient_text
 
 MYPY = False
 if MYPY:
@@ -172,6 +172,8 @@ class Result(object):
             try:
                 return wrap(coerce(value)) if wrap else coerce(value)
             except UnicodeError:
+                if self.raw and self.type == "chararray":  # an untyped field handed on: cast it as Pig does
+                    return lenient_text(bytes(value))
                 raise self._unfit(value, "it is not UTF-8" if self.type == "chararray" else "it is not ASCII")
             except (ValueError, TypeError, ArithmeticError, AttributeError) as error:
                 raise self._unfit(value, error)

@@ -241,3 +241,8 @@ def test_a_day_starts_even_where_summer_time_skips_midnight(each):
     skipped = [("2018-11-04T00:30", "America/Sao_Paulo"), ("2011-12-30", "Pacific/Apia")]
     found = each("ev.date_to_millis(day, '', zone)", "day:chararray, zone:chararray", days + skipped)
     assert found == [start * 1000 for start in starts] + [None, None]
+
+
+def test_coalesce_reads_an_untyped_field_as_pigs_cast_does(each):
+    found = each("ev.coalesce(raw, 'none'), (chararray) raw", "raw", [(b"caf\xe9 au lait",)])
+    assert found == [("caf\ufffd au lait",) * 2]
