@@ -81,9 +81,8 @@ def column(rows, *positions):
             return list(map(itemgetter(*positions), rows))
     except (IndexError, TypeError):
         pass
-    raise ValueError(
-        "expected positions of fields, counted from 0, found %s" % ", ".join(map(str, positions))
-    )
+    found = ["the text '%s'" % each if type(each) is Text else str(each) for each in positions]
+    raise ValueError("expected positions of fields, counted from 0, found %s" % ", ".join(found))
 
 
 def _size(value):

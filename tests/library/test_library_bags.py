@@ -151,7 +151,7 @@ def test_session_ids_depend_on_neither_order_nor_later_rows(pig):
         ("quantiles(a, 50)", "from 0 to 1, found 50"),
         ("bag_zip(a, words)", "bags of one size, found 2 and 1"),
         ("bag_split(a, 0)", "at least 1, not 0"),
-        ("bag_distinct_by(a, 'n')", "positions of fields, counted from 0, found n"),
+        ("bag_distinct_by(a, 'n')", "positions of fields, counted from 0, found the text 'n'"),
         ("sessionize(a, '30')", "expected a gap such as '90s'"),
     ],
 )
