@@ -2,7 +2,8 @@
 
 from __future__ import absolute_import
 
-from pigkit.options import Signature
+from pigkit.classes import remade
+from pigkit.options import Signature, options_in_call
 from pigkit.results import Result
 from pigkit.schema import Field, parse_schema
 from pigkit.values import Text
@@ -34,12 +35,25 @@ class Declaration(object):
             if not hasattr(target, "__code__"):
                 raise TypeError("%s: @outputSchema goes on a def or a lambda" % self.name)
             return
-        if not all(hasattr(target, method) for method in _METHODS[kind]):
+        if not all(hasattr(target, method) for method in _METHODS[kind] + ("__bases__",)):
             raise TypeError("%s must be a class with the methods %s" % (self.name, ", ".join(_METHODS[kind])))
         first = _METHODS[kind][0]
         owner = next((cls for cls in getattr(target, "__mro__", ()) if first in vars(cls)), target)
         has_self = not isinstance(vars(owner).get(first), staticmethod)
         self.columns = Signature(getattr(target, first), skip=int(has_self))
+        self.target = remade(target)
+        self._regroup = getattr(target, "_regroup_options", None)
+
+    def new(self, in_call, named):
+        # type: (Sequence[Any], Dict[str, Any]) -> Any
+        """An instance of the class, from the options that follow the bag in a call and those with names."""
+        if in_call:
+            in_call = self._regroup(in_call) if self._regroup else in_call
+            try:
+                in_call = options_in_call(self.signature, in_call)
+            except ValueError as error:
+                raise ValueError("%s: %s" % (self.name, error.args[0]))
+        return type.__call__(self.target, *in_call, **named)
 
     def result(self, field, wrappers=None):
         # type: (Field, Any) -> Result
@@ -75,7 +89,8 @@ class Declaration(object):
         # type: (Sequence[Field]) -> None
         if len(inputs) != 1 or inputs[0].type not in ("bag", "bytearray"):
             found = ", ".join([field.type for field in inputs])
-            raise ValueError("expected one bag, such as rows.x or rows.(x, y), found (%s)" % found)
+            hint = "; options go in the DEFINE" if inputs[1:] and inputs[-1].type != "bag" else ""
+            raise ValueError("expected one bag, such as rows.x or rows.(x, y), found (%s)%s" % (found, hint))
         if inputs[0].fields:
             self.check_width(len(inputs[0].fields))
 

@@ -4,11 +4,12 @@ from __future__ import absolute_import
 
 import sys
 
+from pigkit.classes import called_as
 from pigkit.declaration import UNKNOWN, Declaration
 from pigkit.values import JYTHON
 
 if JYTHON:
-    from pigkit.jvm.namespace import leave
+    from pigkit.jvm.namespace import leave, make_room_for_class
     from pigkit.jvm.registered import wrap
 
 MYPY = False
@@ -54,7 +55,7 @@ def algebraic(schema, check=None, untyped=None, joda=False, rows=False, empty=No
             # type: (Any, *Any, **Any) -> Any
             if bag is None:
                 return None
-            stages, batch = cls(*options, **named_options), declared.batch(bag)
+            stages, batch = declared.new(options, named_options), declared.batch(bag)
             return stages.final(stages.initial(*batch)) if batch else empty
 
         return _finish(declared, aggregate)
@@ -77,7 +78,7 @@ def accumulator(schema, check=None, untyped=None, joda=False, rows=False):
             # type: (Any, *Any, **Any) -> Any
             if bag is None:
                 return None
-            instance, batch = cls(*options, **named_options), declared.batch(bag)
+            instance, batch = declared.new(options, named_options), declared.batch(bag)
             if batch:
                 instance.accumulate(*batch)
             return instance.final()
@@ -102,7 +103,8 @@ def _finish(declared, function):
     # type: (Declaration, Any) -> Callable[..., Any]
     frame = sys._getframe(2)
     # An adapter calls the function itself, so in its files only other Python calls the wrapper.
-    if JYTHON and not frame.f_globals.get("__name__", "").startswith(ADAPTED):
+    registrable = JYTHON and not frame.f_globals.get("__name__", "").startswith(ADAPTED)
+    if registrable:
         wrapper = wrap(declared, function, frame)
     else:
         convert = declared.result(declared.field or UNKNOWN).convert
@@ -117,4 +119,8 @@ def _finish(declared, function):
     wrapper.__doc__ = declared.target.__doc__
     wrapper.__module__ = declared.target.__module__
     wrapper.pigkit = declared
-    return wrapper  # type: ignore[no-any-return]
+    if declared.kind == "Udf":
+        return wrapper  # type: ignore[no-any-return]
+    cls = called_as(declared.target, wrapper)
+    # A registered file may import this name and so hand it to Pig, which calls only functions.
+    return wrapper if registrable and not make_room_for_class(frame) else cls  # type: ignore[no-any-return]

@@ -2,9 +2,10 @@
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Iterable, List  # noqa: F401
+    from typing import Any, Dict, Iterable, List, Sequence  # noqa: F401
 
 _TAKES_MORE, _TAKES_KEYWORDS = 0x04, 0x08
+_TEXTS = frozenset([bytes, type(b"".decode("ascii"))])
 
 
 class Signature(object):
@@ -53,6 +54,21 @@ def parse_options(target, texts, skip=0):
             raise ValueError("option '%s' is given twice" % name)
         options[str(name)] = _like(signature.defaults.get(name), name, value)
     return options
+
+
+def options_in_call(signature, values):
+    # type: (Signature, Sequence[Any]) -> Sequence[Any]
+    """The values that follow a bag, with text read as in a DEFINE: to Python 2, text exceeds any number."""
+    names = signature.positional
+    if len(values) > len(names) and not signature.takes_more:
+        wanted = "the options (%s)" % ", ".join(names) if names else "no options"
+        raise ValueError("expected one bag and %s, found %d more arguments" % (wanted, len(values)))
+    if _TEXTS.isdisjoint(map(type, values)):
+        return values
+    return [
+        _like(signature.defaults.get(name), name, value) if type(value) in _TEXTS else value
+        for name, value in zip(names, values)
+    ] + list(values[len(names) :])
 
 
 def _like(default, name, text):

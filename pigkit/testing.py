@@ -25,7 +25,7 @@ def check_algebraic(aggregate, rows, **options):
         raise TypeError("%s has no @algebraic" % declared.name)
     rows = list(rows)
     expected = aggregate(_copy(rows), **options)
-    stages = declared.target(**options)
+    stages = declared.new((), options)
     convert = declared.result(declared.field or UNKNOWN).convert
     chance = random.Random(0)
     for trial in range(_TRIALS):

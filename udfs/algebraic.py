@@ -274,7 +274,8 @@ class approx_quantiles(sketches.Quantiles):
     Up to 1,000 values, it gives what `quantiles` does. Beyond that, each result differs from the value at
     rank `fraction * (n - 1)`, rounded down, by at most `error` times that value: by default 1%. So subtract
     a large offset first, as from timestamps. The fractions 0 and 1 are exact, and how the input is split
-    makes no difference. Under `USING jython`, the fractions are one argument, as in `'0.5,0.99'`.
+    makes no difference. Under `USING jython`, the fractions follow the bag, as in `(bag, 0.5, 0.99)`. To
+    give `error` there, make them one text: `(bag, '0.5,0.99', 0.001)`.
 
     Null and empty: nulls are skipped; no values give null. NaN and infinity are errors.
 

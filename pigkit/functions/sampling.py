@@ -29,8 +29,8 @@ if MYPY:
 class Reservoir(object):
     def __init__(self, size=100, seed=0):
         # type: (int, int) -> None
-        if size is None or size < 0:
-            raise ValueError("the size must be 0 or more, not %s" % size)
+        if size is None or size < 0 or size != int(size):
+            raise ValueError("the size must be a number of rows, 0 or more, not %s" % size)
         self.size = size
         self.room = 1000 + 10 * size
         self.salt = "%s:" % seed

@@ -11,7 +11,7 @@ from itertools import chain
 
 from pigkit.functions import once, statistics
 from pigkit.functions.rows import PLAIN, has_nan
-from pigkit.values import JYTHON, Long, Text
+from pigkit.values import JYTHON, Long, Text, as_text
 
 MYPY = False
 if MYPY:
@@ -129,6 +129,14 @@ class Quantiles(object):
         self.error = error
         if JYTHON:
             _ddsketch()
+
+    @staticmethod
+    def _regroup_options(values):
+        # type: (Sequence[Any]) -> Sequence[Any]
+        """In a call, all are fractions as they are for `quantiles`, but for a number that follows text."""
+        if len(values) == 2 and type(values[0]) in (Text, bytes) and type(values[1]) not in (Text, bytes):
+            return values
+        return [",".join([as_text(value) or "nan" for value in values]) if values[1:] else values[0]]
 
     def initial(self, values):
         # type: (Sequence[Any]) -> Any

@@ -3,6 +3,7 @@
 from __future__ import absolute_import
 
 import sys
+from _collections import deque
 
 import copy_reg
 import cPickle
@@ -62,7 +63,7 @@ class Binding(object):
 
     def new(self):
         # type: () -> Any
-        return self.declared.target(**self.options)
+        return self.declared.new((), self.options)
 
     def _field(self, schema):
         # type: (Any) -> Any
@@ -81,9 +82,23 @@ class Binding(object):
 
     def dump(self, state):
         # type: (Any) -> Any
-        return cPickle.dumps(state, 2)
+        try:
+            return cPickle.dumps(state, 2)
+        except Exception as error:
+            raise _unfit_state(error)
 
-    load = staticmethod(cPickle.loads)
+    def load(self, data):
+        # type: (Any) -> Any
+        try:
+            return cPickle.loads(data)
+        except Exception as error:  # Jython pickles a lambda or a generator by a name that it cannot find
+            raise _unfit_state(error)
+
+
+def _unfit_state(error):
+    # type: (Exception) -> Refusal
+    advice = "its state must pickle, so it can hold no lambda, generator or open file"
+    return Refusal(ValueError("%s: %r" % (advice, error)))
 
 
 def _load(file, path, import_path):
@@ -107,3 +122,4 @@ def joda_time(millis, offset):
 
 
 copy_reg.pickle(DateTime, lambda time: (joda_time, (time.getMillis(), time.getZone().getOffset(time))))
+copy_reg.pickle(deque, lambda items: (deque, ((), items.maxlen), None, iter(items)))  # Jython forgets maxlen

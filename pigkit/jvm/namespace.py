@@ -13,6 +13,8 @@ from java.lang import Class, Throwable
 from org.apache.pig.scripting.jython import JythonScriptEngine
 from org.python.core import Py, PyFrame
 
+from pigkit.classes import for_pig
+
 MYPY = False
 if MYPY:
     from typing import Any, Dict, List, Set  # noqa: F401
@@ -64,6 +66,48 @@ def leave(frame):
 def has_left(frame):
     # type: (Any) -> bool
     return _OWN in frame.f_globals and frame.f_locals is frame.f_globals
+
+
+def make_room_for_class(frame):
+    # type: (Any) -> bool
+    """Lets a running file keep a class under a name at which Pig is to find a function, if that can be."""
+    if has_left(frame) or isinstance(frame.f_locals, _Mirror):
+        return True
+    if frame.f_globals.get("__name__") not in ("__lib__", "__main__") or frame.f_locals is not shared():
+        return False
+    _pigs("interpreter").setLocals(shared().copy())
+    Class.getField(PyFrame, "f_locals").set(frame, _Mirror(frame.f_globals))
+    return True
+
+
+class _Mirror(object):
+    """Takes a file's top-level assignments both to its functions' globals and to Pig's copy of those."""
+
+    def __init__(self, names):
+        # type: (Any) -> None
+        self._names = names
+
+    def __getattr__(self, name):
+        # type: (str) -> Any
+        return getattr(self._names, name)
+
+    def __iter__(self):
+        # type: () -> Any
+        return iter(self._names)
+
+    def __getitem__(self, name):
+        # type: (str) -> Any
+        return self._names[name]
+
+    def __setitem__(self, name, value):
+        # type: (str, Any) -> None
+        self._names[name] = value
+        shared()[name] = for_pig(value)
+
+    def __delitem__(self, name):
+        # type: (str) -> None
+        del self._names[name]
+        shared().pop(name, None)
 
 
 def publish(name, function, path):

@@ -134,6 +134,13 @@ def test_a_state_crosses_between_tasks_unchanged(pig):
     assert pig.run(script, given={"a": [(1,)] * 20}, aliases=["b"])["b"] == [(True,)]
 
 
+def test_a_state_that_does_not_pickle_is_named_as_the_cause(pig):
+    script = f"""{JAR} {aggregate("holds_a_lambda")}
+        a = LOAD 'a' AS (x:int); b = FOREACH (GROUP a ALL) GENERATE holds_a_lambda(a);"""
+    with pytest.raises(PigError, match=r"holds_a_lambda .*its state must pickle.*<lambda>"):
+        pig.run(script, given={"a": [(1,)] * 20}, aliases=["b"])
+
+
 def test_an_aggregate_of_a_nested_distinct_and_of_rows_with_no_schema(pig, tmp_path):
     (tmp_path / "rows").write_text("k\t2\n" * 20 + "k\t8\n")
     script = f"""{JAR} DEFINE mean org.pigkit.Aggregate('udfs/algebraic.py', 'geometric_mean');
@@ -143,3 +150,34 @@ def test_an_aggregate_of_a_nested_distinct_and_of_rows_with_no_schema(pig, tmp_p
     run = pig.run(script, input=tmp_path, aliases=["b", "c"])
     assert run["b"] == [(4.0,)]
     assert run["c"] == [(2 ** (23 / 21),)]
+
+
+def test_a_decorated_class_can_use_its_name_and_have_subclasses(pig, define):
+    file = "authored/heirs.py"
+    both = {
+        define(file, "capped", "halved", adapter="Aggregate"),
+        define(file, "above", "not_above", adapter="Accumulate"),
+    }
+    script = """a = LOAD 'a' AS (x:int);
+        b = FOREACH (GROUP a ALL) GENERATE capped(a) AS c, halved(a) AS h;
+        c = FOREACH (GROUP a ALL) GENERATE above(a) AS y, not_above(a) AS n;"""
+    run = pig.run("".join(both) + script, given={"a": range(40)}, aliases=["b", "c"])
+    total = 2 * (45 + 30 * 10)
+    assert run["b"] == [(total, (total + 1) / 2)]
+    assert run["c"] == [(139, 99)]
+
+
+def test_a_registered_file_may_use_its_classes_and_hand_on_imported_ones(pig, tmp_path):
+    assert pig.call("authored/heirs.py", "limit") == 16
+    (tmp_path / "lineage.py").write_text(
+        "from pigkit import algebraic\n@algebraic('long')\n"
+        "class capped(object):\n    initial = intermediate = lambda self, xs: sum(xs)\n    final = int\n"
+    )
+    (tmp_path / "front.py").write_text("from lineage import capped")
+    script = """REGISTER 'front.py' USING jython;
+        a = LOAD 'a' AS (x:int); b = FOREACH (GROUP a ALL) GENERATE capped(a);"""
+    assert pig.run(script, given={"a": [1, 2]}, aliases=["b"], folder=tmp_path)["b"] == [(3,)]
+
+
+def test_text_that_follows_the_bag_takes_the_type_of_the_default(pig):
+    assert pig.call(FILE, "visits", [(0,), (2,), (3,)], "1") == 2

@@ -1,5 +1,6 @@
 """The decorators outside Pig, as authors' unit tests meet them."""
 
+import abc
 import math
 import random
 import runpy
@@ -135,3 +136,35 @@ def test_geometric_mean_agrees_with_the_standard_library(seed):
 )
 def test_geometric_mean_at_the_edges(values, expected):
     assert check_algebraic(geometric_mean, values) == expected
+
+
+def test_a_decorated_class_is_still_a_class():
+    class Sum(abc.ABC):
+        def initial(self, values):
+            return sum(values)
+
+        intermediate = initial
+
+        @abc.abstractmethod
+        def final(self, state): ...
+
+    @algebraic("long")
+    class capped(Sum):
+        __slots__ = ("unused",)
+        LIMIT = 10
+
+        def initial(self, values):
+            return super().initial([min(value, capped.LIMIT) for value in values])
+
+        def final(self, state):
+            return state
+
+    class plain(capped):
+        def final(self, state):
+            return super().final(state) / 4
+
+    quartered = algebraic("double")(type("quartered", (plain,), {}))
+    as_text = algebraic("chararray")(capped)
+    assert [check_algebraic(each, [1, 50]) for each in (capped, quartered, as_text)] == [11, 2.75, "11"]
+    assert isinstance(plain(), capped)
+    assert not hasattr(plain, "pigkit")

@@ -52,8 +52,11 @@ def entries():
 def _functions(file):
     for name, function in runpy.run_path(str(ROOT / file)).items():
         if declared := getattr(function, "pigkit", None):
-            parameters = [str(each) for each in inspect.signature(declared.target).parameters.values()]
-            parameters = parameters if declared.kind == "Udf" else ["bag", *parameters]
+            if declared.kind == "Udf":
+                parameters = [str(each) for each in inspect.signature(declared.target).parameters.values()]
+            else:
+                defaults = declared.signature.defaults
+                parameters = ["bag", *(f"{name}={defaults[name]!r}" for name in declared.signature.names)]
             result = "" if callable(declared.schema) else declared.schema
             yield Entry(file, name, ", ".join(parameters), result, inspect.cleandoc(function.__doc__))
 

@@ -228,7 +228,7 @@ def test_a_reservoir_gives_every_copy_the_same_chance():
 
 
 def test_a_reservoir_stays_small_and_fair_when_it_must_drop_rows():
-    reservoir = FUNCTIONS["reservoir_sample"].pigkit.target(size=200)
+    reservoir = FUNCTIONS["reservoir_sample"].pigkit.new((), {"size": 200})
     rows = [(-1,) if n % 4 == 0 else (n,) for n in range(40000)]
     state = reservoir.initial([])
     for start in range(0, len(rows), 1000):
@@ -273,3 +273,30 @@ def test_untyped_extremes_are_those_of_the_numbers_that_pig_stored(pig, texts):
 def test_few_distinct_rows_are_counted_exactly(pig, schema, rows):
     script = f"rows = LOAD 'rows' AS ({schema}); n = FOREACH (GROUP rows ALL) GENERATE approx_distinct(rows);"
     assert pig.run(defines() + script, given={"rows": rows * 2}, aliases=["n"])["n"] == [(len(rows),)]
+
+
+def test_fractions_follow_the_bag_as_they_do_for_quantiles(pig):
+    run = pig.run(
+        """REGISTER '$PIGKIT/pigkit.jar'; REGISTER '$PIGKIT/udfs/algebraic.py' USING jython;
+        rows = LOAD 'rows' AS (x:int);
+        found = FOREACH (GROUP rows ALL) GENERATE
+            approx_quantiles(rows, 0.5, 0.9), approx_quantiles(rows, '0.5', '0.9'),
+            approx_quantiles(rows, 0, 0.5, 1), approx_quantiles(rows, '0.5,0.9', 0.001);""",
+        given={"rows": range(11)},
+        aliases=["found"],
+    )
+    assert run["found"] == [((5.0, 9.0), (5.0, 9.0), (0.0, 5.0, 10.0), (5.0, 9.0))]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("variance", [1], "variance: expected one bag and no options"),
+        ("max_row", [0, 1], r"the options \(position\), found 2"),
+        ("reservoir_sample", [0.1], "a number of rows"),
+        ("reservoir_sample", ["some"], "'size' must be a whole number"),
+    ],
+)
+def test_a_call_with_options_that_mean_nothing_is_refused(name, options, message):
+    with pytest.raises(ValueError, match=message):
+        FUNCTIONS[name]([(1,), (2,)], *options)

@@ -1,6 +1,6 @@
 import datetime
 import decimal
-from collections import Counter
+from collections import Counter, defaultdict, deque
 
 from java.lang import Throwable
 
@@ -93,10 +93,24 @@ AWKWARD += [b"\xc3\xa9\xf0\x9f\x98\x80".decode("utf-8"), decimal.Decimal("0.10")
 @algebraic("boolean")
 class state_is_intact(object):
     def initial(self, values):
-        return list(AWKWARD)
+        return list(AWKWARD), deque("abc", 2)
 
     def intermediate(self, states):
         return states[0]
 
     def final(self, state):
-        return state[-2] is not AWKWARD[-2] and repr(state) == repr(AWKWARD)
+        values, recent = state
+        recent.append("d")
+        return values[-2] is not AWKWARD[-2] and repr(values) == repr(AWKWARD) and list(recent) == ["c", "d"]
+
+
+@algebraic("long")
+class holds_a_lambda(object):
+    def initial(self, values):
+        return defaultdict(lambda: 0)
+
+    def intermediate(self, states):
+        return states[0]
+
+    def final(self, state):
+        return len(state)
