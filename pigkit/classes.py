@@ -44,6 +44,7 @@ def remade(cls):
     made = kind(cls.__name__, bases, members)
     for member in members.values():  # Python 3's bare `super()` finds its class in a cell
         method = getattr(member, "__func__", None) or getattr(member, "fget", member)
+        method = getattr(method, "__wrapped__", method)
         names = getattr(getattr(method, "__code__", None), "co_freevars", None) or ()
         if "__class__" in names and method.__closure__[names.index("__class__")].cell_contents is cls:
             method.__closure__[names.index("__class__")].cell_contents = made

@@ -3,7 +3,7 @@
 from __future__ import absolute_import
 
 import sys
-from _collections import deque
+from _collections import deque  # type: ignore[import-not-found]
 
 import copy_reg
 import cPickle
