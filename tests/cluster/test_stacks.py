@@ -4,12 +4,13 @@ import os
 import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import java, modes
+from pigunit_py.runtime import compiler, java, modes
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 TRIPLES = CHECKOUT / "tests" / "triples"
@@ -45,6 +46,11 @@ def stack():
 '''
 
 
+def needs_java_8():
+    if not JAVA_8["PIGKIT_JAVA_HOME"]:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("set PIGKIT_TEST_JAVA8 to a Java 8's home")
+
+
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
@@ -54,8 +60,8 @@ def stack():
     ],
 )
 def test_the_triples_pass(settings, expected, tmp_path):
-    if settings.get("PIGKIT_JAVA_HOME") == "":
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("set PIGKIT_TEST_JAVA8 to a Java 8's home")
+    if "PIGKIT_JAVA_HOME" in settings:
+        needs_java_8()
     (tmp_path / "test_witness.py").write_text(f"EXPECTED = {expected!r}\n{WITNESS}")
     command = [sys.executable, "-m", "pytest", "-q", "--tb=short", f"--rootdir={CHECKOUT}"]
     command += [
@@ -68,6 +74,19 @@ def test_the_triples_pass(settings, expected, tmp_path):
     done = subprocess.run(command, cwd=CHECKOUT, env=os.environ | settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-8000:] + done.stderr[-2000:]
     assert int(re.search(r"(\d+) passed", done.stdout)[1]) > len(list(TRIPLES.glob("*/case.toml")))
+
+
+def test_our_classes_name_none_that_java_8_lacks():
+    """The compiler sees a newer Java's classes, and can name one unasked, as the common type of a `?:`."""
+    needs_java_8()
+    (runtime,) = Path(JAVA_8["PIGKIT_JAVA_HOME"]).rglob("rt.jar")
+    with zipfile.ZipFile(runtime) as jar:
+        known = {name.removesuffix(".class").encode() for name in jar.namelist()}
+    for folder in ("bridge", "pigunit_py/engine/java"):
+        files = list(compiler.classes(sorted((CHECKOUT / folder).rglob("*.java"))).rglob("*.class"))
+        named = {name for file in files for name in re.findall(rb"java/[\w/$]+", file.read_bytes())}
+        assert b"java/lang/Object" in named
+        assert named - known == set()
 
 
 @slow

@@ -122,7 +122,10 @@ final class Partitions {
         }
         // Pig leaves casts out of the filter that it hands over, and one can make null of 'x', or '1' of '01'.
         if (operator == OpType.OP_NULL) {
-            return left instanceof String ? Truth.UNDECIDED : (Object) (left == null);
+            if (left instanceof String) {
+                return Truth.UNDECIDED;
+            }
+            return left == null;
         }
         if (left == null || right == null) {
             return null;
