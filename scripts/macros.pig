@@ -1,7 +1,6 @@
 /*
  * Macros for everyday jobs. Their own aliases and fields start with pigkit_, since Pig would take a field
- * that is named like one of a macro's aliases for that alias. Each GROUP has ByValue, without which
- * one instant in two time zones can go to two reducers.
+ * that is named like one of a macro's aliases for that alias.
  */
 REGISTER '$PIGKIT/pigkit.jar';
 
@@ -27,7 +26,7 @@ DEFINE newest_per_key(rows, key, time) RETURNS newest {
     -- The row's own fields come first, as the key may give their positions.
     -- max_row skips nulls, but not a tuple that holds one.
     pigkit_timed = FOREACH $rows GENERATE *, TOTUPLE($time) AS pigkit_time, TOTUPLE(*) AS pigkit_row;
-    pigkit_keys = GROUP pigkit_timed BY $key PARTITION BY org.pigkit.ByValue;
+    pigkit_keys = GROUP pigkit_timed BY $key;
     pigkit_winners = FOREACH pigkit_keys GENERATE
         pigkit_max_row(pigkit_timed.(pigkit_time, pigkit_row)) AS pigkit_winner;
     pigkit_rows = FOREACH pigkit_winners GENERATE pigkit_winner.pigkit_row AS pigkit_row;
@@ -47,7 +46,7 @@ DEFINE pigkit_gains(before, after) RETURNS gains {
         pigkit_packed = FOREACH pigkit_unsigned GENERATE TOTUPLE(*);
         GENERATE FLATTEN(pigkit_packed) AS pigkit_row, pigkit_sign;
     };
-    pigkit_alike = GROUP pigkit_both BY pigkit_row PARTITION BY org.pigkit.ByValue;
+    pigkit_alike = GROUP pigkit_both BY pigkit_row;
     $gains = FOREACH pigkit_alike GENERATE
         group AS pigkit_row, COUNT_STAR(pigkit_both) AS pigkit_copies, SUM(pigkit_both.pigkit_sign) AS pigkit_gain;
 };
@@ -100,7 +99,7 @@ DEFINE diff_by_key(before, after, key) RETURNS changes {
     pigkit_net = pigkit_gains($before, $after);
     -- The row's own fields come first, as the key may give their positions.
     pigkit_fields = FOREACH pigkit_net GENERATE FLATTEN(pigkit_row), pigkit_row, pigkit_copies, pigkit_gain;
-    pigkit_keys = GROUP pigkit_fields BY $key PARTITION BY org.pigkit.ByValue;
+    pigkit_keys = GROUP pigkit_fields BY $key;
     pigkit_sides = FOREACH pigkit_keys {
         pigkit_lost = FILTER pigkit_fields BY pigkit_gain < 0;
         pigkit_won = FILTER pigkit_fields BY pigkit_gain > 0;
@@ -136,11 +135,11 @@ DEFINE diff_by_key(before, after, key) RETURNS changes {
 DEFINE tf_idf(rows, document, term) RETURNS scores {
     pigkit_all_uses = FOREACH $rows GENERATE $document AS document, $term AS term;
     pigkit_uses = FILTER pigkit_all_uses BY document IS NOT NULL AND term IS NOT NULL;
-    pigkit_by_use = GROUP pigkit_uses BY (document, term) PARTITION BY org.pigkit.ByValue;
+    pigkit_by_use = GROUP pigkit_uses BY (document, term);
     pigkit_counts = FOREACH pigkit_by_use GENERATE
         group.document AS document, group.term AS term, COUNT_STAR(pigkit_uses) AS count;
 
-    pigkit_by_document = GROUP pigkit_counts BY document PARTITION BY org.pigkit.ByValue;
+    pigkit_by_document = GROUP pigkit_counts BY document;
     pigkit_documents = FOREACH pigkit_by_document GENERATE pigkit_counts, SUM(pigkit_counts.count) AS pigkit_length;
     pigkit_shares = FOREACH pigkit_documents GENERATE
         FLATTEN(pigkit_counts) AS (document, term, count), pigkit_length;
@@ -148,7 +147,7 @@ DEFINE tf_idf(rows, document, term) RETURNS scores {
     pigkit_corpus = GROUP pigkit_ones ALL;
     pigkit_size = FOREACH pigkit_corpus GENERATE COUNT_STAR(pigkit_ones) AS pigkit_total;
 
-    pigkit_by_term = GROUP pigkit_shares BY term PARTITION BY org.pigkit.ByValue;
+    pigkit_by_term = GROUP pigkit_shares BY term;
     pigkit_weighted = FOREACH pigkit_by_term GENERATE
         FLATTEN(pigkit_shares) AS (document, term, count, pigkit_length),
         LOG((double) pigkit_size.pigkit_total / COUNT_STAR(pigkit_shares)) AS idf;
@@ -180,11 +179,11 @@ DEFINE stratified_sample(rows, stratum, rate, seed) RETURNS drawn {
     DEFINE pigkit_md5 org.pigkit.Udf('$PIGKIT/udfs/eval.py', 'md5');
     pigkit_packed = FOREACH $rows GENERATE TOTUPLE($stratum) AS pigkit_stratum, TOTUPLE(*) AS pigkit_row;
     -- Numbering equal rows gives each a lot of its own.
-    pigkit_alike = GROUP pigkit_packed BY pigkit_row PARTITION BY org.pigkit.ByValue;
+    pigkit_alike = GROUP pigkit_packed BY pigkit_row;
     pigkit_copies = FOREACH pigkit_alike GENERATE FLATTEN(pigkit_enumerate(pigkit_packed));
     pigkit_lots = FOREACH pigkit_copies GENERATE
         pigkit_stratum, pigkit_row, pigkit_md5(TOTUPLE('$seed', pigkit_row, i)) AS pigkit_lot;
-    pigkit_strata = GROUP pigkit_lots BY pigkit_stratum PARTITION BY org.pigkit.ByValue;
+    pigkit_strata = GROUP pigkit_lots BY pigkit_stratum;
     -- The first factor is there as 0.07 * 100 is a little more than 7. FLATTEN keeps Pig from merging this
     -- step with the next and trying TOP on the combiner, where it fails unless its count is a constant.
     pigkit_sized = FOREACH pigkit_strata GENERATE

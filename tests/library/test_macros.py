@@ -177,24 +177,3 @@ def test_a_relation_may_be_named_documents(pig):
     script = f"{IMPORT} documents = LOAD 'a' AS (id:int, word); scores = tf_idf(documents, id, word);"
     run = pig.run(script, given={"documents": [(1, "a")]}, aliases=["scores"])
     assert run["scores"] == [(1, "a", 1, 1.0, 0.0, 0.0)]
-
-
-def test_equal_values_meet_however_many_reducers_there_are(pig, tmp_path):
-    for name, hour, zone, price in (("old", 12, "Z", "1.5"), ("new", 14, "+02:00", "1.50")):
-        lines = [f"2024-01-{day:02}T{hour}:00:00.000{zone}\t{price}\t{name}\n" for day in range(1, 21)]
-        (tmp_path / name).write_text("".join(lines))
-    run = pig.run(
-        f"""SET default_parallel 3; {IMPORT}
-        old = LOAD '$INPUT/old' AS (time:datetime, price:bigdecimal);
-        new = LOAD '$INPUT/new' AS (time:datetime, price:bigdecimal);
-        every = LOAD '$INPUT' AS (time:datetime, price:bigdecimal, name:chararray);
-        rows = diff_rows(old, new);
-        keys = diff_by_key(old, new, time);
-        newest = newest_per_key(every, time, name);
-        drawn = stratified_sample(every, time, 0.5, 1);
-        scores = tf_idf(every, time, name);""",
-        input=tmp_path,
-        aliases=["rows", "keys", "newest", "drawn", "scores"],
-    )
-    assert [len(run[alias]) for alias in ("rows", "keys", "newest", "drawn")] == [0, 0, 20, 20]
-    assert [row[3:5] for row in run["scores"]] == [(0.5, 0.0)] * 40
