@@ -13,15 +13,16 @@ from typing import IO, Any
 
 from pigunit_py.engine import package
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import archive, compiler, library
+from pigunit_py.runtime import archive, compiler, java, library
 from pigunit_py.runtime.launcher import Launcher
 
 _MARK = b"pigkit-engine "
 _START_SECONDS = 180
 _JAVA_OPTIONS = [
-    # Tests are short: quick compilation and a simple collector beat peak speed.
+    # Tests are short: quick compilation beats peak speed. And most of Pig runs only a few times in a
+    # test, so at Java's usual thresholds it would be interpreted for a whole suite.
     "-XX:TieredStopAtLevel=1",
-    "-XX:+UseSerialGC",
+    "-XX:CompileThresholdScaling=0.03",
     "-Xmn128m",
     "-Xms232m",
     "-XX:+ExitOnOutOfMemoryError",
@@ -56,6 +57,7 @@ class Process:
                     cwd=cwd,
                     java_options=[
                         *_JAVA_OPTIONS,
+                        *java.serial_collector(),
                         *quick_start,
                         f"-Dpython.path={library.build()}/pigkit.jar",
                     ],

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from pigunit_py.errors import PigkitError
 
+_OPTION_SETTINGS = ("PIGKIT_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+
 
 class NoJavaError(PigkitError):
     def __init__(self, reason: str) -> None:
@@ -46,6 +48,15 @@ def modern() -> Path:
     if feature_version() < 17:
         raise NoJavaError(f"pigkit builds its jar with Java 17 or newer, and {executable()} is older.")
     return executable()
+
+
+def users_options() -> str:
+    return " ".join(os.environ.get(name, "") for name in _OPTION_SETTINGS)
+
+
+def serial_collector() -> list[str]:
+    """The option for it, unless the user has chosen a collector: Java does not start with two."""
+    return [] if re.search(r"-XX:\+Use\w+GC\b", users_options()) else ["-XX:+UseSerialGC"]
 
 
 def _on_this_machine() -> Path | None:

@@ -24,7 +24,7 @@ def run(
         main_class,
         arguments,
         cwd=folder,
-        java_options=["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dpython.cachedir.skip=true"],
+        java_options=["-XX:TieredStopAtLevel=1", *java.serial_collector(), "-Dpython.cachedir.skip=true"],
         class_path_first=jars.fetch(jar_group) if jar_group else [],
         reads=reads,
         stdin=subprocess.DEVNULL,

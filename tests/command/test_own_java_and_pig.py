@@ -1,6 +1,8 @@
 import re
 import sys
 
+import pytest
+
 from pigunit_py.runtime import java
 
 
@@ -34,6 +36,24 @@ def test_doctor_says_what_is_wrong(project):
     assert re.search(r"^Python +PROBLEM: Cannot start /absent/python3", done.stdout, re.M)
     assert re.search(r"^Docker +unavailable .*not installed", done.stdout, re.M)
     assert "secret" not in done.stdout
+
+
+@pytest.mark.parametrize("setting", ["PIGKIT_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS"])
+def test_the_users_own_collector_takes_the_place_of_ours(project, setting):
+    env = {"PIGKIT_JAVA_OPTIONS": "", setting: "-XX:+UseParallelGC"}
+    project.write(
+        {"t/script.pig": "a = LOAD 'rows.tsv'; STORE a INTO '$OUTPUT';", "t/output": "1\ta\n2\tb\n"}
+    )
+    assert project.pigkit("run", "t/script.pig", **env).stdout == "1\ta\n2\tb\n"
+    assert "1 passed" in project.pigkit("test", **env).stdout
+
+
+def test_a_small_heap_still_holds_hadoops_sort_buffer(project):
+    project.write({"count.pig": "a = LOAD 'rows.tsv'; b = FOREACH (GROUP a ALL) GENERATE COUNT(a); DUMP b;"})
+    done = project.pigkit(
+        "run", "count.pig", PIGKIT_JAVA_OPTIONS="-Xmx140m -XX:+AlwaysActAsServerClassMachine"
+    )
+    assert done.stdout == "(2)\n", done.stderr
 
 
 def test_a_java_that_is_not_there_is_named(project):
