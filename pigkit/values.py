@@ -34,7 +34,7 @@ def lenient_text(data):
 def as_text(value):
     # type: (Any) -> Any
     """Text, a number, a boolean or UTF-8 bytes as text. None stays None."""
-    if value is None or type(value) is Text:
+    if value.__class__ is Text or value is None:  # to Jython, `type(value)` is a slow call
         return value
     if isinstance(value, Text):
         return Text(value)

@@ -23,7 +23,7 @@ def is_address(text):
     # type: (Any) -> bool
     """RFC 5322's dot-atom form, with RFC 6531's other scripts, at a domain that has a dot."""
     text = as_text(text).strip()
-    return len(text) <= _MOST_CHARACTERS and bool(_matches()(text))
+    return "@" in text and len(text) <= _MOST_CHARACTERS and bool(_matches()(text))
 
 
 @once
@@ -33,12 +33,11 @@ def _matches():
     atom = r'[^\s\x00-\x1f\x7f"(),.:;<>@\[\\\]]' + some
     letter = r"[^\s\x00-/:-@\[-`{-\x7f]"
     label = "%s(?:-+%s)*" % (letter + some, letter + some)
-    pattern = r"(?=[^@]{1,64}@)%s(?:\.%s)*@(?:%s\.)+(?![0-9]+$)%s$" % (atom, atom, label, label)
+    pattern = r"^(?=[^@]{1,64}@)%s(?:\.%s)*@(?:%s\.)+(?![0-9]+$)%s$" % (atom, atom, label, label)
     if JYTHON:  # whose own `re` takes microseconds to start on each text
         from java.util.regex import Pattern
 
-        matcher = Pattern.compile(pattern, Pattern.UNICODE_CHARACTER_CLASS).matcher
-        return lambda text: matcher(text).matches()
+        return Pattern.compile(pattern, Pattern.UNICODE_CHARACTER_CLASS).asPredicate().test
     import re
 
     return re.compile(pattern).match

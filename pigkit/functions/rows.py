@@ -181,7 +181,7 @@ def narrowed(narrow, bags):
     """The first bag's distinct rows that remain once `narrow`, a method of `set`, has met each other bag."""
     rows = bags[0]
     if not rows:
-        return None if all(bag is None for bag in bags) else []
+        return None if bags.count(None) == len(bags) else []
     row_keys = keys(rows)
     kept = set(row_keys)
     for bag in bags[1:]:

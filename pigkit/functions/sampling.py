@@ -40,7 +40,7 @@ class Reservoir(object):
         spellings = list(map(repr, rows))
         held = dict(zip(spellings, rows))
         counts = counted(spellings) if len(held) < len(rows) else {}
-        return self._earliest(len(rows), held, {key: count for key, count in counts.items() if count > 1})
+        return self._earliest(len(rows), held, _only(counts, [key for key in counts if counts[key] > 1]))
 
     def intermediate(self, states):
         # type: (List[Held]) -> Held
@@ -81,5 +81,11 @@ class Reservoir(object):
         spellings = list(held)
         digests = map(md5_of_text, map(add, [self.salt] * len(held), spellings))
         kept = list(compress(spellings, map(le, digests, [latest] * len(held))))
-        counts = {key: count for key, count in counts.items() if self._wait(key) / count <= deadline}
-        return seen, {key: held[key] for key in kept + list(counts)}, counts
+        repeated = [key for key, count in counts.items() if self._wait(key) / count <= deadline]
+        return seen, _only(held, kept + repeated), _only(counts, repeated)
+
+
+def _only(table, keys):
+    # type: (Dict[str, Any], List[str]) -> Dict[str, Any]
+    """In Jython a dict comprehension has a finalizer, which keeps the whole table alive for a collection."""
+    return dict(zip(keys, map(table.__getitem__, keys)))

@@ -3,6 +3,7 @@ package org.pigkit;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -47,7 +48,8 @@ abstract class PythonFunction<T> extends EvalFunc<T> {
     private static PyObject adapterModule(PythonFile file) throws IOException {
         try {
             // A user's file meets Jython as USING jython starts it. Ours need no slow `import site`.
-            if (!file.file.toPath().startsWith(PythonFile.library().toPath().resolve("udfs"))) {
+            Path path = file.file.toPath(), library = PythonFile.library().toPath();
+            if (!path.startsWith(library.resolve("udfs")) && !path.startsWith(library.resolve("pigkit"))) {
                 Class.forName("org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter");
             }
         } catch (ClassNotFoundException e) {
