@@ -40,8 +40,8 @@ def _int(value):
 
 def _long(value):
     # type: (Any) -> Any
-    number = value if type(value) is Long else _whole(value)
-    if not -9223372036854775808 <= number <= 9223372036854775807:
+    number = value if value.__class__ is Long else _whole(value)
+    if not _LEAST_LONG <= number <= _MOST_LONG:
         raise ValueError("it needs more than 64 bits")
     return number
 
@@ -64,6 +64,8 @@ def _boolean(value):
 
 def _bytearray(value):
     # type: (Any) -> Any
+    if value.__class__ is bytes:
+        return value
     if isinstance(value, (bytes, bytearray)):
         return bytes(value)
     if JYTHON and getattr(value, "typecode", None) == "b":  # Java's byte[]
@@ -114,6 +116,9 @@ _SCALARS = {
 
 # A value of just this type needs no work. Jython's int has 32 bits.
 EXACT = {"boolean": bool, "double": float, "chararray": Text, "int": int if JYTHON else None}
+# A value of just this type needs no work if what it holds needs none.
+_CONTAINED = {"long": Long, "tuple": tuple, "bag": list}  # type: Dict[str, Any]
+_LEAST_LONG, _MOST_LONG = -(2**63), 2**63 - 1
 
 
 class Result(object):
@@ -143,6 +148,7 @@ class Result(object):
         elif field.type == "tuple":
             self.parts = [self._part(part, part.name or "$%d" % i) for i, part in enumerate(field.fields)]
         self._converters = [part.convert for part in self.parts]
+        self._exact_types = tuple([EXACT.get(part.type) for part in self.parts])
 
     def _part(self, field, name=""):
         # type: (Field, str) -> Result
@@ -165,9 +171,9 @@ class Result(object):
 
         def convert(value):
             # type: (Any) -> Any
-            if value is None or type(value) is exact:
+            if value is None or value.__class__ is exact:
                 return value
-            if containers and isinstance(value, containers):
+            if containers and value.__class__ is not bytes and isinstance(value, containers):
                 return self._any(value)
             try:
                 return wrap(coerce(value)) if wrap else coerce(value)
@@ -182,21 +188,26 @@ class Result(object):
 
     def _tuple(self, value):
         # type: (Any) -> Any
-        if type(value) is not tuple:
+        if value.__class__ is not tuple:
             if value is None:
                 return None
             value = tuple(self._items(value))
-        if not self.parts:
+        exact_types, index = self._exact_types, 0
+        if not exact_types:
             return tuple(map(self._any, value))
-        if len(value) != len(self.parts):
-            raise self._unfit(value, "it has %d fields, not %d" % (len(value), len(self.parts)))
-        return tuple([convert(item) for convert, item in zip(self._converters, value)])
+        if len(value) != len(exact_types):
+            raise self._unfit(value, "it has %d fields, not %d" % (len(value), len(exact_types)))
+        for each in value:
+            if each.__class__ is not exact_types[index] and each is not None:
+                return tuple([convert(item) for convert, item in zip(self._converters, value)])
+            index += 1  # noqa: SIM113  # Jython's enumerate costs more than the check
+        return value
 
     def _bag(self, value):
         # type: (Any) -> Any
         if value is None:
             return None
-        rows, row = value if type(value) is list else list(self._items(value)), self.parts[0]
+        rows, row = value if value.__class__ is list else list(self._items(value)), self.parts[0]
         # Pig makes rows of bare values itself.
         bare = self.wrappers and len(row.parts) == 1 and row.parts[0].type in _SCALARS
         if not rows or (row.parts[0] if bare and type(rows[0]) is not tuple else row)._all_fit(rows):
@@ -205,17 +216,28 @@ class Result(object):
 
     def _all_fit(self, values):
         # type: (Any) -> bool
-        """Whether no value needs converting. Asking by column spares a Python call for each one."""
-        types = set(map(type, values))
-        if self.type in EXACT:
-            return types <= {EXACT[self.type], type(None)}
-        if self.type == "long":
-            return types == {Long} and min(values) >= -(2**63) and max(values) < 2**63
-        if self.type == "tuple" and types == {tuple} and set(map(len, values)) == {len(self.parts)}:
+        """Whether no value needs converting. Asking by column spares a Python call for each one.
+
+        In Jython these plain loops are three times as fast as a set of `map(type, values)`.
+        """
+        kind = self.type
+        if kind in EXACT:
+            exact = EXACT[kind]
+            for value in values:  # noqa: SIM110
+                if value.__class__ is not exact and value is not None:
+                    return False
+            return True
+        if kind not in _CONTAINED:
+            return False
+        exact, width = _CONTAINED[kind], len(self.parts) if kind == "tuple" else None
+        for value in values:
+            if value.__class__ is not exact or (width is not None and len(value) != width):
+                return False
+        if kind == "long":
+            return not values or (min(values) >= _LEAST_LONG and max(values) <= _MOST_LONG)
+        if kind == "tuple":
             return all(map(Result._all_fit, self.parts, zip(*values)))
-        if self.type == "bag" and types == {list}:
-            return self.parts[0]._all_fit(list(chain.from_iterable(values)))
-        return False
+        return self.parts[0]._all_fit(list(chain.from_iterable(values)))
 
     def convert_row(self, value):
         # type: (Any) -> Any

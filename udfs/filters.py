@@ -116,7 +116,15 @@ def in_bounding_box(lat, lon, south, west, north, east):
         -- (Suva,-18.1,178.4)
         -- (Apia,-13.8,-171.8)
     """
-    if type(lat) is type(lon) is type(south) is type(west) is type(north) is type(east) is float:
+    if (
+        lat.__class__
+        is lon.__class__
+        is south.__class__
+        is west.__class__
+        is north.__class__
+        is east.__class__
+        is float
+    ):
         return geo.in_box(lat, lon, south, west, north, east)
     if lat is None or lon is None or south is None or west is None or north is None or east is None:
         return None

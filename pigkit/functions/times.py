@@ -26,7 +26,7 @@ _gaps = {}  # type: Dict[Any, Any]
 def millis(time):
     # type: (Any) -> Any
     """Milliseconds since 1970; None for null, and with a warning for text that is no date."""
-    kind = type(time)
+    kind = time.__class__
     if kind is Long or time is None:
         return time
     if kind is Text or kind is bytes:

@@ -4,13 +4,13 @@ from __future__ import absolute_import
 
 from _codecs import utf_8_decode
 from array import array
-from itertools import chain, imap  # type: ignore[attr-defined]
 
 from java.lang import Float, Long
 from java.math import BigDecimal, BigInteger
 from org.apache.pig.data import DataByteArray, DataType
 from org.apache.pig.impl.logicalLayer.schema import Schema
 from org.joda.time import DateTime, DateTimeZone
+from org.python.core.util import StringUtil
 
 from pigkit import values
 from pigkit.schema import Field
@@ -27,21 +27,29 @@ _zones = {}  # type: Dict[int, Any]
 def reader(raw, joda):
     # type: (bool, bool) -> Callable[[Any], Any]
     """A function that gives an argument with Python's own values at every depth."""
-    is_plain = (FOREIGN - {DateTime} if joda else FOREIGN).isdisjoint
+    foreign = dict.fromkeys(FOREIGN - {DateTime} if joda else FOREIGN)
+
+    def are_plain(rows):
+        # type: (Any) -> bool
+        for row in rows:
+            for value in row:
+                if value.__class__ in foreign:
+                    return False
+        return True
 
     def read(value):
         # type: (Any) -> Any
-        kind = type(value)
+        kind = value.__class__
         if kind is array and value.typecode == "b":
             try:
                 return value.tostring() if raw else utf_8_decode(value.tostring(), "strict", True)[0]
             except ValueError:
                 return values.lenient_text(value.tostring())
         if kind is tuple:
-            return value if is_plain(imap(type, value)) else tuple(map(read, value))
-        if kind is list and value and type(value[0]) is tuple:
-            return value if is_plain(imap(type, chain.from_iterable(value))) else map(read, value)
-        if kind is dict and not is_plain(imap(type, value.values())):
+            return value if are_plain((value,)) else tuple(map(read, value))
+        if kind is list and value and value[0].__class__ is tuple:
+            return value if are_plain(value) else map(read, value)
+        if kind is dict and not are_plain((value.values(),)):
             return dict(zip(value.keys(), map(read, value.values())))
         if kind is DateTime and not joda:
             return _from_joda(value)
@@ -143,7 +151,7 @@ WRAPPERS = {
     "biginteger": lambda number: _carry(BigInteger(str(number))),
     "bigdecimal": lambda number: _carry(BigDecimal(str(number))),
     "datetime": lambda time: _carry(_to_joda(time)),
-    "bytearray": lambda data: array("b", data),
+    "bytearray": StringUtil.toBytes,
     "map value": _in_map,
 }  # type: Dict[str, Callable[[Any], Any]]
 

@@ -148,6 +148,7 @@ class _Uses(object):
         # type: (Declaration, str) -> None
         self.declared, self.key = declared, key
         self.uses = []  # type: List[Any]
+        self.exact = None  # type: Any  # the class of result that needs no work in any use
 
     def _record(self):
         # type: () -> Any
@@ -164,7 +165,7 @@ class _Uses(object):
             raise ValueError("%s: %s" % (declared.name, error.args[0] if error.args else error))
         if declared.field is None and inputs is not None:
             self._record().put(schema_text(inputs), str(field))
-            self.uses = []
+            self.uses, self.exact = [], None
         return field
 
     def _load(self):
@@ -178,13 +179,14 @@ class _Uses(object):
             )
             uses.append((parse_schema(use.getKey()), convert))
         if len(converters) == 1:
+            self.exact = EXACT.get(field.type)
             return uses[:1]
         return uses or [((), self.declared.result(UNKNOWN, objects.WRAPPERS).convert)]
 
     def convert(self, result, arguments):
         # type: (Any, List[Any]) -> Any
-        if result is None:
-            return None
+        if result is None or result.__class__ is self.exact:
+            return result
         if not _called_by_pig():
             return self.declared.result(UNKNOWN).convert(result)
         uses = self.uses = self.uses or self._load()

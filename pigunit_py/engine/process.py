@@ -19,10 +19,7 @@ from pigunit_py.runtime.launcher import Launcher
 _MARK = b"pigkit-engine "
 _START_SECONDS = 180
 _JAVA_OPTIONS = [
-    # Tests are short: quick compilation beats peak speed. And most of Pig runs only a few times in a
-    # test, so at Java's usual thresholds it would be interpreted for a whole suite.
-    "-XX:TieredStopAtLevel=1",
-    "-XX:CompileThresholdScaling=0.03",
+    "-XX:TieredStopAtLevel=1",  # tests are short: quick compilation beats peak speed
     "-Xmn128m",
     "-Xms232m",
     "-XX:+ExitOnOutOfMemoryError",
@@ -30,6 +27,8 @@ _JAVA_OPTIONS = [
     "-Dpython.cachedir.skip=true",
     "-Dpython.console=",
 ]
+# Most of Pig runs a few times a test, and would be interpreted for a whole suite. Java 8 lacks this option.
+_COMPILE_SOONER = "-XX:CompileThresholdScaling=0.03"
 
 
 class Died(Exception):
@@ -57,6 +56,7 @@ class Process:
                     cwd=cwd,
                     java_options=[
                         *_JAVA_OPTIONS,
+                        *([_COMPILE_SOONER] if launcher.confined or java.feature_version() > 8 else []),
                         *java.serial_collector(),
                         *quick_start,
                         f"-Dpython.path={library.build()}/pigkit.jar",
