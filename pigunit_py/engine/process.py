@@ -20,6 +20,7 @@ _MARK = b"pigkit-engine "
 _START_SECONDS = 180
 _JAVA_OPTIONS = [
     "-XX:TieredStopAtLevel=1",  # tests are short: quick compilation beats peak speed
+    "-XX:ReservedCodeCacheSize=512m",  # as a small one fills, Java collects the whole heap
     "-Xmn128m",
     "-Xms232m",
     "-XX:+ExitOnOutOfMemoryError",
@@ -65,6 +66,7 @@ class Process:
                     reads=reads,
                     writes=[scratch],
                     temporary=scratch / "tmp",
+                    env={"MALLOC_ARENA_MAX": "1", **os.environ},  # or each test's threads grow glibc's pools
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=stderr,
