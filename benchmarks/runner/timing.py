@@ -17,7 +17,7 @@ from benchmarks.runner.data import scratch
 from benchmarks.runner.figure import Figure
 from pigunit_py import failure
 from pigunit_py.params import pig_parameters
-from pigunit_py.run import settings
+from pigunit_py.run.settings import LOCAL_PROPERTIES
 from pigunit_py.runtime import archive, library
 from pigunit_py.runtime.launcher import Launcher
 
@@ -75,8 +75,7 @@ class PigJob:
             script.write_text(self.script, encoding="utf-8")
         params = {"PIGKIT": library.build(), "OUTPUT": folder / "output", **self.params}
         texts = {name: str(value) for name, value in params.items()}
-        properties = {**settings.LOCAL_PROPERTIES, **self.properties}
-        arguments = [f"-D{key}={value}" for key, value in properties.items()]
+        arguments = [f"-D{key}={value}" for key, value in {**LOCAL_PROPERTIES, **self.properties}.items()]
         arguments += ["-x", "local", "-verbose", "-logfile", "/dev/null"]
         for parameter in pig_parameters(texts, script.read_text(encoding="utf-8")):
             arguments += ["-p", parameter]
@@ -88,7 +87,7 @@ class PigJob:
                 "org.apache.pig.Main",
                 [*arguments, str(script)],
                 cwd=self.cwd or folder,
-                java_options=[*quick_start, *(self.java_options or settings.java_options())],
+                java_options=[*quick_start, *self.java_options],
                 stdout=subprocess.DEVNULL,
                 stderr=log,
             ) as process:

@@ -130,7 +130,7 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
             PIG_MAIN,
             arguments,
             cwd=Path.cwd(),
-            java_options=[*settings.java_options(), *quick_start, *java_options],
+            java_options=[*quick_start, *java_options],
             reads=reads,
             writes=writes,
             temporary=scratch,

@@ -1,10 +1,6 @@
 """Settings that shorten a local run and change no result."""
 
-import os
-import re
-
-from pigunit_py.runtime import java
-
+# Java's serial collector is not among them: it quickens short jobs, but a long one's memory grows sixfold.
 LOCAL_PROPERTIES = {
     "pig.jobcontrol.sleep": "5",  # milliseconds between looks at a job; Pig's own choice is 100
 }
@@ -15,10 +11,3 @@ import sys
 sys.dont_write_bytecode = True
 sys.path.append(sys.getCurrentWorkingDir().encode('utf-8'))
 """
-
-
-def java_options() -> list[str]:
-    """With few cores, the threads of Java's usual collector take turns from the task and the compiler."""
-    # The serial one keeps a third of the heap for new objects, so a heap that the user sized may not suffice.
-    is_sized = re.search(r"-Xmx|-XX:Max(Heap|RAM)", java.users_options())
-    return java.serial_collector() if (os.cpu_count() or 1) <= 4 and not is_sized else []

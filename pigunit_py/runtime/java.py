@@ -50,13 +50,10 @@ def modern() -> Path:
     return executable()
 
 
-def users_options() -> str:
-    return " ".join(os.environ.get(name, "") for name in _OPTION_SETTINGS)
-
-
 def serial_collector() -> list[str]:
     """The option for it, unless the user has chosen a collector: Java does not start with two."""
-    return [] if re.search(r"-XX:\+Use\w+GC\b", users_options()) else ["-XX:+UseSerialGC"]
+    options = " ".join(os.environ.get(name, "") for name in _OPTION_SETTINGS)
+    return [] if re.search(r"-XX:\+Use\w+GC\b", options) else ["-XX:+UseSerialGC"]
 
 
 def _on_this_machine() -> Path | None:

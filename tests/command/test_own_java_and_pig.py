@@ -48,14 +48,6 @@ def test_the_users_own_collector_takes_the_place_of_ours(project, setting):
     assert "1 passed" in project.pigkit("test", **env).stdout
 
 
-def test_a_small_heap_still_holds_hadoops_sort_buffer(project):
-    project.write({"count.pig": "a = LOAD 'rows.tsv'; b = FOREACH (GROUP a ALL) GENERATE COUNT(a); DUMP b;"})
-    done = project.pigkit(
-        "run", "count.pig", PIGKIT_JAVA_OPTIONS="-Xmx140m -XX:+AlwaysActAsServerClassMachine"
-    )
-    assert done.stdout == "(2)\n", done.stderr
-
-
 def test_a_java_that_is_not_there_is_named(project):
     done = project.pigkit("run", "weather_summary", PIGKIT_JAVA_HOME="/absent", PATH=project.folder)
     assert done.returncode == 1
