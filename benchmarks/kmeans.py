@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import Command, Figure, PigJob, compare, generated, scaled, scratch
-from pigkit.clustering.geometry import encode
+from pigkit.library.clustering.geometry import encode
 from pigunit_py.runtime import compiler, library
 
 BINARY = "org.apache.pig.impl.io.InterStorage()"
@@ -16,7 +16,7 @@ BINARY = "org.apache.pig.impl.io.InterStorage()"
 # The job of one round in scripts/kmeans.py, and the same sums from a Java function and built-ins.
 OURS = """
 REGISTER '$PIGKIT/pigkit.jar';
-DEFINE cluster_totals org.pigkit.Aggregate('pigkit/clustering/functions.py', 'cluster_totals',
+DEFINE cluster_totals org.pigkit.Aggregate('pigkit/library/clustering/functions.py', 'cluster_totals',
     'centres={centres}');
 points = LOAD '$INPUT' USING {binary} AS (id:chararray, point:());
 totals = FOREACH (GROUP points ALL) GENERATE FLATTEN(cluster_totals(points.point));

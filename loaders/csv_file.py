@@ -25,14 +25,14 @@ def load(
     by_position: bool = False,
 ) -> Iterator[object]:
     """`split=true` lets several tasks read one file, in which no cell may then hold a line break."""
-    from pigkit.streams.csv_reading import CsvReader
+    from pigkit.library.csv.reading import CsvReader
 
     return CsvReader(source, separator, header, encoding, repeated_headers, by_position).batches()
 
 
 @storer(suffix=".csv")
 def store(rows: Rows, separator: str = ",", header: bool = True) -> Iterator[str]:
-    from pigkit.streams.csv_writing import csv_text
+    from pigkit.library.csv.writing import csv_text
 
     return csv_text(rows, separator, header)
 

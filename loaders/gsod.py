@@ -5,8 +5,8 @@
 A value that failed NOAA's checks is null unless 'keep_failed=true'. docs/weather.md lists the columns.
 """
 
-from pigkit.formats.gsod import LAYOUTS
 from pigkit.layout import layout_loader
+from pigkit.library.noaa.gsod import LAYOUTS
 
 load = layout_loader("GSOD", *LAYOUTS)
 

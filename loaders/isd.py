@@ -5,8 +5,8 @@
 A value that failed NOAA's checks is null unless 'keep_failed=true'. docs/weather.md lists the columns.
 """
 
-from pigkit.formats.isd import LAYOUTS
 from pigkit.layout import layout_loader
+from pigkit.library.noaa.isd import LAYOUTS
 
 load = layout_loader("ISD", *LAYOUTS)
 

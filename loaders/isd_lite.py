@@ -5,8 +5,8 @@
 The station is taken from each file's name. docs/weather.md lists the columns.
 """
 
-from pigkit.formats.isd_lite import LAYOUTS
 from pigkit.layout import layout_loader
+from pigkit.library.noaa.isd_lite import LAYOUTS
 
 load = layout_loader("ISD-Lite", *LAYOUTS)
 

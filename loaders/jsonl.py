@@ -13,8 +13,8 @@ from collections.abc import Iterator
 
 from pigkit import loader, storer
 from pigkit.streams import Rows, Source, WrongFormat
-from pigkit.streams.formatting import columns_of, json_lines
-from pigkit.streams.parsing import json_lines_parser
+from pigkit.values.formatting import columns_of, json_lines
+from pigkit.values.parsing import json_lines_parser
 
 
 @loader()

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from pigkit import loader
-from pigkit.formats import mail
 from pigkit.layout import schema_of
+from pigkit.library.mail import messages
 from pigkit.streams import Source
 
 
-@loader(schema_of(mail.COLUMNS), split=False, dot_folders=True)
+@loader(schema_of(messages.COLUMNS), split=False, dot_folders=True)
 def load(source: Source, quoting: str = "mboxrd") -> Iterator[dict[str, Any]]:
-    yield from mail.read(source, quoting)
+    yield from messages.read(source, quoting)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pigkit import storer
+from pigkit.library.csv.writing import spreadsheet_text
 from pigkit.streams import Rows
-from pigkit.streams.csv_writing import spreadsheet_text
 
 
 @storer(suffix=".csv")

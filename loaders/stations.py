@@ -5,8 +5,8 @@
 docs/weather.md lists the columns.
 """
 
-from pigkit.formats.stations import LAYOUTS
 from pigkit.layout import layout_loader
+from pigkit.library.noaa.stations import LAYOUTS
 
 load = layout_loader("a NOAA station list", *LAYOUTS)
 

@@ -4,10 +4,10 @@ from __future__ import absolute_import  # Jython is slow to find that an import 
 
 import sys
 
-from pigkit.decorators import accumulator as accumulator
-from pigkit.decorators import algebraic as algebraic
-from pigkit.decorators import outputSchema as outputSchema
-from pigkit.decorators import own_namespace as own_namespace
+from pigkit.function.decorators import accumulator as accumulator
+from pigkit.function.decorators import algebraic as algebraic
+from pigkit.function.decorators import outputSchema as outputSchema
+from pigkit.function.decorators import own_namespace as own_namespace
 from pigkit.report import count as count
 from pigkit.report import warn as warn
 from pigkit.values import as_text as as_text

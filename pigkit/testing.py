@@ -3,7 +3,7 @@
 import pickle
 import random
 
-from pigkit.declaration import UNKNOWN
+from pigkit.function.declaration import UNKNOWN
 
 MYPY = False
 if MYPY:

@@ -7,14 +7,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pigunit_py.engine.job import PigError
     from pigunit_py.errors import PigkitError
     from pigunit_py.harness.fixture import Pig
     from pigunit_py.harness.results import Rows, Run, assert_rows
+    from pigunit_py.model import PigError
 
 __all__ = ["Pig", "PigError", "PigkitError", "Rows", "Run", "assert_rows"]
 
-_HOMES = {"Pig": "harness.fixture", "PigError": "engine.job", "PigkitError": "errors"}
+_HOMES = {"Pig": "harness.fixture", "PigError": "model", "PigkitError": "errors"}
 
 
 def __getattr__(name: str) -> Any:

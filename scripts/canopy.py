@@ -27,9 +27,9 @@ STORE canopies INTO '$OUTPUT/canopies';
 if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(sys._getframe().f_code.co_filename))))
 
-    from pigkit.clustering.geometry import encode
-    from pigkit.clustering.jobs import Points, thresholds
     from pigkit.embedded import parameters
+    from pigkit.library.clustering.geometry import encode
+    from pigkit.library.clustering.jobs import Points, thresholds
 
     Pig.compile(DEFAULTS).bind({})
     settings = parameters()

@@ -35,10 +35,10 @@ STORE clusters INTO '$OUTPUT/clusters';
 if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(sys._getframe().f_code.co_filename))))
 
-    from pigkit.clustering.geometry import encode
-    from pigkit.clustering.jobs import MOST_CENTRES, Points, number, thresholds
-    from pigkit.clustering.kmeans import Round, spread_out
     from pigkit.embedded import parameters, report
+    from pigkit.library.clustering.geometry import encode
+    from pigkit.library.clustering.jobs import MOST_CENTRES, Points, number, thresholds
+    from pigkit.library.clustering.kmeans import Round, spread_out
 
     Pig.compile(DEFAULTS).bind({})
     settings = parameters()

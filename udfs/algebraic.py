@@ -11,7 +11,7 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
 from math import sqrt
 
 from pigkit import algebraic
-from pigkit.functions import counts, geometric, rows, sampling, schemas, sketches, statistics
+from pigkit.library import counts, geometric, rows, sampling, schemas, sketches, statistics
 
 MYPY = False
 if MYPY:

@@ -9,13 +9,13 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
     pigkit.own_namespace()
 
 from pigkit import outputSchema
-from pigkit.functions import rows, schemas, statistics, times
+from pigkit.library import rows, schemas, statistics, times
 
 MYPY = False
 if MYPY:
     from typing import Any, Optional  # noqa: F401
 
-    from pigkit.functions.rows import Bag, Row  # noqa: F401
+    from pigkit.library.rows import Bag, Row  # noqa: F401
 
 
 @outputSchema(schemas.bag_and_row, joda=True)

@@ -9,9 +9,9 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
     pigkit.own_namespace()
 
 from pigkit import as_text, outputSchema
-from pigkit.functions import encoding, geo, schemas, times
-from pigkit.functions.addresses import is_address
-from pigkit.functions.dates import parse_millis
+from pigkit.library import encoding, geo, schemas, times
+from pigkit.library.addresses import is_address
+from pigkit.library.dates import parse_millis
 
 MYPY = False
 if MYPY:

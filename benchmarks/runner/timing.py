@@ -15,11 +15,11 @@ import psutil
 
 from benchmarks.runner.data import scratch
 from benchmarks.runner.figure import Figure
-from pigunit_py import failure
-from pigunit_py.params import pig_parameters
-from pigunit_py.run.settings import LOCAL_PROPERTIES
+from pigunit_py.execution.settings import LOCAL_PROPERTIES
 from pigunit_py.runtime import archive, library
 from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.script import failure
+from pigunit_py.script.parameters import pig_parameters
 
 _DECIMAL = re.compile(r"(-?\d+\.\d+(?:[eE][-+]?\d+)?)")
 

@@ -3,7 +3,7 @@
 Every Pig task starts a worker that imports this package, so its modules import little.
 """
 
-from pigkit.streams.columns import Lookup
+from pigkit.streams.batches import Lookup
 from pigkit.streams.definitions import Loader, Rows, Storer, loader, storer
 from pigkit.streams.errors import BadRecord, StreamError, WrongFormat
 from pigkit.streams.source import Source

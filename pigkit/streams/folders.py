@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pigkit.streams.parsing import folded
+from pigkit.values.parsing import folded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pigkit.streams.columns import Batch, Batcher
+from pigkit.streams.batches import Batch, Batcher
 from pigkit.streams.errors import (
     RECORD_ERRORS,
     BadRecord,
@@ -15,7 +15,7 @@ from pigkit.streams.errors import (
 )
 from pigkit.streams.inputs import ARCHIVES, members
 from pigkit.streams.source import Block, Source
-from pigkit.streams.values import PYTHON
+from pigkit.values.loaded import PYTHON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from pigkit.schema import Field
     from pigkit.streams.definitions import LoadPlan
     from pigkit.streams.inputs import Input
-    from pigkit.streams.values import Dialect
+    from pigkit.values.loaded import Dialect
 
 SKIPPED = "bad records skipped"
 # A batch of rows ends at either limit, so that memory stays flat however large the records are.
@@ -120,7 +120,7 @@ class Reading:
         ]
 
     def _enter_partition(self, file: Input) -> None:
-        from pigkit.streams.parsing import text_parser
+        from pigkit.values.parsing import text_parser
 
         self._folders = file.folders
         fields = tuple(field for field in self.plan.fields if field.name not in file.folders)

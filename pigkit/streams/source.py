@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
     from typing import Any, BinaryIO, Union
 
-    from pigkit.streams.columns import Batch
+    from pigkit.streams.batches import Batch
     from pigkit.streams.inputs import Input
     from pigkit.streams.reading import Reading
 

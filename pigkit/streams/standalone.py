@@ -8,12 +8,12 @@ import sys
 from itertools import chain
 
 from pigkit.streams import mapper
-from pigkit.streams.columns import Coded
+from pigkit.streams.batches import Coded
 from pigkit.streams.definitions import LoadPlan
 from pigkit.streams.errors import LoaderCrashed, StreamError, explain
 from pigkit.streams.inputs import Input, chunks_of, local_inputs
 from pigkit.streams.reading import Reading
-from pigkit.streams.values import PYTHON
+from pigkit.values.loaded import PYTHON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def main(loader: Loader, arguments: Sequence[str] | None) -> None:
 
 
 def _lines(loader: Loader, arguments: Sequence[str]) -> Iterator[str]:
-    from pigkit.streams.formatting import json_lines, pig_lines
+    from pigkit.values.formatting import json_lines, pig_lines
 
     def is_option(argument: str) -> bool:  # a path may hold = too, as `year=2012/` does
         name, equals, _ = argument.partition("=")

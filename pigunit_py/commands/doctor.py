@@ -10,10 +10,10 @@ from pathlib import Path
 
 import click
 
-from pigunit_py import failure
 from pigunit_py.errors import PigkitError
-from pigunit_py.run import places
+from pigunit_py.execution import places
 from pigunit_py.runtime import cache, image, installation, java, launcher
+from pigunit_py.script import failure
 
 _OLDEST_PYTHON = (3, 9)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pigunit_py.run import places
+from pigunit_py.execution import places
 from pigunit_py.runtime import launcher
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pigunit_py.run import script as scripts
+from pigunit_py.execution import script as scripts
 from pigunit_py.runtime import launcher, modes
 
 

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from pigkit.schema import Field
-from pigunit_py.engine.job import Row, Schema
 from pigunit_py.errors import PigkitError
+from pigunit_py.model import Row, Schema
 
 _RECORD = b"\x01\x02\x03"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -10,13 +10,13 @@ from typing import Any, Self
 
 from pigkit.schema import schema_text
 from pigunit_py.engine import binstorage, outcome
-from pigunit_py.engine.job import STORED, Job, Result
 from pigunit_py.engine.process import Died, Process
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
-from pigunit_py.params import pig_parameters
+from pigunit_py.model import STORED, Job, Result
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.script.parameters import pig_parameters
 
 
 class Engine:

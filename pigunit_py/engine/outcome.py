@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from pigkit.schema import Field
-from pigunit_py import failure
 from pigunit_py.engine import binstorage
-from pigunit_py.engine.job import STORED, Job, Order, PigError, Relation, Result, Schema, Store
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.model import STORED, Job, Order, PigError, Relation, Result, Schema, Store
+from pigunit_py.script import failure
 
 LOG, STDOUT, OUTPUT, TEMP = "pig.log", "stdout", "output", "temp"
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pigunit_py.engine.job import Job, RowSource
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import misspelling, options, strays
+from pigunit_py.harness import options, strays
+from pigunit_py.model import Job, RowSource
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
+from pigunit_py.script import misspelling
 
 KEYS = ("script", "params", "param_files", "ordered", "tolerance", "timeout", "error", "allow")
 _STATEMENT = ".pig"

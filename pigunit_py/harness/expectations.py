@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from pigunit_py.engine.job import Result
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness.case import Case, is_litter
+from pigunit_py.model import Result
 from pigunit_py.rows import diff, tables, writing
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.parts import data_sets

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from pigkit.schema import parse_schema, schema_text
-from pigunit_py.engine.job import STORED, Job, PigError, Row, RowSource, Schema
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import misspelling, options
+from pigunit_py.harness import options
 from pigunit_py.harness.case import given_file
 from pigunit_py.harness.results import Rows, Run, find
 from pigunit_py.harness.session import Session
+from pigunit_py.model import STORED, Job, PigError, Row, RowSource, Schema
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.rows.inference import infer
+from pigunit_py.script import misspelling
 
 _Path = str | os.PathLike[str]
 

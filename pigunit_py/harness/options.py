@@ -9,8 +9,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from pigunit_py.engine.job import ALLOWANCES, Job
 from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.model import ALLOWANCES, Job
 
 DEFAULT_TIMEOUT = 60
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pigunit_py.engine.job import Job, Order, Result, Row, Schema, Store
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness.expectations import lossless, table_difference
 from pigunit_py.harness.session import Session
+from pigunit_py.model import Job, Order, Result, Row, Schema, Store
 from pigunit_py.rows import tables
-from pigunit_py.rows.columns import column_names, positions
 from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.names import column_names, positions
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.scalars import Misfit
 from pigunit_py.rows.stored import Stored, outside_output

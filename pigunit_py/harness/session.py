@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from pigunit_py.engine.engine import Engine
-from pigunit_py.engine.job import Job, PigError, Result
 from pigunit_py.errors import PigkitError
+from pigunit_py.model import Job, PigError, Result
 from pigunit_py.runtime import launcher
 
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from pigunit_py.engine.job import Job
 from pigunit_py.errors import PigkitError
+from pigunit_py.model import Job
 
 _ROWS = r"(?:\.(?:tsv|csv|jsonl|txt))"
 _PROPER = {

@@ -9,11 +9,11 @@ from typing import Any
 
 import pytest
 
-from pigunit_py.engine.job import STORED, PigError, Result
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import case as cases
 from pigunit_py.harness import expectations
 from pigunit_py.harness.expectations import AliasRows, Expectation
+from pigunit_py.model import STORED, PigError, Result
 from pigunit_py.plugin import session_of
 
 _UPDATE = "`pigkit test --update` (in pytest, --pig-update)"

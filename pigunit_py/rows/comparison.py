@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pigunit_py.engine.job import Order, Row, Schema
 from pigunit_py.errors import PigkitError
+from pigunit_py.model import Order, Row, Schema
 from pigunit_py.rows import diff
-from pigunit_py.rows.columns import column_names
 from pigunit_py.rows.equality import Equality
 from pigunit_py.rows.inference import infer
+from pigunit_py.rows.names import column_names
 from pigunit_py.rows.values import row_converter
 
 

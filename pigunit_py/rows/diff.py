@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from pigunit_py.engine.job import Row
+from pigunit_py.model import Row
 from pigunit_py.rows.equality import Equality
 from pigunit_py.rows.scalars import from_bytes, scalar_text
 from pigunit_py.rows.text import to_text, unquoted

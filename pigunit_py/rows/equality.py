@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pigunit_py.engine.job import Row
+from pigunit_py.model import Row
 from pigunit_py.rows.pairing import pair_up
 from pigunit_py.rows.scalars import Single
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from pigkit.schema import Field
-from pigunit_py.engine.job import Schema
+from pigunit_py.model import Schema
 from pigunit_py.rows.scalars import INTEGER_BITS, holds_integer
 
 UNTYPED = Field(None, "bytearray")

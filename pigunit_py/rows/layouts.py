@@ -4,8 +4,8 @@ import re
 from pathlib import PurePosixPath
 
 from pigkit.schema import Field
-from pigunit_py.engine.job import Row, Schema, Store
-from pigunit_py.rows.columns import positions, without_counts
+from pigunit_py.model import Row, Schema, Store
+from pigunit_py.rows.names import positions, without_counts
 from pigunit_py.rows.scalars import READERS, Misfit, from_bytes
 from pigunit_py.rows.tables import cells_reader, split_lines
 from pigunit_py.rows.text import read_commas, to_text, unquoted

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pigkit.schema import Field
-from pigunit_py.engine.job import Order, Result, Row, Schema, Store
 from pigunit_py.errors import PigkitError
+from pigunit_py.model import Order, Result, Row, Schema, Store
 from pigunit_py.rows import layouts
-from pigunit_py.rows.columns import without_counts
 from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.names import without_counts
 from pigunit_py.rows.parts import open_part
 from pigunit_py.rows.scalars import Misfit, from_bytes, to_bytes
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from pigkit.schema import Field, parse_schema
-from pigunit_py.engine.job import Row, Schema
 from pigunit_py.errors import PigkitError
-from pigunit_py.rows.columns import column_names, positions
+from pigunit_py.model import Row, Schema
 from pigunit_py.rows.inference import infer
+from pigunit_py.rows.names import column_names, positions
 from pigunit_py.rows.scalars import Misfit, to_bytes
 from pigunit_py.rows.text import text_reader, unquoted
 from pigunit_py.rows.values import read_json, row_converter

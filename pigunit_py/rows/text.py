@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pigkit.schema import Field
-from pigunit_py.engine.job import Row, Schema
+from pigunit_py.model import Row, Schema
 from pigunit_py.rows.inference import UNTYPED, map_value
 from pigunit_py.rows.scalars import READERS, Misfit, scalar_text
 

@@ -10,9 +10,9 @@ from decimal import Decimal
 from typing import Any
 
 from pigkit.schema import Field, schema_text
-from pigunit_py.engine.job import Row, Schema
-from pigunit_py.rows.columns import column_names, positions
+from pigunit_py.model import Row, Schema
 from pigunit_py.rows.inference import UNTYPED, map_value
+from pigunit_py.rows.names import column_names, positions
 from pigunit_py.rows.scalars import (
     INTEGER_BITS,
     READERS,

@@ -9,9 +9,9 @@ from decimal import Decimal
 from typing import Any
 
 from pigkit.schema import Field
-from pigunit_py.engine.job import Row, Schema
-from pigunit_py.rows.columns import column_names
+from pigunit_py.model import Row, Schema
 from pigunit_py.rows.inference import UNTYPED, map_value
+from pigunit_py.rows.names import column_names
 from pigunit_py.rows.scalars import scalar_text, to_bytes
 from pigunit_py.rows.text import to_text
 

@@ -1,7 +1,6 @@
 """Builds the folder that `$PIGKIT` names: pigkit.jar beside the library's Python and Pig files."""
 
 import functools
-import re
 import shutil
 import struct
 import zipfile
@@ -14,7 +13,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 # The zip field that gives a time in UTC. The plain one would be read in the local zone.
 _EXACT_TIME = struct.pack("<HHBi", 0x5455, 5, 1, compiler.SOURCE_TIME)
-_FOR_JYTHON = re.compile(r"pigkit/(?!streams/|layout/|formats/)")
+# Jython refuses this line, and every module that is for Python 3 alone has it.
+_PYTHON_3_ONLY = b"from __future__ import annotations"
 
 
 @functools.cache
@@ -28,7 +28,7 @@ def build() -> Path:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, folder / name)
         python = {name: source for name, source in files.items() if name.endswith(".py")}
-        compiled = compiler.jython_classes({name: files[name] for name in filter(_FOR_JYTHON.match, python)})
+        compiled = compiler.jython_classes(_for_jython(python))
         with zipfile.ZipFile(folder / "pigkit.jar", "w", zipfile.ZIP_DEFLATED) as jar:
             for name, source in (_files_in(classes, "org") | python | compiled).items():
                 entry = zipfile.ZipInfo(name)
@@ -52,6 +52,14 @@ def sources() -> dict[str, Path]:
     for folder in ("udfs", "loaders", "scripts"):
         files |= _files_in(DATA, folder)
     return files
+
+
+def _for_jython(python: dict[str, Path]) -> dict[str, Path]:
+    return {
+        name: source
+        for name, source in python.items()
+        if name.startswith("pigkit/") and _PYTHON_3_ONLY not in source.read_bytes()
+    }
 
 
 def _files_in(parent: Path, folder: str) -> dict[str, Path]:

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from pigkit.clustering.functions import as_point, cluster_totals, first_in_line
-from pigkit.clustering.geometry import decode, encode, lot
-from pigkit.clustering.kmeans import Round, spread_out
+from pigkit.library.clustering.functions import as_point, cluster_totals, first_in_line
+from pigkit.library.clustering.geometry import decode, encode, lot
+from pigkit.library.clustering.kmeans import Round, spread_out
 from pigkit.testing import check_algebraic
 
 

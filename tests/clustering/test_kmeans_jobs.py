@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from pigkit.clustering.geometry import lot
+from pigkit.library.clustering.geometry import lot
 from pigunit_py import PigError
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pigunit_py import PigError
-from pigunit_py.failure import MAX_LINES, cause
+from pigunit_py.script.failure import MAX_LINES, cause
 
 LOAD = "a = LOAD 'rows.tsv' AS (n:int, t:chararray);\n"
 STORE = "\nSTORE b INTO '$OUTPUT';"

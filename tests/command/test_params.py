@@ -3,7 +3,7 @@ import random
 import pytest
 
 from pigunit_py import PigkitError
-from pigunit_py.params import parameter_names, pig_parameters
+from pigunit_py.script.parameters import parameter_names, pig_parameters
 
 PIECES = [*"'\"`\\$ \n\t\r;{}#=,)au0é😀", "$P1", "${P2}", "\\u0041", "--", "/*", " as ", "%declare "]
 LOAD = "rows = LOAD 'unused' AS (n:int, text:chararray);\n"

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from pigunit_py import PigkitError
-from pigunit_py.run import places
+from pigunit_py.execution import places
 from pigunit_py.runtime import library
 
 AWKWARD = 'it\'s "a b" `touch x` $HOME \\ é'

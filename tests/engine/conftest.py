@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from pigunit_py.engine.engine import Engine
-from pigunit_py.engine.job import Job
+from pigunit_py.model import Job
 from pigunit_py.runtime import compiler, launcher
 
 

@@ -4,8 +4,8 @@ from decimal import Decimal
 import pytest
 
 from pigkit.schema import parse_schema
-from pigunit_py.engine.job import STORED, Order, PigError
 from pigunit_py.errors import PigkitError
+from pigunit_py.model import STORED, Order, PigError
 
 LOAD = "a= LOAD '/no/such/path'\n  AS (k:chararray, n:int);"
 ROWS = [("x", 3), ("y", 1), ("x", 2)]

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from pigunit_py.engine.engine import Engine
-from pigunit_py.engine.job import Job, PigError
 from pigunit_py.errors import PigkitError
+from pigunit_py.model import Job, PigError
 from pigunit_py.runtime import launcher
 
 CALL = "REGISTER 'udfs.py' USING jython AS u; a = LOAD 'x' AS (n:int); b = FOREACH a GENERATE u.f(n);"
@@ -112,7 +112,7 @@ def test_a_hung_script_and_a_killed_jvm_each_fail_one_test(run, call):
 def test_nothing_outlives_a_killed_parent(tmp_path):
     program = """
 from pigunit_py.engine.engine import Engine
-from pigunit_py.engine.job import Job
+from pigunit_py.model import Job
 from pigunit_py.runtime import launcher
 script = "a = LOAD 'x'; b = STREAM a THROUGH `sleep 600`;"
 Engine(launcher.choose(False)).run(Job(script=script, aliases=["b"], given={"a": lambda _: (None, [(b"",)])}))

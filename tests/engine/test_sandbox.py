@@ -1,7 +1,7 @@
 import pytest
 
-from pigunit_py.engine.job import PigError
 from pigunit_py.errors import PigkitError
+from pigunit_py.model import PigError
 
 LOAD = "a = LOAD 'in' AS (n:int);\n"
 

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from pigunit_py.engine.job import PigError
+from pigunit_py.model import PigError
 from pigunit_py.runtime import jars
 
 NUMBERS = {"n.tsv": "a\t1\nb\t2\na\t3\n"}

@@ -11,10 +11,11 @@ import awkward_mail
 import pytest
 from noaa_lines import file_of, gsod, gsod_as_csv, isd, isd_as_csv
 
-from pigkit.formats import ghcn, isd_lite, mail, stations
-from pigkit.formats import gsod as gsod_format
-from pigkit.formats import isd as isd_format
 from pigkit.layout import column_table
+from pigkit.library.mail import messages as mail
+from pigkit.library.noaa import ghcn, isd_lite, stations
+from pigkit.library.noaa import gsod as gsod_format
+from pigkit.library.noaa import isd as isd_format
 from pigunit_py import PigError
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from noaa_lines import file_of, isd, isd_as_csv, isd_lite
 
-from pigkit.formats import isd_groups
+from pigkit.library.noaa import isd_groups
 from pigkit.streams import BadRecord, WrongFormat
 
 

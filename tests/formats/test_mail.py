@@ -11,7 +11,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from pigkit.formats import mail_dates, mbox
+from pigkit.library.mail import dates, mbox
 from pigkit.streams import BadRecord, StreamError
 
 SEPARATOR = b"From a@example.org Wed Nov  1 09:00:00 2017\n"
@@ -300,7 +300,7 @@ def test_dates_that_the_standard_library_writes():
     for _ in range(500):
         seconds = chance.randint(-(10**9), 4 * 10**9)
         moment = datetime.fromtimestamp(seconds, timezone(timedelta(minutes=chance.randint(-1439, 1439))))
-        assert mail_dates.to_millis(format_datetime(moment)) == seconds * 1000
+        assert dates.to_millis(format_datetime(moment)) == seconds * 1000
 
 
 @pytest.mark.parametrize(

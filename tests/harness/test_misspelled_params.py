@@ -1,8 +1,8 @@
 import pytest
 
-from pigunit_py.engine.job import Job
 from pigunit_py.errors import PigkitError
-from pigunit_py.harness import misspelling
+from pigunit_py.model import Job
+from pigunit_py.script import misspelling
 
 SCRIPT = "%default LIMIT 1\nb = LIMIT a $LIMIT; -- run daily\n"
 

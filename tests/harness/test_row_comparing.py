@@ -6,9 +6,9 @@ from decimal import Decimal
 import pytest
 
 from pigkit.schema import parse_schema
-from pigunit_py.engine.job import Order
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.expectations import table_difference
+from pigunit_py.model import Order
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Actual, Rules
 

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pigkit.schema import Field, parse_schema
-from pigunit_py.engine.job import Order
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.expectations import lossless, table_difference
+from pigunit_py.model import Order
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.equality import Equality

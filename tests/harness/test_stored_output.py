@@ -3,7 +3,7 @@
 import pytest
 
 from pigunit_py import PigkitError, plugin
-from pigunit_py.engine.job import Job
+from pigunit_py.model import Job
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.rows.parts import data_sets

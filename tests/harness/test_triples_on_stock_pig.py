@@ -17,13 +17,13 @@ from pigkit.schema import schema_text
 from pigunit_py import PigError, plugin
 from pigunit_py.engine import binstorage
 from pigunit_py.harness import case as cases
-from pigunit_py.params import pig_parameters
 from pigunit_py.rows.comparison import Actual
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.stored import Stored
 from pigunit_py.rows.values import row_converter
 from pigunit_py.runtime import library
+from pigunit_py.script.parameters import pig_parameters
 
 ROOT = Path(__file__).resolve().parents[2]
 TRIPLES = sorted(

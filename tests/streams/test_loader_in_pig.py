@@ -13,7 +13,7 @@ from decimal import Decimal
 import pytest
 
 from pigkit.schema import schema_text
-from pigunit_py.engine.job import PigError
+from pigunit_py.model import PigError
 
 LINES = """
     import os

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from pigunit_py.engine.job import PigError
+from pigunit_py.model import PigError
 
 SCHEMA = (
     "s:chararray, raw:bytearray, i:int, l:long, f:float, d:double, ok:boolean, t:datetime, n:biginteger, "

@@ -2,6 +2,8 @@ package org.pigkit;
 
 import java.io.IOException;
 import org.apache.pig.data.Tuple;
+import org.pigkit.jython.BagFunction;
+import org.pigkit.jython.Batches;
 import org.python.core.PyObject;
 
 /** A Python class with {@code @accumulator}: {@code DEFINE f org.pigkit.Accumulate('file.py', 'name');} */
@@ -28,18 +30,18 @@ public class Accumulate extends BagFunction {
     }
 
     @Override
-    void add(Tuple row) throws IOException {
+    public void add(Tuple row) throws IOException {
         batches().add(row);
     }
 
     @Override
-    PyObject result() throws IOException {
+    public PyObject result() throws IOException {
         batches().flush();
         return instance.invoke("final");
     }
 
     @Override
-    void reset() {
+    public void reset() {
         instance = null;
         if (batches != null) {
             batches.clear();

@@ -6,6 +6,10 @@ import org.apache.pig.EvalFunc;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
+import org.pigkit.jython.BagFunction;
+import org.pigkit.jython.FinalStage;
+import org.pigkit.jython.Fold;
+import org.pigkit.jython.PythonFunction;
 import org.python.core.PyException;
 
 /**

@@ -17,6 +17,11 @@ import org.apache.pig.ResourceSchema;
 import org.apache.pig.ResourceStatistics;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigSplit;
 import org.apache.pig.data.Tuple;
+import org.pigkit.streams.LoadPlan;
+import org.pigkit.streams.Partitions;
+import org.pigkit.streams.RowReader;
+import org.pigkit.streams.Splits;
+import org.pigkit.worker.StreamCall;
 
 /** {@code LOAD 'path' USING org.pigkit.Loader('file.py', 'name=value', ...)} runs a Python `@loader`. */
 public class Loader extends LoadFunc implements LoadMetadata, LoadPushDown, LoadPredicatePushdown {

@@ -19,6 +19,10 @@ import org.apache.pig.ResourceSchema;
 import org.apache.pig.StoreFunc;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.util.UDFContext;
+import org.pigkit.streams.RowWriter;
+import org.pigkit.worker.StreamCall;
+import org.pigkit.worker.StreamSchemas;
+import org.pigkit.worker.Worker;
 
 /** {@code STORE rows INTO 'path' USING org.pigkit.Storer('file.py', ...)} runs a Python `@storer`. */
 public class Storer extends StoreFunc {

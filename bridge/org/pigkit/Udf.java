@@ -2,6 +2,8 @@ package org.pigkit;
 
 import java.io.IOException;
 import org.apache.pig.data.Tuple;
+import org.pigkit.jython.PythonFunction;
+import org.pigkit.jython.ToPython;
 import org.python.core.PyException;
 import org.python.core.PyObject;
 

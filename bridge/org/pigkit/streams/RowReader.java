@@ -1,0 +1,127 @@
+package org.pigkit.streams;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.RecordReader;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
+import org.apache.pig.PigWarning;
+import org.apache.pig.ResourceSchema.ResourceFieldSchema;
+import org.apache.pig.data.Tuple;
+import org.apache.pig.data.TupleFactory;
+import org.pigkit.Loader;
+import org.pigkit.worker.Unmarshaller;
+import org.pigkit.worker.Worker;
+
+/** Turns the batches of columns that a loader's worker sends into rows. */
+public final class RowReader extends RecordReader<Void, Tuple> {
+    private static final Log LOG = LogFactory.getLog(Loader.class);
+    private static final TupleFactory TUPLES = TupleFactory.getInstance();
+    private static final String SKIPPED = "bad records skipped";
+
+    private final LoadPlan plan;
+    private final Splits splits;
+    private final ResourceFieldSchema[] fields;
+    private final List<List<Object>> tables = new ArrayList<>();
+    private final Object[][] columns;
+    private TaskAttemptContext context;
+    private Worker worker;
+    private Feeder feeder;
+    private int rowCount;
+    private int row;
+    private boolean isDone;
+
+    public RowReader(LoadPlan plan, Splits splits) {
+        this.plan = plan;
+        this.splits = splits;
+        fields = plan.chosen();
+        columns = new Object[fields.length][];
+        while (tables.size() < fields.length) {
+            tables.add(new ArrayList<>());
+        }
+    }
+
+    @Override
+    public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
+        this.context = context;
+        worker = plan.startWorker(context.getConfiguration());
+        feeder = new Feeder(worker, splits, (CombineFileSplit) split, plan.partitions().keySet(), context);
+        Worker.inBackground("feeder", feeder);
+    }
+
+    @Override
+    public boolean nextKeyValue() throws IOException {
+        row++;
+        while (row >= rowCount && !isDone) {
+            receive();
+        }
+        return !isDone;
+    }
+
+    @Override
+    public Void getCurrentKey() {
+        return null;
+    }
+
+    @Override
+    public Tuple getCurrentValue() {
+        List<Object> values = new ArrayList<>(columns.length);
+        for (Object[] column : columns) {
+            values.add(column[row]);
+        }
+        return TUPLES.newTupleNoCopy(values);
+    }
+
+    @Override
+    public float getProgress() {
+        return feeder == null ? 0 : feeder.progress();
+    }
+
+    @Override
+    public void close() {
+        if (worker != null) {
+            worker.close();
+        }
+    }
+
+    /** Pig never closes the reader of a DUMP that a LIMIT cuts short. */
+    @Override
+    @SuppressWarnings({"deprecation", "removal"})
+    protected void finalize() {
+        close();
+    }
+
+    private void receive() throws IOException {
+        byte kind = worker.receive();
+        Unmarshaller frame = worker.value();
+        if (kind == Worker.VALUE) {
+            frame.enter();
+            rowCount = (Integer) frame.read(null);
+            row = 0;
+            frame.enter();
+            for (int i = 0; i < columns.length; i++) {
+                columns[i] = frame.readColumn(fields[i], rowCount, tables.get(i));
+            }
+        } else if (kind == Worker.WARNINGS) {
+            frame.enter();
+            ((Map<?, ?>) frame.read(null)).forEach((name, count) -> warn((String) name, (Number) count));
+            for (Object example : frame.readList(null)) {
+                LOG.warn(plan.call.file + ": " + example);
+            }
+        } else {
+            isDone = true;
+        }
+    }
+
+    /** Not through PigHadoopLogger, which counts one at a time and not before a task's first row. */
+    private void warn(String kind, Number count) {
+        PigWarning warning = kind.equals(SKIPPED) ? PigWarning.UDF_WARNING_2 : PigWarning.UDF_WARNING_1;
+        context.getCounter(warning).increment(count.longValue());
+        context.getCounter("pigkit", kind).increment(count.longValue());
+    }
+}

@@ -1,0 +1,57 @@
+package org.pigkit.worker;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+
+/** The arguments of a Loader or Storer: a Python file, perhaps a function's name, and options. */
+public final class StreamCall {
+    private static final String PYTHON = "pigkit.python";
+    private static final String LAUNCHER_PYTHON = "pigkit.python.launcher";
+
+    public final String file;
+    private final String role;
+    private final List<String> arguments;
+
+    public StreamCall(String role, String[] arguments) {
+        this.role = role;
+        this.file = arguments.length == 0 ? null : arguments[0];
+        this.arguments = new ArrayList<>(Arrays.asList(arguments));
+    }
+
+    /** Has Python check the call while Pig plans the job, and gives what it says of the function. */
+    public Map<?, ?> describe(Configuration conf, Map<String, Object> details) throws IOException {
+        try (Worker worker = start("describe", conf.get(LAUNCHER_PYTHON, python(conf)), details)) {
+            worker.receive();
+            Map<?, ?> description = (Map<?, ?>) worker.value().read(null);
+            worker.receive();
+            return description;
+        }
+    }
+
+    public Worker start(Configuration conf, Map<String, Object> details) throws IOException {
+        return start("run", python(conf), details);
+    }
+
+    private Worker start(String task, String python, Map<String, Object> details) throws IOException {
+        if (file == null) {
+            throw new IOException("name the " + role + "'s Python file, as in ('loaders/jsonl.py')");
+        }
+        PythonFile found = PythonFile.find(file);
+        List<String> folders = found.importPath;
+        Map<String, Object> job = new HashMap<>(details);
+        job.put("task", task + " " + role);
+        job.put("path", found.file.getAbsolutePath());
+        job.put("folders", folders);
+        job.put("arguments", arguments.subList(1, arguments.size()));
+        return new Worker(file, python, folders.get(folders.size() - 1), job);
+    }
+
+    private static String python(Configuration conf) {
+        return conf.get(PYTHON, System.getProperty(PYTHON, "python3"));
+    }
+}

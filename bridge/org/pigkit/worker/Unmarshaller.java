@@ -1,0 +1,214 @@
+package org.pigkit.worker;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.pig.ResourceSchema.ResourceFieldSchema;
+import org.apache.pig.data.BagFactory;
+import org.apache.pig.data.DataByteArray;
+import org.apache.pig.data.DataType;
+import org.apache.pig.data.Tuple;
+import org.apache.pig.data.TupleFactory;
+import org.joda.time.DateTime;
+import org.joda.time.DateTimeZone;
+import org.joda.time.chrono.ISOChronology;
+
+/** Reads version 2 of Python's `marshal` format as Pig's values. Python has checked their types. */
+public final class Unmarshaller {
+    private static final int DIGIT_BITS = 15;
+    private static final TupleFactory TUPLES = TupleFactory.getInstance();
+
+    private final byte[] bytes;
+    private final ByteBuffer buffer;
+
+    public Unmarshaller(byte[] bytes) {
+        this.bytes = bytes;
+        buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** Steps into a list or tuple, and gives its length. */
+    public int enter() {
+        buffer.get();
+        return buffer.getInt();
+    }
+
+    public Object[] readColumn(ResourceFieldSchema field, int count, List<Object> table) {
+        switch (bytes[buffer.position()]) {
+            case 'u':
+                return readJoined(count);
+            case 's':
+                return readArray(field.getType(), count);
+            case '(':
+                return readCoded(field, table);
+            default:
+                return readList(field);
+        }
+    }
+
+    /** Texts with NUL between them. */
+    private Object[] readJoined(int count) {
+        String joined = (String) read(null);
+        Object[] column = new Object[count];
+        for (int i = 0, start = 0; i < count; i++) {
+            int end = i == count - 1 ? joined.length() : joined.indexOf(0, start);
+            column[i] = joined.substring(start, end);
+            start = end + 1;
+        }
+        return column;
+    }
+
+    /** Numbers as this machine holds them. */
+    private Object[] readArray(byte type, int count) {
+        int length = enter();
+        ByteBuffer array = ByteBuffer.wrap(bytes, skip(length), length).order(ByteOrder.nativeOrder());
+        Object[] column = new Object[count];
+        for (int i = 0; i < count; i++) {
+            if (type == DataType.DOUBLE) {
+                column[i] = array.getDouble();
+            } else {
+                column[i] = whole(type == DataType.INTEGER ? array.getInt() : array.getLong(), type);
+            }
+        }
+        return column;
+    }
+
+    /** Where the table's new entries start, those entries, and a code for each row. */
+    private Object[] readCoded(ResourceFieldSchema field, List<Object> table) {
+        enter();
+        table.subList((Integer) read(null), table.size()).clear();
+        table.addAll(Arrays.asList(readList(field)));
+        Object[] column = new Object[enter() / 4];
+        for (int i = 0; i < column.length; i++) {
+            column[i] = table.get(buffer.getInt());
+        }
+        return column;
+    }
+
+    public Object[] readList(ResourceFieldSchema field) {
+        Object[] values = new Object[enter()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = read(field);
+        }
+        return values;
+    }
+
+    /** With no field, the value's own type decides. */
+    public Object read(ResourceFieldSchema field) {
+        byte type = field == null ? DataType.UNKNOWN : field.getType();
+        byte tag = buffer.get();
+        switch (tag) {
+            case 'N':
+                return null;
+            case 'T':
+                return Boolean.TRUE;
+            case 'F':
+                return Boolean.FALSE;
+            case 'i':
+                return whole(buffer.getInt(), type);
+            case 'l':
+                return readDigits(type);
+            case 'g':
+                double number = buffer.getDouble();
+                return type == DataType.FLOAT ? (Object) (float) number : (Object) number;
+            case 'u':
+                int length = buffer.getInt();
+                String text = new String(bytes, skip(length), length, StandardCharsets.UTF_8);
+                return type == DataType.BIGDECIMAL ? new BigDecimal(text) : text;
+            case 's':
+                int start = skip(buffer.getInt());
+                return new DataByteArray(bytes, start, buffer.position());
+            case '(':
+                return type == DataType.DATETIME ? readZonedTime() : readTuple(field);
+            case '[':
+                return readBag(inner(field, 0));
+            case '{':
+                return readMap(inner(field, 0));
+            default:
+                throw new IllegalStateException("the Python worker sent a value of unknown kind " + tag);
+        }
+    }
+
+    private static Object whole(long number, byte type) {
+        switch (type) {
+            case DataType.LONG:
+                return number;
+            case DataType.DATETIME:
+                return new DateTime(number, ISOChronology.getInstanceUTC());
+            case DataType.BIGINTEGER:
+                return BigInteger.valueOf(number);
+            default:
+                return number == (int) number ? (Object) (int) number : (Object) number;
+        }
+    }
+
+    /** The count of digits bears the number's sign, and the least digit comes first. */
+    private Object readDigits(byte type) {
+        int count = buffer.getInt();
+        int digits = Math.abs(count);
+        if (digits * DIGIT_BITS < Long.SIZE) {
+            long number = 0;
+            for (int i = 0; i < digits; i++) {
+                number |= (long) buffer.getShort() << (DIGIT_BITS * i);
+            }
+            return whole(count < 0 ? -number : number, type);
+        }
+        BigInteger number = BigInteger.ZERO;
+        for (int i = 0; i < digits; i++) {
+            number = number.or(BigInteger.valueOf(buffer.getShort()).shiftLeft(DIGIT_BITS * i));
+        }
+        number = count < 0 ? number.negate() : number;
+        return number.bitLength() < Long.SIZE ? whole(number.longValue(), type) : number;
+    }
+
+    private DateTime readZonedTime() {
+        buffer.getInt();
+        long millis = ((Number) read(null)).longValue();
+        return new DateTime(millis, DateTimeZone.forOffsetMillis((Integer) read(null)));
+    }
+
+    private Tuple readTuple(ResourceFieldSchema field) {
+        int size = buffer.getInt();
+        List<Object> values = new ArrayList<>(size);
+        for (int i = 0; i < size; i++) {
+            values.add(read(inner(field, i)));
+        }
+        return TUPLES.newTupleNoCopy(values);
+    }
+
+    private Object readBag(ResourceFieldSchema row) {
+        int size = buffer.getInt();
+        List<Tuple> rows = new ArrayList<>(size);
+        for (int i = 0; i < size; i++) {
+            rows.add((Tuple) read(row));
+        }
+        return BagFactory.getInstance().newDefaultBag(rows);
+    }
+
+    private Map<String, Object> readMap(ResourceFieldSchema value) {
+        Map<String, Object> map = new HashMap<>();
+        while (bytes[buffer.position()] != '0') {
+            map.put((String) read(null), read(value));
+        }
+        buffer.get();
+        return map;
+    }
+
+    private static ResourceFieldSchema inner(ResourceFieldSchema field, int index) {
+        ResourceFieldSchema[] fields = StreamSchemas.inside(field);
+        return index < fields.length ? fields[index] : null;
+    }
+
+    /** Steps over this many bytes, and says where they start. */
+    private int skip(int length) {
+        int start = buffer.position();
+        ((java.nio.Buffer) buffer).position(start + length);  // Java 8 has no ByteBuffer.position(int)
+        return start;
+    }
+}

@@ -1,0 +1,177 @@
+package org.pigkit.worker;
+
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** A Python process, and the frames that cross to it. pigkit/worker/main.py has the protocol. */
+public final class Worker implements Closeable {
+    public static final byte JOB = 'J', FILE = 'F', DATA = 'D', END = 'E', DAMAGED = 'X', DONE = 'Z';
+    public static final byte VALUE = 'V', WARNINGS = 'W', FAILED = '!';
+
+    private static final String GREETING = "\0pigkit\0";
+    private static final int STDERR_KEPT = 2000;
+    // Written so that any Python, however old, can parse it. Without .pyc files, each start takes twice as long.
+    private static final String BOOT = "import sys; sys.path[:] = sys.argv[1:] + [p for p in sys.path if p];"
+        + " sys.version_info < (3, 9) and"
+        + " sys.exit('pigkit needs Python 3.9 or newer, not ' + sys.version.split()[0]);"
+        + " sys.dont_write_bytecode = False; from pigkit.worker.main import main; main()";
+
+    private final String name;
+    private final Process process;
+    private final DataOutputStream output;
+    private final DataInputStream input;
+    private final StringBuffer stderr = new StringBuffer();
+    private final Thread stderrCopier;
+    private boolean greeted;
+    private volatile Throwable abortCause;
+
+    /** The payload of the frame last received is the first {@code size} bytes. */
+    public byte[] payload = new byte[1 << 16];
+    public int size;
+
+    public Worker(String name, String python, String library, Map<String, Object> job) throws IOException {
+        this.name = name;
+        try {
+            process = new ProcessBuilder(python, "-X", "utf8", "-c", BOOT, library).start();
+        } catch (IOException e) {
+            throw new IOException(name + ": cannot start '" + python + "'; install Python 3.9 or newer, or name"
+                + " one in the Pig property pigkit.python (" + e.getMessage() + ")");
+        }
+        output = new DataOutputStream(new BufferedOutputStream(process.getOutputStream(), 1 << 16));
+        input = new DataInputStream(process.getInputStream());
+        stderrCopier = inBackground("stderr", this::copyStderr);
+        try {
+            send(JOB, job);
+            flush();
+        } catch (IOException diedAtOnce) {
+            // receive() will say why.
+        }
+    }
+
+    public static Thread inBackground(String role, Runnable work) {
+        Thread thread = new Thread(work, "pigkit worker " + role);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
+    public void send(byte kind, byte[] bytes, int offset, int length) throws IOException {
+        output.writeByte(kind);
+        output.writeInt(length);
+        output.write(bytes, offset, length);
+    }
+
+    public void send(byte kind, Pickler pickle) throws IOException {
+        send(kind, pickle.finish(), 0, pickle.size());
+    }
+
+    public void send(byte kind, Object value) throws IOException {
+        Pickler pickle = new Pickler();
+        pickle.write(value);
+        send(kind, pickle);
+    }
+
+    public void flush() throws IOException {
+        output.flush();
+    }
+
+    /** The next frame's kind. Throws the worker's reason if it has failed or died. */
+    public byte receive() throws IOException {
+        byte kind;
+        try {
+            awaitGreeting();
+            kind = input.readByte();
+            size = input.readInt();
+            if (size > payload.length) {
+                payload = new byte[Math.max(size, 2 * payload.length)];
+            }
+            input.readFully(payload, 0, size);
+        } catch (IOException e) {
+            throw death();
+        }
+        if (kind == FAILED) {
+            close();
+            throw new IOException(name + ": " + value().read(null));
+        }
+        if (kind == DONE) {
+            awaitExit();
+        }
+        return kind;
+    }
+
+    public Unmarshaller value() {
+        return new Unmarshaller(payload);
+    }
+
+    /** Ends the worker from another thread, so that receive() throws this cause. */
+    public void abort(Throwable cause) {
+        abortCause = cause;
+        close();
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly();
+    }
+
+    /** A wrapper script or sitecustomize.py may print before the worker takes over stdout. */
+    private void awaitGreeting() throws IOException {
+        for (int matched = 0; !greeted; greeted = matched == GREETING.length()) {
+            matched = input.readByte() == GREETING.charAt(matched) ? matched + 1 : 0;
+        }
+    }
+
+    private IOException death() {
+        if (abortCause != null) {
+            return new IOException(name + ": " + abortCause.getMessage(), abortCause);
+        }
+        String how = awaitExit() ? "exit status " + process.exitValue() : "its output was closed";
+        close();
+        String lastWords = stderr.toString().trim();
+        return new IOException(name + ": the Python worker ended before its work was done (" + how + ")"
+            + (lastWords.isEmpty() ? "" : ": " + lastWords));
+    }
+
+    private boolean awaitExit() {
+        try {
+            boolean exited = process.waitFor(5, TimeUnit.SECONDS);
+            stderrCopier.join(1000);
+            return exited;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** In whole lines, so that a print with no line end cannot run into a line of Pig's log. */
+    private void copyStderr() {
+        StringBuilder line = new StringBuilder();
+        try (Reader printed = new InputStreamReader(process.getErrorStream(), StandardCharsets.UTF_8)) {
+            for (int character; (character = printed.read()) >= 0; ) {
+                line.append((char) character);
+                if (character == '\n' || line.length() == STDERR_KEPT) {
+                    forward(line);
+                }
+            }
+        } catch (IOException closed) {
+            // The worker was ended.
+        }
+        forward(line);
+    }
+
+    private void forward(StringBuilder line) {
+        if (line.length() > 0) {
+            System.err.print(line.charAt(line.length() - 1) == '\n' ? line.toString() : line + "\n");
+            stderr.append(line).delete(0, Math.max(0, stderr.length() - STDERR_KEPT));
+            line.setLength(0);
+        }
+    }
+}

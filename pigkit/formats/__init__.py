@@ -1,1 +1,0 @@
-"""The logic behind the files in loaders/. Python 3.9+, standard library only."""

@@ -1,0 +1,1 @@
+"""The decorators, and what they declare. Runs on Jython and on Python 3."""

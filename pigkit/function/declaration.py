@@ -1,0 +1,138 @@
+"""What a decorator knows about a function, and the checks that run while Pig builds its plan."""
+
+from __future__ import absolute_import
+
+from pigkit.function.classes import remade
+from pigkit.options import Signature, options_in_call
+from pigkit.schema import Field, parse_schema
+from pigkit.values import Text
+from pigkit.values.coercion import Result
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Optional, Sequence  # noqa: F401
+
+UNKNOWN = Field(None, "any")
+# For each adapter to a class: the method that takes a batch of rows, then the others.
+_METHODS = {"Aggregate": ("initial", "intermediate", "final"), "Accumulate": ("accumulate", "final")}
+
+
+class Declaration(object):
+    """A decorated function or class. `kind` names its adapter: Udf, Aggregate or Accumulate."""
+
+    def __init__(self, kind, target, schema, check, untyped, joda, rows=False, empty=None):
+        # type: (str, Any, Any, Any, Optional[str], bool, bool, Any) -> None
+        self.kind, self.target, self.schema, self.check = kind, target, schema, check
+        self.joda, self.rows, self.empty = joda, rows, empty
+        self.name = target.__name__
+        self.signature = Signature(target)
+        self.field = None if callable(schema) else _one_field(schema)
+        if untyped not in (None, "text", "bytes"):
+            raise ValueError("%s: untyped must be 'text' or 'bytes', not %r" % (self.name, untyped))
+        # A function that can hand bytes on must get them intact.
+        self.raw = untyped == "bytes" if untyped else self.field is None or _holds_bytes(self.field)
+        if kind == "Udf":
+            if not hasattr(target, "__code__"):
+                raise TypeError("%s: @outputSchema goes on a def or a lambda" % self.name)
+            return
+        if not all(hasattr(target, method) for method in _METHODS[kind] + ("__bases__",)):
+            raise TypeError("%s must be a class with the methods %s" % (self.name, ", ".join(_METHODS[kind])))
+        first = _METHODS[kind][0]
+        owner = next((cls for cls in getattr(target, "__mro__", ()) if first in vars(cls)), target)
+        has_self = not isinstance(vars(owner).get(first), staticmethod)
+        self.columns = Signature(getattr(target, first), skip=int(has_self))
+        self.target = remade(target)
+        self._regroup = getattr(target, "_regroup_options", None)
+
+    def new(self, in_call, named):
+        # type: (Sequence[Any], Dict[str, Any]) -> Any
+        """An instance of the class, from the options that follow the bag in a call and those with names."""
+        if in_call:
+            in_call = self._regroup(in_call) if self._regroup else in_call
+            try:
+                in_call = options_in_call(self.signature, in_call)
+            except ValueError as error:
+                raise ValueError("%s: %s" % (self.name, error.args[0]))
+        return type.__call__(self.target, *in_call, **named)
+
+    def result(self, field, wrappers=None):
+        # type: (Field, Any) -> Result
+        return Result(self.name, field, wrappers=wrappers, raw=self.raw)
+
+    def plan(self, inputs, options):
+        # type: (Optional[Sequence[Field]], Dict[str, Any]) -> Field
+        """Checks one use in a script and gives the field that it makes. `inputs` is None if unknown."""
+        if inputs is None:
+            return self.field or UNKNOWN
+        if self.kind == "Udf":
+            self._check_arguments(len(inputs), options)
+        else:
+            self._check_bag(inputs)
+        options = dict(self.signature.defaults, **options)
+        if self.check:
+            _call(self.check, inputs, options)
+        return self.field or _one_field(_call(self.schema, inputs, options))
+
+    def _check_arguments(self, given, options):
+        # type: (int, Dict[str, Any]) -> None
+        names = self.signature.positional
+        if given > len(names) and not self.signature.takes_more:
+            raise ValueError("expected the arguments (%s), found %d" % (", ".join(names), given))
+        for name in names[:given]:
+            if name in options:
+                raise ValueError("'%s' is given both as an option and in the call" % name)
+        for name in names[given:]:
+            if name not in options and name not in self.signature.defaults:
+                raise ValueError("expected the arguments (%s), found %d" % (", ".join(names), given))
+
+    def _check_bag(self, inputs):
+        # type: (Sequence[Field]) -> None
+        if len(inputs) != 1 or inputs[0].type not in ("bag", "bytearray"):
+            found = ", ".join([field.type for field in inputs])
+            hint = "; options go in the DEFINE" if inputs[1:] and inputs[-1].type != "bag" else ""
+            raise ValueError("expected one bag, such as rows.x or rows.(x, y), found (%s)%s" % (found, hint))
+        if inputs[0].fields:
+            self.check_width(len(inputs[0].fields))
+
+    def check_width(self, width):
+        # type: (int) -> None
+        names = self.columns.positional
+        too_many = width > len(names) and not self.columns.takes_more
+        if not self.rows and (too_many or width < len(names) - len(self.columns.defaults)):
+            raise ValueError("expected a bag with the columns (%s), found %d" % (", ".join(names), width))
+
+    def batch(self, bag):
+        # type: (Any) -> List[List[Any]]
+        """The arguments that `initial` or `accumulate` takes for these rows; none if no row counts."""
+        rows = [row if isinstance(row, tuple) else (row,) for row in bag]
+        if self.rows or not rows:
+            return [rows] if rows else []
+        width = len(rows[0])
+        self.check_width(width)
+        if len(set(map(len, rows))) > 1:
+            raise ValueError("%s: the bag's rows differ in their number of fields" % self.name)
+        for column in range(width):
+            rows = [row for row in rows if row[column] is not None]
+        return [[row[column] for row in rows] for column in range(width)] if rows else []
+
+
+def _call(function, inputs, options):
+    # type: (Any, Sequence[Field], Dict[str, Any]) -> Any
+    signature = Signature(function)
+    wants_options = len(signature.positional) - len(signature.defaults) > 1 or "options" in signature.names
+    return function(list(inputs), options) if wants_options else function(list(inputs))
+
+
+def _one_field(schema):
+    # type: (Any) -> Field
+    if isinstance(schema, Field):
+        return schema
+    if not isinstance(schema, (str, Text)) or not schema.strip():
+        raise TypeError("a schema is text such as 'word:chararray', or a Field, not %r" % (schema,))
+    fields = parse_schema(schema)
+    return fields[0] if len(fields) == 1 else Field(None, "tuple", fields)
+
+
+def _holds_bytes(field):
+    # type: (Field) -> bool
+    return field.type == "bytearray" or any(map(_holds_bytes, field.fields))

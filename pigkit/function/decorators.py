@@ -1,0 +1,126 @@
+"""The decorators that make Python functions and classes into Pig functions."""
+
+from __future__ import absolute_import
+
+import sys
+
+from pigkit.function.classes import called_as
+from pigkit.function.declaration import UNKNOWN, Declaration
+from pigkit.values import JYTHON
+
+if JYTHON:
+    from pigkit.jython.namespace import leave, make_room_for_class
+    from pigkit.jython.registered import wrap
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Optional  # noqa: F401
+
+    Decorator = Callable[[Any], Callable[..., Any]]
+
+ADAPTED = "pigkit:"  # how the name of a module starts, if org.pigkit's adapters loaded it
+
+
+def outputSchema(schema, check=None, untyped=None, joda=False):
+    # type: (Any, Any, Optional[str], bool) -> Decorator
+    """Declares what a function returns, and brings each result to that type.
+
+    `schema` is text, or a function from the arguments' Fields to a Field or text. `check` takes the same
+    and raises ValueError to refuse them. Either may take DEFINE's options as a second argument.
+    `untyped` says whether bytearray fields arrive as "text" or as "bytes": by default as text, unless the
+    function can return a bytearray. With `joda`, datetimes arrive as Joda's own objects.
+    """
+
+    def decorate(function):
+        # type: (Any) -> Callable[..., Any]
+        return _finish(Declaration("Udf", function, schema, check, untyped, joda), function)
+
+    return decorate
+
+
+def algebraic(schema, check=None, untyped=None, joda=False, rows=False, empty=None):
+    # type: (Any, Any, Optional[str], bool, bool, Any) -> Decorator
+    """Makes an aggregate of a class with the methods `initial`, `intermediate` and `final`.
+
+    `initial` takes a batch as one list for each column, without the rows that hold a null, and returns a
+    state. With `rows`, it takes a list of whole tuples instead. `intermediate` makes one state of a list
+    of them, and `final` makes the result of a state. With no rows, the result is `empty`.
+    """
+
+    def decorate(cls):
+        # type: (Any) -> Callable[..., Any]
+        declared = Declaration("Aggregate", cls, schema, check, untyped, joda, rows, empty)
+
+        def aggregate(bag, *options, **named_options):
+            # type: (Any, *Any, **Any) -> Any
+            if bag is None:
+                return None
+            stages, batch = declared.new(options, named_options), declared.batch(bag)
+            return stages.final(stages.initial(*batch)) if batch else empty
+
+        return _finish(declared, aggregate)
+
+    return decorate
+
+
+def accumulator(schema, check=None, untyped=None, joda=False, rows=False):
+    # type: (Any, Any, Optional[str], bool, bool) -> Decorator
+    """Makes a bag function of a class with the methods `accumulate` and `final`.
+
+    Each bag gets a new instance. `accumulate` takes its rows in order, in batches like `algebraic`'s.
+    """
+
+    def decorate(cls):
+        # type: (Any) -> Callable[..., Any]
+        declared = Declaration("Accumulate", cls, schema, check, untyped, joda, rows)
+
+        def accumulate(bag, *options, **named_options):
+            # type: (Any, *Any, **Any) -> Any
+            if bag is None:
+                return None
+            instance, batch = declared.new(options, named_options), declared.batch(bag)
+            if batch:
+                instance.accumulate(*batch)
+            return instance.final()
+
+        return _finish(declared, accumulate)
+
+    return decorate
+
+
+def own_namespace():
+    # type: () -> None
+    """Gives the rest of a registered file globals of its own. Pig runs all such files in one namespace.
+
+    Only the file's decorated functions are then registered. Elsewhere, this does nothing.
+    """
+    frame = sys._getframe(1)
+    if JYTHON and frame.f_globals.get("__name__") == "__lib__":
+        leave(frame)
+
+
+def _finish(declared, function):
+    # type: (Declaration, Any) -> Callable[..., Any]
+    frame = sys._getframe(2)
+    # An adapter calls the function itself, so in its files only other Python calls the wrapper.
+    registrable = JYTHON and not frame.f_globals.get("__name__", "").startswith(ADAPTED)
+    if registrable:
+        wrapper = wrap(declared, function, frame)
+    else:
+        convert = declared.result(declared.field or UNKNOWN).convert
+
+        def wrapper(*arguments, **keywords):
+            # type: (*Any, **Any) -> Any
+            return convert(function(*arguments, **keywords))
+
+        wrapper.__wrapped__ = function  # type: ignore[attr-defined]
+        wrapper.__qualname__ = declared.name
+    wrapper.__name__ = declared.name
+    wrapper.__doc__ = declared.target.__doc__
+    wrapper.__module__ = declared.target.__module__
+    wrapper.pigkit = declared
+    if declared.kind == "Udf":
+        return wrapper  # type: ignore[no-any-return]
+    cls = called_as(declared.target, wrapper)
+    # A registered file may import this name and so hand it to Pig, which calls only functions.
+    return wrapper if registrable and not make_room_for_class(frame) else cls  # type: ignore[no-any-return]

@@ -1,0 +1,190 @@
+"""The Pig functions of the clustering jobs. Each takes its centres as an option, in `encode`'s form."""
+
+from itertools import compress
+from math import sqrt
+
+from pigkit import algebraic, outputSchema
+from pigkit.library.clustering.geometry import decode, lot, nearest, total
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
+
+    from pigkit.library.clustering.geometry import Point  # noqa: F401
+
+# Beyond this, a sum of squared distances could overflow.
+_LARGEST = 1e140
+_decoded = {}  # type: Dict[str, List[Point]]
+
+
+@outputSchema("(id:chararray, point:())", untyped="text")
+def as_point(row):
+    # type: (Sequence[Any]) -> Optional[Tuple[str, Point]]
+    """From a path, an id and the coordinates, all as text. A blank line gives null."""
+    try:
+        point = tuple([float(text) + 0.0 for text in row[2:]])  # adding 0 turns -0 into 0
+        if sum(map(abs, point)) < _LARGEST and point:
+            return row[1], point
+    except (TypeError, ValueError):
+        pass
+    if "".join(filter(None, row[1:])).strip():
+        line = " ".join(text or "" for text in row[1:])
+        raise ValueError("%s, in the row '%s': %s" % (row[0], line[:80], _fault(row[2:])))
+    return None
+
+
+def _fault(coordinates):
+    # type: (Sequence[Optional[str]]) -> str
+    for place, text in enumerate(coordinates, 1):
+        if text is None:
+            return "coordinate %d is empty" % place
+        try:
+            float(text)
+        except ValueError:
+            return "coordinate %d, '%s', is not a number" % (place, text)
+    if coordinates:
+        return "coordinates must be finite, and below %g" % _LARGEST
+    return "expected an id and then coordinates. If they are not divided by tabs, set SEPARATOR"
+
+
+@algebraic("{(dimensions:int, size:long, example:chararray)}", rows=True)
+class shapes(object):
+    """How many points have each number of coordinates, with the id of one."""
+
+    def initial(self, rows):
+        # type: (Any) -> Any
+        return self.intermediate([[(len(point), 1, name or "") for name, point in rows]])
+
+    def intermediate(self, states):
+        # type: (Any) -> Any
+        merged = {}  # type: Dict[int, Any]
+        for state in states:
+            for dimensions, size, name in state:
+                _, so_far, example = merged.get(dimensions) or (dimensions, 0, name)
+                merged[dimensions] = dimensions, so_far + size, min(example, name)
+        return list(merged.values())
+
+    def final(self, state):
+        # type: (Any) -> Any
+        return sorted(state)
+
+
+@algebraic("{(point:())}")
+class first_in_line(object):
+    """The first `size` distinct points of a seeded shuffle, but for those within `radius` of a centre."""
+
+    def __init__(self, size=1, seed=0, centres="", radius=0.0):
+        # type: (int, int, str, float) -> None
+        self.size, self.seed, self.centres, self.limit = size, seed, decode(centres), radius * radius
+
+    def initial(self, points):
+        # type: (List[Point]) -> Any
+        if self.centres:
+            points = _where(points, self.centres, lambda squared: squared > self.limit)
+        return self.intermediate([{lot(self.seed, point): point for point in points}])
+
+    def intermediate(self, states):
+        # type: (Any) -> Any
+        merged = {}  # type: Dict[float, Point]
+        for state in states:
+            merged.update(state)
+        return {place: merged[place] for place in sorted(merged)[: self.size]}
+
+    def final(self, state):
+        # type: (Any) -> Any
+        return [(state[place],) for place in sorted(state)]
+
+
+@algebraic(
+    "(clusters:{(size:long, total:())}, inertia:double, farthest:{(distance:double, cluster:int, point:())})"
+)
+class cluster_totals(object):
+    """A round of k-means: the number and the sum of the points that are nearest to each centre.
+
+    It also keeps the points that are farthest from their centres, enough to refill every empty cluster.
+    """
+
+    def __init__(self, centres):
+        # type: (str) -> None
+        self.centres = decode(centres)
+
+    def initial(self, points):
+        # type: (List[Point]) -> Any
+        centres = self.centres
+        clusters, distances = nearest(points, centres)
+        members = [[] for _ in centres]  # type: List[List[Point]]
+        for cluster, point in zip(clusters, points):
+            members[cluster].append(point)
+        far = sorted(distances)[-len(centres) :][0]
+        farthest = [(each, clusters[i], points[i]) for i, each in enumerate(distances) if each >= far]
+        return _totals(members, centres), sum(distances), sorted(farthest, reverse=True)[: len(centres)]
+
+    def intermediate(self, states):
+        # type: (Any) -> Any
+        totals, inertias, farthest = zip(*states)
+        merged = sorted([each for some in farthest for each in some], reverse=True)
+        return _added(totals), sum(inertias), merged[: len(self.centres)]
+
+    def final(self, state):
+        # type: (Any) -> Any
+        return state
+
+
+@algebraic("{(size:long, total:())}")
+class canopy_totals(object):
+    """The number and the sum of the points within `radius` of each centre."""
+
+    def __init__(self, centres, radius=0.0):
+        # type: (str, float) -> None
+        self.centres, self.limit = decode(centres), radius * radius
+
+    def initial(self, points):
+        # type: (List[Point]) -> Any
+        members = [_where(points, [each], lambda squared: squared <= self.limit) for each in self.centres]
+        return _totals(members, self.centres)
+
+    def intermediate(self, states):
+        # type: (Any) -> Any
+        return _added(states)
+
+    def final(self, state):
+        # type: (Any) -> Any
+        return state
+
+
+def _where(points, centres, wanted):
+    # type: (Sequence[Point], Sequence[Point], Any) -> List[Point]
+    """The points whose distance to the nearest centre is `wanted`."""
+    return list(compress(points, map(wanted, nearest(points, centres)[1])))
+
+
+def _totals(members, centres):
+    # type: (Sequence[Sequence[Point]], Sequence[Point]) -> List[Tuple[int, Point]]
+    origin = (0.0,) * len(centres[0])
+    return [(len(points), total(points) or origin) for points in members]
+
+
+def _added(many_totals):
+    # type: (Any) -> List[Tuple[int, Point]]
+    return [(sum(size for size, _ in parts), total(each for _, each in parts)) for parts in zip(*many_totals)]
+
+
+@outputSchema("(cluster:int, distance:double)")
+def nearest_centre(point, centres=""):
+    # type: (Point, str) -> Tuple[int, float]
+    (cluster,), (squared,) = nearest([point], _centres(centres))
+    return cluster, sqrt(squared)
+
+
+@outputSchema("{(canopy:int)}")
+def canopies_over(point, centres="", radius=0.0):
+    # type: (Point, str, float) -> List[int]
+    _, distances = nearest(_centres(centres), [point])
+    return [index for index, squared in enumerate(distances) if squared <= radius * radius]
+
+
+def _centres(text):
+    # type: (str) -> List[Point]
+    if text not in _decoded:
+        _decoded[text] = decode(text)
+    return _decoded[text]

@@ -1,0 +1,1 @@
+"""The CSV loader and storers. Runs on Python 3."""

@@ -1,0 +1,115 @@
+"""Writes CSV: verbatim for programs, or guarded for spreadsheets."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timezone
+
+from pigkit.values.formatting import (
+    NUMBERS,
+    column_names,
+    columns_of,
+    is_text,
+    json_text,
+    number_texts,
+    scalar_text,
+    separator_of,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from pigkit.schema import Field
+    from pigkit.streams.definitions import Rows
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_FIGURES = r"[\d\s.,:/%$€£¥()+-]"
+# Text that a spreadsheet would run, or would turn into a number, a date, a time or a truth value.
+_NOT_KEPT_AS_TEXT = (
+    r"(?i)[\t\r\n]|\s*(?!\s)(?:[=+@＝＋－＠-]|(?:true|false|#[a-z/0]+[!?]?)\s*\Z"
+    rf"|(?={_FIGURES}|{_MONTH})(?=\D{{0,20}}\d){_FIGURES}*(?:(?:e(?=[\d+-])|[ap]m?|{_MONTH}){_FIGURES}*)?\Z)"
+)
+_DIGITS_KEPT = 15
+_PLAIN_NUMBER = r"-?(?:0|[1-9]\d*)(?:\.\d+)?"
+
+
+def csv_text(rows: Rows, separator: str, has_header: bool) -> Iterator[str]:
+    """Null is an empty cell, and the empty string is `""`."""
+    separator = separator_of(separator)
+    needs_quotes = re.compile(rf'[{re.escape(separator)}"\r\n\ufeff]').search
+
+    def quoted_where_needed(texts: Sequence[str | None]) -> Sequence[str]:
+        if all(texts) and not needs_quotes("".join(texts)):  # type: ignore[arg-type]
+            return texts  # type: ignore[return-value]
+        return ["" if t is None else _quoted(t) if not t or needs_quotes(t) else t for t in texts]
+
+    def cells(values: Sequence[Any], field: Field) -> Sequence[str]:
+        numbers = number_texts(values, "") if field.type in NUMBERS else None
+        return numbers or quoted_where_needed(values if is_text(values) else _texts(values, field))
+
+    names = column_names(rows.fields)
+    header = separator.join(quoted_where_needed(names))
+    if has_header:
+        yield header + "\n"
+    for batch in rows.batches():
+        lines = list(map(separator.join, zip(*map(cells, columns_of(batch, len(names)), rows.fields))))
+        if header in lines:  # quotes tell such a row from the header of another part file
+            lines = [separator.join(map(_quoted, names)) if line == header else line for line in lines]
+        yield "\n".join(lines) + "\n"
+
+
+def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[str]:
+    """Text is quoted, and starts with an apostrophe where a spreadsheet would not keep it as text."""
+    separator = separator_of(separator)
+    is_at_risk, is_number = re.compile(_NOT_KEPT_AS_TEXT).match, re.compile(_PLAIN_NUMBER).fullmatch
+
+    def text_cell(text: str) -> str:
+        return _quoted("'" + text if is_at_risk(text) else text)
+
+    def number_cell(text: str) -> str:
+        text = text.replace(".", decimal_mark)
+        return _quoted(text) if separator in text else text
+
+    def cell(value: Any, field: Field) -> str:
+        if isinstance(value, datetime):
+            return str(value.astimezone(timezone.utc).replace(tzinfo=None)).removesuffix("000")
+        if isinstance(value, bool):
+            return str(value).upper()
+        text = value.decode("utf-8", "replace") if isinstance(value, bytes) else _text(value, field)
+        if isinstance(value, float) and text[-1].isdigit():
+            return number_cell(text)
+        # Untyped fields hold numbers too. A spreadsheet would round one with more digits than it keeps.
+        is_kept = is_number(text) and len(text.lstrip("-").replace(".", "")) <= _DIGITS_KEPT
+        return number_cell(text) if is_kept and not isinstance(value, str) else text_cell(text)
+
+    def cells(values: Sequence[Any], field: Field) -> list[str]:
+        is_short = field.type != "long" or max(map(abs, filter(None, values)), default=0) < 10**_DIGITS_KEPT
+        numbers = number_texts(values, "") if field.type in NUMBERS and is_short else None
+        if numbers:
+            return numbers if decimal_mark == "." else list(map(number_cell, numbers))
+        if is_text(values):
+            at_risk = set(filter(is_at_risk, filter(None, set(values))))
+            return [
+                "" if t is None else text_cell(t) if t in at_risk or '"' in t else f'"{t}"' for t in values
+            ]
+        return ["" if value is None else cell(value, field) for value in values]
+
+    names = column_names(rows.fields)
+    yield "\ufeff" + separator.join(map(text_cell, names)) + "\r\n"  # by the BOM, Excel knows UTF-8
+    for batch in rows.batches():
+        columns = map(cells, columns_of(batch, len(names)), rows.fields)
+        yield "\r\n".join(map(separator.join, zip(*columns))) + "\r\n"
+
+
+def _texts(values: Sequence[Any], field: Field) -> list[str | None]:
+    return [None if value is None else _text(value, field) for value in values]
+
+
+def _text(value: Any, field: Field) -> str:
+    return json_text(value, field) if isinstance(value, (tuple, list, dict)) else scalar_text(value)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

@@ -1,0 +1,1 @@
+"""The mail loader. Runs on Python 3."""

@@ -1,0 +1,1 @@
+"""The loaders of NOAA's weather archives. Runs on Python 3."""

@@ -1,0 +1,168 @@
+"""Integrated Surface Database: fixed-width lines, and the global-hourly CSV files."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pigkit.layout import (
+    Column,
+    Csv,
+    FixedWidth,
+    Place,
+    Request,
+    at,
+    cell,
+    flagged,
+    integer,
+    number,
+    text,
+    timestamp,
+)
+from pigkit.library.noaa import isd_groups
+from pigkit.library.noaa.common import station
+from pigkit.library.noaa.isd_groups import FAILED
+
+_MANDATORY_WIDTH = 105
+_WORTHS = (1000, 100, 10, 1)  # of the digits that give the length of the rest
+_UNLIMITED = 22000
+
+_WIND_SPEED = at(66, 69, "WND", 4)
+_CEILING = integer("ceiling_m", at(71, 75, "CIG", 1), "null when unlimited", missing=(99999, _UNLIMITED))
+_CEILING_QUALITY = at(76, 76, "CIG", 2)
+_TIME = timestamp(
+    "time", at(16, 23), "of the report; a station can have several at one time", time=at(24, 27)
+)
+
+
+def _checked(column: Column, quality: Place) -> list[Column]:
+    """A measurement, and the column for its quality code."""
+    subject = column.name.rpartition("_")[0]
+    return [flagged(column, quality, FAILED), text(f"{subject}_quality", quality, "quality code")]
+
+
+def _yes_or_no(name: str, place: Place, doc: str, yes: str) -> Column:
+    return Column(name, "boolean", (place,), {yes: True, "N": False}.get, doc)
+
+
+def _wind_type(code: str, speed: str) -> str | None:
+    if code in ("9", ""):
+        return "C" if speed == "0000" else None
+    return code
+
+
+def _is_unlimited(raw: str) -> bool | None:
+    if raw == str(_UNLIMITED):
+        return True
+    return None if _CEILING.read(raw) is None else False
+
+
+def _csv_time(raw: str) -> Any:
+    return _TIME.read(raw[:10], raw[11:].removesuffix("Z"))
+
+
+COLUMNS = [
+    station(at(5, 10), at(11, 15)),
+    _TIME,
+    *_checked(
+        number("temperature_c", at(88, 92, "TMP", 1), "air", scale=10, missing=9999), at(93, 93, "TMP", 2)
+    ),
+    *_checked(number("dew_point_c", at(94, 98, "DEW", 1), scale=10, missing=9999), at(99, 99, "DEW", 2)),
+    *_checked(
+        number("sea_level_pressure_hpa", at(100, 104, "SLP", 1), scale=10, missing=99999),
+        at(105, 105, "SLP", 2),
+    ),
+    *_checked(
+        integer("wind_direction_deg", at(61, 63, "WND", 1), "1-360; null when calm or variable", missing=999),
+        at(64, 64, "WND", 2),
+    ),
+    Column(
+        "wind_type",
+        "chararray",
+        (at(65, 65, "WND", 3), _WIND_SPEED),
+        _wind_type,
+        "N normal, C calm, V variable, Q squall, A or B Beaufort, H, R, T 5-, 60-, 180-minute mean",
+    ),
+    *_checked(number("wind_speed_mps", _WIND_SPEED, scale=10, missing=9999), at(70, 70, "WND", 5)),
+    *_checked(_CEILING, _CEILING_QUALITY),
+    flagged(
+        Column("ceiling_unlimited", "boolean", _CEILING.places, _is_unlimited, "stored as 22000"),
+        _CEILING_QUALITY,
+        FAILED,
+    ),
+    text("ceiling_method", at(77, 77, "CIG", 3), "how the ceiling was found", missing="9"),
+    _yes_or_no("cavok", at(78, 78, "CIG", 4), "ceiling and visibility OK", yes="Y"),
+    *_checked(
+        integer("visibility_m", at(79, 84, "VIS", 1), "at most 160000", missing=999999), at(85, 85, "VIS", 2)
+    ),
+    flagged(
+        _yes_or_no("visibility_variable", at(86, 86, "VIS", 3), "", yes="V"), at(87, 87, "VIS", 4), FAILED
+    ),
+    text("visibility_variable_quality", at(87, 87, "VIS", 4), "quality code"),
+    number("latitude", at(29, 34), "degrees north; can vary within a station", scale=1000, missing=99999),
+    number("longitude", at(35, 41), "degrees east", scale=1000, missing=999999),
+    number("elevation_m", at(47, 51), missing=9999),
+    text(
+        "report_type",
+        at(42, 46, "REPORT_TYPE"),
+        "FM-12 synop, FM-15 METAR, FM-16 special, and others; SOD and SOM sum up a day and a month",
+        missing="99999",
+    ),
+    text("source", at(28, 28, "SOURCE"), "NOAA's code for the source", missing="9"),
+    text("call_sign", at(52, 56, "CALL_SIGN"), missing="99999"),
+    text("quality_process", at(57, 60, "QUALITY_CONTROL"), "which checks were run, as V020"),
+    *isd_groups.COLUMNS,
+]
+
+
+class _Lines(FixedWidth):
+    def check(self, lines: list[bytes]) -> tuple[bytes, list[str] | None]:
+        """`cat` runs two records together when a file lacks its last line end."""
+        grid, decoded = super().check(lines)
+        digits = (grid[place : len(lines) * self._width : self._width] for place in range(4))
+        declared = sum((sum(each) - len(lines) * ord("0")) * worth for each, worth in zip(digits, _WORTHS))
+        if declared + len(lines) * _MANDATORY_WIDTH != sum(map(len, lines)):
+            for line in lines:
+                length = _MANDATORY_WIDTH + int(line[:4])
+                if len(line) >= length + _MANDATORY_WIDTH and line[length : length + 4].isdigit():
+                    raise ValueError(f"a second record starts at position {length + 1}, with no line end")
+        return grid, decoded
+
+    def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
+        values = super().parse(lines, request)
+        if isd_groups.any_wanted(request):
+            walk = isd_groups.walk
+            records = [walk(line[_MANDATORY_WIDTH:].decode("latin-1").rstrip()) for line in lines]
+            values.update(isd_groups.values(records, request))
+        return values
+
+
+class _Rows(Csv):
+    def parse_rows(self, rows: list[list[str]], names: tuple[str, ...], request: Request) -> dict[str, Any]:
+        values = super().parse_rows(rows, names, request)
+        if isd_groups.any_wanted(request):
+            ids = [(index, name) for index, name in enumerate(names) if isd_groups.is_id(name)]
+            values.update(isd_groups.values([isd_groups.from_cells(row, ids) for row in rows], request))
+        return values
+
+
+LAYOUTS = (
+    # The length in positions 1-4 is too great in some real lines, so a short line is no error.
+    _Lines(
+        COLUMNS,
+        shortest=_MANDATORY_WIDTH,
+        longest=_MANDATORY_WIDTH + 9999,
+        marks={**dict.fromkeys((1, 2, 3, 4), "0123456789"), **dict.fromkeys((29, 35, 47, 88, 94), "+-")},
+        encoding="latin-1",
+    ),
+    _Rows(
+        COLUMNS,
+        differing=[
+            station(cell("STATION")),
+            Column("time", "datetime", (cell("DATE"),), _csv_time),
+            number("latitude", cell("LATITUDE"), missing=99.999),
+            number("longitude", cell("LONGITUDE"), missing=999.999),
+            number("elevation_m", cell("ELEVATION"), missing=(9999, -999, -999.9)),
+        ],
+        encoding="latin-1",
+    ),
+)

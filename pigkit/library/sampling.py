@@ -1,0 +1,91 @@
+"""A random sample of fixed size, drawn by hashing so that it can be repeated.
+
+Each copy of a row waits an exponentially distributed time, and the first to arrive are the sample. The
+first of c copies waits 1/c as long as a lone one, so a reservoir need only hold each distinct row once,
+with its count. It holds all that arrive by the time when ten times as many are due as it will give, so
+that few copies of a winner go uncounted.
+"""
+
+from __future__ import absolute_import, division
+
+from heapq import heapify, heappop, heappush
+from itertools import compress
+from math import expm1, log1p
+from operator import add, le
+
+from pigkit.library.encoding import md5_of_text
+from pigkit.library.rows import counted
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Tuple  # noqa: F401
+
+    from pigkit.library.rows import Bag  # noqa: F401
+
+    # The number of rows seen; then, by each held row's spelling, the row and its count if that is above 1.
+    Held = Tuple[int, Dict[str, Any], Dict[str, int]]
+
+
+class Reservoir(object):
+    def __init__(self, size=100, seed=0):
+        # type: (int, int) -> None
+        if size is None or size < 0 or size != int(size):
+            raise ValueError("the size must be a number of rows, 0 or more, not %s" % size)
+        self.size = size
+        self.room = 1000 + 10 * size
+        self.salt = "%s:" % seed
+
+    def initial(self, rows):
+        # type: (Bag) -> Held
+        spellings = list(map(repr, rows))
+        held = dict(zip(spellings, rows))
+        counts = counted(spellings) if len(held) < len(rows) else {}
+        return self._earliest(len(rows), held, _only(counts, [key for key in counts if counts[key] > 1]))
+
+    def intermediate(self, states):
+        # type: (List[Held]) -> Held
+        states = sorted(states, key=lambda state: len(state[1]))
+        seen, held, counts = states.pop()
+        for its_seen, its_rows, its_counts in states:
+            for spelling in filter(held.__contains__, its_rows):
+                its_counts[spelling] = its_counts.get(spelling, 1) + counts.get(spelling, 1)
+            seen += its_seen
+            held.update(its_rows)
+            counts.update(its_counts)
+        return self._earliest(seen, held, counts)
+
+    def final(self, state):
+        # type: (Held) -> Bag
+        _, held, counts = state
+        queue = [(self._wait(key) / counts.get(key, 1), key, counts.get(key, 1) - 1) for key in held]
+        heapify(queue)
+        sample = []  # type: Bag
+        while queue and len(sample) < self.size:
+            time, spelling, waiting = heappop(queue)
+            sample.append(held[spelling])
+            if waiting:
+                heappush(queue, (time + self._wait(spelling + str(waiting)) / waiting, spelling, waiting - 1))
+        return sample
+
+    def _wait(self, spelling):
+        # type: (str) -> float
+        return -log1p(-float.fromhex("0." + md5_of_text(self.salt + spelling)[:13]))
+
+    def _earliest(self, seen, held, counts):
+        # type: (int, Dict[str, Any], Dict[str, int]) -> Held
+        if len(held) <= 2 * self.room:
+            return seen, held, counts
+        deadline = self.room / seen
+        # For a lone row, the digest that `_wait` would turn into the deadline is quicker to compare.
+        latest = "%013x" % int(-expm1(-deadline) * 16**13)
+        spellings = list(held)
+        digests = map(md5_of_text, map(add, [self.salt] * len(held), spellings))
+        kept = list(compress(spellings, map(le, digests, [latest] * len(held))))
+        repeated = [key for key, count in counts.items() if self._wait(key) / count <= deadline]
+        return seen, _only(held, kept + repeated), _only(counts, repeated)
+
+
+def _only(table, keys):
+    # type: (Dict[str, Any], List[str]) -> Dict[str, Any]
+    """In Jython a dict comprehension has a finalizer, which keeps the whole table alive for a collection."""
+    return dict(zip(keys, map(table.__getitem__, keys)))

@@ -1,0 +1,105 @@
+"""Batches of rows, held a column at a time so that C code does the work on each value."""
+
+from __future__ import annotations
+
+from pigkit.streams.errors import StreamError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
+
+    from pigkit.schema import Field
+    from pigkit.values.loaded import Convert, Dialect
+
+MAX_REMEMBERED = 1 << 16
+
+
+class Lookup:
+    """The column `[convert(key) for key in keys]`, with one call for each distinct key.
+
+    Results are remembered from block to block for as long as `convert` is the same function.
+    """
+
+    __slots__ = ("convert", "keys")
+
+    def __init__(self, keys: Sequence[Any], convert: Callable[[Any], Any]) -> None:
+        self.keys = keys
+        self.convert = convert
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+
+class Table(dict):  # type: ignore[type-arg]
+    """Gives each key a code: a character, since joining those is Python's fastest way to pack."""
+
+    def __init__(self, convert: Convert, check: Convert) -> None:
+        self.convert = convert
+        self.check = check
+        self.entries: list[Any] = []
+        self.sent = 0
+
+    def __missing__(self, key: Any) -> str:
+        self.entries.append(self.check(self.convert(key)))
+        code = self[key] = chr(len(self.entries) - 1)
+        return code
+
+
+class Coded:
+    """A column as codes into a table."""
+
+    def __init__(self, table: Table, codes: str) -> None:
+        self.table = table
+        self.codes = codes
+
+    def values(self) -> list[Any]:
+        return list(map(self.table.entries.__getitem__, map(ord, self.codes)))
+
+    def packed(self) -> tuple[int, list[Any], bytes]:
+        """Where the table's new entries start, those entries, and the codes as 32-bit numbers."""
+        table = self.table
+        start, table.sent = table.sent, len(table.entries)
+        return start, table.entries[start:], self.codes.encode("utf-32-le", "surrogatepass")
+
+
+class Batch:
+    """Checked rows, as the columns that are wanted."""
+
+    def __init__(self, count: int, columns: dict[str, Sequence[Any] | Coded]) -> None:
+        self.count = count
+        self.columns = columns
+
+
+class Batcher:
+    """Makes batches of the given fields."""
+
+    def __init__(self, fields: Sequence[Field], dialect: Dialect) -> None:
+        self._checks = {str(field.name): dialect.converter(field) for field in fields}
+        self._column_checks = {str(field.name): dialect.column_converter(field) for field in fields}
+        self._tables: dict[str, Table] = {}
+
+    def batch(self, given: Mapping[str, Any]) -> Batch:
+        """Raises ValueError for a value that its column cannot hold."""
+        if not isinstance(given, dict):
+            raise StreamError(f"expected a dict of columns, but got a {type(given).__name__}")
+        missing = [name for name in self._checks if name not in given]
+        if missing:
+            raise StreamError(f"the loader gave no column for {', '.join(missing)}")
+        lengths = {name: len(given[name]) for name in self._checks or given}
+        if len(set(lengths.values())) != 1:
+            raise StreamError(f"expected columns of one length, but the loader gave {lengths}")
+        columns = {name: self._column(name, given[name]) for name in self._checks}
+        return Batch(max(lengths.values()), columns)
+
+    def _column(self, name: str, given: Any) -> Sequence[Any] | Coded:
+        if type(given) is not Lookup:
+            return self._column_checks[name](given if type(given) in (tuple, list) else list(given))
+        table = self._tables.get(name)
+        if table is None or table.convert != given.convert or len(table) > MAX_REMEMBERED:
+            table = self._tables[name] = Table(given.convert, self._checks[name])
+        keys = given.keys
+        # Comparing is quicker than hashing, and a file often has one station, or no snow, throughout.
+        if keys and keys[0] == keys[len(keys) // 2] == keys[-1] and keys.count(keys[0]) == len(keys):
+            return Coded(table, table[keys[0]] * len(keys))
+        return Coded(table, "".join(map(table.__getitem__, keys)))

@@ -1,0 +1,1 @@
+"""Reads Pig Latin without running it: statements, parameters and causes of failure."""
