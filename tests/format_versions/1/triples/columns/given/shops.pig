@@ -1,0 +1,1 @@
+shops = LOAD 'input' AS (shop:chararray);

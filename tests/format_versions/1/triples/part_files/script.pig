@@ -1,0 +1,2 @@
+sales = LOAD '$INPUT' AS (fruit:chararray, sold:int);
+STORE sales INTO '$OUTPUT';

@@ -1,0 +1,3 @@
+sales = LOAD '$INPUT' AS (fruit:chararray, sold:int);
+ranked = ORDER sales BY sold DESC;
+STORE ranked INTO '$OUTPUT';

@@ -1,0 +1,15 @@
+REGISTER '$PIGKIT/pigkit.jar';
+a = LOAD 'a' AS (id:int, yes:boolean, l:long, f:float, d:double, bi:biginteger, bd:bigdecimal, t:datetime, text:chararray, raw:bytearray, pair:(x:int, y:chararray), items:{(x:double, y:chararray)}, counts:map[int], deep:{(inner_bag:{(n:long)}, names:map[chararray])});
+clean = FILTER a BY id != 8;
+STORE clean INTO '$OUTPUT/all.jsonl' USING org.pigkit.Storer('loaders/jsonl.py');
+STORE clean INTO '$OUTPUT/all.csv' USING org.pigkit.Storer('loaders/csv_file.py');
+STORE clean INTO '$OUTPUT/headless.csv' USING org.pigkit.Storer('loaders/csv_file.py', 'separator=tab', 'header=false');
+STORE clean INTO '$OUTPUT/sheet.csv' USING org.pigkit.Storer('loaders/spreadsheet.py');
+STORE clean INTO '$OUTPUT/sheet_de.csv' USING org.pigkit.Storer('loaders/spreadsheet.py', 'separator=;', 'decimal_comma=true');
+plain = FILTER a BY id <= 5;
+STORE plain INTO '$OUTPUT/text/tabs';
+few = FOREACH plain GENERATE id, t, items;
+STORE few INTO '$OUTPUT/text/commas.gz' USING PigStorage(',');
+STORE few INTO '$OUTPUT/_json' USING JsonStorage();
+none = FILTER a BY id < 0;
+STORE none INTO '$OUTPUT/none';
