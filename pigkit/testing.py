@@ -3,7 +3,7 @@
 import pickle
 import random
 
-from pigkit.function.declaration import UNKNOWN
+from pigkit.function.declaration import UNKNOWN, declaration_of
 
 MYPY = False
 if MYPY:
@@ -20,9 +20,9 @@ def check_algebraic(aggregate, rows, **options):
     Pig decides how rows reach an aggregate's stages, and small tests meet only one way. This tries a
     hundred, the same on every run. Floats may differ by one part in 1e9, and a bag's order does not count.
     """
-    declared = aggregate.pigkit
-    if declared.kind != "Aggregate":
-        raise TypeError("%s has no @algebraic" % declared.name)
+    declared = declaration_of(aggregate)
+    if declared is None or declared.kind != "Aggregate":
+        raise TypeError("%s has no @algebraic" % aggregate.__name__)
     rows = list(rows)
     expected = aggregate(_copy(rows), **options)
     stages = declared.new((), options)

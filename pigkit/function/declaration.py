@@ -2,7 +2,6 @@
 
 from __future__ import absolute_import
 
-from pigkit.function.classes import remade
 from pigkit.options import Signature, options_in_call
 from pigkit.schema import Field, parse_schema
 from pigkit.values import Text
@@ -41,7 +40,12 @@ class Declaration(object):
         owner = next((cls for cls in getattr(target, "__mro__", ()) if first in vars(cls)), target)
         has_self = not isinstance(vars(owner).get(first), staticmethod)
         self.columns = Signature(getattr(target, first), skip=int(has_self))
-        self.target = remade(target)
+        # The decorator changes the class, so one that already has a decorator needs a subclass. So does
+        # Python 2's `class name:`, which has no `__new__`.
+        if not isinstance(target, type) or declaration_of(target):
+            names = {"__doc__": target.__doc__, "__module__": target.__module__}
+            self.target = type(self.name, (target, object), names)
+        self._allocate = self.target.__new__
         self._regroup = getattr(target, "_regroup_options", None)
 
     def new(self, in_call, named):
@@ -53,7 +57,11 @@ class Declaration(object):
                 in_call = options_in_call(self.signature, in_call)
             except ValueError as error:
                 raise ValueError("%s: %s" % (self.name, error.args[0]))
-        return type.__call__(self.target, *in_call, **named)
+        if named and not (self.signature.names or self.signature.takes_keywords):
+            raise TypeError("%s takes no options" % self.name)
+        instance = self._allocate(self.target)  # calling the class would run the function
+        instance.__init__(*in_call, **named)
+        return instance
 
     def result(self, field, wrappers=None):
         # type: (Field, Any) -> Result
@@ -114,6 +122,13 @@ class Declaration(object):
         for column in range(width):
             rows = [row for row in rows if row[column] is not None]
         return [[row[column] for row in rows] for column in range(width)] if rows else []
+
+
+def declaration_of(value):
+    # type: (Any) -> Optional[Declaration]
+    """What a decorator declared about this function or class, if any did. A subclass inherits none."""
+    declared = getattr(value, "__dict__", {}).get("pigkit")
+    return declared if isinstance(declared, Declaration) else None
 
 
 def _call(function, inputs, options):

@@ -4,12 +4,11 @@ from __future__ import absolute_import
 
 import sys
 
-from pigkit.function.classes import called_as
 from pigkit.function.declaration import UNKNOWN, Declaration
 from pigkit.values import JYTHON
 
 if JYTHON:
-    from pigkit.jython.namespace import leave, make_room_for_class
+    from pigkit.jython.namespace import has_own_globals, take_own_globals
     from pigkit.jython.registered import wrap
 
 MYPY = False
@@ -96,7 +95,7 @@ def own_namespace():
     """
     frame = sys._getframe(1)
     if JYTHON and frame.f_globals.get("__name__") == "__lib__":
-        leave(frame)
+        take_own_globals(frame)
 
 
 def _finish(declared, function):
@@ -119,8 +118,22 @@ def _finish(declared, function):
     wrapper.__doc__ = declared.target.__doc__
     wrapper.__module__ = declared.target.__module__
     wrapper.pigkit = declared
-    if declared.kind == "Udf":
+    # Pig calls only functions, and looks for them under the names that registered files define or import.
+    if declared.kind == "Udf" or (registrable and not has_own_globals(frame)):
         return wrapper  # type: ignore[no-any-return]
-    cls = called_as(declared.target, wrapper)
-    # A registered file may import this name and so hand it to Pig, which calls only functions.
-    return wrapper if registrable and not make_room_for_class(frame) else cls  # type: ignore[no-any-return]
+    return _callable_class(declared, wrapper)
+
+
+def _callable_class(declared, function):
+    # type: (Declaration, Any) -> Callable[..., Any]
+    """Makes a call of the decorated class run `function`. Undecorated subclasses stay ordinary classes."""
+    cls, allocate = declared.target, declared.target.__new__
+
+    def call(called, *arguments, **keywords):
+        # type: (Any, *Any, **Any) -> Any
+        if called is cls and (arguments or keywords):  # pickle and copy pass none, and want an instance
+            return function(*arguments, **keywords)
+        return allocate(called)
+
+    cls.__new__, cls.pigkit = staticmethod(call), declared
+    return cls  # type: ignore[no-any-return]

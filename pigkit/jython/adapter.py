@@ -6,99 +6,43 @@ import sys
 from _collections import deque  # type: ignore[import-not-found]
 
 import copy_reg
-import cPickle
 from java.io import File
 from org.joda.time import DateTime, DateTimeZone
 
 import pigkit
+from pigkit.function.binding import Binding
 from pigkit.function.decorators import ADAPTED
 from pigkit.jython import objects
-from pigkit.options import parse_options
-from pigkit.values import as_text
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, List  # noqa: F401
 
-_DECORATORS = {"Udf": "@outputSchema", "Aggregate": "@algebraic", "Accumulate": "@accumulator"}
 _versions = {}  # type: Dict[str, Any]
 
 
-class Refusal(Exception):
-    """A script's mistake, which Java reports without a traceback."""
-
-    def __init__(self, error):
-        # type: (ValueError) -> None
-        self.refusal = as_text(error.args[0]) if len(error.args) == 1 else str(error)
-
-
-class Binding(object):
-    """One DEFINE: a function of a file, with its options."""
+class JythonBinding(Binding):
+    """A Binding whose methods take and give Pig's own objects."""
 
     def __init__(self, kind, definition, path, import_path):
         # type: (str, List[str], str, List[str]) -> None
+        """`definition` holds DEFINE's arguments: a file, a function's name, then options."""
         names = vars(_load(definition[0], path, import_path))
-        try:
-            self._bind(kind, names, definition[1], definition[2:])
-        except ValueError as error:
-            raise Refusal(error)
-
-    def _bind(self, kind, names, name, options):
-        # type: (str, Dict[str, Any], str, List[str]) -> None
-        self.declared = declared = getattr(names.get(name), "pigkit", None)  # type: Any
-        if name not in names:
-            known = sorted(key for key, value in names.items() if hasattr(value, "pigkit"))
-            raise ValueError("the file has no such function; it has: %s" % (", ".join(known) or "none"))
-        if declared is None:
-            raise ValueError("it needs pigkit's %s" % _DECORATORS[kind])
-        if declared.kind != kind:
-            raise ValueError("it has %s, so use org.pigkit.%s" % (_DECORATORS[declared.kind], declared.kind))
-        self.options = parse_options(declared.target, options)
-        self.read = objects.reader(declared.raw, declared.joda)
-        if kind != "Udf":
-            for option in declared.signature.names:
-                if option not in self.options and option not in declared.signature.defaults:
-                    raise ValueError("it needs the option '%s=...'" % option)
-            self.instance = self.new()
-
-    def new(self):
-        # type: () -> Any
-        return self.declared.new((), self.options)
-
-    def _field(self, schema):
-        # type: (Any) -> Any
-        try:
-            return self.declared.plan(None if schema is None else objects.fields_of(schema), self.options)
-        except ValueError as error:
-            raise Refusal(error)
+        Binding.__init__(self, kind, names, definition[1], definition[2:])
+        self.read = objects.reader(self.declared.raw, self.declared.joda)
 
     def output_schema(self, schema):
         # type: (Any) -> Any
-        return objects.schema_of([self._field(schema)])
+        return objects.schema_of([self.plan(_inputs(schema))])
 
     def result(self, schema):
         # type: (Any) -> Any
-        return self.declared.result(self.declared.field or self._field(schema), objects.WRAPPERS)
-
-    def dump(self, state):
-        # type: (Any) -> Any
-        try:
-            return cPickle.dumps(state, 2)
-        except Exception as error:
-            raise _unfit_state(error)
-
-    def load(self, data):
-        # type: (Any) -> Any
-        try:
-            return cPickle.loads(data)
-        except Exception as error:  # Jython pickles a lambda or a generator by a name that it cannot find
-            raise _unfit_state(error)
+        return self.declared.result(self.declared.field or self.plan(_inputs(schema)), objects.WRAPPERS)
 
 
-def _unfit_state(error):
-    # type: (Exception) -> Refusal
-    advice = "its state must pickle, so it can hold no lambda, generator or open file"
-    return Refusal(ValueError("%s: %r" % (advice, error)))
+def _inputs(schema):
+    # type: (Any) -> Any
+    return None if schema is None else objects.fields_of(schema)
 
 
 def _load(file, path, import_path):

@@ -13,6 +13,7 @@ from org.joda.time import DateTime, DateTimeZone
 from org.python.core.util import StringUtil
 
 from pigkit import values
+from pigkit.jython.private import carry
 from pigkit.schema import Field
 
 MYPY = False
@@ -116,41 +117,20 @@ def _to_joda(time):
     return DateTime(time.year, time.month, time.day, time.hour, time.minute, time.second, millis, zone)
 
 
-class _Carrier(str):
-    """Takes any Java object to Pig, which asks a `str` for its Java form and never looks at the answer."""
-
-    __slots__ = ("java",)
-
-    def __tojava__(self, _):
-        # type: (Any) -> Any
-        return self.java  # type: ignore[attr-defined]
-
-    def __repr__(self):
-        # type: () -> str
-        return "%s(%s)" % (type(self.java).__name__, self.java)  # type: ignore[attr-defined]
-
-
-def _carry(java):
-    # type: (Any) -> _Carrier
-    carrier = _Carrier()
-    carrier.java = java  # type: ignore[attr-defined]
-    return carrier
-
-
 def _in_map(value):
     # type: (Any) -> Any
     """Pig leaves a map's values to Jython, which makes a BigInteger of a long and a byte[] of bytes."""
     if type(value) is values.Long:
-        return _carry(Long(value))
-    return _carry(DataByteArray(value)) if type(value) is array else value
+        return carry(Long(value))
+    return carry(DataByteArray(value)) if type(value) is array else value
 
 
 # The last step for the values that Pig's own conversion refuses or gives the wrong type.
 WRAPPERS = {
-    "float": lambda number: _carry(Float(number)),
-    "biginteger": lambda number: _carry(BigInteger(str(number))),
-    "bigdecimal": lambda number: _carry(BigDecimal(str(number))),
-    "datetime": lambda time: _carry(_to_joda(time)),
+    "float": lambda number: carry(Float(number)),
+    "biginteger": lambda number: carry(BigInteger(str(number))),
+    "bigdecimal": lambda number: carry(BigDecimal(str(number))),
+    "datetime": lambda time: carry(_to_joda(time)),
     "bytearray": StringUtil.toBytes,
     "map value": _in_map,
 }  # type: Dict[str, Callable[[Any], Any]]

@@ -4,13 +4,12 @@ from __future__ import absolute_import
 
 import sys
 
-from java.lang import Throwable
 from org.apache.pig.impl.util import UDFContext
 from org.apache.pig.scripting.jython import JythonFunction
 
 from pigkit.function.declaration import UNKNOWN
-from pigkit.jython import objects
-from pigkit.jython.namespace import has_left, publish, shared
+from pigkit.jython import objects, private
+from pigkit.jython.namespace import has_own_globals, publish, shared
 from pigkit.options import Signature
 from pigkit.schema import parse_schema, schema_text
 from pigkit.values import Long, Text
@@ -66,11 +65,11 @@ def wrap(declared, function, frame):
     wrapper.__defaults__ = function.__defaults__
     # Only a schema function can leave a field unnamed, so that two calls need no AS. But Pig runs a file
     # that shares its namespace again for each of the many times that it asks one.
-    if field and not declared.check and (field.name or not has_left(frame)):
+    if field and not declared.check and (field.name or not has_own_globals(frame)):
         wrapper.outputSchema = str(field)
     else:
         wrapper.outputSchemaFunction = _publish_schema_function(uses)
-    if has_left(frame):
+    if has_own_globals(frame):
         publish(declared.name, wrapper, frame.f_code.co_filename)
     return wrapper
 
@@ -116,12 +115,9 @@ def _called_by_pig():
     caller = sys._getframe(2).f_back
     if caller is None:
         return True
-    # Python may be what runs Pig, as an embedded script is. Only Java's stack tells, and slowly.
+    # An embedded script is Python code that runs Pig, so only Java's stack tells. Reading that is slow.
     if caller.f_code not in _calls_pig:
-        stack = [(call.getClassName(), call.getMethodName()) for call in Throwable().getStackTrace()]
-        calls = [call for call in stack if "org.python.core" not in call[0] and call[1] != "call_function"]
-        wrapper = [method.startswith("pigkit_wrapper") for _, method in calls].index(True)
-        _calls_pig[caller.f_code] = calls[wrapper + 1][0].endswith(".JythonFunction")
+        _calls_pig[caller.f_code] = private.pig_called("pigkit_wrapper")
     return _calls_pig[caller.f_code]
 
 

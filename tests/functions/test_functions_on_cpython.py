@@ -167,4 +167,7 @@ def test_a_decorated_class_is_still_a_class():
     as_text = algebraic("chararray")(capped)
     assert [check_algebraic(each, [1, 50]) for each in (capped, quartered, as_text)] == [11, 2.75, "11"]
     assert isinstance(plain(), capped)
-    assert not hasattr(plain, "pigkit")
+    with pytest.raises(TypeError, match="plain has no @algebraic"):
+        check_algebraic(plain, [1])
+    with pytest.raises(TypeError, match="capped takes no options"):
+        capped([1], scale=2)

@@ -118,3 +118,14 @@ def test_a_registered_file_may_import_its_functions_and_use_pigs_own_decorators(
     }
     script = f"{USERS} {LIBRARY} LOAD; b = FOREACH a GENERATE u.size(x) + 0.5f, u.echo(x), ev.email_local(x);"
     assert run_in(pig, tmp_path, files, script)["b"] == [(4.5, "cb@a", "cb")]
+
+
+def test_what_pigkit_assumes_of_private_parts_holds_and_a_broken_assumption_is_named(pig, tmp_path):
+    (tmp_path / "probe.py").write_text(
+        "from pigkit.jython import private\n"
+        "@outputSchema('found:chararray')\ndef probe(name):\n"
+        "    private.check()\n    return str(private.static('org.apache.pig.data.DataType', name))\n"
+    )
+    assert pig.call(tmp_path / "probe.py", "probe", "CHARARRAY") == "55"
+    with pytest.raises(PigError, match=r"assumes that org\.apache\.pig\.data\.DataType has the field GONE"):
+        pig.call(tmp_path / "probe.py", "probe", "GONE")

@@ -1,4 +1,6 @@
-from pigkit import accumulator, algebraic, outputSchema
+from pigkit import accumulator, algebraic, outputSchema, own_namespace
+
+own_namespace()
 
 
 class _Sum(object):

@@ -30,7 +30,7 @@ public abstract class PythonFunction<T> extends EvalFunc<T> {
         this.definition = definition;
     }
 
-    /** A pigkit.jython.adapter.Binding. */
+    /** A pigkit.jython.adapter.JythonBinding. */
     public final PyObject binding() throws IOException {
         if (binding == null) {
             if (definition.length < 2) {
@@ -39,7 +39,7 @@ public abstract class PythonFunction<T> extends EvalFunc<T> {
             PythonFile file = PythonFile.find(definition[0]);
             // Python's files run once, and local mode runs tasks and combiners in threads of one JVM.
             synchronized (PythonFunction.class) {
-                binding = adapterModule(file).__getattr__("Binding").__call__(Py.newString(kind),
+                binding = adapterModule(file).__getattr__("JythonBinding").__call__(Py.newString(kind),
                     texts(Arrays.asList(definition)), new PyUnicode(file.file.getPath()), texts(file.importPath));
             }
         }
