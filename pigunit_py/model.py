@@ -15,8 +15,8 @@ from pigunit_py.errors import PigkitError
 Row = tuple[Any, ...]
 Schema = tuple[Field, ...]
 
-# Is told the schema that the script gives an alias (None if it gives none). Returns the schema to use,
-# and rows whose values fit it. Under no schema, every value is bytes or None.
+# Supplies the rows of a replaced alias. It takes the schema that the script declares for the alias, or None.
+# It returns the schema to use and rows that fit it. With no schema, every value is bytes or None.
 RowSource = Callable[[Schema | None], tuple[Schema | None, Sequence[Row]]]
 
 ALLOWANCES = ("sh", "sql", "storers")
@@ -26,24 +26,29 @@ STORED = "*stored*"  # in Job.aliases, stands for every alias that the script ST
 @dataclass(frozen=True, kw_only=True)
 class Job:
     script: Path | str  # a file of Pig Latin or embedded Python; or the text of Pig Latin
-    folders: Sequence[Path] = ()  # where relative paths are found; the first that has one wins
-    own: Sequence[Path] = ()  # those that are the test's own, where an existing result is no leftover
+    folders: Sequence[Path] = ()  # searched in this order for relative paths
+    own: Sequence[Path] = ()  # the test's own folders: a STORE never ignores a result that exists there
     hidden: Collection[Path] = ()  # entries of those folders that the script must not find
     input: Path | None = None  # $INPUT, unless `params` sets it
     params: Mapping[str, str] = field(default_factory=dict)
     param_files: Sequence[Path] = ()
     # For an alias's first definition: rows, or the Pig Latin statement to put in its place.
     given: Mapping[str, RowSource | str] = field(default_factory=dict)
-    aliases: Sequence[str] = ()  # whose rows to return, each as last defined
+    aliases: Sequence[str] = ()  # return the rows of each one's last definition
     allow: Collection[str] = ()  # of ALLOWANCES
     timeout: float = 60
 
 
 @dataclass(frozen=True)
 class Order:
-    """Says that rows come from ORDER."""
+    """Says that the rows of a relation, or the tuples of a bag, are sorted by ORDER."""
 
-    key: tuple[int, ...] | None  # the columns that hold the whole sort key; None once any of it is gone
+    key: tuple[int, ...] | None  # the columns of the sort key; None if a later step dropped or changed one
+
+
+# The bags that the plan sorts, each under its path through `Field.fields`. (2,) is the bag in column 2,
+# and (2, 0) is the first field of the tuple, or of the bag's tuples, in that column.
+BagOrders = Mapping[tuple[int, ...], Order]
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Relation:
     schema: Schema | None
     order: Order | None
     rows: list[Row]
+    bag_orders: BagOrders = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,17 +65,18 @@ class Store:
 
     alias: str
     location: str  # as the script names it, made absolute
-    name: str  # the same for a person: a relative one starts with ./ or ../
+    name: str  # the location as shown to the user: a relative one starts with ./ or ../
     path: Path  # where it really went, in the scratch folder
     storer: str  # the class's full name
     storer_arguments: tuple[str, ...]
     schema: Schema | None
     order: Order | None
+    bag_orders: BagOrders = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Result:
-    folder: Path  # this run's own, kept until the caller removes it or the engine closes
+    folder: Path  # this run's files, kept until the caller removes it or the engine closes
     output: Path  # what $OUTPUT names, inside `folder`; absent if nothing was put there
     relations: dict[str, Relation]
     stores: list[Store]
@@ -79,12 +86,25 @@ class Result:
     counters: dict[str, dict[str, int]]  # by group and name
     stdout: str  # from DUMP, DESCRIBE, EXPLAIN and print
     log: Path
+    printed: str = ""  # `stdout`, mixed with what functions, loaders and commands wrote to stderr
 
 
-class PigError(PigkitError):
-    """Pig refused the script, or a job failed. Other trouble, such as a timeout, is a plain PigkitError."""
+class RunError(PigkitError):
+    """A script did not run to its end. Raised as such when it times out or its JVM dies."""
 
-    def __init__(self, cause: str, log: Path) -> None:
-        super().__init__(f"{cause}\nFull log: {log}")
+    def __init__(self, cause: str, log: Path, printed: str = "") -> None:
+        super().__init__(cause, log)
         self.cause = cause
         self.log = log
+        self.printed = printed  # kept out of the message, where `pytest.raises(match=...)` would find it
+
+    def __str__(self) -> str:
+        return f"{self.cause}\nFull log: {self.log}"
+
+
+class PigError(RunError):
+    """Pig refused the script, or a job failed."""
+
+    def __init__(self, cause: str, log: Path, printed: str = "", reason: str | None = None) -> None:
+        super().__init__(cause, log, printed)
+        self.reason = cause if reason is None else reason  # the cause without the source lines that it quotes

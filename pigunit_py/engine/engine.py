@@ -13,7 +13,7 @@ from pigunit_py.engine import binstorage, outcome
 from pigunit_py.engine.process import Died, Process
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import STORED, Job, Result
+from pigunit_py.model import STORED, Job, Result, RunError
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script.parameters import pig_parameters
@@ -51,6 +51,8 @@ class Engine:
     def run(self, job: Job) -> Result:
         folder = self._scratch / f"run{next(self._numbers)}"
         folder.mkdir()
+        for name in (outcome.LOG, outcome.PRINTED):
+            (folder / name).touch()
         script = _script_file(job, folder)
         text = script.read_text(encoding="utf-8", errors="replace")
         request = self._request(job, script, text, folder)
@@ -86,6 +88,7 @@ class Engine:
             "folder": str(folder),
             "log": str(folder / outcome.LOG),
             "stdout": str(folder / outcome.STDOUT),
+            "printed": str(folder / outcome.PRINTED),
             "params": pig_parameters(
                 params | dict(job.params), "\n".join(filter(None, [text, *given.values()]))
             ),
@@ -109,11 +112,15 @@ class Engine:
         """Sends the job, and answers the JVM's questions until it has an outcome."""
         process = self.start()
         mistake: Exception | None = None
+        running: str | None = None
         try:
             process.wait_until_ready()
             deadline = time.monotonic() + job.timeout
             process.send(request)
             while "outcome" not in (message := process.receive(deadline - time.monotonic())):
+                if "running" in message:
+                    running = message["running"]
+                    continue
                 try:
                     answer = _answer(message, job, folder)
                 except Exception as error:  # the JVM winds the script up, and stays warm
@@ -121,10 +128,12 @@ class Engine:
                 process.send(answer)
         except TimeoutError:
             self._stop()
-            raise PigkitError(f"The script timed out after {job.timeout:g} seconds.") from None
+            cause = f"The script timed out after {job.timeout:g} seconds{_during(running)}."
+            raise RunError(cause, folder / outcome.LOG, outcome.printed(folder)) from None
         except Died:
             self._stop()
-            raise PigkitError(f"Pig's JVM died while it ran the script.\n{process.last_words()}") from None
+            cause = f"Pig's JVM died{_during(running)}.\n{process.last_words()}".rstrip()
+            raise RunError(cause, folder / outcome.LOG, outcome.printed(folder)) from None
         except BaseException:
             self._stop()
             raise
@@ -132,6 +141,10 @@ class Engine:
             raise mistake
         account: dict[str, Any] = message["outcome"]
         return account
+
+
+def _during(running: str | None) -> str:
+    return f", while Pig ran the job for {running}" if running else ", while no job was running"
 
 
 def _script_file(job: Job, folder: Path) -> Path:

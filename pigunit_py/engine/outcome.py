@@ -9,12 +9,14 @@ from pigkit.schema import Field
 from pigunit_py.engine import binstorage
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.model import STORED, Job, Order, PigError, Relation, Result, Schema, Store
+from pigunit_py.model import STORED, BagOrders, Job, Order, PigError, Relation, Result, Schema, Store
 from pigunit_py.script import failure
 
-LOG, STDOUT, OUTPUT, TEMP = "pig.log", "stdout", "output", "temp"
+LOG, STDOUT, PRINTED, OUTPUT, TEMP = "pig.log", "stdout", "printed", "output", "temp"
 
 _WARNING = re.compile(r"^\S+ \S+ \[.*?\] WARN +(\S+) - (.*)", re.MULTILINE)
+# Pig writes one of these to stderr before and after each STREAM command.
+_STREAM_BANNER = re.compile(r"===== Task Information \w+ =====\n.*?===== +\* \* \* +=====\n", re.DOTALL)
 _REFUSALS = {
     "SH command is not permitted": ("runs a shell command, with `sh` or backticks", "sh"),
     "sql command only support hcat": ("runs `sql`", "sql"),
@@ -37,7 +39,7 @@ def result(job: Job, text: str, folder: Path, outcome: dict[str, Any], workspace
         cause = failure.cause(workspace.as_written(log))
         if job.param_files and "ParamLoader.Parse(" in log:  # Pig gives only the line
             cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
-        raise PigError(cause, folder / LOG)
+        raise PigError(cause, folder / LOG, printed(folder))
 
     by_path = {store["path"]: store for store in outcome["stores"]}
     kept_paths = {path for _, path in outcome.get("kept", ())}
@@ -57,7 +59,13 @@ def result(job: Job, text: str, folder: Path, outcome: dict[str, Any], workspace
         counters=_counters(outcome["counters"], kept_paths),
         stdout=(folder / STDOUT).read_text(encoding="utf-8", errors="replace"),
         log=folder / LOG,
+        printed=printed(folder),
     )
+
+
+def printed(folder: Path) -> str:
+    """What the script and the user's code wrote to stdout and stderr."""
+    return _STREAM_BANNER.sub("", (folder / PRINTED).read_text(encoding="utf-8", errors="replace"))
 
 
 def _check_aliases(job: Job, text: str, outcome: dict[str, Any]) -> None:
@@ -88,20 +96,22 @@ def _warnings(log: str) -> list[str]:
     ]
 
 
-def _order(described: dict[str, Any] | None) -> Order | None:
-    if described is None:
-        return None
-    return Order(None if described["key"] is None else tuple(described["key"]))
+def _orders(store: dict[str, Any]) -> tuple[Order | None, BagOrders]:
+    """The order of the stored rows, and those of the bags inside them."""
+    orders = {tuple(path): Order(None if key is None else tuple(key)) for path, key in store["orders"]}
+    return orders.pop((), None), orders
 
 
 def _relation(store: dict[str, Any]) -> Relation:
     parts = sorted(Path(store["path"]).glob("*-[0-9][0-9][0-9][0-9][0-9]*"))  # a SET can rename "part"
     parts = [part for part in parts if part.suffix != ".crc"]
     rows = [row for part in parts for row in binstorage.decode(part.read_bytes())]
-    return Relation(schema_from(store["schema"]), _order(store["order"]), rows)
+    order, bag_orders = _orders(store)
+    return Relation(schema_from(store["schema"]), order, rows, bag_orders)
 
 
 def _store(store: dict[str, Any], workspace: Workspace, folder: Path) -> Store:
+    order, bag_orders = _orders(store)
     return Store(
         alias=store["alias"],
         location=store["location"],
@@ -110,7 +120,8 @@ def _store(store: dict[str, Any], workspace: Workspace, folder: Path) -> Store:
         storer=store["storer"],
         storer_arguments=tuple(store["arguments"]),
         schema=schema_from(store["schema"]),
-        order=_order(store["order"]),
+        order=order,
+        bag_orders=bag_orders,
     )
 
 

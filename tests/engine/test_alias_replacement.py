@@ -5,7 +5,7 @@ import pytest
 
 from pigkit.schema import parse_schema
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import STORED, Order, PigError
+from pigunit_py.model import STORED, PigError
 
 LOAD = "a= LOAD '/no/such/path'\n  AS (k:chararray, n:int);"
 ROWS = [("x", 3), ("y", 1), ("x", 2)]
@@ -119,23 +119,6 @@ def test_asking_for_an_alias_does_not_change_what_is_stored(run):
     result = run(script, "s", STORED, given={"a": [("a", 1), ("b", 2), ("c", 3)]})
     assert result.relations["top"].rows == [("c", 3), ("b", 2)]
     assert next(result.stores[0].path.glob("part-*")).read_text() == "c\t3\nb\t2\n"
-
-
-@pytest.mark.parametrize(
-    ("steps", "order"),
-    [
-        ("b = DISTINCT a;", None),
-        ("b = LIMIT a 2;", None),
-        ("b = ORDER a BY n DESC, k;", Order((1, 0))),
-        ("s = ORDER a BY n; f = FILTER s BY n > 0; l = LIMIT f 2; b = FOREACH l GENERATE n, k;", Order((0,))),
-        ("s = ORDER a BY n; b = FOREACH s GENERATE k, n AS m, n;", Order((1,))),
-        ("s = ORDER a BY n; b = FOREACH s GENERATE k;", Order(None)),
-        ("s = ORDER a BY n; b = FOREACH s GENERATE (boolean)k, n / 2 AS n;", Order(None)),
-        ("s = ORDER a BY n; b = DISTINCT s;", None),
-    ],
-)
-def test_order_follows_the_plan(run, steps, order):
-    assert run(LOAD + steps, "b", given={"a": ROWS}).relations["b"].order == order
 
 
 @pytest.mark.parametrize(

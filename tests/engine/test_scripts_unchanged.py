@@ -144,3 +144,16 @@ def test_a_failure_names_its_cause(run, script, words):
 def test_a_dump_that_needs_no_job(run):
     result = run(LOAD + "first = LIMIT a 1; DUMP first; b = ORDER a BY n;", "b", files=NUMBERS)
     assert (result.stdout, len(result.relations["b"].rows)) == ("(a,1)\n", 3)
+
+
+def test_what_functions_and_commands_print_is_kept_apart_from_the_log(run):
+    udf = "import sys\ndef f(n):\n    print 'out', n\n    print >>sys.stderr, 'err'\n    return str(6 / n)\n"
+    script = """REGISTER 'u.py' USING jython AS u; a = LOAD 'x' AS (n:int);
+        b = STREAM a THROUGH `sh say.sh` AS (n:int); c = FOREACH b GENERATE u.f(n);"""
+    files = {"u.py": udf, "say.sh": "echo streaming >&2; cat"}
+    result = run(script, "c", files=files, given={"a": [(2,)]})
+    assert sorted(result.printed.splitlines()) == ["err", "out 2", "streaming"]
+    assert result.stdout == "out 2\n"
+    with pytest.raises(PigError) as raised:
+        run(script, "c", given={"a": [(0,)]})
+    assert "out 0\n" in raised.value.printed

@@ -7,11 +7,11 @@ from org.apache.pig.backend.hadoop.datastorage import ConfigurationUtil
 from org.apache.pig.newplan.logical.relational import LOStore
 from org.pigkit.engine import ScratchFileSystem
 
-from . import plans, private
+from . import plans, private, sorting
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List  # noqa: F401
+    from typing import Any, Callable, Dict, List  # noqa: F401
 
 _SCHEMES = (
     "hdfs webhdfs swebhdfs viewfs s3 s3a s3n gs wasb wasbs abfs abfss adl oss cos swift ftp sftp maprfs"
@@ -31,8 +31,9 @@ def confine_file_systems():
 
 
 class Launches(object):
-    def __init__(self, context, allowed):
-        # type: (Any, List[str]) -> None
+    def __init__(self, context, allowed, send):
+        # type: (Any, List[str], Callable[[Dict[str, Any]], None]) -> None
+        self.send = send
         self.context = context
         self.allowed = allowed
         self.stores = []  # type: List[Dict[str, Any]]
@@ -57,11 +58,13 @@ class Launches(object):
 
     def before(self, plan):
         # type: (Any) -> List[Dict[str, Any]]
+        self.send({"running": ", ".join(_named_steps(plan))})
         stores = [operator for operator in plan.getOperators() if isinstance(operator, LOStore)]
-        return [self._describe(plan, store) for store in stores if not store.isTmpStore()]
+        return [self._describe(store) for store in stores if not store.isTmpStore()]
 
     def after(self, stores, stats):
         # type: (List[Dict[str, Any]], Any) -> None
+        self.send({"running": None})
         jobs = [] if stats.isEmbedded() or stats.getJobGraph() is None else stats.getJobGraph().getJobList()
         if not stats.isSuccessful():
             causes = [job.getException() for job in jobs if job.getException()]
@@ -81,8 +84,8 @@ class Launches(object):
         ]
         self.counters.append({"paths": [store.get("path") for store in stores], "counted": counted})
 
-    def _describe(self, plan, store):
-        # type: (Any, Any) -> Dict[str, Any]
+    def _describe(self, store):
+        # type: (Any) -> Dict[str, Any]
         storer = store.getFileSpec().getFuncSpec()
         is_file = isinstance(store.getStoreFunc().getOutputFormat(), FileOutputFormat)
         if not is_file and "storers" not in self.allowed:
@@ -95,8 +98,19 @@ class Launches(object):
             "storer": store.getStoreFunc().getClass().getName(),
             "arguments": list(storer.getCtorArgs() or []),
             "schema": plans.describe_schema(store.getSchema()),
-            "order": plans.describe_order(plan, store),
+            "orders": sorting.orders(store),
         }
+
+
+def _named_steps(plan):
+    # type: (Any) -> List[str]
+    """The plan's aliases, each with the line that defines it."""
+    lines = {}  # type: Dict[str, int]
+    for step in plan.getOperators():
+        alias, location = step.getAlias(), step.getLocation()
+        if alias and location and location.line() > 0:
+            lines[alias] = min(location.line(), lines.get(alias, location.line()))
+    return ["%s (line %d)" % (alias, line) for line, alias in sorted(zip(lines.values(), lines.keys()))]
 
 
 def _watched(engine_class):

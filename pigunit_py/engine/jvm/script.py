@@ -20,7 +20,7 @@ from .launches import Launches
 
 MYPY = False
 if MYPY:
-    from typing import Any, Callable, Dict  # noqa: F401
+    from typing import Any, Dict  # noqa: F401
 
 
 class Grunt(GruntParser):  # type: ignore[misc]
@@ -41,12 +41,12 @@ class Grunt(GruntParser):  # type: ignore[misc]
             self.super__processIllustrate(*arguments)
 
 
-def run(job, ask):
-    # type: (Any, Callable[[Dict[str, Any]], Any]) -> Dict[str, Any]
+def run(job, channel):
+    # type: (Any, Any) -> Dict[str, Any]
     for path in job["own"]:
         ScratchFileSystem.need(path)
     context = _context(job)
-    launches = Launches(context, list(job["allow"]))
+    launches = Launches(context, list(job["allow"]), channel.send)
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
     outcome = {"failed": False}  # type: Dict[str, Any]
     try:
@@ -54,7 +54,7 @@ def run(job, ask):
         if language:
             _run_embedded(context, job["script"], language.name())
         else:
-            _run_pig_latin(context, job, ask, outcome)
+            _run_pig_latin(context, job, channel.ask, outcome)
     except Throwable as error:
         Logger.getLogger("org.apache.pig.Main").error(error.getMessage(), error)
         outcome["failed"] = True

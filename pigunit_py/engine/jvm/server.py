@@ -12,6 +12,7 @@ from java.io import (
 )
 from java.lang import InterruptedException, ProcessBuilder, Runtime, System, Thread
 from java.util.concurrent import LinkedBlockingQueue
+from org.apache.commons.io.output import TeeOutputStream
 from org.apache.hadoop.fs import FileUtil
 from org.apache.log4j import Level, Logger, LogManager, PatternLayout, WriterAppender
 from org.json.simple import JSONValue
@@ -88,20 +89,21 @@ def _serve(channel, scratch):
 def _run_in_new_thread(job, channel, scratch):
     # type: (Any, _Channel, str) -> Dict[str, Any]
     ScratchFileSystem.begin(scratch, job["folder"] + "/elsewhere")
-    stdout, log = [
-        PrintStream(FileOutputStream(job[name], True), True, "UTF-8") for name in ("stdout", "log")
-    ]
+    files = [FileOutputStream(job[name], True) for name in ("stdout", "log", "printed")]
+    stdout, stderr = [PrintStream(TeeOutputStream(file, files[2]), True, "UTF-8") for file in files[:2]]
+    log = PrintStream(files[1], True, "UTF-8")
     System.setOut(stdout)
-    System.setErr(log)
-    sys.stdout, sys.stderr = as_python_file(stdout, "w", 0), as_python_file(log, "w", 0)
+    System.setErr(stderr)
+    sys.stdout, sys.stderr = as_python_file(stdout, "w", 0), as_python_file(stderr, "w", 0)
     LogManager.resetConfiguration()
     Logger.getRootLogger().setLevel(Level.WARN)
     # Only this one says that an input path is missing.
     Logger.getLogger("org.apache.hadoop.mapreduce.lib.jobcontrol.ControlledJob").setLevel(Level.INFO)
     Logger.getRootLogger().addAppender(WriterAppender(PatternLayout("%d [%t] %-5p %c - %m%n"), log))
     outcome = {}  # type: Dict[str, Any]
-    thread = Thread(lambda: outcome.update(script.run(job, channel.ask)), "main")
+    thread = Thread(lambda: outcome.update(script.run(job, channel)), "main")
     thread.start()
     thread.join()
     stdout.close()
+    stderr.close()
     return {"outcome": outcome}

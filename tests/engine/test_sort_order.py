@@ -1,0 +1,56 @@
+import pytest
+
+from pigunit_py.model import Order
+
+LOAD = "a = LOAD 'x' AS (k:chararray, n:int);"
+ROWS = [("x", 3), ("y", 1), ("x", 2)]
+NESTED = "FOREACH (GROUP a BY k) { s = ORDER a BY n DESC; %s }"
+SORTED = "g = " + NESTED % "GENERATE group AS k, s;" + ";"
+
+
+@pytest.mark.parametrize(
+    ("steps", "order"),
+    [
+        ("b = DISTINCT a;", None),
+        ("b = LIMIT a 2;", None),
+        ("b = ORDER a BY n DESC, k;", Order((1, 0))),
+        ("s = ORDER a BY n; f = FILTER s BY n > 0; l = LIMIT f 2; b = FOREACH l GENERATE n, k;", Order((0,))),
+        ("s = ORDER a BY n; b = FOREACH s GENERATE k, n AS m, n;", Order((1,))),
+        ("s = ORDER a BY n; b = FOREACH s GENERATE k;", Order(None)),
+        ("s = ORDER a BY n; b = FOREACH s GENERATE (boolean)k, n / 2 AS n;", Order(None)),
+        ("s = ORDER a BY n; b = DISTINCT s;", None),
+        ("b = FOREACH (GROUP a ALL) { s = ORDER a BY n; GENERATE 0, FLATTEN(s); }", Order((2,))),
+        ("b = " + NESTED % "GENERATE FLATTEN(s);", None),
+    ],
+)
+def test_the_order_of_rows_follows_the_plan(run, steps, order):
+    relation = run(LOAD + steps, "b", given={"a": ROWS}).relations["b"]
+    assert (relation.order, relation.bag_orders) == (order, {})
+
+
+@pytest.mark.parametrize(
+    ("steps", "keys"),
+    [
+        ("b = " + NESTED % "GENERATE a, s, s AS again, COUNT(s);", {(1,): (1,), (2,): (1,)}),
+        ("b = " + NESTED % "f = FILTER s BY n > 0; l = LIMIT f 2; GENERATE l;", {(0,): (1,)}),
+        ("b = " + NESTED % "GENERATE s.n, s.k, s.(n, k) AS both;", {(0,): (0,), (1,): None, (2,): (0,)}),
+        ("b = " + NESTED % "p = FOREACH s GENERATE n, n + 1; GENERATE p;", {(0,): (0,)}),
+        ("b = " + NESTED % "d = DISTINCT s; GENERATE d;", {}),
+        ("b = " + NESTED % "GENERATE FLATTEN(a), (group, s);", {(2, 1): (1,)}),
+        ("b = " + NESTED % "GENERATE (group == 'x' ? s : {}) AS t, (true ? s : a);", {(0,): (1,)}),
+        (SORTED + "b = FOREACH g GENERATE (bag{tuple(chararray, long)})s;", {(0,): None}),
+        (SORTED + "f = FILTER g BY k != ''; b = FOREACH f { l = LIMIT s 1; GENERATE l, k; }", {(0,): (1,)}),
+        (SORTED + "b = JOIN a BY k, g BY k;", {(3,): (1,)}),
+        (SORTED + "b = COGROUP a BY k, g BY k;", {(2, 1): (1,)}),
+        (SORTED + "h = GROUP g ALL; b = FOREACH h GENERATE group, FLATTEN(g);", {(2,): (1,)}),
+        (SORTED + "b = RANK g;", {(2,): (1,)}),
+        (SORTED + "SPLIT g INTO x IF k == 'x', y OTHERWISE; b = UNION x, y;", {(1,): (1,)}),
+        (SORTED + "h = GROUP a BY k; b = UNION g, h;", {}),
+        ("s = ORDER a BY n; b = GROUP s BY k;", {}),
+    ],
+)
+def test_the_order_of_bags_follows_the_plan(run, steps, keys):
+    result = run(f"{LOAD} {steps} STORE b INTO 'out';", "b", given={"a": ROWS})
+    wanted = {path: Order(key) for path, key in keys.items()}
+    assert result.relations["b"].bag_orders == wanted
+    assert result.stores[0].bag_orders == wanted
