@@ -17,11 +17,12 @@ import click
 
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.execution import places, progress, settings
+from pigunit_py.model import Job
 from pigunit_py.rows import parts
 from pigunit_py.runtime import archive, cache, library, modes
 from pigunit_py.runtime.launcher import PIG_MAIN, Launcher
-from pigunit_py.script import failure
-from pigunit_py.script.parameters import parameter_names, pig_parameters
+from pigunit_py.script import failure, misspelling, sources
+from pigunit_py.script.parameters import pig_parameters
 
 KEPT_LOGS = 20
 _SECONDS_TO_STOP_JOBS = 20
@@ -58,7 +59,7 @@ def find(name: str) -> Path:
 
 def run(request: Request, pig: Launcher) -> None:
     pig.java_command()  # with no Java, say so before downloading anything
-    in_files = {name for path in request.param_files for name in _names_in_file(path)}
+    in_files = sources.in_param_files(request.param_files)
     params = {**({} if "PIGKIT" in in_files else {"PIGKIT": str(library.build())}), **request.params}
     output = params.get("OUTPUT")
     on_cluster = modes.on_cluster(pig.mode)
@@ -66,7 +67,10 @@ def run(request: Request, pig: Launcher) -> None:
         raise PigkitError("--overwrite needs -p OUTPUT=FOLDER, and works in local modes only.")
     if output and "," in output:
         raise PigkitError(f"Pig reads the comma in {output!r} as a list, and would store somewhere else.")
-    _warn_of_unused(request.params, request.text)
+    job = Job(
+        script=request.script, folders=[Path.cwd()], params=request.params, param_files=request.param_files
+    )
+    misspelling.check(job, "-p", optional=["OUTPUT"])
 
     with places.scratch() as scratch, contextlib.ExitStack() as guards:
         stored = scratch / "stored"
@@ -78,21 +82,6 @@ def run(request: Request, pig: Launcher) -> None:
         arguments = _arguments(request, pig.mode, pig_parameters(params, request.text))
         _run_pig(request, pig, arguments, scratch)
         _print(stored)
-
-
-def _names_in_file(path: Path) -> list[str]:
-    return re.findall(r"^\s*(\w+)\s*=", path.read_bytes().decode(errors="replace"), re.MULTILINE)
-
-
-def _warn_of_unused(params: Mapping[str, str], text: str) -> None:
-    """With a mistyped name, the script would quietly use its default."""
-    if re.search(r"^\s*(import|run|exec)\s|org\.apache\.pig\.scripting", text, re.IGNORECASE | re.MULTILINE):
-        return  # there is more to the script than can be seen here
-    used = parameter_names(text)
-    for name in sorted(params.keys() - used):
-        click.echo(
-            f"Warning: the script does not use ${name}. {suggestion(name, used - {'PIGKIT'})}", err=True
-        )
 
 
 def _arguments(request: Request, mode: str, parameters: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Digs the cause of a failure out of Pig's and Hadoop's log."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 MAX_LINES = 20
@@ -13,7 +14,7 @@ _FRAME = re.compile(r"\t+(?:at (?:\S+/)?(\S+\(.*\))|\.\.\. \d+ more)\s*")
 _CLASS = r"(?:[a-z]\w*\.)+[\w$]*(?:Exception|Error)"
 _TRACE_START = re.compile(rf'(?:Exception in thread ".*?" )?((?:{_CLASS}(?::|$)|Traceback \().*)')
 _PYTHON = re.compile(r'Traceback \(most recent call last\):|^ *File ".*", line \d+', re.MULTILINE)
-_LOCATION = re.compile(r"<(?:file (.*?), )?line (\d+), column \d+> *")
+_LOCATION = re.compile(r"<(?:file (.*?), )?line (\d+)(?:, column \d+)?> *")
 # Wrappers whose names tell a user nothing.
 _WRAPPER = re.compile(
     r"(?:org\.(?:apache\.pig|apache\.hadoop|pigkit)\.[\w.$]*(?:Exception|Error)"
@@ -37,6 +38,16 @@ _MEANINGS = {
     r'^Encountered .*"\\ufeff': "The file starts with a byte order mark. Save it as UTF-8 without one.",
     r"^Lexical error .*<EOF>": "The last statement lacks its ';', or a quote or bracket is never closed.",
 }
+# The ways in which a message quotes the user's own code. Group 1 is the quotation.
+_QUOTATIONS = (
+    r'((?:^ *(?:File ".*", line \d+.*|\.\.\. \d+ more lines \.\.\.)(?:\n    .*)*\n?)+)',  # Python's frames
+    r"(?:at or near|at input|(?:mismatched|extraneous) input|missing \S+ at) ('.*?)(?= expecting \S+$|$)",
+    r'Encountered:? ("[\s\S]*?)(?= at line \d+, column|\Z)',  # Grunt's parser
+    r'Encountered:.* after : (".*)',  # its lexer
+    r"^[Mm]acro content:([\s\S]*)",
+    r"with arguments ('.*)",
+    r"The command (`[\s\S]*?`) failed",
+)
 _PLATFORM = ("org.apache.pig.", "org.apache.hadoop.", "org.apache.tez.", "org.python.", "java.", "jdk.")
 
 
@@ -61,6 +72,26 @@ def cause(log_text: str) -> str:
     found = _stream_failure(log_text) or _exception(lines) or _last_words(lines)
     meanings = [meaning for sign, meaning in _MEANINGS.items() if re.search(sign, found)]
     return "\n".join([_shorten(found), *meanings])
+
+
+def quotations(cause: str) -> list[tuple[int, int]]:
+    """The spans of a cause that only quote code: the frames of a traceback, and Pig's echo of a statement."""
+    return sorted(found.span(1) for each in _QUOTATIONS for found in re.finditer(each, cause, re.MULTILINE))
+
+
+def says(cause: str, text: str, paths: Iterable[object] = ()) -> bool:
+    """Whether the text is in the cause itself, and not just in quoted code or in one of `paths`.
+
+    Any run of white space matches any other.
+    """
+
+    def spans(words: object) -> list[tuple[int, int]]:
+        return [found.span() for found in re.finditer(r"\s+".join(map(re.escape, str(words).split())), cause)]
+
+    ignored = [*quotations(cause), *(span for path in paths for span in spans(path))]
+    return any(
+        not any(left <= start and end <= right for left, right in ignored) for start, end in spans(text)
+    )
 
 
 def _stream_failure(log_text: str) -> str:

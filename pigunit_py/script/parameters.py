@@ -8,10 +8,11 @@ readers decode Java's `\uXXXX`, which is the one escape that survives the loader
 import enum
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import stack
+from pigunit_py.script.scan import FILE_COMMANDS, PARAMETER_NAME, Kind, Reference, Script
 
 
 class _Place(enum.Enum):
@@ -31,19 +32,6 @@ _FORBIDDEN = {
     _Place.PATH: r"[\s;()]",
 }
 
-_NAME = r"_*[a-zA-Z][a-zA-Z_0-9]*"
-_REFERENCE = re.compile(rf"(?<!\\)\$\{{?({_NAME})")
-_QUOTED = r"'(?:[^'\\]|\\.)*'"
-_TOKEN = re.compile(
-    rf"""--[^\n]* | /\*.*?\*/
-    | %(?:declare|default)[ \t]+(?P<declared>{_NAME})[ \t]*(?P<value>{_QUOTED}|"[^"]*"|`[^`]*`|\S*)
-    | (?:^|(?<=;))[ \t]*(?P<command>set|register|rmf?|mv|cp|mkdir|cd|cat|ls|fs)[ \t]+(?![ \t=,(])
-        (?P<arguments>(?:{_QUOTED}|(?![ \t]--)[^;\n])*)
-    | (?P<text>{_QUOTED}) | (?P<stream>`[^`]*`) | (?P<code>\\?\$\{{?{_NAME})""",
-    re.VERBOSE | re.DOTALL | re.MULTILINE | re.IGNORECASE | re.ASCII,
-)
-_PYTHON_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}|"|')((?:\\.|[^\\])*?)\1""", re.DOTALL)
-
 
 def pig_parameters(params: Mapping[str, str], script_text: str) -> list[str]:
     """The NAME=VALUE strings for Pig's -p, all ASCII.
@@ -51,50 +39,44 @@ def pig_parameters(params: Mapping[str, str], script_text: str) -> list[str]:
     In a string literal a value stays text; outside one it is Pig Latin. A name that the script does not
     use itself, but perhaps a file that it imports, is taken for text.
     """
-    places = _places(script_text)
+    script = Script(script_text)
+    places = _places(script)
     spelled = {
         name: _for_script(name, value, places[name] or {_Place.TEXT}) for name, value in params.items()
     }
     if stack.is_before_0_18():
-        return [f"{name}={_for_old_loader(name, value, script_text)}" for name, value in spelled.items()]
+        return [f"{name}={_for_old_loader(name, value, script)}" for name, value in spelled.items()]
     return [f"{name}={_for_loader(value)}" for name, value in spelled.items()]
 
 
-def parameter_names(script_text: str) -> set[str]:
-    """The parameters that a script refers to, outside its comments."""
-    return {name for name, _ in _uses(script_text)}
-
-
-def _uses(script_text: str) -> Iterator[tuple[str, _Place | str]]:
-    """Each reference to a parameter, with its place or the name of the parameter that it helps declare."""
-    if "org.apache.pig.scripting" in script_text:  # embedded Python keeps its Pig Latin in strings
-        sources = [text for _, text in _PYTHON_STRING.findall(script_text)]
-    else:
-        sources = [script_text]
-    for source in sources:
-        for token in _TOKEN.finditer(source):
-            if token.lastgroup:
-                yield from ((name, _place(token)) for name in _REFERENCE.findall(token[token.lastgroup]))
-
-
-def _place(token: re.Match[str]) -> _Place | str:
-    if token["declared"]:
-        return _Place.SHELL if token["value"].startswith("`") else token["declared"]
-    if command := token["command"]:
-        return _Place.SETTING if command.lower() == "set" else _Place.PATH
-    return _Place.TEXT if token["text"] else _Place.STREAM if token["stream"] else _Place.CODE
-
-
-def _places(script_text: str) -> defaultdict[str, set[_Place]]:
+def _places(script: Script) -> defaultdict[str, set[_Place]]:
     """Where each parameter's value lands, also by way of other parameters."""
     places: defaultdict[str, set[_Place]] = defaultdict(set)
-    for name, use in reversed(list(_uses(script_text))):  # a declaration precedes its uses
-        places[name] |= {use} if isinstance(use, _Place) else places[use]
+    for reference in reversed(list(script.references())):  # a declaration precedes its uses
+        declared = _declared(reference)
+        places[reference.name] |= places[declared] if declared else {_place(reference)}
     return places
 
 
+def _declared(reference: Reference) -> str | None:
+    """The parameter whose value this reference becomes part of, in a %declare or %default."""
+    is_copied = reference.statement.command.startswith("%") and reference.token.kind is not Kind.BACKTICKS
+    return reference.statement.tokens[1].text if is_copied else None
+
+
+def _place(reference: Reference) -> _Place:
+    command = reference.statement.command
+    if command.startswith("%"):
+        return _Place.SHELL
+    if command == "set":
+        return _Place.SETTING
+    if command in ("register", *FILE_COMMANDS):
+        return _Place.PATH
+    return {Kind.STRING: _Place.TEXT, Kind.BACKTICKS: _Place.STREAM}.get(reference.token.kind, _Place.CODE)
+
+
 def _for_script(name: str, value: str, places: set[_Place]) -> str:
-    if not re.fullmatch(_NAME, name):
+    if not re.fullmatch(PARAMETER_NAME, name):
         raise PigkitError(f"{name!r} cannot name a parameter. Use a letter, then letters, digits or '_'.")
     if re.search("[\ud800-\udfff]", value):
         raise PigkitError(f"The value of {name} is not valid UTF-8: {value!r}")
@@ -131,10 +113,10 @@ def _for_loader(value: str) -> str:
     return "'" + _ascii(value).replace("'", _escape("\\") + "'") + "'"
 
 
-def _for_old_loader(name: str, value: str, script_text: str) -> str:
+def _for_old_loader(name: str, value: str, script: Script) -> str:
     """Before 0.18 the loader keeps backslashes, and each substitution of the value then drops one level."""
     escaped = re.sub(r"[\\']", r"\\\g<0>", value)
-    if escaped != value and any(each == name and isinstance(use, str) for each, use in _uses(script_text)):
+    if escaped != value and any(each.name == name and _declared(each) for each in script.references()):
         raise PigkitError(
             f"The value of {name} holds a quote, backslash, '$' or line break, which Pig before 0.18 "
             "cannot pass on through %declare or %default."

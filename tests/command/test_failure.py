@@ -1,7 +1,7 @@
 import pytest
 
 from pigunit_py import PigError
-from pigunit_py.script.failure import MAX_LINES, cause
+from pigunit_py.script.failure import MAX_LINES, cause, says
 
 LOAD = "a = LOAD 'rows.tsv' AS (n:int, t:chararray);\n"
 STORE = "\nSTORE b INTO '$OUTPUT';"
@@ -54,3 +54,31 @@ def test_a_jvm_that_never_logged_is_quoted():
     said = "Unrecognized option: -bogus\nError: Could not create the Java Virtual Machine."
     assert cause(said + "\n") == said
     assert cause("") == "Pig failed and gave no reason."
+
+
+@pytest.mark.parametrize(
+    ("script", "real_cause"),
+    [
+        (calling("typo.py"), "NameError"),
+        (f"{LOAD}ASSERT a BY n > 0 'too small';", "line 2"),
+        (f"{LOAD}b = FILTER a 'too small';{STORE}", "line 2"),
+        (f"{LOAD}ASERT a BY n > 0, 'too small';", "Encountered"),
+        (f"{LOAD}DUMP 'too small';", "Encountered"),
+        (f"{LOAD}ASSERT a BY n > 0, 'too small", "Lexical error"),
+        (f"{LOAD}DEFINE m(r) RETURNS void {{ ASSERT $r BY n > 0 'too small'; }};\nm(a);", "macro"),
+        (f"{LOAD}b = STREAM a THROUGH `false 'too small'`;{STORE}", "exit status 1"),
+    ],
+)
+def test_quoted_code_is_not_the_cause(pig, tmp_path, script, real_cause):
+    typo = "@outputSchema('x:int')\ndef f(x):\n    raise ValueErorr('too small')\n"
+    for name, text in {**FILES, "typo.py": typo, "script.pig": script}.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(PigError) as raised:
+        pig.run(tmp_path / "script.pig", folder=tmp_path)
+    assert says(raised.value.cause, real_cause) and not says(raised.value.cause, "too small")
+
+
+def test_a_message_counts_although_the_code_and_the_path_repeat_it():
+    text = 'Traceback:\n  File "/t/bad value/u.py", line 3, in f\n    raise E("bad value")\nE: bad\n value'
+    assert says(text, "bad value") and not says(text, "raise E")
+    assert not says("/t/bad value/x does not exist", "bad value", ["/t/bad value"])

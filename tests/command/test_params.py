@@ -3,7 +3,7 @@ import random
 import pytest
 
 from pigunit_py import PigkitError
-from pigunit_py.script.parameters import parameter_names, pig_parameters
+from pigunit_py.script.parameters import pig_parameters
 
 PIECES = [*"'\"`\\$ \n\t\r;{}#=,)au0é😀", "$P1", "${P2}", "\\u0041", "--", "/*", " as ", "%declare "]
 LOAD = "rows = LOAD 'unused' AS (n:int, text:chararray);\n"
@@ -71,8 +71,3 @@ def test_a_bad_name_is_refused(name):
 
 def test_an_alias_named_like_a_command_is_no_command():
     assert pig_parameters({"X": "a b"}, "set = LOAD '$X';\nls  = LOAD '$X';") == ["X='a b'"]
-
-
-def test_names_leave_out_comments_positions_and_escapes():
-    script = "-- $A\n/* $B */ a = FOREACH b GENERATE $0, '${C}x \\$D', $E; rmf $F -- $G"
-    assert parameter_names(script) == {"C", "E", "F"}

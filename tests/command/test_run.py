@@ -41,14 +41,13 @@ def test_a_run_shows_results_and_progress_and_leaves_no_litter(project, awkward_
         }
     )
     before = project.files()
-    params = ["-p", "INPUT=*.tsv", "-p", f"LABEL={AWKWARD}", "-p", "LABLE=1"]
+    params = ["-p", "INPUT=*.tsv", "-p", f"LABEL={AWKWARD}", "-p", "UNUSED=1"]
     done = project.pigkit("run", "job.pig", *params, PIGKIT_CACHE=awkward_cache, LC_ALL="C")
     assert done.returncode == 0, done.stderr
     assert done.stdout == (
         f"==> loud <==\nA\tabc\t\t{AWKWARD}\nB\tabc\t\t{AWKWARD}\n\n==> plain <==\n1\ta\n2\tb\n"
     )
     assert done.stderr.splitlines() == [
-        "Warning: the script does not use $LABLE. Did you mean 'LABEL'?",
         "Job 1 of 1: a, b",
         "Warning: FIELD_DISCARDED_TYPE_CONVERSION_FAILED, 2 times",
     ]
@@ -171,6 +170,7 @@ def test_an_interrupted_run_leaves_no_process_and_no_half_output(project, stop, 
         (["."], "is a folder"),
         (["job.pig", "-p", "OUTPUT"], "'OUTPUT' has no '='"),
         (["job.pig", "-p", "OUTPUT=a,b"], "would store somewhere else"),
+        (["job.pig", "-p", "OUPUT=out"], "Did you mean 'OUTPUT'?"),
         (["job.pig", "--overwrite"], "--overwrite needs -p OUTPUT"),
         (["job.pig", "-x", "mapreduce", "--docker"], "cannot reach a cluster"),
     ],
