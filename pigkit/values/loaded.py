@@ -80,10 +80,10 @@ def _datetime(value: Any) -> datetime:
     return EPOCH + index(value) * _MILLISECOND
 
 
-def _instant(value: Any) -> int | tuple[int, int]:
+def _instant(value: Any) -> int | complex:
     moment = _datetime(value)
     millis, offset = (moment - EPOCH) // _MILLISECOND, moment.utcoffset()
-    return (millis, offset // _MILLISECOND) if offset else millis
+    return complex(millis, offset // _MILLISECOND) if offset else millis
 
 
 def _untyped(value: Any) -> Any:
@@ -217,7 +217,7 @@ class _Wire(Dialect):
         def packed(values: Sequence[Any]) -> Sequence[Any]:
             try:
                 if code:
-                    return array(code, values).tobytes()
+                    return code, array(code, values).tobytes()
                 if field.type == "chararray" and (text := "\0".join(values)).count("\0") == len(values) - 1:
                     return text
             except (TypeError, ValueError, OverflowError):
@@ -262,6 +262,6 @@ PYTHON = Dialect(
 
 # The values that org.pigkit.Unmarshaller reads: only what `marshal` can write.
 WIRE = _Wire(
-    {**PYTHON.scalars, "datetime": _instant, "bigdecimal": lambda value: str(_decimal(value))},
+    {**PYTHON.scalars, "datetime": _instant, "bigdecimal": lambda value: frozenset([str(_decimal(value))])},
     {**_READY, "datetime": [int]},
 )

@@ -15,8 +15,8 @@ import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.impl.util.UDFContext;
 import org.apache.pig.impl.util.Utils;
 import org.pigkit.Loader;
+import org.pigkit.Schemas;
 import org.pigkit.worker.StreamCall;
-import org.pigkit.worker.StreamSchemas;
 import org.pigkit.worker.Worker;
 
 /** What is decided about one LOAD while Pig plans the job. It reaches the tasks in the UDFContext. */
@@ -35,19 +35,19 @@ public final class LoadPlan {
     public ResourceSchema make(String location, Configuration conf) throws IOException {
         Schema asClause = Utils.getScriptSchema(signature, conf);
         ResourceFieldSchema[] declared = asClause == null ? null : new ResourceSchema(asClause).getFields();
-        String declaredText = declared == null ? null : StreamSchemas.text(declared);
+        String declaredText = declared == null ? null : Schemas.text(declared);
         Map<?, ?> loader = call.describe(conf, Collections.singletonMap("declared", declaredText));
         boolean isDeclared = (Boolean) loader.get("is_declared");
 
         Map<String, ResourceFieldSchema> columns = new LinkedHashMap<>();
-        for (ResourceFieldSchema field : isDeclared ? declared : StreamSchemas.fromPython(loader.get("fields"))) {
+        for (ResourceFieldSchema field : isDeclared ? declared : Schemas.fromPython(loader.get("fields"))) {
             columns.put(field.getName(), field);
         }
         Map<String, Byte> folders = new LinkedHashMap<>();
         if (loader.get("partitions") == null) {
             folders = Partitions.discover(location, conf);
         } else {
-            for (ResourceFieldSchema field : StreamSchemas.fromPython(loader.get("partitions"))) {
+            for (ResourceFieldSchema field : Schemas.fromPython(loader.get("partitions"))) {
                 folders.put(field.getName(), field.getType());
             }
         }
@@ -69,7 +69,7 @@ public final class LoadPlan {
         settings.put("declared", isDeclared ? declaredText : "");
         settings.put("splits", loader.get("splits"));
         settings.put("dot_folders", loader.get("dot_folders"));
-        return StreamSchemas.of(fields);
+        return Schemas.of(fields);
     }
 
     public void choose(int[] indexes) {
@@ -108,7 +108,7 @@ public final class LoadPlan {
     Worker startWorker(Configuration conf) throws IOException {
         Map<String, Object> job = new LinkedHashMap<>();
         job.put("declared", settings.get("declared"));
-        job.put("chosen", StreamSchemas.text(chosen()));
+        job.put("chosen", Schemas.text(chosen()));
         job.put("partitions", new ArrayList<>(partitions().keySet()));
         return call.start(conf, job);
     }

@@ -3,33 +3,26 @@ package org.pigkit.streams;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
-import org.apache.pig.PigWarning;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
-import org.pigkit.Loader;
+import org.pigkit.worker.Task;
 import org.pigkit.worker.Unmarshaller;
 import org.pigkit.worker.Worker;
 
 /** Turns the batches of columns that a loader's worker sends into rows. */
 public final class RowReader extends RecordReader<Void, Tuple> {
-    private static final Log LOG = LogFactory.getLog(Loader.class);
     private static final TupleFactory TUPLES = TupleFactory.getInstance();
-    private static final String SKIPPED = "bad records skipped";
 
     private final LoadPlan plan;
     private final Splits splits;
     private final ResourceFieldSchema[] fields;
     private final List<List<Object>> tables = new ArrayList<>();
     private final Object[][] columns;
-    private TaskAttemptContext context;
     private Worker worker;
     private Feeder feeder;
     private int rowCount;
@@ -48,8 +41,7 @@ public final class RowReader extends RecordReader<Void, Tuple> {
 
     @Override
     public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
-        this.context = context;
-        worker = plan.startWorker(context.getConfiguration());
+        worker = plan.startWorker(context.getConfiguration()).reportingTo(Task.of(context));
         feeder = new Feeder(worker, splits, (CombineFileSplit) split, plan.partitions().keySet(), context);
         Worker.inBackground("feeder", feeder);
     }
@@ -107,21 +99,8 @@ public final class RowReader extends RecordReader<Void, Tuple> {
             for (int i = 0; i < columns.length; i++) {
                 columns[i] = frame.readColumn(fields[i], rowCount, tables.get(i));
             }
-        } else if (kind == Worker.WARNINGS) {
-            frame.enter();
-            ((Map<?, ?>) frame.read(null)).forEach((name, count) -> warn((String) name, (Number) count));
-            for (Object example : frame.readList(null)) {
-                LOG.warn(plan.call.file + ": " + example);
-            }
         } else {
             isDone = true;
         }
-    }
-
-    /** Not through PigHadoopLogger, which counts one at a time and not before a task's first row. */
-    private void warn(String kind, Number count) {
-        PigWarning warning = kind.equals(SKIPPED) ? PigWarning.UDF_WARNING_2 : PigWarning.UDF_WARNING_1;
-        context.getCounter(warning).increment(count.longValue());
-        context.getCounter("pigkit", kind).increment(count.longValue());
     }
 }

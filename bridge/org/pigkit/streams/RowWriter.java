@@ -6,7 +6,7 @@ import java.io.OutputStream;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.pig.data.Tuple;
-import org.pigkit.worker.Pickler;
+import org.pigkit.worker.Batch;
 import org.pigkit.worker.Worker;
 
 /** Sends rows to a storer's worker in batches, while a thread copies its bytes to the part file. */
@@ -15,7 +15,7 @@ public final class RowWriter extends RecordWriter<Void, Tuple> {
 
     private final Worker worker;
     private final Thread copier;
-    private Pickler batch;
+    private Batch batch = new Batch(Batch.Style.FOR_STORERS);
     private volatile Throwable failure;
     private boolean isClosed;
 
@@ -36,12 +36,11 @@ public final class RowWriter extends RecordWriter<Void, Tuple> {
 
     @Override
     public void write(Void key, Tuple row) throws IOException {
-        if (batch == null) {
-            batch = new Pickler();
-            batch.beginList();
+        if (!batch.takes(row)) {
+            send(false);
         }
-        batch.write(row);
-        if (batch.size() >= BATCH_BYTES) {
+        batch.add(row);
+        if (batch.bytes() >= BATCH_BYTES) {
             send(false);
         }
     }
@@ -56,11 +55,10 @@ public final class RowWriter extends RecordWriter<Void, Tuple> {
     }
 
     private void send(boolean isLast) throws IOException {
-        Pickler rows = batch;
-        batch = null;
+        Batch rows = batch;
+        batch = new Batch(Batch.Style.FOR_STORERS);
         try {
-            if (rows != null) {
-                rows.endList();
+            if (rows.size() > 0) {
                 worker.send(Worker.DATA, rows);
             }
             if (isLast) {

@@ -14,15 +14,19 @@ import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.data.BagFactory;
 import org.apache.pig.data.DataByteArray;
 import org.apache.pig.data.DataType;
+import org.apache.pig.data.NonSpillableDataBag;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
 import org.joda.time.DateTime;
 import org.joda.time.DateTimeZone;
 import org.joda.time.chrono.ISOChronology;
+import org.pigkit.Schemas;
 
-/** Reads version 2 of Python's `marshal` format as Pig's values. Python has checked their types. */
+/** Reads Pig's values and batches, which pigkit/worker/batch.py describes. Python has checked their types. */
 public final class Unmarshaller {
-    private static final int DIGIT_BITS = 15;
+    static final int DIGIT_BITS = 15;
+    /** Pig tracks every bag that can spill, which costs more than a small bag is worth. */
+    public static final int SMALL_BAG = 100;
     private static final TupleFactory TUPLES = TupleFactory.getInstance();
 
     private final byte[] bytes;
@@ -39,14 +43,15 @@ public final class Unmarshaller {
         return buffer.getInt();
     }
 
+    /** `table` holds what a coded column's earlier batches have sent. */
     public Object[] readColumn(ResourceFieldSchema field, int count, List<Object> table) {
         switch (bytes[buffer.position()]) {
             case 'u':
                 return readJoined(count);
-            case 's':
-                return readArray(field.getType(), count);
             case '(':
-                return readCoded(field, table);
+                enter();
+                String form = (String) read(null);
+                return form.equals("coded") ? readCoded(field, table) : readArray(form.charAt(0), field.getType(), count);
             default:
                 return readList(field);
         }
@@ -65,15 +70,15 @@ public final class Unmarshaller {
     }
 
     /** Numbers as this machine holds them. */
-    private Object[] readArray(byte type, int count) {
+    private Object[] readArray(char code, byte type, int count) {
         int length = enter();
         ByteBuffer array = ByteBuffer.wrap(bytes, skip(length), length).order(ByteOrder.nativeOrder());
         Object[] column = new Object[count];
         for (int i = 0; i < count; i++) {
-            if (type == DataType.DOUBLE) {
-                column[i] = array.getDouble();
+            if (code == 'd') {
+                column[i] = real(array.getDouble(), type);
             } else {
-                column[i] = whole(type == DataType.INTEGER ? array.getInt() : array.getLong(), type);
+                column[i] = whole(code == 'i' ? array.getInt() : array.getLong(), type);
             }
         }
         return column;
@@ -81,7 +86,6 @@ public final class Unmarshaller {
 
     /** Where the table's new entries start, those entries, and a code for each row. */
     private Object[] readCoded(ResourceFieldSchema field, List<Object> table) {
-        enter();
         table.subList((Integer) read(null), table.size()).clear();
         table.addAll(Arrays.asList(readList(field)));
         Object[] column = new Object[enter() / 4];
@@ -115,17 +119,20 @@ public final class Unmarshaller {
             case 'l':
                 return readDigits(type);
             case 'g':
-                double number = buffer.getDouble();
-                return type == DataType.FLOAT ? (Object) (float) number : (Object) number;
+                return real(buffer.getDouble(), type);
+            case 'y':
+                return new DateTime((long) buffer.getDouble(), DateTimeZone.forOffsetMillis((int) buffer.getDouble()));
+            case '>':
+                buffer.getInt();
+                return new BigDecimal((String) read(null));
             case 'u':
                 int length = buffer.getInt();
-                String text = new String(bytes, skip(length), length, StandardCharsets.UTF_8);
-                return type == DataType.BIGDECIMAL ? new BigDecimal(text) : text;
+                return new String(bytes, skip(length), length, StandardCharsets.UTF_8);
             case 's':
                 int start = skip(buffer.getInt());
                 return new DataByteArray(bytes, start, buffer.position());
             case '(':
-                return type == DataType.DATETIME ? readZonedTime() : readTuple(field);
+                return readTuple(field);
             case '[':
                 return readBag(inner(field, 0));
             case '{':
@@ -133,6 +140,10 @@ public final class Unmarshaller {
             default:
                 throw new IllegalStateException("the Python worker sent a value of unknown kind " + tag);
         }
+    }
+
+    private static Object real(double number, byte type) {
+        return type == DataType.FLOAT ? (Object) (float) number : (Object) number;
     }
 
     private static Object whole(long number, byte type) {
@@ -167,12 +178,6 @@ public final class Unmarshaller {
         return number.bitLength() < Long.SIZE ? whole(number.longValue(), type) : number;
     }
 
-    private DateTime readZonedTime() {
-        buffer.getInt();
-        long millis = ((Number) read(null)).longValue();
-        return new DateTime(millis, DateTimeZone.forOffsetMillis((Integer) read(null)));
-    }
-
     private Tuple readTuple(ResourceFieldSchema field) {
         int size = buffer.getInt();
         List<Object> values = new ArrayList<>(size);
@@ -188,7 +193,7 @@ public final class Unmarshaller {
         for (int i = 0; i < size; i++) {
             rows.add((Tuple) read(row));
         }
-        return BagFactory.getInstance().newDefaultBag(rows);
+        return size <= SMALL_BAG ? new NonSpillableDataBag(rows) : BagFactory.getInstance().newDefaultBag(rows);
     }
 
     private Map<String, Object> readMap(ResourceFieldSchema value) {
@@ -201,7 +206,7 @@ public final class Unmarshaller {
     }
 
     private static ResourceFieldSchema inner(ResourceFieldSchema field, int index) {
-        ResourceFieldSchema[] fields = StreamSchemas.inside(field);
+        ResourceFieldSchema[] fields = Schemas.inside(field);
         return index < fields.length ? fields[index] : null;
     }
 

@@ -10,12 +10,19 @@ import java.io.Reader;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigHadoopLogger;
+import org.apache.pig.data.DataBag;
+import org.apache.pig.data.Tuple;
 
-/** A Python process, and the frames that cross to it. pigkit/worker/main.py has the protocol. */
+/** A Python process, and the frames that cross to it. pigkit/worker/channel.py has the protocol. */
 public final class Worker implements Closeable {
     public static final byte JOB = 'J', FILE = 'F', DATA = 'D', END = 'E', DAMAGED = 'X', DONE = 'Z';
-    public static final byte VALUE = 'V', WARNINGS = 'W', FAILED = '!';
+    public static final byte VALUE = 'V';
+    private static final byte REPORT = 'R', FAILED = '!';
 
+    private static final Log LOG = LogFactory.getLog(PigHadoopLogger.class);
     private static final String GREETING = "\0pigkit\0";
     private static final int STDERR_KEPT = 2000;
     // Written so that any Python, however old, can parse it. Without .pyc files, each start takes twice as long.
@@ -30,6 +37,7 @@ public final class Worker implements Closeable {
     private final DataInputStream input;
     private final StringBuffer stderr = new StringBuffer();
     private final Thread stderrCopier;
+    private volatile Task task = Task.NONE;
     private boolean greeted;
     private volatile Throwable abortCause;
 
@@ -63,20 +71,21 @@ public final class Worker implements Closeable {
         return thread;
     }
 
+    /** Says where the worker's counters and signs of life go. */
+    public Worker reportingTo(Task task) {
+        this.task = task;
+        return this;
+    }
+
     public void send(byte kind, byte[] bytes, int offset, int length) throws IOException {
         output.writeByte(kind);
         output.writeInt(length);
         output.write(bytes, offset, length);
     }
 
-    public void send(byte kind, Pickler pickle) throws IOException {
-        send(kind, pickle.finish(), 0, pickle.size());
-    }
-
     public void send(byte kind, Object value) throws IOException {
-        Pickler pickle = new Pickler();
-        pickle.write(value);
-        send(kind, pickle);
+        Marshaller frame = value instanceof Marshaller ? (Marshaller) value : new Marshaller().write(value);
+        send(kind, frame.bytes(), 0, frame.size());
     }
 
     public void flush() throws IOException {
@@ -86,18 +95,11 @@ public final class Worker implements Closeable {
     /** The next frame's kind. Throws the worker's reason if it has failed or died. */
     public byte receive() throws IOException {
         byte kind;
-        try {
-            awaitGreeting();
-            kind = input.readByte();
-            size = input.readInt();
-            if (size > payload.length) {
-                payload = new byte[Math.max(size, 2 * payload.length)];
-            }
-            input.readFully(payload, 0, size);
-        } catch (IOException e) {
-            throw death();
+        while ((kind = receiveFrame()) == REPORT) {
+            report((Tuple) value().read(null));
         }
         if (kind == FAILED) {
+            awaitExit();  // so that all it printed is in the log
             close();
             throw new IOException(name + ": " + value().read(null));
         }
@@ -105,6 +107,31 @@ public final class Worker implements Closeable {
             awaitExit();
         }
         return kind;
+    }
+
+    private void report(Tuple report) throws IOException {
+        task.progress();
+        for (Tuple counter : (DataBag) report.get(0)) {
+            task.count((String) counter.get(0), (String) counter.get(1), ((Number) counter.get(2)).longValue());
+        }
+        for (Tuple message : (DataBag) report.get(1)) {
+            LOG.warn(name + ": " + message.get(0));
+        }
+    }
+
+    private byte receiveFrame() throws IOException {
+        try {
+            awaitGreeting();
+            byte kind = input.readByte();
+            size = input.readInt();
+            if (size > payload.length) {
+                payload = new byte[Math.max(size, 2 * payload.length)];
+            }
+            input.readFully(payload, 0, size);
+            return kind;
+        } catch (IOException e) {
+            throw death();
+        }
     }
 
     public Unmarshaller value() {

@@ -1,4 +1,4 @@
-package org.pigkit.worker;
+package org.pigkit;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -8,18 +8,20 @@ import org.apache.pig.ResourceSchema;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.DataType;
 import org.apache.pig.data.Tuple;
+import org.apache.pig.impl.logicalLayer.schema.Schema;
 
-/** Carries schemas to and from a worker. Pig's own parser would refuse a column named `group`. */
-public final class StreamSchemas {
+/** Carries schemas between Pig and `pigkit.schema.Field`. Pig's own parser would refuse a column named `group`. */
+public final class Schemas {
     private static final ResourceFieldSchema[] NONE = {};
 
-    private StreamSchemas() {}
+    private Schemas() {}
 
     public static ResourceSchema of(ResourceFieldSchema... fields) {
         return new ResourceSchema().setFields(fields);
     }
 
-    static ResourceFieldSchema[] inside(ResourceFieldSchema field) {
+    /** A tuple's fields, a bag's one tuple, or a map's one value; none where the schema leaves them open. */
+    public static ResourceFieldSchema[] inside(ResourceFieldSchema field) {
         boolean isOpen = field == null || field.getSchema() == null || field.getSchema().getFields() == null;
         return isOpen ? NONE : field.getSchema().getFields();
     }
@@ -42,6 +44,10 @@ public final class StreamSchemas {
     }
 
     /** As `pigkit.schema.parse_schema` reads it. */
+    public static String text(Schema schema) {
+        return text(new ResourceSchema(schema).getFields());
+    }
+
     public static String text(ResourceFieldSchema[] fields) {
         List<String> texts = new ArrayList<>();
         for (ResourceFieldSchema field : fields) {
@@ -55,7 +61,9 @@ public final class StreamSchemas {
             case DataType.TUPLE:
                 return "(" + text(inside(field)) + ")";
             case DataType.BAG:
-                return "{" + text(inside(field)) + "}";
+                ResourceFieldSchema[] row = inside(field);
+                boolean lacksTuple = row.length > 1 || (row.length == 1 && row[0].getType() != DataType.TUPLE);
+                return lacksTuple ? "{(" + text(row) + ")}" : "{" + text(row) + "}";
             case DataType.MAP:
                 return "[" + text(inside(field)) + "]";
             case DataType.NULL:

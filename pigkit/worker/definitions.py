@@ -1,0 +1,33 @@
+"""Finds the loader or storer that a script names."""
+
+from __future__ import annotations
+
+from pigkit.streams.errors import StreamError
+from pigkit.worker.files import run_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def find_definition(job: dict[str, Any], kind: type[Any]) -> tuple[Any, dict[str, str]]:
+    """The loader or storer that the script names, and the options that it gives."""
+    module = run_file(job["path"], job["folders"])
+    found = {name: value for name, value in vars(module).items() if isinstance(value, kind)}
+    own = [name for name, value in found.items() if value.function.__module__ == module.__name__]
+    names, options = own or list(found), job["arguments"]
+    if options and "=" not in options[0]:
+        names, options = options[:1], options[1:]
+    if len(names) == 1 and names[0] in found:
+        return found[names[0]], _as_options(options)
+    role = kind.__name__.lower()
+    if not found:
+        raise StreamError(f"the file has no function marked with @{role}(...)")
+    raise StreamError(f"the second argument names a {role} ({', '.join(found)}), or is an option, name=value")
+
+
+def _as_options(arguments: list[str]) -> dict[str, str]:
+    for argument in arguments:
+        if "=" not in argument:
+            raise StreamError(f"an option is written name=value, not '{argument}'")
+    return {name.strip(): value for name, _, value in (each.partition("=") for each in arguments)}

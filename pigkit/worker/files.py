@@ -1,0 +1,24 @@
+"""Runs the Python files that a script names."""
+
+from __future__ import annotations
+
+import sys
+from types import ModuleType
+
+
+class _CacheOnlyPigkit:
+    """Finds no module. It keeps __pycache__ out of the user's folders, yet lets pigkit start fast."""
+
+    @staticmethod
+    def find_spec(name: str, path: object, target: object = None) -> None:
+        sys.dont_write_bytecode = not name.startswith("pigkit.")
+
+
+def run_file(path: str, folders: list[str]) -> ModuleType:
+    sys.path[:0] = folders
+    sys.meta_path.insert(0, _CacheOnlyPigkit)
+    module = sys.modules["__pigkit_file__"] = ModuleType("__pigkit_file__")
+    module.__file__ = path
+    with open(path, "rb") as file:
+        exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
+    return module

@@ -1,0 +1,44 @@
+"""The tasks that describe and run a storer.
+
+To store, Java sends DATA batches of rows, and DONE. Python sends the part file as DATA.
+"""
+
+from __future__ import annotations
+
+from marshal import loads
+
+from pigkit.schema import parse_schema
+from pigkit.streams.definitions import Rows, Storer
+from pigkit.streams.errors import StreamError
+from pigkit.worker.batch import rows_of
+from pigkit.worker.channel import DATA, VALUE, Channel
+from pigkit.worker.definitions import find_definition
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+
+def describe(job: dict[str, Any], channel: Channel) -> None:
+    storer, options = find_definition(job, Storer)
+    storer.bind(options)
+    channel.send_value(VALUE, {"suffix": storer.suffix})
+
+
+def run(job: dict[str, Any], channel: Channel) -> None:
+    def batches() -> Iterator[list[tuple[Any, ...]]]:
+        while (frame := channel.receive())[0] == DATA:
+            yield rows_of(loads(frame[1]))
+
+    rows = Rows(parse_schema(job["schema"]), batches())
+    pending = bytearray()
+    storer, options = find_definition(job, Storer)
+    for chunk in storer.chunks(rows, options):
+        pending += chunk
+        if len(pending) >= 64 << 10:
+            channel.send(DATA, bytes(pending))
+            pending.clear()
+    if next(rows.batches(), None):
+        raise StreamError("the storer returned before it had read all the rows")
+    channel.send(DATA, bytes(pending))
