@@ -10,9 +10,10 @@ from pathlib import Path
 
 import click
 
+from pigunit_py import settings
 from pigunit_py.errors import PigkitError
 from pigunit_py.execution import places
-from pigunit_py.runtime import cache, image, installation, java, launcher
+from pigunit_py.runtime import cache, image, java, launcher
 from pigunit_py.script import failure
 
 _OLDEST_PYTHON = (3, 9)
@@ -27,11 +28,8 @@ def command() -> None:
     healthy = _show("Cache", _cache) & _show("Java", _java) and _show("Pig", _pig)
     healthy &= _show("Python", _python)
     _show("Docker", _docker, verdict="unavailable (only --docker needs it)")
-    for name in sorted(name for name in os.environ if name.startswith("PIGKIT_")):
-        # A mirror's URL may hold a password, and this report gets pasted into messages.
-        click.echo(
-            f"{'Setting':8}{name}" + (" is set" if "@" in os.environ[name] else f"={os.environ[name]}")
-        )
+    for line in settings.described():
+        click.echo(f"{'Setting':8}{line}")
     sys.exit(0 if healthy else 1)
 
 
@@ -86,7 +84,7 @@ def _pig() -> str:
     if process.returncode:
         raise PigkitError(f"A small job failed.\n{failure.cause(log)}")
     return (
-        f"{printed.strip().strip('()')}: a small job ran\n{installation.home() or 'pinned jars in the cache'}"
+        f"{printed.strip().strip('()')}: a small job ran\n{settings.pig_home() or 'pinned jars in the cache'}"
     )
 
 
@@ -110,7 +108,7 @@ DUMP found;
 
 def _python() -> str:
     report = f"{platform.python_version()}, {sys.executable}"
-    if chosen := os.environ.get("PIGKIT_PYTHON"):
+    if chosen := settings.python():
         version = _ask(chosen, "-c", "import platform; print(platform.python_version())").strip()
         if tuple(map(int, version.split(".")[:2])) < _OLDEST_PYTHON:
             raise PigkitError(f"PIGKIT_PYTHON is Python {version}, and loaders need 3.9 or newer.")

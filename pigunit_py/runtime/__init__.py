@@ -1,1 +1,9 @@
-"""Gets Java, the jars and the library, and starts a JVM with them."""
+"""Gets Java, the jars and the library, and starts Pig with them. Runs on Python 3.
+
+Each step imports only those above it:
+
+    jars                  sources, records, pruning, cache, stack, repository, jars
+    any JVM               java, watchdog, image, docker, jvm
+    what a JVM builds     tools, relocation, compiler, bundled, library, export
+    Pig's JVM             cluster, installation, modes, archive, launcher
+"""

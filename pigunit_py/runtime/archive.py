@@ -25,7 +25,7 @@ def java_options(
 ) -> Iterator[list[str]]:
     """Options for a JVM that is started, and has ended, within the block."""
     class_path = [*class_path_first, *launcher.class_path()]
-    is_new_enough = launcher.confined or java.feature_version() >= 17
+    is_new_enough = launcher.java_version() >= 17
     if not is_new_enough or not all(map(Path.is_file, class_path)):
         yield []
         return
@@ -51,6 +51,7 @@ def _build(archive: Path, listed: Path, launcher: Launcher, class_path_first: Se
             cwd=archive.parent,
             java_options=["-Dpython.cachedir.skip=true", *options],
             class_path_first=class_path_first,
+            library_folder=archive.parent,  # which has no jar
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

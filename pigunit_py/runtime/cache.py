@@ -1,17 +1,18 @@
-"""The per-user cache, whose entries are either whole or absent."""
+"""The per-user cache, in which an entry appears whole or not at all, and is made again if it is damaged."""
 
 import contextlib
 import hashlib
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-import platformdirs
-
+from pigunit_py import settings
 from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import pruning, records
 
 # REGISTER takes no space, a class path no colon, and Hadoop reads several other marks as patterns.
 _PLAIN_PATH = re.compile(r"[\w/.+@=-]+", re.ASCII)
@@ -19,13 +20,11 @@ _PLAIN_PATH = re.compile(r"[\w/.+@=-]+", re.ASCII)
 
 def location() -> Path:
     """Where the cache is."""
-    return (
-        Path(os.environ.get("PIGKIT_CACHE") or platformdirs.user_cache_dir("pigkit")).expanduser().absolute()
-    )
+    return settings.cache_folder()
 
 
 def root() -> Path:
-    """The cache by a name that Pig can take: its own, or else that of a link to it."""
+    """The cache's path, or that of a link to it if the path has characters that Pig cannot take."""
     folder = location()
     if _PLAIN_PATH.fullmatch(str(folder)):
         return folder
@@ -47,22 +46,48 @@ def plain_temporary_folder() -> Path:
     return Path(folder if _PLAIN_PATH.fullmatch(folder) else "/tmp")
 
 
+def find(name: str) -> Path | None:
+    """The cached file or folder `name`, unless it is absent or damaged."""
+    path = root() / name
+    pruning.hold(path)
+    return path if records.matches(path) else None
+
+
 def entry(name: str, make: Callable[[Path], object]) -> Path:
-    """The cached file or folder `name`. If it is absent, one process calls `make` with a path to write."""
+    """The cached file or folder `name`. If there is none, one process calls `make` with a path to write."""
+    if found := find(name):
+        return found
     final = root() / name
-    if os.path.exists(final):
-        return final
     with lock(name):
-        if not final.exists():
-            workshop = Path(f"{final}.partial")
-            shutil.rmtree(workshop, ignore_errors=True)  # left by a process that was killed
-            workshop.mkdir()
-            try:
-                make(workshop / final.name)
-                (workshop / final.name).rename(final)
-            finally:
-                shutil.rmtree(workshop)
+        if not find(name):
+            _make(final, make)
+            pruning.hold(final)
+            pruning.prune(root())
     return final
+
+
+def _make(final: Path, make: Callable[[Path], object]) -> None:
+    if os.path.lexists(final) and os.path.exists(f"{final}{records.SUFFIX}"):
+        print(f"{final} in the cache is damaged. Making it again.", file=sys.stderr, flush=True)
+    workshop = Path(f"{final}.partial")
+    shutil.rmtree(workshop, ignore_errors=True)  # left by a process that was killed
+    with _writing():
+        workshop.mkdir()
+    try:
+        make(workshop / final.name)
+        with _writing():
+            records.write(final, workshop / final.name)
+            if os.path.lexists(final):  # renaming cannot replace a folder
+                final.rename(workshop / f"{final.name}.damaged")
+            (workshop / final.name).rename(final)
+    finally:
+        shutil.rmtree(workshop)
+
+
+def adopt(path: Path) -> None:
+    """Makes an entry of a file that is already in its place, and that the caller has checked."""
+    with contextlib.suppress(OSError):  # a read-only cache still serves
+        records.write(path, path)
 
 
 @contextlib.contextmanager

@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pigunit_py.runtime import cache, jars, stack, tools
-from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.runtime.jvm import Jvm
 
 JYTHON_MAIN = "org.python.util.jython"
-SOURCE_TIME = 1_577_880_000  # a class records it, and Jython ignores the class if the source has another
+# Jython uses a compiled class only if its source has the same time as when it was compiled.
+SOURCE_TIME = 1_577_880_000
 
+_ECJ_MAIN = "org.eclipse.jdt.internal.compiler.batch.Main"
 _PURPOSE = "compile pigkit's own classes"
 _COMPILE_MODULES = "import py_compile, sys\nfor name in sys.argv[1:]: py_compile.compile(name, doraise=True)"
 
@@ -23,14 +25,12 @@ def classes(sources: Sequence[Path]) -> Path:
         folder.mkdir()
         arguments = ["-8", "-g", "-nowarn", "-proc:none", "-encoding", "UTF-8"]
         arguments += ["-cp", class_path, "-d", str(folder), *map(str, sources)]
-        tools.run(
-            _PURPOSE, "compiler", "org.eclipse.jdt.internal.compiler.batch.Main", arguments, folder, sources
-        )
+        tools.run(_PURPOSE, jars.fetch("compiler"), _ECJ_MAIN, arguments, folder, reads=sources)
 
     return cache.entry(f"classes/{cache.fingerprint(each.read_bytes() for each in sources)}", compile_into)
 
 
-def jython_classes(modules: Mapping[str, Path], pig: Launcher | None = None) -> dict[str, Path]:
+def jython_classes(modules: Mapping[str, Path], pig: Jvm | None = None) -> dict[str, Path]:
     """The `$py.class` files of modules, each by its name in a jar, which spare Jython a slow compilation.
 
     They suit the Jython that `pig` has, or else the default one. Any other Jython reads the source.
@@ -41,7 +41,7 @@ def jython_classes(modules: Mapping[str, Path], pig: Launcher | None = None) -> 
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             os.utime(shutil.copy(source, folder / name), (SOURCE_TIME, SOURCE_TIME))
         arguments = ["-c", _COMPILE_MODULES, *modules]
-        tools.run(_PURPOSE, None if pig else stack.DEFAULT, JYTHON_MAIN, arguments, folder, launcher=pig)
+        tools.run(_PURPOSE, [] if pig else jars.fetch(stack.DEFAULT), JYTHON_MAIN, arguments, folder, jvm=pig)
 
     parts: list[str | bytes] = [path.name for path in pig.class_path()] if pig else []
     parts += [jar.sha256 for jar in stack.pinned(stack.DEFAULT) if "jython" in jar.coordinate]

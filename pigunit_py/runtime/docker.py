@@ -1,4 +1,4 @@
-"""Starts the JVM in a container, where every path that it is given keeps its name."""
+"""Runs a command in a container that has no network, and where each mounted path is as it is outside."""
 
 import contextlib
 import csv
@@ -10,56 +10,44 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pigunit_py.runtime import cache, image, installation, modes
-from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.runtime import cache, image
 
 LABEL = "org.pigkit.owner"  # the id of the process that started a container
 
 
-class DockerLauncher(Launcher):
-    """Starts Java in a container that has no network."""
+def new_name() -> str:
+    return f"pigkit-{uuid.uuid4().hex[:12]}"
 
-    confined = True
 
-    def java_command(self) -> list[str]:
-        return ["java", "-Dpigkit.python=python3", *self._options_for_pig()]
-
-    def class_path(self) -> list[Path]:
-        return modes.class_path(self.mode, installation.class_path(), image.JAVA_VERSION)
-
-    def _temporary_options(self, folder: Path | None) -> list[str]:
-        # Grunt quits without a word if it cannot write its history to the home folder.
-        return [*super()._temporary_options(folder), f"-Duser.home={folder or '/tmp'}"]
-
-    @contextlib.contextmanager
-    def _process(
-        self,
-        command: list[str],
-        cwd: Path,
-        env: dict[str, str],
-        reads: Sequence[Path],
-        writes: Sequence[Path],
-        temporary: Path | None,
-        popen_options: dict[str, Any],
-    ) -> Iterator["subprocess.Popen[bytes]"]:
-        image.engine()
-        name = f"pigkit-{uuid.uuid4().hex[:12]}"
-        mounts = _mounts([cache.root(), *reads], [cwd, *writes, *filter(None, [temporary])])
-        # A read-only root makes a STORE outside the mounts fail, not vanish with the container.
-        run = ["docker", "run", "--rm", "--interactive", "--init", "--pull=never", "--read-only"]
-        run += ["--network=none", "--hostname=localhost", "--log-driver=none", *_user()]
-        run += [f"--name={name}", f"--label={LABEL}={os.getpid()}", f"--workdir={cwd.absolute()}"]
-        run += [f"--mount={_bind(path, writable)}" for path, writable in mounts.items()]
-        run += [f"--env={key}={value}" for key, value in _environment(env).items()]
-        if temporary is None and Path("/tmp") not in mounts:
-            run.append("--volume=/tmp")
-        if not {"stdin", "stdout", "stderr"} & popen_options.keys() and os.isatty(0) and os.isatty(1):
-            run.append("--tty")
-        with subprocess.Popen([*run, image.ensure(), *command], **popen_options) as client:
-            try:
-                yield client
-            finally:
-                _remove(name, client)
+@contextlib.contextmanager
+def run(
+    name: str,
+    command: list[str],
+    cwd: Path,
+    env: dict[str, str],
+    reads: Sequence[Path],
+    writes: Sequence[Path],
+    temporary: Path | None,
+    popen_options: dict[str, Any],
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Docker's client, attached to a container that is removed when the block ends."""
+    image.engine()
+    mounts = _mounts([cache.root(), *reads], [cwd, *writes, *filter(None, [temporary])])
+    # A read-only root makes a STORE outside the mounts fail, not vanish with the container.
+    options = ["--rm", "--interactive", "--init", "--pull=never", "--read-only"]
+    options += ["--network=none", "--hostname=localhost", "--log-driver=none", *_user()]
+    options += [f"--name={name}", f"--label={LABEL}={os.getpid()}", f"--workdir={cwd.absolute()}"]
+    options += [f"--mount={_bind(path, writable)}" for path, writable in mounts.items()]
+    options += [f"--env={key}={value}" for key, value in _environment(env).items()]
+    if temporary is None and Path("/tmp") not in mounts:
+        options.append("--volume=/tmp")
+    if not {"stdin", "stdout", "stderr"} & popen_options.keys() and os.isatty(0) and os.isatty(1):
+        options.append("--tty")
+    with subprocess.Popen(["docker", "run", *options, image.ensure(), *command], **popen_options) as client:
+        try:
+            yield client
+        finally:
+            _remove(name, client)
 
 
 def _remove(name: str, client: "subprocess.Popen[bytes]") -> None:
@@ -84,7 +72,7 @@ def _environment(env: dict[str, str]) -> dict[str, str]:
 
 
 def _mounts(reads: Iterable[Path], writes: Iterable[Path]) -> dict[Path, bool]:
-    """The fewest paths to mount, and whether each is writable. A link brings what it leads to."""
+    """The fewest paths to mount, and whether each is writable. A link's target is mounted too."""
     wanted = {
         Path(spell(path)): writable
         for paths, writable in ((reads, False), (writes, True))

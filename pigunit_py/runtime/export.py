@@ -46,7 +46,7 @@ def _contents() -> dict[str, bytes]:
         for name, content in files.items()
         if name.startswith("loaders/") and b".main()" in content  # a storer alone is no program
     }
-    return files | programs | {"pigkit.jar": (library.build() / "pigkit.jar").read_bytes()}
+    return files | programs | {library.JAR: (library.build() / library.JAR).read_bytes()}
 
 
 def _zip_application(files: Mapping[str, bytes]) -> bytes:
@@ -82,7 +82,7 @@ def _require_room(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """By renaming, so that a running Pig keeps its open jar, and a link's target stays as it is."""
+    """Writes by renaming, so that a running Pig keeps its open jar, and a link's target stays as it is."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     partial.touch(mode=0o777 if path.suffix == ".pyz" else 0o666)

@@ -2,7 +2,6 @@
 
 import functools
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,8 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from pigunit_py import settings
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cache, jars, library, stack
+from pigunit_py.runtime import cache, jars, sources, stack
 
 REPOSITORY = "pigkit-pig"
 JAVA_VERSION = 17  # as in the Dockerfile
@@ -44,9 +44,9 @@ def engine() -> dict[str, Any]:
 
 def name() -> str:
     """The image's name, which changes with all that goes into it."""
-    sources = [path.read_bytes() for path in _sources()]
+    contents = [path.read_bytes() for path in _sources()]
     checksums = [jar.sha256 for jar in stack.pinned(_group())]
-    return f"{REPOSITORY}:{cache.fingerprint([_base(), *sources, *checksums])}"
+    return f"{REPOSITORY}:{cache.fingerprint([_base(), *contents, *checksums])}"
 
 
 def exists(image: str) -> bool:
@@ -69,11 +69,11 @@ def _group() -> str:
 
 
 def _base() -> str:
-    return os.environ.get("PIGKIT_DOCKER_BASE", "")
+    return settings.docker_base() or ""
 
 
 def _sources() -> list[Path]:
-    return [library.DATA / "docker" / each for each in ("Dockerfile", "entrypoint", "pig")]
+    return [sources.DATA / "docker" / each for each in ("Dockerfile", "entrypoint", "pig")]
 
 
 def _build(image: str, class_path: Sequence[Path]) -> None:

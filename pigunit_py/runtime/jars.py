@@ -1,35 +1,49 @@
-"""Downloads pinned jars into the cache."""
+"""Gets jars into the cache: the pinned ones, and any that a user names by its Maven coordinate."""
 
-import contextlib
 import functools
 import hashlib
-import os
-import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import zipfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cache
-from pigunit_py.runtime.stack import Jar, pinned
+from pigunit_py.runtime import cache, stack
+from pigunit_py.runtime.stack import Jar
 
 _AT_ONCE = 4
-
-# Given a file's name and size, yields a function to call with the size of each piece that arrives.
-_Meter = Callable[[str, int], contextlib.AbstractContextManager[Callable[[int], None]]]
 
 
 def fetch(group: str) -> list[Path]:
     """The jars of one table of stacks.toml. Only those not yet cached need the network."""
-    root = cache.root()
-    paths = {jar: root / _entry(jar) for jar in pinned(group)}
-    if missing := [jar for jar, path in paths.items() if not os.path.exists(path)]:
-        _download_all(missing)
-    return list(paths.values())
+    return _fetch_all(stack.pinned(group))
+
+
+def from_maven(coordinate: str) -> Path:
+    """The jar of GROUP:ARTIFACT:VERSION[:CLASSIFIER], without the jars that it depends on."""
+    return _fetch_all([stack.jar(coordinate)])[0]
 
 
 def _entry(jar: Jar) -> str:
-    return f"jars/{jar.sha256[:16]}/{jar.file_name}"
+    return f"jars/{jar.sha256[:16]}/{jar.file_name}" if jar.sha256 else f"jars/unpinned/{jar.path}"
+
+
+def _fetch_all(jars: Sequence[Jar]) -> list[Path]:
+    if missing := [jar for jar in jars if not _is_cached(jar)]:
+        _download_all(missing)
+    root = cache.root()
+    return [root / _entry(jar) for jar in jars]
+
+
+def _is_cached(jar: Jar) -> bool:
+    if cache.find(_entry(jar)):
+        return True
+    # A jar that was copied here by hand has no record, but its pin says whether it is right.
+    path = cache.root() / _entry(jar)
+    if path.is_file() and _checksum(path, "sha256") == jar.sha256:
+        cache.adopt(path)
+        return True
+    return False
 
 
 def _download_all(missing: Sequence[Jar]) -> None:
@@ -45,42 +59,43 @@ def _download_all(missing: Sequence[Jar]) -> None:
     columns = ("{task.description:44}", BarColumn(20), DownloadColumn())
     bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
-    @contextlib.contextmanager
-    def meter(file_name: str, size: int) -> Iterator[Callable[[int], None]]:
-        bar = bars.add_task(file_name, total=size)
-        yield functools.partial(bars.advance, bar)
-        bars.remove_task(bar)
-
     def get(jar: Jar) -> None:
-        cache.entry(_entry(jar), functools.partial(_download, jar, meter))
+        bar = bars.add_task(jar.file_name, total=None)
+
+        def show(done: int, size: int | None) -> None:
+            bars.update(bar, completed=done, total=size)
+
+        try:
+            cache.entry(_entry(jar), functools.partial(_download, jar, show))
+        except PigkitError as error:
+            raise PigkitError(f"Cannot download {jar.coordinate}: {error}") from None
+        bars.remove_task(bar)
 
     with bars, ThreadPool(_AT_ONCE) as pool:
         for _ in pool.imap_unordered(get, missing):
             pass
 
 
-def _download(jar: Jar, meter: _Meter, target: Path) -> None:
-    from jgo.maven import MavenContext, PythonResolver
+def _download(jar: Jar, on_progress: Callable[[int, int | None], None], target: Path) -> None:
+    from pigunit_py.runtime.repository import NotFoundError, Repository  # slow to import
 
-    mirror = os.environ.get("PIGKIT_MAVEN_MIRROR")
-    maven = MavenContext(
-        resolver=PythonResolver(progress_callback=meter),
-        repo_cache=target.parent / "repository",
-        local_repos=[],
-        remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
-        timeout=120,
-    )
-    group, artifact, version, *classifier = jar.coordinate.split(":")
+    repository = Repository()
+    repository.download(jar.path, target, on_progress)
+    if jar.sha256:
+        if (found := _checksum(target, "sha256")) != jar.sha256:
+            raise PigkitError(f"it arrived with SHA-256 {found}, not the pinned {jar.sha256}.")
+        return
+    if not zipfile.is_zipfile(target):
+        raise PigkitError(f"what arrived from {repository.url} is not a jar.")
+    published = target.with_name("sha1")
     try:
-        downloaded = maven.project(group, artifact).at_version(version).artifact(*classifier).resolve()
-    except (OSError, RuntimeError, ValueError) as error:
-        reason = re.sub(r"(?<=://)[^/\s]*@", "", str(error))  # without the mirror's password
-        advice = "Check PIGKIT_MAVEN_MIRROR" if mirror else "Behind a firewall, set PIGKIT_MAVEN_MIRROR"
-        raise PigkitError(
-            f"Cannot download {jar.coordinate}: {reason}\n{advice}, the URL of a Maven repository. "
-            "Jars that have arrived are kept."
-        ) from None
-    found = hashlib.sha256(downloaded.read_bytes()).hexdigest()
-    if found != jar.sha256:
-        raise PigkitError(f"{jar.coordinate} arrived with SHA-256 {found}, not the pinned {jar.sha256}.")
-    downloaded.rename(target)
+        repository.download(f"{jar.path}.sha1", published)
+    except NotFoundError:  # a repository need not have one
+        return
+    if (found := _checksum(target, "sha1")) not in published.read_text(errors="replace").lower():
+        raise PigkitError(f"it arrived with SHA-1 {found}, not the one that {repository.url} publishes.")
+
+
+def _checksum(path: Path, algorithm: str) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest()

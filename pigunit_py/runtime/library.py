@@ -7,10 +7,11 @@ import zipfile
 from pathlib import Path
 
 from pigunit_py.runtime import bundled, cache, compiler, stack
+from pigunit_py.runtime.sources import DATA, PACKAGES
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# Holds bridge/, docker/, loaders/, scripts/ and udfs/: package data once installed, else the checkout.
-DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+__all__ = ["DATA", "JAR", "build", "sources"]
+
+JAR = "pigkit.jar"
 # The zip field that gives a time in UTC. The plain one would be read in the local zone.
 _EXACT_TIME = struct.pack("<HHBi", 0x5455, 5, 1, compiler.SOURCE_TIME)
 # Jython refuses this line, and every module that is for Python 3 alone has it.
@@ -29,8 +30,8 @@ def build() -> Path:
             shutil.copy(source, folder / name)
         python = {name: source for name, source in files.items() if name.endswith(".py")}
         compiled = compiler.jython_classes(_for_jython(python))
-        with zipfile.ZipFile(folder / "pigkit.jar", "w", zipfile.ZIP_DEFLATED) as jar:
-            for name, source in (_files_in(classes, "org") | python | compiled).items():
+        with zipfile.ZipFile(folder / JAR, "w", zipfile.ZIP_DEFLATED) as jar:
+            for name, source in (_files_in(classes, ".") | python | compiled).items():
                 entry = zipfile.ZipInfo(name)
                 entry.extra = _EXACT_TIME
                 jar.writestr(entry, source.read_bytes(), zipfile.ZIP_DEFLATED)
@@ -48,7 +49,7 @@ def build() -> Path:
 
 def sources() -> dict[str, Path]:
     """The library's Python, Pig and data files, by their names in its folder."""
-    files = _files_in(_PACKAGE.parent, "pigkit")
+    files = _files_in(PACKAGES, "pigkit")
     for folder in ("udfs", "loaders", "scripts"):
         files |= _files_in(DATA, folder)
     return files

@@ -1,11 +1,10 @@
 """What each of Pig's execution modes needs on the class path."""
 
-import os
-from collections.abc import Sequence
 from pathlib import Path
 
+from pigunit_py import settings
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cluster, jars, java, stack
+from pigunit_py.runtime import cluster, installation, jars, stack
 from pigunit_py.runtime.relocation import HADOOP_PREFIX, relocated
 
 MODES = ("local", "tez_local", "mapreduce", "tez")
@@ -15,22 +14,20 @@ def on_cluster(mode: str) -> bool:
     return mode in ("mapreduce", "tez")
 
 
-def class_path(
-    mode: str, installed: Sequence[Path] | None = None, java_version: int | None = None
-) -> list[Path]:
-    """The whole class path: for the jars of a Pig that the user has `installed`, or else for pinned ones."""
+def class_path(mode: str, java_version: int) -> list[Path]:
+    """The user's own entries, and then an installed Pig's jars or else the pinned ones."""
     if mode not in MODES:
         raise PigkitError(f"{mode!r} is not a mode. Choose one of {', '.join(MODES)}.")
-    extra = [Path(each).absolute() for each in os.environ.get("PIG_CLASSPATH", "").split(os.pathsep) if each]
-    if not on_cluster(mode):
-        return [*extra, *(installed or _pinned(mode, java_version))]
-    configuration, hadoop = cluster.configuration(), cluster.hadoop_jars()
-    tez = cluster.tez_class_path() if mode == "tez" else []
-    pig = installed or _pinned(mode, java_version)
-    if hadoop:
-        pig = [jar for jar in pig if not jar.name.startswith("hadoop-client-")]
-    # Hadoop's libraries come first, as under Pig's own launcher: it needs newer versions than Pig does.
-    return [*extra, configuration, *hadoop, *tez, *pig]
+    home = settings.pig_home()
+    configuration = settings.pig_conf_dir() or (home / "conf" if home else None)
+    entries = [*settings.pig_class_path(), *filter(None, [configuration])]
+    hadoop = []
+    if on_cluster(mode):
+        # Hadoop's libraries come first, as under Pig's own launcher: it needs newer versions than Pig does.
+        entries += [cluster.configuration(), *(hadoop := cluster.hadoop_jars(java_version))]
+        entries += cluster.tez_class_path() if mode == "tez" else []
+    pig = installation.jars(home, java_version) if home else _pinned(mode, java_version)
+    return entries + [jar for jar in pig if not (hadoop and jar.name.startswith("hadoop-client-"))]
 
 
 def properties(mode: str) -> dict[str, str]:
@@ -51,8 +48,8 @@ def shaded_roaringbitmap() -> list[Path]:
     return relocated("roaringbitmap", "org.apache.pig", ["org.roaringbitmap"])
 
 
-def _pinned(mode: str, java_version: int | None) -> list[Path]:
-    group = stack.selected().group(java_version or java.feature_version())
+def _pinned(mode: str, java_version: int) -> list[Path]:
+    group = stack.selected().group(java_version)
     if mode == "local":
         return jars.fetch(group)
     missing = shaded_roaringbitmap()

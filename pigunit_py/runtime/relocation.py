@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pigunit_py.runtime import cache, jars
+from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import cache, jars, tools
 
 HADOOP_PREFIX = "org.apache.hadoop.shaded"
 _JARJAR = "org.pantsbuild.jarjar.Main"
@@ -19,11 +20,12 @@ def renamed(jar: Path, rules: str) -> Path:
     """A cached copy of a pinned jar, changed by jarjar's rules."""
 
     def write(target: Path) -> None:
-        from pigunit_py.runtime import tools  # its launchers import this module
-
         target.with_name("rules").write_text(rules, encoding="ascii")
         arguments = ["process", "rules", str(jar), target.name]
-        tools.run(f"rename the packages of {jar.name}", "jarjar", _JARJAR, arguments, target.parent)
+        purpose = f"rename the packages of {jar.name}"
+        said = tools.run(purpose, jars.fetch("jarjar"), _JARJAR, arguments, target.parent)
+        if not target.exists():  # jarjar can fail and still exit with 0
+            raise PigkitError(f"Cannot {purpose}: jarjar wrote no jar.\n{said}")
 
     name = f"{jar.stem}-renamed.jar"  # a task keeps all its jars in one folder, and Tez brings the original
     return cache.entry(f"relocated/{cache.fingerprint([jar.parent.name, rules])}/{name}", write)

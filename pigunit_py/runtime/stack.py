@@ -1,24 +1,32 @@
 """Which jars make up a Pig, as pinned in stacks.toml."""
 
 import functools
-import os
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from pigunit_py import settings
 from pigunit_py.errors import PigkitError
 
 DEFAULT = "pig-0.18"
+_COORDINATE = re.compile(r"\w[\w.+-]*(:\w[\w.+-]*){2,3}", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Jar:
     coordinate: str  # group:artifact:version[:classifier]
-    sha256: str
+    sha256: str  # empty if the jar is not pinned
 
     @property
     def file_name(self) -> str:
         return "-".join(self.coordinate.split(":")[1:]) + ".jar"
+
+    @property
+    def path(self) -> str:
+        """Its place in a Maven repository."""
+        group, artifact, version = self.coordinate.split(":")[:3]
+        return "/".join([*group.split("."), artifact, version, self.file_name])
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ STACKS = (Stack("0.18.0", DEFAULT), Stack("0.17.0", f"{DEFAULT}+pig-0.17"))
 
 def selected() -> Stack:
     """The stack that PIGKIT_PIG_VERSION names, or else the newest."""
-    wanted = os.environ.get("PIGKIT_PIG_VERSION", "").strip() or STACKS[0].version
+    wanted = settings.pig_version() or STACKS[0].version
     for each in STACKS:
         if each.version in (wanted, f"{wanted}.0"):
             return each
@@ -50,19 +58,35 @@ def selected() -> Stack:
 
 def is_before_0_18() -> bool:
     """Whether the Pig in use, the user's own or a pinned one, is that old."""
-    if home := os.environ.get("PIGKIT_PIG_HOME"):
-        folder = Path(home).expanduser()
-        return any(any(each.glob("pig-0.1[0-7].*.jar")) for each in (folder, folder / "share" / "pig"))
+    if home := settings.pig_home():
+        return any(any(each.glob("pig-0.1[0-7].*.jar")) for each in (home, home / "share" / "pig"))
     return selected().version == "0.17.0"
 
 
 @functools.cache
 def pinned(group: str) -> tuple[Jar, ...]:
     """The jars of a table of stacks.toml, in class path order. In `a+b`, b's versions replace a's."""
-    tables = tomllib.loads(Path(__file__).with_name("stacks.toml").read_text(encoding="utf-8"))
     by_artifact = {
         tuple(coordinate.split(":")[:2]): Jar(coordinate, sha256)
         for table in group.split("+")
-        for coordinate, sha256 in tables[table].items()
+        for coordinate, sha256 in _tables()[table].items()
     }
     return tuple(by_artifact.values())
+
+
+def jar(coordinate: str) -> Jar:
+    """The jar that a user names, with its pin if stacks.toml has one."""
+    if not _COORDINATE.fullmatch(coordinate):
+        raise PigkitError(
+            f"{coordinate!r} is not a Maven coordinate. Write GROUP:ARTIFACT:VERSION, "
+            "such as org.apache.pig:piggybank:0.17.0."
+        )
+    if coordinate.split(":")[2].endswith("-SNAPSHOT"):
+        raise PigkitError(f"{coordinate} is a snapshot, which can change once cached. Name a release.")
+    pins = (table[coordinate] for table in _tables().values() if coordinate in table)
+    return Jar(coordinate, next(pins, ""))
+
+
+@functools.cache
+def _tables() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("stacks.toml").read_text(encoding="utf-8"))

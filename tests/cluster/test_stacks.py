@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import compiler, java, modes
+from pigunit_py.runtime import compiler, modes
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 TRIPLES = CHECKOUT / "tests" / "triples"
@@ -141,17 +141,17 @@ def install_hadoop(folder, monkeypatch, version):
 
 
 def test_an_installed_hadoop_takes_the_place_of_the_pinned_one(client, monkeypatch):
-    assert "hadoop-client-api-3.5.0.jar" in [jar.name for jar in modes.class_path("mapreduce")]
+    assert "hadoop-client-api-3.5.0.jar" in [jar.name for jar in modes.class_path("mapreduce", 25)]
     install_hadoop(client, monkeypatch, "3.5.0")
-    names = [jar.name for jar in modes.class_path("mapreduce")]
+    names = [jar.name for jar in modes.class_path("mapreduce", 25)]
     assert names[:4] == [client.name, "hadoop-common-3.5.0.jar", "guava.jar", "pig-0.18.0.jar"]
     assert not [name for name in names if name.startswith("hadoop-client")]
 
 
 def test_says_when_an_installed_hadoop_needs_an_older_java(client, monkeypatch):
     install_hadoop(client, monkeypatch, "3.3.6-amzn-1")
-    with pytest.raises(PigkitError, match=f"3.3.6 cannot run on Java {java.feature_version()}"):
-        modes.class_path("mapreduce")
+    with pytest.raises(PigkitError, match=r"3\.3\.6 cannot run on Java 25"):
+        modes.class_path("mapreduce", 25)
 
 
 @pytest.mark.parametrize(
@@ -167,4 +167,4 @@ def test_says_when_an_installed_hadoop_needs_an_older_java(client, monkeypatch):
 def test_names_the_setting_that_is_wrong(client, monkeypatch, mode, name, value, cause):
     monkeypatch.setenv(name, value)
     with pytest.raises(PigkitError, match=cause):
-        modes.class_path(mode)
+        modes.class_path(mode, 25)

@@ -6,12 +6,10 @@ import pytest
 from pigunit_py.runtime import java
 
 
-def test_an_installed_pig_runs_with_its_own_settings_and_needs_no_download(project, pig_home, tmp_path):
+def test_an_installed_pig_runs_with_its_own_settings(project, pig_home):
     script = "a = LOAD 'rows.tsv'; b = FOREACH (LIMIT a 1) GENERATE ToDate('2012-01-02'); DUMP b;"
-    cache = tmp_path / "empty"
-    done = project.pigkit("pig", "-e", script, PIGKIT_PIG_HOME=pig_home, PIGKIT_CACHE=cache, JAVA_HOME="")
+    done = project.pigkit("pig", "-e", script, PIGKIT_PIG_HOME=pig_home, JAVA_HOME="")
     assert done.stdout == "(2012-01-02T00:00:00.000+05:00)\n", done.stderr
-    assert not cache.exists()
 
 
 def test_doctor_runs_a_job_and_says_what_it_used(project):

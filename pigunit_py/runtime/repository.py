@@ -1,0 +1,113 @@
+"""Downloads files from a Maven repository: Maven Central, or the user's mirror."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
+
+import requests
+from jgo.constants import MAVEN_CENTRAL_URL
+from requests.adapters import HTTPAdapter, Retry
+
+from pigunit_py import settings
+from pigunit_py.errors import PigkitError
+
+_SECONDS_OF_SILENCE = 120
+_RETRY = Retry(
+    total=3,
+    connect=1,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=0.5,
+    respect_retry_after_header=False,  # it may ask for hours
+    raise_on_status=False,
+)
+_CREDENTIALS = "Check the name and password, in PIGKIT_MAVEN_MIRROR as name:password@ or in ~/.netrc."
+# People paste a password as it is, so it may hold /, ?, # or @, at which a parser of URLs would stop.
+_WEB_URL = re.compile(r"(https?://)(?:([^/:]*:.*|[^/]*)@)?(.+)", re.IGNORECASE | re.DOTALL)
+
+
+class NotFoundError(PigkitError):
+    pass
+
+
+class Repository:
+    """Keeps the password apart from the address, so that no message can hold it."""
+
+    def __init__(self) -> None:
+        mirror = settings.maven_mirror()
+        self._advice = (
+            "Check PIGKIT_MAVEN_MIRROR."
+            if mirror
+            else "Behind a firewall, set PIGKIT_MAVEN_MIRROR to the URL of a Maven repository."
+        )
+        self.url, self._auth = _split(mirror or MAVEN_CENTRAL_URL)
+
+    def download(
+        self, path: str, target: Path, on_progress: Callable[[int, int | None], None] = lambda *_: None
+    ) -> None:
+        """Writes the file at `path` to `target`, and reports the bytes so far and in all."""
+        source = self._from_folder if self.url.startswith("file:") else self._from_web
+        try:
+            with source(path) as (size, pieces), target.open("wb") as file:
+                for piece in pieces:
+                    file.write(piece)
+                    on_progress(file.tell(), size)
+        except (OSError, ValueError) as error:
+            raise PigkitError(f"{self.url}/{path}: {_root_cause(error)}.\n{self._advice}") from None
+
+    @contextlib.contextmanager
+    def _from_folder(self, path: str) -> Iterator[tuple[int | None, Iterator[bytes]]]:
+        file = Path(unquote(urlsplit(self.url).path), path)
+        if not file.exists():
+            raise NotFoundError(f"there is no file {file}.")
+        yield file.stat().st_size, iter([file.read_bytes()])
+
+    @contextlib.contextmanager
+    def _from_web(self, path: str) -> Iterator[tuple[int | None, Iterator[bytes]]]:
+        url = f"{self.url}/{path}"
+        with requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+            with session.get(url, auth=self._auth, stream=True, timeout=_SECONDS_OF_SILENCE) as response:
+                self._require_success(url, response)
+                size = response.headers.get("Content-Length")
+                yield int(size) if size else None, response.iter_content(1 << 16)
+
+    def _require_success(self, url: str, response: requests.Response) -> None:
+        status = response.status_code
+        answer = f"{url} answered {status} {response.reason}"
+        if status == 404:
+            raise NotFoundError(f"{answer}.")
+        if status in (401, 403) and settings.maven_mirror():
+            raise PigkitError(f"{answer}.\n{_CREDENTIALS}")
+        if status in _RETRY.status_forcelist:
+            raise PigkitError(f"{answer}, also when asked again.\nThe server is busy or down: try later.")
+        if status != 200:
+            raise PigkitError(f"{answer}.\n{self._advice}")
+
+
+def _split(url: str) -> tuple[str, tuple[bytes, bytes] | None]:
+    """The address without its `name:password@`, and those two."""
+    if url.startswith(("file:///", "file://localhost/")):
+        return url.rstrip("/"), None
+    parts = _WEB_URL.fullmatch(url)
+    if not parts:
+        raise PigkitError("PIGKIT_MAVEN_MIRROR must start with https://, http:// or file:///.")
+    scheme, credentials, address = parts.groups()
+    if credentials is None:
+        return scheme + address.rstrip("/"), None
+    if re.search(r"@.*/", credentials):
+        raise PigkitError(
+            "PIGKIT_MAVEN_MIRROR holds several @, and it is unclear which ends the password. "
+            "Write the others as %40."
+        )
+    name, _, password = credentials.partition(":")
+    return scheme + address.rstrip("/"), (unquote_to_bytes(name), unquote_to_bytes(password))
+
+
+def _root_cause(error: BaseException) -> str:
+    """Such as "Connection refused". The errors around it quote URLs, and a proxy's may hold a password."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return getattr(error, "strerror", None) or type(error).__name__
