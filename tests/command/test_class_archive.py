@@ -20,11 +20,12 @@ def test_only_a_run_with_a_job_leaves_a_list_of_classes(tmp_path, monkeypatch):
                 cwd=tmp_path,
                 java_options=options,
                 temporary=tmp_path,
+                library_folder=tmp_path,
                 stdout=stdout,
             ) as process,
         ):
             assert process.wait() == 0
-        kept = sorted(path.suffix for path in Path(cache.root(), "archives").glob("*") if path.stat().st_size)
+        kept = sorted(Path(path.stem).suffix for path in Path(cache.root(), "archives").glob("*.record"))
         return (tmp_path / "stdout").read_text(), kept
 
     job = "a = LOAD 'in'; b = DISTINCT a; DUMP b;"
