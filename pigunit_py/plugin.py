@@ -13,12 +13,11 @@ if TYPE_CHECKING:
     from pigunit_py.harness.fixture import Pig
     from pigunit_py.harness.session import Session
 
-SESSION = pytest.StashKey["Session"]()
-
 _TRIPLE_FILES = ("script.pig", "case.toml")
 _DATA_FOLDERS = ("input", "output", "given", "expected")
 _DEFINES_TESTS = re.compile(rb"^(?:(?:async )?def test|class Test|class .*TestCase)", re.MULTILINE)
 _RUNNING = pytest.StashKey[pytest.Item]()
+_STARTED = pytest.StashKey[bool]()
 _DIFF = pytest.StashKey[str]()
 _CLAIM = "holds the expected rows"
 _UPDATED = "pig_updated"
@@ -37,11 +36,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def session_of(config: pytest.Config) -> "Session":
-    if SESSION not in config.stash:
-        from pigunit_py.harness.session import Session
+    from pigunit_py.harness.session import Session
 
-        config.stash[SESSION] = Session(config)
-    return config.stash[SESSION]
+    return Session.of(config)
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +52,7 @@ def pig(pytestconfig: pytest.Config) -> "Pig":
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
     """A triple's data holds no tests, and nor does a UDF file whose name merely looks like a test's."""
     name = collection_path.name
-    if name in ("build", "dist") and _is_triple(collection_path):  # pytest would pass over it in silence
+    if name in ("build", "dist") and _is_triple(collection_path):  # pytest skips folders of these names
         has_case = any((collection_path / each).exists() for each in ("case.toml", "output", "expected"))
         is_ignored = collection_path.resolve() in [
             Path(path).resolve() for path in config.option.ignore or ()
@@ -73,15 +70,21 @@ def _is_triple(folder: Path) -> bool:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name not in _TRIPLE_FILES:
-        return None
-    # A triple with both files is one test, under whichever the command line names.
-    files = [file for name in _TRIPLE_FILES if (file := file_path.with_name(name)).is_file()]
-    if file_path != next(filter(parent.session.isinitpath, files), files[0]):
+    if not _stands_for_triple(file_path, parent.session):
         return None
     from pigunit_py.harness.triple import TripleFile
 
     return TripleFile.from_parent(parent, path=file_path)
+
+
+def _stands_for_triple(path: Path, session: pytest.Session) -> bool:
+    if path.name.lower().removesuffix(".txt") not in _TRIPLE_FILES:
+        return False
+    if files := [file for name in _TRIPLE_FILES if (file := path.with_name(name)).is_file()]:
+        # A triple with both files is one test, under whichever the command line names.
+        return path == next(filter(session.isinitpath, files), files[0])
+    # A triple with a misnamed file, such as Script.pig, must fail rather than never run.
+    return any(path.with_name(name).exists() for name in ("output", "expected"))
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
@@ -105,9 +108,10 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 
 
 def _start(config: pytest.Config) -> None:
-    if SESSION not in config.stash and not config.option.collectonly:
+    if _STARTED not in config.stash and not config.option.collectonly:
         from pigunit_py.errors import PigkitError
 
+        config.stash[_STARTED] = True
         with contextlib.suppress(PigkitError):  # each Pig test will report it
             session_of(config).engine.start()
 
@@ -119,10 +123,12 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 def pytest_assertrepr_compare(config: pytest.Config, op: str, left: Any, right: Any) -> list[str] | None:
     results = sys.modules.get("pigunit_py.harness.results")
-    if results is None or op != "==" or not (isinstance(left, list) and isinstance(right, list)):
+    if results is None or op != "==":
         return None
     rows, expected = (left, right) if isinstance(left, results.Rows) else (right, left)
-    if not isinstance(rows, results.Rows) or not (diff := rows.explain(expected)):
+    if not (isinstance(rows, results.Rows) and results.is_table(expected)) or not (
+        diff := rows.explain(expected)
+    ):
         return None
     if _RUNNING in config.stash:  # pytest would cut a long explanation short
         config.stash[_RUNNING].stash[_DIFF] = diff

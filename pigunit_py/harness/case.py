@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import options, strays
+from pigunit_py.harness import options, sorting, strays
 from pigunit_py.model import Job, RowSource
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.script import misspelling
 
-KEYS = ("script", "params", "param_files", "ordered", "tolerance", "timeout", "error", "allow")
+KEYS = ("script", "params", "param_files", "ordered", "sorted", "tolerance", "timeout", "error", "allow")
 _STATEMENT = ".pig"
 
 
@@ -25,19 +25,17 @@ class Case:
     rules: Rules
     error: str | None
     expected: dict[str, Path]  # by alias
+    sorts: list[sorting.Sort]  # what the script must sort
+    is_new: bool = False  # it expects nothing yet
 
     @property
     def output(self) -> Path:
         return self.folder / "output"
 
-    @property
-    def expects_nothing(self) -> bool:
-        files = filter(Path.is_file, [self.output, *self.output.rglob("*")])
-        has_output = any(not is_litter(file) and file.name != "_SUCCESS" for file in files)
-        return not (self.error or self.expected or has_output)
-
 
 def load(folder: Path, root: Path) -> Case:
+    if not any((folder / name).is_file() for name in ("script.pig", "case.toml")):
+        raise PigkitError("A triple needs a file named exactly script.pig or case.toml.")
     try:
         case = _from_settings(folder, root, _read_settings(folder / "case.toml"))
     except (PigkitError, ValueError, RecursionError) as error:  # tomllib raises the last two
@@ -54,7 +52,13 @@ def load(folder: Path, root: Path) -> Case:
     sources = {alias: given_file(path, f"given/{path.name}") for alias, path in given.items()}
     job = replace(case.job, given=sources, aliases=list(expected))
     misspelling.check(job, "case.toml")
-    return replace(case, job=options.with_unread_input(job), expected=expected)
+    is_new = not (case.error or expected or _has_files(case.output))
+    return replace(case, job=options.with_unread_input(job), expected=expected, is_new=is_new)
+
+
+def _has_files(output: Path) -> bool:
+    files = filter(Path.is_file, [output, *output.rglob("*")])
+    return any(not is_litter(file) and file.name != "_SUCCESS" for file in files)
 
 
 def given_file(path: Path, label: str) -> RowSource | str:
@@ -91,7 +95,8 @@ def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
         allow=options.allowances(settings.get("allow", ())),
         timeout=options.timeout(settings.get("timeout", options.DEFAULT_TIMEOUT)),
     )
-    return Case(folder, job, Rules(settings.get("ordered"), settings.get("tolerance")), error, {})
+    rules = Rules(settings.get("ordered"), settings.get("tolerance"))
+    return Case(folder, job, rules, error, {}, sorting.parse(settings.get("sorted", [])))
 
 
 def _text(settings: dict[str, Any], key: str) -> str | None:
@@ -102,7 +107,7 @@ def _text(settings: dict[str, Any], key: str) -> str | None:
 
 
 def _existing(folder: Path, name: str) -> Path:
-    if not os.path.isfile(folder / name):  # Path's own raises for a name that no file can have
+    if not os.path.isfile(folder / name):  # Path.is_file raises for a name that is too long
         raise PigkitError(f"there is no file {name!r} in {folder}")
     return (folder / name).resolve()
 
@@ -126,6 +131,6 @@ def _alias_files(folder: Path, suffixes: Collection[str]) -> dict[str, Path]:
 
 
 def is_litter(path: Path) -> bool:
-    """Left by an editor, by Excel or by a file manager."""
+    """Whether the file was left by an editor, by Excel or by a file manager."""
     name = path.name.lower()
     return name.startswith((".", "~$")) or name.endswith("~") or name in ("thumbs.db", "desktop.ini")

@@ -1,57 +1,60 @@
-"""What a triple expects: each piece can say how a run differs from it, and rewrite itself to agree."""
+"""What a triple expects. Each expectation can say how a run differs from it, and what file would agree."""
 
-import os
-import shutil
-import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
 
 from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.harness import sorting
 from pigunit_py.harness.case import Case, is_litter
-from pigunit_py.model import Result
+from pigunit_py.model import Relation, Result
 from pigunit_py.rows import diff, tables, writing
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.stored import Stored, outside_output
 
 
-class Expectation(Protocol):
-    @property
-    def label(self) -> str:
-        """The path in the triple."""
-
-    @property
-    def files(self) -> list[Path]:
-        """Those that hold the expectation now."""
-
-    def difference(self) -> str | None:
-        """None if the run agrees. Raises PigkitError if the files cannot be read."""
-
-    def agreeing(self) -> dict[str, bytes]:
-        """The files, by their path in the triple, with which the run would agree."""
-
-
 @dataclass(frozen=True)
 class AliasRows:
-    label: str
-    files: list[Path]
+    """A file in expected/."""
+
+    alias: str
+    files: list[Path]  # the one file, or none if --update has yet to write it
+    relation: Relation
     actual: Actual
 
+    @property
+    def label(self) -> str:
+        return f"expected/{self.files[0].name if self.files else self.alias + '.tsv'}"
+
     def difference(self) -> str | None:
+        """None if the run agrees. Raises PigkitError if the file cannot be read."""
         if not self.files:
             return f"there is no such file, and the alias has {diff.count_rows(len(self.actual.rows))}"
         return table_difference(tables.from_file(self.files[0], self.label), self.actual)
 
-    def agreeing(self) -> dict[str, bytes]:
+    def agreeing(self) -> tuple[str, bytes]:
+        """The file with which the run would agree: its path in the triple, and its content."""
         path = Path(self.label)
+        suffix, data = lossless(self.actual, path.suffix.lower(), self._columns())
+        return self.label if suffix == path.suffix.lower() else str(path.with_suffix(suffix)), data
+
+    def sorts(self) -> Iterable[sorting.Sort]:
+        bags = self.relation.bag_orders
+        if bags and (columns := self._columns()) is not None:
+            bags = {path: order for path, order in bags.items() if path[0] in columns}
+        return sorting.of_result(f"expected/{self.alias}", replace(self.relation, bag_orders=bags))
+
+    def _columns(self) -> list[int] | None:
+        """The columns that the file chooses; None for all, which a file that cannot be read gets too."""
         try:
-            columns = tables.from_file(self.files[0], self.label).columns(self.actual.schema)
-        except (PigkitError, IndexError):
-            columns = None
-        suffix, data = lossless(self.actual, path.suffix.lower(), columns)
-        return {self.label if suffix == path.suffix.lower() else str(path.with_suffix(suffix)): data}
+            return (
+                tables.from_file(self.files[0], self.label).columns(self.actual.schema)
+                if self.files
+                else None
+            )
+        except PigkitError:
+            return None
 
 
 def table_difference(table: tables.Table, actual: Actual) -> str | None:
@@ -62,7 +65,7 @@ def lossless(actual: Actual, suffix: str, columns: list[int] | None = None) -> t
     """A file of the rows in a stable order: of the kind asked for, or .jsonl if that would lose something."""
     if suffix != ".jsonl":
         chosen = actual.only(columns)
-        rows = [chosen.tidy(chosen.rows[position]) for position in chosen.stable_order()]
+        rows = [chosen.canonical(chosen.rows[position]) for position in chosen.stable_order()]
         data = writing.file_bytes(suffix, chosen.schema, rows)
         try:
             read_back = tables.from_bytes(data, suffix, "").typed(actual.schema)
@@ -70,15 +73,17 @@ def lossless(actual: Actual, suffix: str, columns: list[int] | None = None) -> t
                 return suffix, data
         except PigkitError:
             pass
-    rows = [actual.tidy(actual.rows[position]) for position in actual.stable_order()]
+    rows = [actual.canonical(actual.rows[position]) for position in actual.stable_order()]
     return ".jsonl", writing.file_bytes(".jsonl", actual.schema, rows)
 
 
 @dataclass(frozen=True)
 class StoredText:
+    """A file or folder of part files in output, with the same methods as AliasRows."""
+
     name: str  # below $OUTPUT
     files: list[Path]
-    stored: Stored | None
+    stored: Stored | None  # None if the script stored nothing there
     stored_names: list[str]
     elsewhere: list[str]  # the locations outside $OUTPUT that the script stores into
 
@@ -99,58 +104,73 @@ class StoredText:
         parts = [tables.read_text(file, self.label, strict=False) for file in self.files]
         return self.stored.difference(parts, self.label)
 
-    def agreeing(self) -> dict[str, bytes]:
+    def agreeing(self) -> tuple[str, bytes] | None:
         if self.stored is None:
-            return {}
+            return None
         is_also_folder = any(
             f"output/{name}".startswith(f"{self.label}/") for name in self.stored_names if name
         )
-        return {f"{self.label}/part-00000" if is_also_folder else self.label: self.stored.stable_bytes()}
+        return f"{self.label}/part-00000" if is_also_folder else self.label, self.stored.stable_bytes()
+
+    def sorts(self) -> Iterable[sorting.Sort]:
+        return sorting.of_result(self.label, self.stored.planned) if self.stored else ()
+
+
+Expectation = AliasRows | StoredText
+Difference = tuple[Expectation, str]
+
+
+def differences(pieces: Iterable[Expectation]) -> list[Difference]:
+    found = []
+    for piece in pieces:
+        try:
+            if text := piece.difference():
+                found.append((piece, f"{piece.label}: {text}"))
+        except PigkitError as error:
+            found.append((piece, str(error)))
+    return found
 
 
 def _location(name: str) -> str:
     return f"$OUTPUT/{name}".rstrip("/")
 
 
-def of_aliases(case: Case, result: Result) -> Iterator[Expectation]:
+def of_case(case: Case, result: Result) -> list[Expectation]:
+    return [*(of_output(case, result) if case.output.exists() else ()), *of_aliases(case, result)]
+
+
+def of_aliases(case: Case, result: Result) -> list[Expectation]:
+    pieces: list[Expectation] = []
     for alias, relation in result.relations.items():
-        actual = Actual.of(relation.schema, relation.rows, relation.order, case.rules)
-        files = [case.expected[alias]] if alias in case.expected else []
-        yield AliasRows(f"expected/{files[0].name if files else alias + '.tsv'}", files, actual)
+        actual = Actual.of(relation.schema, relation.rows, relation.order, case.rules, relation.bag_orders)
+        pieces.append(
+            AliasRows(alias, [case.expected[alias]] if alias in case.expected else [], relation, actual)
+        )
+    return pieces
 
 
-def of_output(case: Case, result: Result) -> Iterator[Expectation]:
+def of_output(case: Case, result: Result) -> list[Expectation]:
     actual = data_sets(result.output, [store.path for store in result.stores])
     expected = data_sets(case.output, also=[*(case.output / name for name in actual), *_underscored(case)])
     elsewhere = list(outside_output(result))
+    pieces: list[Expectation] = []
     for name in sorted(actual.keys() | expected.keys()):
-        files = [file for file in expected.get(name, ()) if not is_litter(file) or name in actual]
+        files = [
+            file
+            for file in expected.get(name, ())
+            if not is_litter(file) or (name in actual and file == case.output / name)
+        ]
         stored = None
         if name in actual:
             stored = Stored(result.output / name, actual[name], result, case.rules, _location(name))
         if files or stored:
-            yield StoredText(name, files, stored, list(actual), elsewhere)
+            pieces.append(StoredText(name, files, stored, list(actual), elsewhere))
+    return pieces
 
 
 def _underscored(case: Case) -> Iterator[Path]:
-    """What is expected under a name such as `_rejects`, as against the marks that Hadoop leaves."""
+    """Expected results with a name such as `_rejects`. Hadoop's own marker files are not results."""
     for path in case.output.rglob("_*"):
         is_mark = path.name in ("_SUCCESS", "_logs", "_temporary")
         if not is_mark and not any(each.is_file() for each in path.parent.glob("part-*")):
             yield path
-
-
-def replace_files(folder: Path, old: list[Path], new: dict[str, bytes]) -> None:
-    """All is written before anything is removed, so an interruption loses nothing."""
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".update") as workshop:
-        for number, data in enumerate(new.values()):
-            Path(workshop, str(number)).write_bytes(data)
-        for file in old:
-            if str(file.relative_to(folder)) not in new:
-                file.unlink()
-        for number, name in enumerate(new):
-            target = folder / name
-            if target.is_dir():  # only what no comparison reads is left in it, such as _SUCCESS
-                shutil.rmtree(target)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            os.replace(Path(workshop, str(number)), target.resolve())

@@ -75,7 +75,7 @@ class Pig:
         return Run(self._session, options.with_unread_input(job), Rules(ordered, tolerance))
 
     def call(self, file: _Path, function: str, *arguments: Any) -> Any:
-        """What a function of a file gives, when a script REGISTERs it USING jython and calls it.
+        """Calls a function once, from a script that REGISTERs its file USING jython, and returns its value.
 
         An argument's type follows from its value: bytes are an untyped field, and a list is a bag.
         """
@@ -101,7 +101,8 @@ class Pig:
         try:
             return Run(self._session, job, Rules())["result"][0][0]
         except PigError as error:  # the user never saw the script, so its lines mean nothing
-            raise PigError(re.sub(r"^.*script\.pig, line \d+", name, error.cause), error.log) from None
+            error.cause = re.sub(r"^.*script\.pig, line \d+", name, error.cause)
+            raise
 
     def _folders(self, first: _Path | None) -> list[Path]:
         __tracebackhide__ = True

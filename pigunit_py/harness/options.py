@@ -2,30 +2,24 @@
 
 import datetime
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import ALLOWANCES, Job
+from pigunit_py.script import sources
+from pigunit_py.script.scan import Script
 
 DEFAULT_TIMEOUT = 60
-
-_SETS_INPUT = re.compile(rb"(?i:%default)\s+INPUT\b|^\s*INPUT\s*=", re.MULTILINE)
 
 
 def with_unread_input(job: Job) -> Job:
     """A replaced `LOAD '$INPUT'` reads nothing, but Pig still wants the parameter to have a value."""
-    if job.input or not job.given:
+    if job.input or not job.given or sources.is_set("INPUT", Script.read(job.script), job.param_files):
         return job
-    texts = [job.script.read_bytes() if isinstance(job.script, Path) else job.script.encode()]
-    texts += [file.read_bytes() for file in job.param_files]
-    return (
-        job if any(map(_SETS_INPUT.search, texts)) else replace(job, params={"INPUT": "input", **job.params})
-    )
+    return replace(job, params={"INPUT": "input", **job.params})
 
 
 def params(values: Any) -> dict[str, str]:

@@ -1,58 +1,58 @@
 """What `pig.run` gives back."""
 
 import os
+import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.harness import sorting
 from pigunit_py.harness.expectations import lossless, table_difference
 from pigunit_py.harness.session import Session
-from pigunit_py.model import Job, Order, Result, Row, Schema, Store
-from pigunit_py.rows import tables
+from pigunit_py.model import Job, PigError, Relation, Result, Row, Schema, Store
+from pigunit_py.rows import order, tables
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.names import column_names, positions
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.scalars import Misfit
 from pigunit_py.rows.stored import Stored, outside_output
 from pigunit_py.rows.values import NotAValue, row_converter
+from pigunit_py.script import failure
 
 
 class Rows(list[Row]):
     """A list of tuples whose `==` compares as a triple does."""
 
-    def __init__(
-        self, rows: Iterable[Row], name: str, schema: Schema | None, order: Order | None, run: "Run"
-    ) -> None:
-        super().__init__(rows)
+    def __init__(self, name: str, relation: Relation, run: "Run") -> None:
+        super().__init__(relation.rows)
         self.name = name
-        self.schema = schema
-        self._order = order
+        self.schema = relation.schema
+        self._relation = relation
         self._run = run
 
     @property
     def columns(self) -> list[str]:
         return column_names(self.schema or ())
 
+    @property
+    def sorted_by(self) -> list[str] | None:
+        """The sort key's columns. None if the script does not sort, and [] if it drops one of them."""
+        if self._relation.order is None:
+            return None
+        return [sorting.column_name(self.schema or (), index) for index in self._relation.order.key or ()]
+
     def select(self, *columns: str) -> "Rows":
         """Only these columns."""
         __tracebackhide__ = True
-        schema = self.schema or ()
-        try:
-            chosen = positions(schema, columns)
-        except Misfit as error:
-            raise PigkitError(f"{self.name}: {error}") from None
-        order = self._order
-        if order and order.key:
-            whole = set(order.key) <= set(chosen)
-            order = Order(tuple(map(chosen.index, order.key)) if whole else None)
-        rows = (tuple(row[index] for index in chosen) for row in self)
-        return Rows(rows, self.name, tuple(schema[index] for index in chosen), order, self._run)
+        return Rows(
+            self.name, order.select(replace(self._relation, rows=self), self._positions(columns)), self._run
+        )
 
-    def __eq__(self, expected: object) -> bool:
-        if not isinstance(expected, list):
+    def __eq__(self, expected: Any) -> bool:
+        if not is_table(expected):
             return NotImplemented
         try:
             return self._difference(tables.from_python("expected", expected), self._run.rules) is None
@@ -68,16 +68,25 @@ class Rows(list[Row]):
         return self.count(row) > 0
 
     def count(self, row: Any) -> int:
-        """By the same rules as `==`, or `"bo" not in rows` would hold of an untyped column's b"bo"."""
+        """Compares as `==` does. Python's own rules would not find "bo" in an untyped column of b"bo"."""
         __tracebackhide__ = True
-        actual = Actual.of(self.schema, self, None, self._run.rules)
+        actual = self._actual(self._run.rules)
         try:
             wanted = row_converter(actual.schema)(row)
         except NotAValue:
             return super().count(row)
         except Misfit as error:
             raise PigkitError(f"{self.name}: {error}") from None
-        return sum(actual.rules.equality.same(wanted, each) for each in actual.rows)
+        found = actual.count(wanted)
+        # Otherwise `{"name": "bo"} not in rows` would pass, although Bo is there.
+        if not found and isinstance(row, Mapping) and 0 < len(row) < len(actual.schema):
+            named = self._positions(row)
+            if actual.only(named).count(tuple(wanted[index] for index in named)):
+                raise PigkitError(
+                    f"{self.name}: a row has {row!r}, but its other columns are not null. "
+                    f"Name them all, or look in .select({', '.join(map(repr, row))})."
+                )
+        return found
 
     def explain(
         self, expected: Any, ordered: bool | None = None, tolerance: float | None = None
@@ -101,13 +110,28 @@ class Rows(list[Row]):
             text = str(error)
         if text is None:
             return None
-        suffix, data = lossless(Actual.of(self.schema, self, self._order, rules), ".tsv")
+        suffix, data = lossless(self._actual(rules), ".tsv")
         kept = self._run.session.evidence_folder() / f"actual{suffix}"
         kept.write_bytes(data)
         return f"{self.name}: {text}\nActual rows: {kept}"
 
     def _difference(self, table: tables.Table, rules: Rules) -> str | None:
-        return table_difference(table, Actual.of(self.schema, self, self._order, rules))
+        return table_difference(table, self._actual(rules))
+
+    def _actual(self, rules: Rules) -> Actual:
+        return Actual.of(self.schema, self, self._relation.order, rules, self._relation.bag_orders)
+
+    def _positions(self, columns: Iterable[str]) -> list[int]:
+        __tracebackhide__ = True
+        try:
+            return positions(self.schema or (), columns)
+        except Misfit as error:
+            raise PigkitError(f"{self.name}: {error}") from None
+
+
+def is_table(value: object) -> bool:
+    """Whether `==` takes this for rows: a list, a DataFrame or an array."""
+    return isinstance(value, list) or hasattr(value, "__array__")
 
 
 def assert_rows(
@@ -121,7 +145,7 @@ def assert_rows(
     __tracebackhide__ = True
     if not isinstance(rows, Rows):
         raise TypeError("assert_rows takes run[alias] or run.stored() first, and then what is expected")
-    if not isinstance(expected, str | os.PathLike | list | dict):
+    if isinstance(expected, Iterator):  # it is read twice if the rows differ
         expected = list(expected)
     if text := rows.explain(expected, ordered, tolerance):
         raise AssertionError(text)
@@ -135,7 +159,7 @@ class Run:
         self.session = session
         self.rules = rules
         self._job = job
-        first = self._first = session.run(job)
+        first = self._first = self._run(job)
         self._relations = dict(first.relations)
         self.aliases: list[str] = first.defined
         self.stores: list[Store] = first.stores
@@ -149,9 +173,8 @@ class Run:
         """An alias that was neither stored nor asked for costs another run of the script."""
         __tracebackhide__ = True
         if alias not in self._relations:
-            self._add(self.session.run(replace(self._job, aliases=[alias])))
-        relation = self._relations[alias]
-        return Rows(relation.rows, alias, relation.schema, relation.order, self)
+            self._add(self._run(replace(self._job, aliases=[alias])))
+        return Rows(alias, self._relations[alias], self)
 
     def __contains__(self, alias: str) -> bool:
         return alias in self.aliases
@@ -168,10 +191,7 @@ class Run:
     def stored(self, location: str = "") -> Rows:
         """The rows in `$OUTPUT`, in `$OUTPUT/location`, or at a location as the script's STORE names it."""
         __tracebackhide__ = True
-        stored = self._stored(location)
-        return Rows(
-            stored.actual.rows, location or "$OUTPUT", stored.actual.schema or None, stored.order, self
-        )
+        return Rows(location or "$OUTPUT", self._stored(location).relation, self)
 
     def stored_text(self, location: str = "") -> str:
         """The part files there, decompressed and joined."""
@@ -187,17 +207,31 @@ class Run:
         places = {name: self.output / name for name in data_sets(self.output, paths)}
         if not location.startswith("$OUTPUT"):
             places |= outside_output(self._first)
-        wanted = re.sub(r"^file:/+", "/", re.sub(r"^\$OUTPUT/?|^file:(?!/)", "", location)).rstrip("/")
+        wanted = re.sub(r"^\$OUTPUT/?", "", location).rstrip("/")
+        if wanted.startswith("file:"):
+            wanted = posixpath.normpath(wanted.removeprefix("file:"))
         fitting = [name for name in places if name == wanted]
         fitting = fitting or [name for name in places if wanted and name.rstrip("/").endswith(f"/{wanted}")]
-        if len(fitting) != 1:
+        if not fitting:
             hint = suggestion(wanted, [name or "$OUTPUT" for name in places])
-            raise PigkitError(f"The script has no one STORE into '{location or '$OUTPUT'}'. {hint}")
+            raise PigkitError(f"The script has no STORE into '{location or '$OUTPUT'}'. {hint}")
+        if len(fitting) > 1:
+            raise PigkitError(f"'{location}' could mean {' or '.join(fitting)}.")
         path = places[fitting[0]]
         if not path.exists():
             raise PigkitError(f"The script moved or removed what it stored in '{location}'. Use run[alias].")
         files = [file for files in data_sets(path, [path]).values() for file in files]
         return Stored(path, files, self._first, self.rules, location or "$OUTPUT")
+
+    def _run(self, job: Job) -> Result:
+        __tracebackhide__ = True
+        try:
+            return self.session.run(job)
+        except PigError as error:
+            if (cause := _without_code(error.cause)) == error.cause:
+                raise
+            # pytest shows the whole error as the cause of this one, where `match=` does not look.
+            raise PigError(cause, error.log, error.printed) from error.with_traceback(None)
 
     def _add(self, result: Result) -> None:
         """Pig runs only what is asked for, so a later run may have more to report."""
@@ -207,10 +241,25 @@ class Run:
             self.counters[group] = counts | self.counters.get(group, {})
 
 
+def _without_code(cause: str) -> str:
+    """Cuts out quoted code, where a test could find the words of an error that never happened.
+
+    File names, line numbers and quotations of a single word stay.
+    """
+    for start, end in reversed(failure.quotations(cause)):
+        quoted = cause[start:end]
+        if quoted.lstrip().startswith(("File ", "... ")):
+            quoted = "".join(line for line in quoted.splitlines(True) if not line.startswith("    "))
+        elif not re.fullmatch(r"\W?\w+\W?", quoted):
+            quoted = "..."
+        cause = cause[:start] + quoted + cause[end:]
+    return cause
+
+
 def find(path: str | os.PathLike[str], folders: Sequence[Path]) -> Path:
     __tracebackhide__ = True
     for folder in folders:
-        if os.path.exists(folder / path):  # Path's own raises for a name that is too long
+        if os.path.exists(folder / path):  # Path.exists raises for a name that is too long
             return folder / path
     where = "" if Path(path).is_absolute() else f" in {' or '.join(map(str, folders))}"
     raise PigkitError(f"There is no '{os.fspath(path)}'{where}.")

@@ -11,8 +11,10 @@ import pytest
 
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import Job, PigError, Result
+from pigunit_py.model import Job, Result, RunError
 from pigunit_py.runtime import launcher
+
+_SESSION = pytest.StashKey["Session"]()
 
 
 class Session:
@@ -21,6 +23,12 @@ class Session:
         self.root = _project_root(config)
         self._temporary: pytest.TempPathFactory = config._tmp_path_factory  # type: ignore[attr-defined]
         self._numbers = itertools.count(1)
+
+    @classmethod
+    def of(cls, config: pytest.Config) -> "Session":
+        if _SESSION not in config.stash:
+            config.stash[_SESSION] = cls(config)
+        return config.stash[_SESSION]
 
     @functools.cached_property
     def engine(self) -> Engine:
@@ -34,13 +42,18 @@ class Session:
         return lifetime.enter_context(Engine(pig, visible=visible))
 
     def run(self, job: Job) -> Result:
+        """Repeats what the script and its functions printed, so that pytest shows it if the test fails."""
         __tracebackhide__ = True
         try:
-            return self.engine.run(job)
-        except PigError as error:
-            raise PigError(error.cause, self.keep_log(error.log, self.evidence_folder())) from None
+            result = self.engine.run(job)
+        except RunError as error:
+            print(error.printed, end="")
+            error.log = self.keep_log(error.log, self.evidence_folder())
+            raise error.with_traceback(None) from None
         except PigkitError as error:
             raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
+        print(result.printed, end="")
+        return result
 
     def evidence_folder(self) -> Path:
         """A new folder that outlasts the run.
@@ -61,7 +74,7 @@ class Session:
 
 
 def _project_root(config: pytest.Config) -> Path:
-    """With no file to go by, pytest's root is just where it was started, so a checkout's top is better."""
+    """Without a configuration file, pytest's root depends on the command line. A checkout's top does not."""
     if config.inipath or config.option.rootdir:
         return config.rootpath
     folders = (config.rootpath, *config.rootpath.parents)

@@ -1,10 +1,12 @@
-"""Finds an entry of a triple's folder that is named so nearly right that it was surely meant to be read."""
+"""Refuses a file or folder of a triple, such as `Expected/`, that would be ignored because it is misnamed."""
 
 import re
 from pathlib import Path
 
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Job
+from pigunit_py.script import sources
+from pigunit_py.script.scan import Script
 
 _ROWS = r"(?:\.(?:tsv|csv|jsonl|txt))"
 _PROPER = {
@@ -22,6 +24,8 @@ def check(folder: Path, job: Job) -> None:
     for entry in sorted(folder.iterdir()):
         name = entry.name.lower().strip()
         proper = next((proper for pattern, proper in _PROPER.items() if pattern.fullmatch(name)), None)
+        if entry.name == proper and not entry.exists():
+            raise PigkitError(f"'{entry.name}' is a link to {entry.readlink()}, which does not exist.")
         # Where letter case does not count, as on macOS, Expected/ is read.
         is_read = proper is None or (
             (folder / proper).exists() and entry.exists() and entry.samefile(folder / proper)
@@ -33,14 +37,15 @@ def check(folder: Path, job: Job) -> None:
 
 
 def _is_named(name: str, folder: Path, job: Job) -> bool:
-    """Whether it is a path of the script's own, or of a Python test beside it."""
-    files = [
-        Path(job.script),
-        *job.param_files,
-        *folder.glob("*.py"),
-        *folder.glob("*.pig"),
-        *folder.glob("given/*.pig"),
+    """Whether the script, a parameter or a Python file beside them uses this name as a path."""
+    files = [Path(job.script), *folder.glob("*.py"), *folder.glob("*.pig"), *folder.glob("given/*.pig")]
+    texts = [
+        *job.params.values(),
+        *sources.in_param_files(job.param_files).values(),
+        *map(str, job.param_files),
     ]
-    texts = [file.read_text(encoding="utf-8", errors="replace") for file in files if file.is_file()]
-    as_path = re.compile(rf"""(?:^|['"/,{{=] *|%de\w+ +\w+ +)(?<!\$\{{){re.escape(name)}(?![\w.])""")
-    return any(map(as_path.search, [*texts, *job.params.values(), *map(str, job.param_files)]))
+    for script in map(Script.read, files):
+        declared = {each.name for each in script.declarations()}  # as in `%default OUTPUT out`
+        texts += [script.text] if script.is_python else set(script.literals()) - declared
+    as_path = re.compile(rf"""(?:^|['"/,{{=] *)(?<!\$\{{){re.escape(name)}(?![\w.])""")
+    return any(map(as_path.search, texts))

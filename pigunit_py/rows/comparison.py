@@ -1,14 +1,13 @@
 """Compares a result with what was expected, under the rules of order and tolerance."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import Order, Row, Schema
+from pigunit_py.model import BagOrders, Order, Relation, Row, Schema
 from pigunit_py.rows import diff
+from pigunit_py.rows import order as ordering
 from pigunit_py.rows.equality import Equality
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.names import column_names
@@ -17,7 +16,7 @@ from pigunit_py.rows.values import row_converter
 
 @dataclass(frozen=True)
 class Rules:
-    ordered: bool | None = None  # None: as the script implies
+    ordered: bool | None = None  # None: order counts where the script sorts
     tolerance: float | None = None
 
     def __post_init__(self) -> None:
@@ -37,54 +36,74 @@ class Rules:
 class Actual:
     """A result, ready to be compared."""
 
-    schema: Schema  # is empty where rows differ in length
+    schema: Schema  # empty if the rows differ in length
     rows: list[Row]
     rules: Rules
-    ties: list[slice] | None  # the stretches inside which order is free; None if it is free throughout
+    ties: list[slice] | None  # the runs of rows inside which order is free; None if it is free throughout
+    bag_orders: BagOrders
 
     @classmethod
-    def of(cls, schema: Schema | None, rows: Sequence[Row], order: Order | None, rules: Rules) -> "Actual":
+    def of(
+        cls,
+        schema: Schema | None,
+        rows: Sequence[Row],
+        order: Order | None,
+        rules: Rules,
+        bag_orders: BagOrders | None = None,
+    ) -> "Actual":
+        """Completes the schema from the values, and converts the rows to it."""
         schema = infer(schema, rows)
-        return cls.of_typed(schema, list(map(row_converter(schema), rows)), order, rules)
+        typed = list(map(row_converter(schema), rows))
+        return cls.of_typed(Relation(schema, order, typed, bag_orders or {}), rules)
 
     @classmethod
-    def of_typed(cls, schema: Schema, rows: list[Row], order: Order | None, rules: Rules) -> "Actual":
-        if rules.ordered is not None:
-            order = Order(None) if rules.ordered else None
-        return cls(schema, rows, rules, _ties(rows, order.key, rules.equality) if order else None)
+    def of_typed(cls, relation: Relation, rules: Rules) -> "Actual":
+        order, bag_orders = relation.order, relation.bag_orders
+        if rules.ordered is not None:  # for bags, `rules.equality` then decides
+            order, bag_orders = Order(None) if rules.ordered else None, {}
+        ties = ordering.ties(relation.rows, order, rules.equality) if order else None
+        return cls(relation.schema or (), relation.rows, rules, ties, bag_orders)
 
     def only(self, columns: Sequence[int] | None) -> "Actual":
+        """Only these columns. Rows tie as before, even if the sort key is not among them."""
         if columns is None:
             return self
-        rows = [tuple([row[index] for index in columns]) for row in self.rows]
-        return replace(self, schema=tuple(self.schema[index] for index in columns), rows=rows)
+        chosen = ordering.select(Relation(self.schema, None, self.rows, self.bag_orders), columns)
+        return replace(self, schema=chosen.schema or (), rows=chosen.rows, bag_orders=chosen.bag_orders)
 
     def difference(self, expected: list[Row]) -> str | None:
-        """What sets the rows apart from `expected`, for a person to read. None if nothing does."""
+        """How the rows differ from `expected`, for a person to read. None if they agree."""
         equality = self.rules.equality
-        if len(expected) == len(self.rows) and all(map(equality.same, expected, self.rows)):
+        wanted, found = self._with_bag_order(expected), self._with_bag_order(self.rows)
+        if len(wanted) == len(found) and all(map(equality.same, wanted, found)):
             return None
-        names = column_names(self.schema)
-        missing, extra = equality.unmatched(expected, self.rows)
-        if missing or extra:
-            return diff.unequal_rows(
-                names,
-                [self.tidy(expected[position]) for position in missing],
-                [self.tidy(self.rows[position]) for position in extra],
-                (len(expected), len(self.rows)),
-                equality,
-            )
+        names, totals = column_names(self.schema), (len(expected), len(self.rows))
+
+        def shown(missing: list[int], extra: list[int]) -> tuple[list[Row], list[Row]]:
+            return [self.canonical(expected[i]) for i in missing], [
+                self.canonical(self.rows[i]) for i in extra
+            ]
+
+        if any(unmatched := equality.unmatched(expected, self.rows)):
+            return diff.unequal_rows(names, *shown(*unmatched), totals, equality)
+        if self.bag_orders and any(unmatched := equality.unmatched(wanted, found)):
+            text = diff.unequal_rows(names, *shown(*unmatched), totals, replace(equality, ordered_bags=True))
+            return f"a bag that the script sorts has the right tuples in the wrong order: {text}"
         for tie in self.ties or ():
-            missing, extra = equality.unmatched(expected[tie], self.rows[tie])
+            missing, extra = equality.unmatched(wanted[tie], found[tie])
             if missing:
                 position = tie.start + missing[0]
-                rows = self.tidy(expected[position]), self.tidy(self.rows[tie.start + extra[0]])
-                return diff.wrong_order(names, position, rows, equality)
+                (one,), (other,) = shown([position], [tie.start + extra[0]])
+                return diff.wrong_order(names, position, (one, other), equality)
         return None
+
+    def count(self, row: Row) -> int:
+        (wanted,) = self._with_bag_order([row])
+        return sum(self.rules.equality.same(wanted, each) for each in self._with_bag_order(self.rows))
 
     def stable_order(self) -> list[int]:
         """The rows' positions, sorted wherever their order does not count."""
-        keys = [_sort_key(self.tidy(row)) for row in self.rows]
+        keys = [ordering.sort_key(self.canonical(row)) for row in self.rows]
         everything = range(len(keys))
         return [
             position
@@ -92,36 +111,11 @@ class Actual:
             for position in sorted(everything[tie], key=keys.__getitem__)
         ]
 
-    def tidy(self, value: Any) -> Any:
-        """The value with its bags sorted, unless their order counts."""
-        kind = type(value)
-        if kind is tuple:
-            return tuple([self.tidy(each) if type(each) in _NESTED else each for each in value])
-        if kind is list:
-            rows = list(map(self.tidy, value))
-            return rows if self.rules.ordered else sorted(rows, key=_sort_key)
-        return {key: self.tidy(value[key]) for key in sorted(value)} if kind is dict else value
+    def canonical(self, row: Row) -> Row:
+        result: Row = ordering.canonical(row, self.bag_orders, self.rules.equality)
+        return result
 
-
-_NESTED = frozenset([tuple, list, dict])
-
-
-def _ties(rows: list[Row], key: tuple[int, ...] | None, equality: Equality) -> list[slice]:
-    if not key or any(len(row) <= max(key) for row in rows):
-        return [slice(index, index + 1) for index in range(len(rows))]
-    keys = [tuple([row[column] for column in key]) for row in rows]
-    starts: list[int] = []
-    for index, each in enumerate(keys):
-        if not starts or not equality.same(keys[starts[-1]], each):
-            starts.append(index)
-    return list(map(slice, starts, [*starts[1:], len(rows)]))
-
-
-def _sort_key(value: Any) -> tuple[Any, ...]:
-    """Null comes first, and NaN last."""
-    kind = type(value)
-    if kind in _NESTED:
-        return (1, *map(_sort_key, value.items() if kind is dict else value))
-    if value is None:
-        return (0,)
-    return (2,) if isinstance(value, float) and math.isnan(value) else (1, value)
+    def _with_bag_order(self, rows: list[Row]) -> list[Row]:
+        if not self.bag_orders:
+            return rows
+        return [ordering.split_sorted_bags(row, self.bag_orders, self.rules.equality) for row in rows]

@@ -7,15 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from pigunit_py.model import Row
-from pigunit_py.rows.equality import Equality
+from pigunit_py.rows.equality import ABSENT, Equality
 from pigunit_py.rows.scalars import from_bytes, scalar_text
 from pigunit_py.rows.text import to_text, unquoted
 
 ROWS_OF_A_KIND = 5
 CELL_WIDTH = 40
 TABLE_WIDTH = 110
-_MOST_TO_SEARCH = 50  # of the rows that differ in several cells, how many are tried against each other
-_ABSENT = object()  # beyond the end of a short row
+_MOST_TO_SEARCH = 50  # how many rows of each side are searched for pairs that differ in several cells
 _EXCEL_QUOTES = "Excel adds such quotes to tab-separated text, where they are data. Save as 'CSV UTF-8'."
 
 _Line = tuple[str, list[str]]
@@ -60,13 +59,13 @@ def show(value: Any) -> str:
             return f"{{{','.join(map(show, value))}}}"
         case dict():
             return f"[{','.join(f'{show(key)}#{show(each)}' for key, each in value.items())}]"
-    return "" if value is _ABSENT else scalar_text(value)
+    return "" if value is ABSENT else scalar_text(value)
 
 
 def _pair_changed(
     missing: list[Row], extra: list[Row], equality: Equality
 ) -> tuple[list[tuple[Row, Row]], list[Row], list[Row]]:
-    """Finds the missing and extra rows that are one row changed. Returns those, and the rest of each."""
+    """Pairs each missing row with an extra row that resembles it. Returns the pairs, and the rest of each."""
     if not missing or not extra:
         return [], missing, extra
     lefts, rights = (
@@ -111,6 +110,8 @@ def _hashes_without_each_cell(row: Row) -> list[int]:
 
 
 def _rough(cell: Any) -> str:
+    if cell is ABSENT:
+        return ""
     return f"{cell:.6g}" if isinstance(cell, float) else to_text(cell)
 
 
@@ -149,7 +150,7 @@ def _is_quoted(one: Any, other: Any) -> bool:
 
 
 def _differing_texts(one: Any, other: Any, equality: Equality) -> list[str]:
-    """Of two long bags, only the tuples that the other lacks."""
+    """The two cells as text. A long bag shows only the tuples that the other lacks."""
     texts = [show(one), show(other)]
     are_bags = isinstance(one, list) and isinstance(other, list)
     if are_bags and not equality.ordered_bags and max(map(len, texts)) > CELL_WIDTH:
@@ -163,7 +164,7 @@ def _differing_texts(one: Any, other: Any, equality: Equality) -> list[str]:
 
 
 def _lay_out(lines: list[_Line], marked: set[int]) -> list[str]:
-    """Where not all columns fit, the first and the marked ones stay."""
+    """Aligns the table. If it is too wide, the first column and those that differ are kept."""
     widths = [max(map(_width, column)) for column in zip(*(cells for _, cells in lines))]
     columns: list[int] = []
     for column in sorted(range(len(widths)), key=lambda each: each != 0 and each not in marked):
@@ -181,7 +182,7 @@ def _lay_out(lines: list[_Line], marked: set[int]) -> list[str]:
 
 
 def _padded(row: Row, width: int) -> Row:
-    return row + (_ABSENT,) * (width - len(row))
+    return row + (ABSENT,) * (width - len(row))
 
 
 def _clip(text: str, around: int = 0) -> str:

@@ -1,7 +1,8 @@
-"""When two typed values count as equal, and which rows of two lists have no equal."""
+"""The rules for when two values are equal, and the search for rows that have no equal on the other side."""
 
 import bisect
 import math
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,13 +14,14 @@ from pigunit_py.rows.scalars import Single
 
 FLOAT_TOLERANCE = 1e-6
 DOUBLE_TOLERANCE = 1e-9
+ABSENT = object()  # fills the place of a cell that a row does not have; unlike null, it is not data
 
 _INEXACT = frozenset([float, Single, tuple, list, dict])
 _SOME_FLOAT = object()
 
 
 class _Point(NamedTuple):
-    """A row, placed by its floats."""
+    """A row as a point in space, whose coordinates are its floats."""
 
     floats: list[float]
     position: int
@@ -28,7 +30,7 @@ class _Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Equality:
-    tolerance: float | None = None  # relative; None leaves each type its own
+    tolerance: float | None = None  # relative; None means the default of each type
     ordered_bags: bool = False
 
     def same(self, one: Any, other: Any) -> bool:
@@ -38,6 +40,8 @@ class Equality:
         if kind is not type(other) or kind not in _INEXACT:
             return False
         if isinstance(one, float):
+            if self._is_exact(one) and self._is_exact(other):
+                return False
             return self._close(one, other) or (math.isnan(one) and math.isnan(other))
         if len(one) != len(other):
             return False
@@ -48,7 +52,7 @@ class Equality:
         return not self.unmatched(one, other)[0]
 
     def unmatched(self, expected: Sequence[Row], actual: Sequence[Row]) -> tuple[list[int], list[int]]:
-        """The positions on each side that are left once as many rows as can be are paired with an equal."""
+        """Pairs as many rows as possible with an equal one. Returns the positions left over on each side."""
         by_shape: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for side, rows in enumerate((expected, actual)):
             for position, row in enumerate(rows):
@@ -72,11 +76,16 @@ class Equality:
             return self.tolerance
         return FLOAT_TOLERANCE if type(number) is Single else DOUBLE_TOLERANCE
 
+    def _is_exact(self, number: float) -> bool:
+        """A whole number that its type holds exactly is likely a count or an id, and gets no tolerance."""
+        limit = 2**24 if type(number) is Single else 2**53
+        return self.tolerance is None and number.is_integer() and abs(number) <= limit
+
     def _close(self, one: float, other: float) -> bool:
         return math.isclose(one, other, rel_tol=self._tolerance_of(one))
 
     def _shape(self, value: Any) -> Hashable:
-        """All of a value but its finite floats. Equal values have one shape."""
+        """The value with a placeholder for each finite float. Equal values have the same shape."""
         kind = type(value)
         if kind is tuple:
             return tuple([self._shape(each) if type(each) in _INEXACT else each for each in value])
@@ -90,7 +99,7 @@ class Equality:
         return value  # type: ignore[no-any-return]
 
     def _floats(self, value: Any) -> list[float]:
-        """What `_shape` leaves out, so ordered that equal values are close at every position."""
+        """The floats that `_shape` leaves out, in an order in which those of equal values line up."""
         kind = type(value)
         if kind not in _INEXACT:
             return []
@@ -103,7 +112,7 @@ class Equality:
         return floats
 
     def _clusters(self, points: list[_Point]) -> Iterator[list[_Point]]:
-        """Parts the points wherever one of their floats has a gap that no equal pair could span."""
+        """Splits the points at each gap that is wider than the tolerance, since no pair can cross one."""
         pending = [(points, 0)]
         while pending:
             points, axis = pending.pop()
@@ -111,9 +120,11 @@ class Equality:
                 yield points
                 continue
             points.sort(key=lambda point: point.floats[axis])
+            is_exact = all(self._is_exact(point.floats[axis]) for point in points)
+            close = operator.eq if is_exact else self._close
             start = 0
             for end in range(1, len(points)):
-                if not self._close(points[end - 1].floats[axis], points[end].floats[axis]):
+                if not close(points[end - 1].floats[axis], points[end].floats[axis]):
                     pending.append((points[start:end], axis + 1))
                     start = end
             pending.append((points[start:], axis + 1))
@@ -145,13 +156,13 @@ class Equality:
         ]
 
     def _spread(self, points: list[_Point], axis: int) -> float:
-        """About how many tolerances wide the points lie along an axis."""
+        """How far the points spread along an axis, as a multiple of the tolerance."""
         numbers = [point.floats[axis] for point in points]
         reach = max(map(abs, numbers)) * self._tolerance_of(numbers[0])
         return (max(numbers) - min(numbers)) / reach if reach else 0
 
     def _window(self, line: list[float], number: float) -> range:
-        """The stretch of a sorted line that is close to `number`."""
+        """The positions in a sorted list of the numbers that are close to `number`."""
         middle = bisect.bisect_left(line, number)
         return range(
             bisect.bisect_left(line, True, hi=middle, key=lambda each: self._close(number, each)),

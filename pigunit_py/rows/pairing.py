@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 
 class _Remaining:
-    """The numbers below a limit that are not yet struck out, any range of which is quick to list."""
+    """A set that starts with every number. Listing a range skips the struck-out ones quickly."""
 
     def __init__(self) -> None:
         self._skip_to: dict[int, int] = {}
@@ -81,7 +81,7 @@ def pair_up(
             free.strike(partner)
             left_of[partner] = left
 
-    # A round looks at each right once, and one that pairs nobody proves that nobody can be paired.
+    # Each round visits every right at most once. If a round adds no pair, no larger matching exists.
     while waiting and len(left_of) < right_count:
         unseen = _Remaining()
         stranded = [left for left in waiting if not make_room(left, unseen)]

@@ -11,11 +11,11 @@ from pathlib import Path
 def data_sets(
     root: Path, stored: Collection[Path] = (), also: Collection[Path] = ()
 ) -> dict[str, list[Path]]:
-    """The files under `root` that are read as one, by their name below it; `root`'s own is ''.
+    """Groups the files under `root` into results, each under its path below `root` ('' for `root` itself).
 
-    Those are a folder's part files, or else a file alone. `stored` says which folders a STORE wrote.
-    Names that start with `_` or `.` are passed over, unless `stored` or `also` has them.
-    A file in `also` stands alone, whatever its name.
+    A result is a folder's part files, or a single file. In a `stored` folder, which a STORE wrote, every file
+    is a part. A file in `also` is a result of its own, even if it is named like a part.
+    As in Hadoop, names that start with `_` or `.` are skipped, unless `stored` or `also` has them.
     """
     found: dict[str, list[Path]] = {}
     named = [*stored, *also]

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from pigkit.schema import Field
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import Order, Result, Row, Schema, Store
+from pigunit_py.model import Order, Relation, Result, Row, Schema, Store
 from pigunit_py.rows import layouts
 from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.equality import ABSENT
 from pigunit_py.rows.names import without_counts
 from pigunit_py.rows.parts import open_part
 from pigunit_py.rows.scalars import Misfit, from_bytes, to_bytes
@@ -47,13 +48,19 @@ class Stored:
         self._parsed = self._parse(parts, may_have_header=True)
         self._keeps_text = False
         schema, rows = self._typed()
+        bag_orders = store.bag_orders if store else {}
+        knows_columns = store is not None and not self._keeps_text and len(schema) == len(store.schema or ())
         is_cut_up = any(self._layout.is_fragment(record) for _, record in self._parsed.records)
-        knows_columns = store is not None and len(schema) == len(store.schema or ())
-        self.order = Order(None) if is_cut_up or (order and not knows_columns) else order
-        self.actual = Actual.of_typed(schema, rows, self.order, rules)
+        # Rows that are only text have no sort key to tie on, and the pieces of a row must stay together.
+        in_file = Order(None) if is_cut_up or (order and not knows_columns) else order
+        self.actual = Actual.of_typed(Relation(schema, in_file, rows, bag_orders), rules)
+        if self._keeps_text:
+            rows = [tuple(None if cell is ABSENT else cell for cell in row) for row in rows]
+        self.relation = Relation(schema or None, in_file, rows, bag_orders)
+        self.planned = Relation(store and store.schema, order, [], bag_orders)  # what the script sorts
 
     def difference(self, parts: Sequence[str], label: str) -> str | None:
-        """What sets this apart from the expected text, for a person to read. None if nothing does."""
+        """How this differs from the expected text, for a person to read. None if they agree."""
         header = self._parsed.header
         expected = self._parse(parts, may_have_header=header is not None or not self._parsed.records)
         if _plain(expected.header) != _plain(header):
@@ -76,7 +83,7 @@ class Stored:
         header, records = self._parsed.header, self._parsed.records
         lines = [records[position][1] for position in self.actual.stable_order()]
         text = "".join(f"{line}\n" for line in [*([] if header is None else [header]), *lines])
-        # Reading takes one BOM and one CR away, so data that has its own needs one more.
+        # Reading drops a leading BOM and the CR of each CRLF, so data that has those gets a spare one.
         text = text.replace("\n", "\r\n") if "\r\n" in text else text
         return to_bytes(_BOM + text if text.startswith(_BOM) else text)
 
@@ -94,9 +101,9 @@ class Stored:
         return _Parsed(header, numbered)
 
     def _typed(self) -> tuple[Schema, list[Row]]:
-        """PigStorage escapes nothing, so a delimiter or line break in a value spoils its row.
+        """PigStorage escapes nothing, so a row with a delimiter or line break in a value cannot be split.
 
-        Such rows are compared as text, which an added column holds.
+        Such a row is compared as text, in an added column, and its other cells are absent.
         """
         schema, records = self._layout.schema, [record for _, record in self._parsed.records]
         try:
@@ -109,9 +116,9 @@ class Stored:
         if not self._keeps_text:
             return self._layout.row(record)
         try:
-            return (*self._layout.row(record), None)
+            return (*self._layout.row(record), ABSENT)
         except Misfit:
-            return (None,) * len(self._layout.schema) + (record,)
+            return (ABSENT,) * len(self._layout.schema) + (record,)
 
 
 def outside_output(result: Result) -> dict[str, Path]:
@@ -128,7 +135,7 @@ def _writer(path: Path, stores: Sequence[Store]) -> Store | None:
     if owners := [store for store in stores if path.is_relative_to(store.path)]:
         return max(reversed(owners), key=lambda store: len(store.path.parts))
     moved = [store for store in stores if not store.path.exists()]
-    # It may have been removed instead. With no storer named, the text must bear its schema out.
+    # The files may have been removed instead. With no storer named, the schema is used only if it fits.
     return replace(moved[0], storer="") if len(moved) == 1 else None
 
 

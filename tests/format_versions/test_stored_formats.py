@@ -4,6 +4,7 @@ Each numbered folder holds files as that version of the formats wrote them. Neve
 when a format changes, add a folder.
 """
 
+import re
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
@@ -87,11 +88,37 @@ def exact(rows):
     return sorted(repr(plain(row)) for row in rows)
 
 
-@pytest.mark.parametrize(("version", "triples"), [("1", 8)])
-def test_the_triples_pass(inner_pytest, version, triples):
+def files_of(version):
     folder = HERE / version / "triples"
-    files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    inner_pytest(files=files).assert_outcomes(passed=triples)
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(("version", "triples"), [("1", 7), ("2", 1)])
+def test_the_triples_pass(inner_pytest, version, triples):
+    inner_pytest("--ignore=sorted_bags", files=files_of(version)).assert_outcomes(passed=triples)
+
+
+def test_a_sorted_bag_that_version_1_wrote_ascending_opens_and_is_upgraded(inner_pytest):
+    """The file cannot be told from one that wants ascending order, so it must not pass a descending sort."""
+    result = inner_pytest("sorted_bags", files=files_of("1"))
+    result.stdout.fnmatch_lines(["*right tuples in the wrong order*", "*'apple'  {(3),(4)}", "*--update*"])
+    inner_pytest("sorted_bags", "--pig-update").assert_outcomes(passed=1)
+    upgraded = inner_pytest.path / "sorted_bags/expected/best.tsv"
+    assert upgraded.read_text() == "apple\t{(4),(3)}\nfig\t{(5)}\npear\t{(5)}\n"
+
+
+def test_the_sorts_that_version_2_recorded_are_required(inner_pytest):
+    files = files_of("2")
+    files["ranking/script.pig"] = re.sub(
+        rb"ORDER sales BY [^;]*", b"LIMIT sales 9", files["ranking/script.pig"]
+    )
+    inner_pytest(files=files).stdout.fnmatch_lines(
+        [
+            "*must sort output/names, but it does not",
+            "*must sort output/ranked by sold, fruit, but it does not",
+            "*must sort the bag 'sales' in expected/best by sold, but it does not",
+        ]
+    )
 
 
 @pytest.mark.parametrize("kind", ROWS)

@@ -172,7 +172,9 @@ def test_in_and_count_compare_as_equality_does(pig):
     rows = pig.run(script, given={"a": [("bo", 0.1), ("bo", 0.1), ("al", None)]})["b"]
     assert ("bo", 0.3) in rows and {"name": "al"} in rows and "al" in rows.select("name")
     assert ("bo", 0.4) not in rows and (b"bo", pytest.approx(0.3)) in rows
-    assert rows.count(("bo", 0.3)) == 2
+    assert rows.count(("bo", 0.3)) == 2 and {"name": "cy"} not in rows
+    with pytest.raises(PigkitError, match=r"other columns are not null.*select\('name'\)"):
+        assert {"name": "bo"} not in rows
     with pytest.raises(PigkitError, match="cannot hold 'bo'"):
         assert "bo" not in rows
 
@@ -187,7 +189,7 @@ def test_a_store_is_found_only_where_it_still_is(pig):
         assert run.stored(location) == [1]
     with pytest.raises(PigkitError, match="moved or removed what it stored in 'draft'"):
         run.stored("draft")
-    with pytest.raises(PigkitError, match="no one STORE"):
+    with pytest.raises(PigkitError, match="no STORE"):
         run.stored("$OUTPUT/kept")
     with pytest.raises(PigkitError, match=r"Known names: \./draft, \./kept, /prod/abs\.$"):
         run.stored("zzz")

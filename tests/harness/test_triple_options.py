@@ -1,27 +1,15 @@
 """Triples under an inner pytest, which borrows the warm JVM."""
 
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from triple_files import INPUT, LOAD, OUTPUT, STORE, triple, verdicts
 
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import case
-
-LOAD = "a = LOAD '$INPUT' AS (name:chararray, n:double);\n"
-STORE = "STORE a INTO '$OUTPUT';\n"
-INPUT = "bo\t2\nann\t1\n"
-OUTPUT = "ann\t1.0\nbo\t2.0\n"
-
-
-def triple(name="t", **changes):
-    """A passing triple's files. In a keyword, `__` stands for `/` and `_` for `.`; None removes a file."""
-    files = {"script_pig": LOAD + STORE, "input__rows": INPUT, "output": OUTPUT} | changes
-    paths = {key: re.sub(r"(?<!/)_", ".", key.replace("__", "/")) for key in files}
-    return {f"{name}/{paths[key]}": text for key, text in files.items() if text is not None}
 
 
 def test_what_is_collected(inner_pytest):
@@ -121,6 +109,18 @@ FAILURES = {
     "case.toml: there is no file 'aaa": {"case_toml": f"param_files = ['{'a' * 300}']"},
     "case.toml: *5000 digits": {"case_toml": f"timeout = {'1' * 5000}"},
     "given/a.jsonl, line 1: column name: chararray cannot hold": {"given__a_jsonl": '{"name": "\\ud800"}'},
+    "case.toml: 'sorted' must be a list of entries": {"case_toml": "sorted = true"},
+    "needs a file named exactly script.pig": {"script_pig": None, "script_pig_txt": LOAD + STORE},
+    "1 changed*expected * 'GET /a 404' *actual * 'GET /a 200' ": {
+        "script_pig": "a = LOAD '$INPUT' AS (line:chararray); STORE a INTO '$OUTPUT' USING PigStorage(' ');",
+        "input__rows": "GET /a 200\n",
+        "output": "GET /a 404\n",
+    },
+    "expected  2.0E9 *actual    2.000000001E9": {
+        "script_pig": "a = FOREACH (GROUP (LOAD '$INPUT' AS (x)) ALL) GENERATE SUM($1.x);" + STORE,
+        "input__rows": "2000000000\n1\n",
+        "output": "2000000000\n",
+    },
     "allow = *sh": {"script_pig": LOAD + "sh true\n" + STORE},
     "embedded Python script has no aliases": {"case_toml": "script = 'x.py'", "x_py": "", "given__a_tsv": ""},
 }
@@ -159,20 +159,12 @@ PASSES = {
 }
 
 
-def verdicts(inner_pytest, triples):
-    """The failure of each triple by its name; '' for one that passes."""
-    files = {
-        path: text for name, changes in triples.items() for path, text in triple(name, **changes).items()
-    }
-    reports = inner_pytest(files=files).reprec.getreports("pytest_runtest_logreport")
-    return {report.head_line: report.longreprtext for report in reports if report.when == "call"}
-
-
 def test_each_mistake_fails_in_its_own_words(inner_pytest):
     said = verdicts(inner_pytest, {f"t{number}": changes for number, changes in enumerate(FAILURES.values())})
     for number, words in enumerate(FAILURES):
         pytest.LineMatcher([said[f"t{number}"].replace("\n", " ")]).fnmatch_lines([f"*{words}*"])
         assert "Traceback" not in said[f"t{number}"] and "pigunit_py/" not in said[f"t{number}"]
+        assert " null " not in said[f"t{number}"]
 
 
 def test_each_option_can_make_a_triple_pass(inner_pytest):
@@ -190,8 +182,8 @@ def test_update_writes_what_differs_and_nothing_else(inner_pytest):
     result.assert_outcomes(passed=6)
     result.stdout.fnmatch_lines(
         [
+            "removed aliases/expected/blank.tsv: its rows are now in aliases/expected/blank.jsonl",
             "removed new_folder/output: the script no longer stores it",
-            "updated aliases/expected/blank.tsv, now blank.jsonl: 2 extra*",
             "updated wrong/output: 1 changed*",
             "  expected  'ann'  5.0",
             "wrote new/output",
@@ -344,3 +336,39 @@ def test_a_result_in_the_root_is_a_leftover_and_one_in_the_triple_is_not(inner_p
     error = "error = './old/own already exists'"
     files |= triple("own", script_pig=LOAD + "STORE a INTO 'old/own';", output=None, case_toml=error)
     inner_pytest(files=files | {"own/old/own/part-0": "x"}).assert_outcomes(passed=2)
+
+
+MISTYPED = """
+@outputSchema("x:double")
+def check(x):
+    print "checking", x
+    raise %s("must be positive")
+"""
+CHECKED = f"REGISTER 'u.py' USING jython AS u;{LOAD}a = FOREACH a GENERATE u.check(n);{STORE}"
+
+
+def test_an_error_is_not_found_in_quoted_code(inner_pytest):
+    common = {"output": None, "case_toml": "error = 'must be positive'"}
+    triples = {
+        "raised": common | {"script_pig": CHECKED, "u_py": MISTYPED % "ValueError"},
+        "typo": common | {"script_pig": CHECKED, "u_py": MISTYPED % "ValueErorr"},
+        "no_comma": common | {"script_pig": f"{LOAD}ASSERT a BY n > 0 'must be positive';\n{STORE}"},
+    }
+    said = verdicts(inner_pytest, triples)
+    assert said["raised"] == "" and "NameError" in said["typo"]
+    assert all("quoted code" in said[name] for name in ("typo", "no_comma"))
+
+
+def test_a_failure_shows_what_functions_printed_and_match_does_not_see_it(inner_pytest):
+    files = triple("fails", script_pig=CHECKED, u_py=MISTYPED % "ValueErorr")
+    files |= triple("differs", script_pig=CHECKED, u_py=MISTYPED.replace("raise %s", "return len"), output="")
+    files["fails/test_it.py"] = (
+        "import pytest\nfrom pigunit_py import PigError\n"
+        "def test_it(pig):\n"
+        "    with pytest.raises(PigError, match='must be positive|checking'):\n"
+        "        pig.run('script.pig', input='input')\n"
+        "def test_uncaught(pig): pig.run('script.pig', input='input')\n"
+    )
+    failures = inner_pytest(files=files).reprec.getfailures()
+    assert len(failures) == 4 and all("checking 2.0" in each.capstdout for each in failures)
+    assert 'raise ValueErorr("must be positive")' in failures[-1].longreprtext
