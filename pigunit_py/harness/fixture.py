@@ -101,7 +101,8 @@ class Pig:
         try:
             return Run(self._session, job, Rules())["result"][0][0]
         except PigError as error:  # the user never saw the script, so its lines mean nothing
-            error.cause = re.sub(r"^.*script\.pig, line \d+", name, error.cause)
+            place = re.compile(r"^.*script\.pig, line \d+")
+            error.cause, error.reason = place.sub(name, error.cause), place.sub(name, error.reason)
             raise
 
     def _folders(self, first: _Path | None) -> list[Path]:

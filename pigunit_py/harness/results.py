@@ -228,10 +228,10 @@ class Run:
         try:
             return self.session.run(job)
         except PigError as error:
-            if (cause := _without_code(error.cause)) == error.cause:
+            if (reason := _without_code(error.cause)) == error.cause:
                 raise
             # pytest shows the whole error as the cause of this one, where `match=` does not look.
-            raise PigError(cause, error.log, error.printed) from error.with_traceback(None)
+            raise PigError(error.cause, error.log, error.printed, reason) from error.with_traceback(None)
 
     def _add(self, result: Result) -> None:
         """Pig runs only what is asked for, so a later run may have more to report."""

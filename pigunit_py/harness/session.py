@@ -3,12 +3,12 @@
 import contextlib
 import functools
 import itertools
-import os
 import shutil
 from pathlib import Path
 
 import pytest
 
+from pigunit_py import settings
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Job, Result, RunError
@@ -32,10 +32,7 @@ class Session:
 
     @functools.cached_property
     def engine(self) -> Engine:
-        mode = os.environ.get("PIGKIT_TEST_MODE") or "local"
-        if mode not in ("local", "tez_local"):
-            raise PigkitError(f"PIGKIT_TEST_MODE is {mode!r}. Tests run in local or tez_local.")
-        pig = launcher.choose(self.config.option.pig_docker, mode)
+        pig = launcher.choose(self.config.option.pig_docker, settings.mode_for_tests())
         visible = [self.root, self._temporary.getbasetemp()]
         lifetime = contextlib.ExitStack()
         self.config.add_cleanup(lifetime.close)

@@ -28,7 +28,9 @@ class Sort:
 
 
 def of_result(result: str, relation: Relation) -> Iterator[Sort]:
-    orders = {**relation.bag_orders, **({(): relation.order} if relation.order else {})}
+    orders = dict(relation.bag_orders)
+    if relation.order:
+        orders[()] = relation.order
     for path, each in sorted(orders.items()):
         fields, names = relation.schema or (), []
         for index in path:

@@ -57,7 +57,8 @@ class Stored:
         if self._keeps_text:
             rows = [tuple(None if cell is ABSENT else cell for cell in row) for row in rows]
         self.relation = Relation(schema or None, in_file, rows, bag_orders)
-        self.planned = Relation(store and store.schema, order, [], bag_orders)  # what the script sorts
+        # What the script sorts, whatever the text allows us to compare.
+        self.planned = Relation(store.schema if store else None, order, [], bag_orders)
 
     def difference(self, parts: Sequence[str], label: str) -> str | None:
         """How this differs from the expected text, for a person to read. None if they agree."""

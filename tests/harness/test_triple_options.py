@@ -365,7 +365,7 @@ def test_a_failure_shows_what_functions_printed_and_match_does_not_see_it(inner_
     files["fails/test_it.py"] = (
         "import pytest\nfrom pigunit_py import PigError\n"
         "def test_it(pig):\n"
-        "    with pytest.raises(PigError, match='must be positive|checking'):\n"
+        "    with pytest.raises(PigError, match='checking'):\n"
         "        pig.run('script.pig', input='input')\n"
         "def test_uncaught(pig): pig.run('script.pig', input='input')\n"
     )
