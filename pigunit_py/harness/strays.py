@@ -1,5 +1,6 @@
 """Refuses a file or folder of a triple, such as `Expected/`, that would be ignored because it is misnamed."""
 
+import difflib
 import re
 from pathlib import Path
 
@@ -22,8 +23,7 @@ _PROPER = {
 
 def check(folder: Path, job: Job) -> None:
     for entry in sorted(folder.iterdir()):
-        name = entry.name.lower().strip()
-        proper = next((proper for pattern, proper in _PROPER.items() if pattern.fullmatch(name)), None)
+        proper = _meant(entry)
         if entry.name == proper and not entry.exists():
             raise PigkitError(f"'{entry.name}' is a link to {entry.readlink()}, which does not exist.")
         # Where letter case does not count, as on macOS, Expected/ is read.
@@ -34,6 +34,20 @@ def check(folder: Path, job: Job) -> None:
             raise PigkitError(
                 f"'{entry.name}' would be ignored, since a triple reads only '{proper}'. Rename or remove it."
             )
+
+
+def _meant(entry: Path) -> str | None:
+    """The name that a triple reads, if this entry's is that or nearly that."""
+    name = entry.name.lower().strip()
+    for pattern, proper in _PROPER.items():
+        if pattern.fullmatch(name):
+            return proper
+    absent = [each for each in ("output", "expected", "given") if not entry.with_name(each).exists()]
+    typos = difflib.get_close_matches(name, absent, n=1, cutoff=0.8) if name.isalpha() else []
+    # A folder with a triple in it is a test of its own.
+    return (
+        typos[0] if typos and not (any(entry.rglob("script.pig")) or any(entry.rglob("case.toml"))) else None
+    )
 
 
 def _is_named(name: str, folder: Path, job: Job) -> bool:

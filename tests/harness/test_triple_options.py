@@ -104,6 +104,8 @@ FAILURES = {
         "script_pig": f"%default LIMIT 9\n{LOAD}a = LIMIT a $LIMIT;{STORE}",
     },
     "'output.tsv' would be ignored*'output'": {"output": None, "output_tsv": "", "expected__a_tsv": INPUT},
+    "'exepcted' would be ignored*'expected'": {"exepcted__a_tsv": ""},
+    "'outputs' would be ignored*'output'": {"output": None, "outputs": "", "expected__a_tsv": INPUT},
     "'expected.csv' would be ignored*'expected/ALIAS.tsv'": {"expected_csv": ""},
     "case.toml: there is no file 'a?x00'": {"case_toml": 'script = "a\\u0000"'},
     "case.toml: there is no file 'aaa": {"case_toml": f"param_files = ['{'a' * 300}']"},
