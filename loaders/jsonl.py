@@ -1,4 +1,4 @@
-"""JSON Lines, both ways: an object a line, with a key for each column.
+"""JSON Lines, both ways: an object a line, with a key for each column. One array of objects loads too.
 
     events = LOAD 'events' USING org.pigkit.Loader('loaders/jsonl.py')
         AS (id:long, at:datetime, tags:{(tag:chararray)});
@@ -12,17 +12,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pigkit import loader, storer
-from pigkit.streams import Rows, Source, WrongFormat
-from pigkit.values.formatting import columns_of, json_lines
-from pigkit.values.parsing import json_lines_parser
+from pigkit.library.json_files import read_objects
+from pigkit.streams import Rows, Source
+from pigkit.values.formatting import columns_of
+from pigkit.values.json_writing import json_lines
 
 
-@loader()
-def load(source: Source) -> Iterator[object]:
-    opening = b"".join(source.sample_line.split())
-    if opening in (b"[", b"{") or opening.startswith(b"[{"):
-        raise WrongFormat("this is one JSON document, not an object a line; `jq -c` can convert it")
-    return source.parse_blocks(json_lines_parser(source.fields, source.wanted, source.defaults))
+@loader(split=lambda options: options["split"])
+def load(source: Source, date_order: str = "", keys: str = "", split: bool = True) -> Iterator[object]:
+    """`keys=price:price%,size:Größe` names the keys that Pig cannot spell."""
+    return read_objects(source, date_order, keys)
 
 
 @storer(suffix=".jsonl")

@@ -2,7 +2,7 @@
 
 MYPY = False
 if MYPY:  # Jython has no typing module
-    from typing import Iterable, List, Optional, Tuple  # noqa: F401
+    from typing import Dict, Iterable, List, Optional, Tuple  # noqa: F401
 
 SCALAR_TYPES = frozenset(
     ["boolean", "int", "long", "float", "double", "biginteger", "bigdecimal"]
@@ -55,6 +55,29 @@ class Field(object):
     def __repr__(self):
         # type: () -> str
         return "<%s>" % self
+
+    def value_field(self, key):
+        # type: (str) -> Field
+        """The type of what this map holds under `key`."""
+        return self.fields[0] if self.fields else UNTYPED
+
+
+UNTYPED = Field(None, "bytearray")
+
+
+class MixedMap(Field):
+    """A `map[]` whose values were seen to have a type for each key. Pig Latin cannot declare one."""
+
+    __slots__ = ("by_key",)
+
+    def __init__(self, name, by_key):
+        # type: (Optional[str], Dict[str, Field]) -> None
+        Field.__init__(self, name, "map")
+        self.by_key = by_key
+
+    def value_field(self, key):
+        # type: (str) -> Field
+        return self.by_key.get(key, UNTYPED)
 
 
 def schema_text(fields):

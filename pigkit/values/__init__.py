@@ -1,4 +1,8 @@
-"""The Python types of Pig's values, named alike on Jython and on Python 3."""
+"""Pig's types in Python: converting values to them, and reading and writing them as text and JSON.
+
+`coercion`, `policies`, `scalars` and `times` run on Jython and on Python 3, as this module does. The rest
+need Python 3.
+"""
 
 from __future__ import absolute_import
 
@@ -11,6 +15,24 @@ if MYPY:
 JYTHON = sys.platform.startswith("java")
 Text = type(b"".decode("ascii"))  # type: Any
 Long = type(2**64)  # type: Any
+
+_INFINITY = float("inf")
+
+
+class Misfit(ValueError):
+    """A value that its type cannot hold. Where a column was converted, `row` is the value's index."""
+
+    row = None  # type: Any
+
+
+def shown(value):
+    # type: (object) -> str
+    """A value as an error message quotes it."""
+    try:
+        text = repr(value)
+    except ValueError:  # Python limits the digits of an int's text
+        return "a number with thousands of digits"
+    return text if len(text) <= 80 else text[:77] + "..."
 
 
 def is_decimal(value):
@@ -33,7 +55,7 @@ def lenient_text(data):
 
 def as_text(value):
     # type: (Any) -> Any
-    """Text, a number, a boolean or UTF-8 bytes as text. None stays None."""
+    """Text, a number, a boolean or UTF-8 bytes as text, spelled as Pig does. None stays None."""
     if value.__class__ is Text or value is None:  # to Jython, `type(value)` is a slow call
         return value
     if isinstance(value, Text):
@@ -43,7 +65,28 @@ def as_text(value):
     if isinstance(value, bool):
         return Text(value).lower()
     if isinstance(value, float):
-        return Text(repr(value))  # Jython's str() keeps only 12 digits
+        return Text(_double_text(float(value)))
     if isinstance(value, (int, Long)) or is_decimal(value):
-        return Text(value)
+        try:
+            return Text(value)
+        except ValueError:  # Python limits the digits of an int's text, but not of a Decimal's
+            from decimal import Decimal
+
+            return Text(Decimal(value))
     raise TypeError("expected text or a number, found a %s" % type(value).__name__)
+
+
+def _double_text(number):
+    # type: (float) -> str
+    """As Java's Double.toString: 0.001 and 9999999.0, but 1.0E-4 and 1.0E7."""
+    size = abs(number)
+    if 1e-3 <= size < 1e7 or not size:
+        return repr(number)  # Jython's str() keeps only 12 digits
+    sign = "-" if number < 0 else ""
+    if not size < _INFINITY:
+        return sign + "Infinity" if size == _INFINITY else "NaN"
+    mantissa, _, power = repr(size).partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    digits = (whole + fraction).lstrip("0")
+    exponent = int(power or 0) + len(digits) - len(fraction) - 1
+    return "%s%s.%sE%d" % (sign, digits[0], digits[1:].rstrip("0") or "0", exponent)

@@ -1,0 +1,62 @@
+"""Loads a file of JSON objects: one a line, or all in one array."""
+
+from __future__ import annotations
+
+from pigkit.streams import StreamError, WrongFormat
+from pigkit.values.json_columns import JsonColumns
+from pigkit.values.json_reading import array_items
+from pigkit.values.times import check_order
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from pigkit.streams import Source
+
+_BLOCK = 256 << 10
+_IN_PARTS = "a JSON array cannot be read in parts; for a file that Hadoop splits, give the option split=false"
+
+
+def read_objects(source: Source, date_order: str, keys: str) -> Iterator[Any]:
+    try:
+        order = check_order(date_order)
+    except ValueError as error:
+        raise StreamError(str(error)) from None
+    columns = JsonColumns(source.fields, source.wanted, source.defaults, _keys(source, keys), order)
+    opening = b"".join(source.sample_line.split())
+    if opening == b"{":
+        raise WrongFormat("this is one JSON object, not an object a line or an array; `jq -c` can convert it")
+    if opening == b"[" or opening.startswith((b"[{", b"[]")):
+        return _array(source, columns)
+    return source.parse_blocks(columns.of_lines)
+
+
+def _keys(source: Source, option: str) -> dict[str, str]:
+    pairs = [pair.partition(":") for pair in option.split(",") if pair.strip()]
+    known = [field.name for field in source.fields]
+    for name, colon, _ in pairs:
+        if not colon or name.strip() not in known:
+            raise StreamError(f"keys takes COLUMN:KEY for declared columns, as in price:price%; not '{name}'")
+    return {name.strip(): key for name, _, key in pairs}
+
+
+def _array(source: Source, columns: JsonColumns) -> Iterator[Any]:
+    if source.start:
+        raise WrongFormat(_IN_PARTS)
+    lines: list[int] = []
+    objects: list[Any] = []
+    held = size_read = 0
+    try:
+        for line, size, item in array_items(iter(lambda: source.stream.read(_BLOCK), b"")):
+            lines.append(line)
+            objects.append(item)
+            held += size
+            size_read += size
+            if held > _BLOCK:
+                yield from source.parse_records(objects, columns.of_objects, lines.__getitem__)
+                lines, objects, held = [], [], 0
+    except ValueError as error:  # no later item can be found, so `bad_records=skip` cannot help
+        may_be_split = size_read > _BLOCK and not source.stream.read(1)
+        raise WrongFormat(f"{error} ({_IN_PARTS})" if may_be_split else str(error)) from None
+    yield from source.parse_records(objects, columns.of_objects, lines.__getitem__)

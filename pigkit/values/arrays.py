@@ -1,0 +1,58 @@
+"""numpy's and pandas' objects as Python's own. They are known by their attributes, so neither is imported."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from pigkit.schema import Field
+
+_MISSING = ("NAType", "NaTType", "MaskedConstant")
+
+
+def plain(value: Any, field: Field) -> Any:
+    """A scalar as Python's own, a missing value as None, and an array as a list. Others pass unchanged."""
+    if type(value).__name__ in _MISSING:
+        return None
+    if not hasattr(value, "ndim"):
+        return value.to_pydatetime(warn=False) if hasattr(value, "to_pydatetime") else value
+    if hasattr(value, "itertuples"):
+        columns = [listed(value.iloc[:, at]) for at in _positions(list(value.columns), field)]
+        return list(zip(*columns))
+    if not hasattr(value, "dtype"):  # a memoryview
+        return value
+    if not value.ndim:
+        return _scalar(value)
+    if field.type == "map":
+        return value
+    items = listed(value)
+    if field.type == "tuple" and hasattr(value, "iloc"):
+        return [items[at] for at in _positions(list(value.index), field)]
+    return items
+
+
+def listed(values: Any) -> list[Any]:
+    """The items of any iterable. Those of an array may still need `plain`."""
+    # For times, tolist() would give numbers of nanoseconds.
+    is_simple = getattr(getattr(values, "dtype", None), "kind", "M") in "biufOUS"
+    return values.tolist() if is_simple and values.ndim else list(values)  # type: ignore[no-any-return]
+
+
+def _scalar(value: Any) -> Any:
+    if value.dtype.names:  # a record of a structured array
+        return tuple([value[name] for name in value.dtype.names])
+    if value.dtype.kind in "Mm":
+        unit = "datetime64[ms]" if value.dtype.kind == "M" else "timedelta64[ms]"
+        return value.astype(unit).item()
+    return value.item()
+
+
+def _positions(labels: list[Any], field: Field) -> Any:
+    """Which of a DataFrame's columns, or of a Series' items, each field takes: by name if all are there."""
+    names = [inner.name for inner in field.fields]
+    if names and all(labels.count(name) == 1 for name in names):
+        return map(labels.index, names)
+    if any(label != name and label in names for label, name in zip(labels, names)):
+        raise ValueError(f"its labels {labels} are neither the fields' names nor in their order")
+    return range(len(labels))

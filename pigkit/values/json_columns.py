@@ -1,0 +1,82 @@
+"""Makes a loader's columns of JSON objects, a block at a time."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from itertools import repeat
+from operator import itemgetter
+
+from pigkit.values.cells import FileData, only_key, other_spellings
+from pigkit.values.coercion import Converter
+from pigkit.values.json_reading import read_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Mapping, Sequence
+    from typing import Any
+
+    from pigkit.schema import Field
+
+# A column of just this class passes as it is. Ranges are checked later, with every loader's columns.
+_READY = {"boolean": bool, "int": int, "long": int, "float": float, "double": float, "chararray": str}
+
+
+class JsonColumns:
+    """Each method gives the wanted columns by name, and raises ValueError for a bad record.
+
+    `defaults` has text for a key that is absent, and `keys` the key of each column that has another name.
+    """
+
+    def __init__(
+        self,
+        fields: Sequence[Field],
+        wanted: Collection[str],
+        defaults: Mapping[str, str | None],
+        keys: Mapping[str, str],
+        date_order: str | None,
+    ) -> None:
+        policy = FileData(date_order)
+        self._keys = {str(field.name): keys.get(str(field.name), str(field.name)) for field in fields}
+        self._converters = {str(f.name): Converter(f, policy) for f in fields if f.name in wanted}
+        self._defaults = defaults
+        self._needs_digits = False
+
+    def of_lines(self, lines: list[bytes]) -> dict[str, Any]:
+        # One call for the whole block is several times as fast as one for each line.
+        text = (b"[%b]" % b",\n".join(lines)).decode() if len(lines) > 1 else None
+        if text and not self._needs_digits:
+            with suppress(ValueError):  # as where a float was rounded, but its column keeps digits
+                return self.of_objects(json.loads(text), len(lines))
+        objects = read_json(text) if text else [read_json(lines[0].decode("utf-8-sig"))]
+        columns = self.of_objects(objects, len(lines))
+        self._needs_digits |= bool(text)
+        return columns
+
+    def of_objects(self, objects: list[Any], count: int | None = None) -> dict[str, Any]:
+        if count not in (None, len(objects)) or set(map(type, objects)) != {dict}:
+            raise ValueError("not a JSON object")
+        columns, present, others = {}, set[str](), None
+        for name, converter in self._converters.items():
+            try:
+                values = list(map(itemgetter(self._keys[name]), objects))
+            except KeyError:
+                if others is None:
+                    present.update(*objects)
+                    others = other_spellings(self._keys.values(), present)
+                key = self._keys[name]
+                values = _sparse(objects, key, key in present, others.get(key, ()), self._defaults.get(name))
+            is_ready = {_READY.get(converter.type), type(None)}.issuperset(map(type, values))
+            columns[name] = values if is_ready else converter.column(values)
+        return columns or {"": objects}
+
+
+def _sparse(objects: list[Any], key: str, occurs: bool, others: Sequence[str], default: Any) -> list[Any]:
+    """A column whose key some objects lack, or spell in one of the `others` ways."""
+    if len(others) + occurs <= 1:
+        return list(map(dict.get, objects, repeat(others[0] if others else key), repeat(default)))
+    spellings = set(others)
+    return [
+        each[key] if key in each else each.get(only_key(key, list(each.keys() & spellings)), default)
+        for each in objects
+    ]

@@ -1,0 +1,93 @@
+"""Writes Pig's values as JSON, for storers and for the files of a test."""
+
+from __future__ import annotations
+
+import re
+from json.encoder import encode_basestring
+from math import isfinite
+
+from pigkit.schema import UNTYPED
+from pigkit.values.names import column_names
+from pigkit.values.pig_text import number_texts, scalar_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from pigkit.schema import Field
+    from pigkit.values.pig_text import Columns
+
+
+def json_writer(field: Field = UNTYPED, space: str = "") -> Callable[[Any], str]:
+    """Writes one value of the field. `space` follows each comma and colon."""
+    write = _writer(field, space)
+    return lambda value: _encodable(write(value))
+
+
+def json_lines(
+    fields: Sequence[Field], names: Sequence[str] = (), space: str = ""
+) -> Callable[[Columns], str]:
+    """Writes columns as an object a row. `names` replaces the usual keys."""
+    template = _object_template(names or column_names(fields), space) + "\n"
+
+    def texts(values: Sequence[Any], field: Field) -> list[str]:
+        if is_text(values):
+            return ["null" if value is None else encode_basestring(value) for value in values]
+        numbers = field.type != "biginteger" and number_texts(values, "null", as_python=True)
+        return numbers or list(map(_writer(field, space), values))
+
+    return lambda columns: _encodable("".join(map(template.__mod__, zip(*map(texts, columns, fields)))))
+
+
+def is_text(values: Sequence[Any]) -> bool:
+    return {str, type(None)}.issuperset(map(type, values))
+
+
+def _encodable(text: str) -> str:
+    """Bytes that are not UTF-8 stand in text as lone surrogates, which JSON can hold only as escapes."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return re.sub("[\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):x}", text)
+    return text
+
+
+def _object_template(names: Sequence[str], space: str) -> str:
+    keys = [encode_basestring(name).replace("%", "%%") for name in names]
+    return "{" + f",{space}".join(f"{key}:{space}%s" for key in keys) + "}"
+
+
+def _writer(field: Field, space: str) -> Callable[[Any], str]:
+    """A value may not be of its declared type, since Pig trusts functions. Its own type then decides."""
+    inside, join = [_writer(inner, space) for inner in field.fields], f",{space}".join
+    # TOTUPLE(start.x, end.x) names both fields x, and an object would keep only one.
+    is_named = inside and len({inner.name for inner in field.fields if inner.name}) == len(inside)
+    row = (
+        _object_template(column_names(field.fields), space) if is_named else f"[{join(['%s'] * len(inside))}]"
+    )
+    by_key = {key: _writer(inner, space) for key, inner in getattr(field, "by_key", {}).items()}
+
+    def write(value: Any) -> str:
+        if isinstance(value, str):
+            return encode_basestring(value)
+        if value is None:
+            return "null"
+        if isinstance(value, tuple):
+            if len(value) == len(inside):
+                return row % tuple([each(item) for each, item in zip(inside, value)])
+            return f"[{join(map(untyped, value))}]"
+        if isinstance(value, list):
+            return f"[{join(map(write, value))}]"
+        if isinstance(value, dict):
+            usual = inside[0] if inside else untyped
+            pairs = [f"{encode_basestring(k)}:{space}{by_key.get(k, usual)(v)}" for k, v in value.items()]
+            return f"{{{join(pairs)}}}"
+        if isinstance(value, float) and (isfinite(value) or hasattr(value, "digits")):
+            return repr(value)
+        # Numbers that JSON lacks, or that its readers would round, become strings.
+        is_number = isinstance(value, int) and field.type != "biginteger"
+        return scalar_text(value) if is_number else encode_basestring(scalar_text(value))
+
+    untyped = _writer(UNTYPED, space) if inside else write
+    return write

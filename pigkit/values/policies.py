@@ -1,0 +1,79 @@
+"""The rules in which a Converter's callers differ. docs/values.md sets them side by side.
+
+RESULT and LOADED are for values that Python code made. `cells.FileData` is for what a file holds,
+and `pigunit_py.rows.typed.FIXTURE` for the rows of a test.
+"""
+
+from __future__ import absolute_import
+
+from pigkit.values import JYTHON, Long, Misfit, Text, shown
+from pigkit.values.scalars import SCALARS, type_of
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Sequence  # noqa: F401
+
+    from pigkit.schema import Field  # noqa: F401
+
+# A value of just this class needs no work. Jython's int has 32 bits, and its bytes are not yet Pig's.
+EXACT = {"boolean": bool, "double": float, "chararray": Text}  # type: Dict[str, Any]
+EXACT.update({"int": int} if JYTHON else {"bytearray": bytes})
+
+
+class Policy(object):
+    """The rules for a function's result. Other policies override what differs."""
+
+    scalars = SCALARS
+    exact = EXACT
+    # A value of just this class needs no work if it is in the type's range.
+    ranged = {"long": Long} if JYTHON else {"int": int, "long": int, "float": float}  # type: Dict[str, Any]
+    copies = False  # whether a list or dict that already fits must be copied
+    lists_are_rows = False  # as in JSON, which has no tuples
+    untyped_nests = True  # whether a bytearray, which to Pig also means "unknown", may be a tuple, bag or map
+    nan_is_a_value_of = ("float", "double")  # type: Sequence[str]
+    message = "%(owner)s: %(place)s must be %(declared)s, but is %(value)s: %(why)s"
+
+    def open_type(self, value):
+        # type: (Any) -> str
+        """The type for a value where the schema is open, as in `map[]`."""
+        return type_of(value)
+
+    def keys_for(self, fields, keys):
+        # type: (Sequence[Field], Sequence[Any]) -> List[Any]
+        """Which of a dict's keys each field of a tuple takes, or None."""
+        names = [field.name for field in fields]
+        for key in keys:
+            if key not in names:
+                raise ValueError("there is no field %s" % shown(key))
+        return [name if name in keys else None for name in names]
+
+    def nested_from_text(self, text, field):
+        # type: (str, Field) -> Any
+        """The tuple, bag or map that text stands for. Text that is handed back is refused."""
+        return text
+
+    def error(self, value, message):
+        # type: (Any, str) -> Misfit
+        return Misfit(message)
+
+
+def _aware_datetime(value):
+    # type: (Any) -> Any
+    moment = SCALARS["datetime"](value)
+    if moment.tzinfo:
+        return moment
+    import pigkit.values.times as times
+
+    return times.aware(moment)
+
+
+class Loaded(Policy):
+    """A loader may change a value once it has yielded it, and no Python caller awaits a naive datetime."""
+
+    scalars = dict(SCALARS, datetime=_aware_datetime)  # noqa: RUF012
+    copies = True
+    untyped_nests = False
+    message = "%(path)s:%(type)s cannot hold %(value)s (%(why)s)"
+
+
+RESULT, LOADED = Policy(), Loaded()

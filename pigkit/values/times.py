@@ -1,0 +1,192 @@
+"""Reads dates and times that need no pattern: ISO 8601, 2021/03/14, 14 Mar 2021 and Mar 14, 2021."""
+
+from __future__ import absolute_import
+
+import re
+
+from pigkit.values import JYTHON
+
+if not JYTHON:  # which is slow to import it, and uses Joda's classes instead
+    from datetime import datetime, timedelta, timezone
+
+    EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+    _MILLISECOND = timedelta(milliseconds=1)
+
+MYPY = False
+if MYPY:
+    from typing import Any, Optional, Tuple  # noqa: F401
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, len(name))
+}
+_MONTH_NUMBERS["sept"] = 9
+_DAYS_BEFORE = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365)  # each month of a common year
+
+_CLOCK = (
+    r"(?:(?:t|,? +|_)(\d\d|\d(?!\d))(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)? ?([ap]m)?"
+    r" ?(?:(z|utc|gmt)|([+-])(\d\d)(?::?(\d\d)(?::?(\d\d))?)?)?)?$"
+)
+# Each has three groups, and a name that says what they hold. `re` compiles one when it is first needed.
+_FORMS = [
+    (name, date + _CLOCK)
+    for name, date in [
+        ("ymd", r"(\d{4})[-/.](\d\d?|[a-z]{3,9})[-/.](\d\d?)"),
+        ("ymd", r"(\d{4})(\d\d)(\d\d)"),
+        ("dmy", r"(\d\d?)[- /]([a-z]{3,9})\.?[- /](\d{4})"),
+        ("mdy", r"([a-z]{3,9})\.? (\d\d?),? (\d{4})"),
+        ("either", r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})"),
+        ("ymd", r"(\d{4})-(\d\d)()"),
+        ("week", r"(\d{4})-?w(\d\d)(?:-?([1-7]))?"),
+        ("ordinal", r"(\d{4})-(\d{3})()"),
+    ]
+]
+
+
+def check_order(order):
+    # type: (Optional[str]) -> Optional[str]
+    """The value of a `date_order` option, as the parsers here take it."""
+    if order and order.lower() not in ("dmy", "mdy"):
+        raise ValueError("date_order is dmy (day first) or mdy (month first), not '%s'" % order)
+    return order.lower() if order else None
+
+
+def parse_parts(text, order=None):
+    # type: (str, Optional[str]) -> Tuple[Any, ...]
+    """Year, month, day, hour, minute, second, microsecond, and the offset in seconds or None.
+
+    `order` is "dmy" or "mdy", for a date such as 03/04/2021. Without it even 25/04/2021 is refused, so
+    that whether a file loads does not depend on which days it holds. Raises ValueError with the cause.
+    """
+    text = text.strip().lower()
+    for form, pattern in _FORMS:
+        match = re.match(pattern, text)
+        if match:
+            found = match.groups()
+            if form == "either" and not order:
+                raise ValueError(
+                    "the day or the month could come first; write it as 2013-01-31, "
+                    "or give the loader date_order=dmy or date_order=mdy"
+                )
+            return _date(order if form == "either" else form, *found[:3]) + _clock(*found[3:])
+    raise ValueError("it is not a date; write it as 2013-01-31 or 2013-01-31T22:42:00Z")
+
+
+def _date(form, first, second, third):
+    # type: (Optional[str], str, str, str) -> Tuple[int, int, int]
+    if form == "week":
+        return _week_date(int(first), int(second), int(third or 1))
+    if form == "ordinal":
+        return _nth_day(int(first), int(second))
+    if form == "ymd":
+        year, month, day = int(first), second, int(third or 1)
+    else:
+        year, month, day = (
+            (int(third), second, int(first)) if form == "dmy" else (int(third), first, int(second))
+        )
+    number = int(month) if month.isdigit() else _MONTH_NUMBERS.get(month, 0)
+    if not 1 <= number <= 12:
+        raise ValueError("there is no such month")
+    if not 1 <= day <= _days_before(year, number + 1) - _days_before(year, number):
+        raise ValueError("there is no such day")
+    return year, number, day
+
+
+def _days_before(year, month):
+    # type: (int, int) -> int
+    is_leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+    return _DAYS_BEFORE[month - 1] + (month > 2 and is_leap)
+
+
+def epoch_day(year, month, day):
+    # type: (int, int, int) -> int
+    """Days since 1970-01-01."""
+    past = year - 1
+    return past * 365 + past // 4 - past // 100 + past // 400 + _days_before(year, month) + day - 719163
+
+
+def _nth_day(year, nth):
+    # type: (int, int) -> Tuple[int, int, int]
+    for month in range(1, 13):
+        if 1 <= nth <= _days_before(year, month + 1):
+            return year, month, nth - _days_before(year, month)
+    raise ValueError("there is no such day")
+
+
+def _week_date(year, week, weekday):
+    # type: (int, int, int) -> Tuple[int, int, int]
+    """A week belongs to the year of its Thursday, and 1970-01-01 was a Thursday."""
+    thursday = -epoch_day(year, 1, 1) % 7 + 1 + 7 * (week - 1)
+    length = _days_before(year, 13)
+    if not 1 <= thursday <= length:
+        raise ValueError("there is no such week")
+    nth = thursday + weekday - 4
+    if nth < 1:
+        return year - 1, 12, 31 + nth
+    return (year + 1, 1, nth - length) if nth > length else _nth_day(year, nth)
+
+
+def _clock(hour, minute, second, fraction, half, utc, sign, *offset):
+    # type: (Any, Any, Any, Any, Any, Any, Any, *Any) -> Tuple[Any, ...]
+    if hour is None:
+        return 0, 0, 0, 0, None
+    hour, minute, second = int(hour), int(minute or 0), int(second or 0)
+    if hour > (12 if half else 23) or minute > 59 or second > 59:
+        raise ValueError("there is no such time of day")
+    if half:
+        hour = hour % 12 + (12 if half == "pm" else 0)
+    east = 0 if utc else None
+    if sign:
+        hours, minutes, seconds = [int(part or 0) for part in offset]
+        if hours > 23 or minutes > 59 or seconds > 59:
+            raise ValueError("there is no such offset from UTC")
+        east = (hours * 3600 + minutes * 60 + seconds) * (-1 if sign == "-" else 1)
+    return hour, minute, second, int(fraction[:6].ljust(6, "0")) if fraction else 0, east
+
+
+def parse_millis(text, order=None):
+    # type: (str, Optional[str]) -> Any
+    """Milliseconds since 1970. A time with no offset is UTC."""
+    year, month, day, hour, minute, second, micros, east = parse_parts(text, order)
+    seconds = epoch_day(year, month, day) * 86400 + hour * 3600 + minute * 60 + second - (east or 0)
+    return seconds * 1000 + micros // 1000
+
+
+def parse_datetime(text, order=None):
+    # type: (str, Optional[str]) -> Any
+    """An aware datetime, or on Jython Joda's DateTime. A time with no offset is UTC."""
+    if JYTHON:
+        return from_millis(parse_millis(text, order), parse_parts(text, order)[7] or 0)
+    # For the commonest forms, Python's own parser agrees with ours and is many times as fast.
+    plain = text[:-1] if text[-1:] == "Z" else text
+    if plain[4:17:3] in ("--T::", "-- ::") and len(plain) in (19, 23) and plain[19:20] in ("", "."):
+        try:
+            return datetime.fromisoformat(plain + "+00:00")
+        except ValueError:
+            pass
+    year, month, day, hour, minute, second, micros, east = parse_parts(text, order)
+    zone = timezone(timedelta(seconds=east)) if east else timezone.utc
+    return datetime(year, month, day, hour, minute, second, micros, zone)
+
+
+def from_millis(millis, east=0):
+    # type: (int, int) -> Any
+    """The time that many milliseconds after 1970, at an offset in seconds; of a type as `parse_datetime`."""
+    if JYTHON:
+        from org.joda.time import DateTime, DateTimeZone
+
+        return DateTime(millis, DateTimeZone.forOffsetMillis(east * 1000))
+    moment = EPOCH + millis * _MILLISECOND
+    return moment.astimezone(timezone(timedelta(seconds=east))) if east else moment
+
+
+def aware(moment):
+    # type: (datetime) -> datetime
+    """A naive datetime is UTC. For Python 3."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
+
+
+def millis_of(moment):
+    # type: (datetime) -> int
+    """Milliseconds since 1970. For Python 3."""
+    return (aware(moment) - EPOCH) // _MILLISECOND
