@@ -13,11 +13,10 @@ _SCRIPT = """
 target=$1 tenths=$2 container=$3
 shift 3
 read -r _
-[ -z "$container" ] || docker rm --force --volumes "$container"
+[ -z "$container" ] || docker stop -t $((tenths / 10)) "$container"
 kill -s TERM -- "$target"
 while [ $((tenths -= 1)) -gt 0 ] && kill -s 0 -- "$target"; do command -p sleep 0.1; done
 [ "$tenths" -gt 0 ] || kill -s KILL -- "$target"
-# The client may have been about to make the container.
 [ -z "$container" ] || docker rm --force --volumes "$container"
 command -p rm -rf -- "$@"
 """

@@ -57,6 +57,7 @@ class Cluster:
         enter += [f"--pid=/proc/{self.pid}/ns/pid_for_children"]  # so that it ends with the cluster
         enter += [] if AS_ROOT else ["--user", "--preserve-credentials"]
         settings = {name: value for name, value in os.environ.items() if not name.startswith("HADOOP_")}
+        settings["PIGKIT_JAVA_HOME"] = str(java.bundled().parents[1])  # whatever Java the machine has
         settings |= {"HADOOP_CONF_DIR": str(self.folder / "conf")} | (env or {})
         done = subprocess.run(
             [*enter, *command], cwd=cwd, env=settings, capture_output=True, text=True, timeout=900

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import compiler, modes
+from pigunit_py.runtime import compiler, java, launcher, modes
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 TRIPLES = CHECKOUT / "tests" / "triples"
@@ -125,9 +125,9 @@ def test_a_bloom_join_on_tez_finds_roaringbitmap(tmp_path):
 @pytest.fixture
 def client(tmp_path, monkeypatch):
     """A machine with a cluster's configuration, and no Hadoop."""
-    for name in ("HADOOP_HOME", "TEZ_HOME", "TEZ_CONF_DIR", "PIG_CLASSPATH", "PIGKIT_JAVA_HOME"):
+    for name in ("HADOOP_HOME", "TEZ_HOME", "TEZ_CONF_DIR", "PIG_CLASSPATH", "PIGKIT_JAVA_HOME", "JAVA_HOME"):
         monkeypatch.delenv(name, raising=False)
-    (tmp_path / "core-site.xml").touch()
+    (tmp_path / "core-site.xml").write_text("<configuration/>")
     monkeypatch.setenv("HADOOP_CONF_DIR", str(tmp_path))
     monkeypatch.setenv("PATH", str(tmp_path))
     return tmp_path
@@ -168,3 +168,22 @@ def test_names_the_setting_that_is_wrong(client, monkeypatch, mode, name, value,
     monkeypatch.setenv(name, value)
     with pytest.raises(PigkitError, match=cause):
         modes.class_path(mode, 25)
+
+
+def test_a_cluster_gets_a_java_with_kerberos_or_is_told(client, monkeypatch, capsys):
+    assert launcher.choose(False, "mapreduce").executable == java.bundled()
+    assert re.search(r"Warning: .*jdk.security.jgss.*jdk.charsets", capsys.readouterr().err)
+
+    secure = "<property><name>hadoop.security.authentication</name><value>Kerberos</value></property>"
+    (client / "core-site.xml").write_text(f"<configuration>{secure}</configuration>")
+    with pytest.raises(PigkitError, match="Nothing was submitted: the cluster uses Kerberos"):
+        launcher.choose(False, "mapreduce")
+
+    whole = client / "jdk/bin/java"
+    whole.parent.mkdir(parents=True)
+    whole.touch(mode=0o755)
+    (client / "jdk/release").write_text('JAVA_VERSION="17.0.9"\nMODULES="jdk.charsets jdk.security.jgss"\n')
+    monkeypatch.setenv("JAVA_HOME", str(client / "jdk"))
+    chosen = launcher.choose(False, "mapreduce")
+    assert (chosen.executable, chosen.java_version(), capsys.readouterr().err) == (whole, 17, "")
+    assert launcher.choose(False, "local").executable == java.bundled()

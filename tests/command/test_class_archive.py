@@ -1,16 +1,18 @@
-from pathlib import Path
+import os
+import time
 
-from pigunit_py.runtime import archive, cache, launcher
+from pigunit_py.runtime import archive, cache, launcher, library
 
 
-def test_only_a_run_with_a_job_leaves_a_list_of_classes(tmp_path, monkeypatch):
+def test_the_first_job_leaves_an_archive_that_serves_any_library(tmp_path, monkeypatch):
     pig = launcher.choose(docker=False)
-    class_path = pig.class_path()
+    class_path, library_folder = pig.class_path(), library.build()
     monkeypatch.setattr(pig, "class_path", lambda: class_path)
     monkeypatch.setenv("PIGKIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("PIGKIT_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
     (tmp_path / "in").write_text("b\na\nb\n")
 
-    def run(script):
+    def run(script, library_folder, *more_options):
         with (
             archive.java_options(pig, [], tmp_path) as options,
             open(tmp_path / "stdout", "wb") as stdout,
@@ -18,17 +20,35 @@ def test_only_a_run_with_a_job_leaves_a_list_of_classes(tmp_path, monkeypatch):
                 launcher.PIG_MAIN,
                 ["-x", "local", "-e", script],
                 cwd=tmp_path,
-                java_options=options,
+                java_options=[*options, *more_options],
                 temporary=tmp_path,
-                library_folder=tmp_path,
+                library_folder=library_folder,
                 stdout=stdout,
             ) as process,
         ):
             assert process.wait() == 0
-        kept = sorted(Path(path.stem).suffix for path in Path(cache.root(), "archives").glob("*.record"))
-        return (tmp_path / "stdout").read_text(), kept
+        return (tmp_path / "stdout").read_text()
+
+    def kept(pattern):
+        return list(cache.root().glob(f"archives/{pattern}"))
 
     job = "a = LOAD 'in'; b = DISTINCT a; DUMP b;"
-    assert run("a = LOAD 'in';") == ("", [])
-    assert run(job) == ("(a)\n(b)\n", [".classes"])
-    assert run(job) == ("(a)\n(b)\n", [".classes", ".jsa"])
+    assert run("a = LOAD 'in';", library_folder) == ""
+    assert kept("*") == []  # that was no job
+    assert run(job, library_folder) == "(a)\n(b)\n"
+    deadline = time.monotonic() + 300
+    while not kept("*.jsa") and time.monotonic() < deadline:
+        time.sleep(0.1)
+    (built,) = kept("*.jsa")
+
+    (tmp_path / "pigkit.jar").write_bytes((library_folder / "pigkit.jar").read_bytes())
+    assert run(job, tmp_path, "-Xlog:class+load:file=loaded") == "(a)\n(b)\n"
+    assert "org.apache.pig.PigServer source: shared objects file" in (tmp_path / "loaded").read_text()
+
+    monkeypatch.setattr(archive, "_start_building", lambda *task: rebuilding.append(task))
+    rebuilding = []
+    built.chmod(0o644)
+    os.truncate(built, 1000)
+    with archive.java_options(pig, [], tmp_path) as options:
+        assert options == []
+    assert len(rebuilding) == 1

@@ -1,14 +1,18 @@
 """Downloads from a Maven mirror on this machine, which serves real pinned jars."""
 
+import base64
+import hashlib
 import http.server
 import os
+import shutil
 import subprocess
 import sys
 import threading
 
 import pytest
 
-from pigunit_py.runtime import jars, stack
+from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import jars, repository, stack
 
 GROUP = "pigunit"  # three small jars
 FETCH = f"""
@@ -33,6 +37,8 @@ class Mirror(http.server.ThreadingHTTPServer):
                 path.read_bytes()
             )
         self.served = []
+        self.password = "secret"
+        self.refusals = []  # the statuses to answer with, before any file is served
         self.halfway = lambda: True  # says whether to send the second half
 
     def start_fetch(self):
@@ -66,9 +72,13 @@ def read(path):
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.server.files.get(self.path)
-        if body is None or self.headers["Authorization"] != "Basic bmFtZTpzZWNyZXQ=":
-            self.send_error(404)
-            return
+        credentials = base64.b64encode(f"name:{self.server.password}".encode()).decode()
+        if self.headers["Authorization"] != f"Basic {credentials}":
+            return self.send_error(401)
+        if self.server.refusals:
+            return self.send_error(self.server.refusals.pop())
+        if body is None:
+            return self.send_error(404)
         self.server.served.append(self.path)
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
@@ -126,3 +136,102 @@ def test_a_jar_that_the_mirror_lacks_is_named_without_the_password(mirror):
     mirror.files.popitem()
     said = mirror.complaint()
     assert f"Cannot download {stack.pinned(GROUP)[-1].coordinate}" in said and "secret" not in said
+
+
+JUNIT = "junit:junit:4.13.2"
+
+
+@pytest.fixture
+def served(mirror, monkeypatch):
+    """The mirror, for downloads in this process."""
+    monkeypatch.setenv("PIGKIT_CACHE", str(mirror.cache))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr(repository._RETRY, "backoff_factor", 0)
+    mirror.address = f"127.0.0.1:{mirror.server_port}/maven"
+    mirror.junit = mirror.files["/maven/junit/junit/4.13.2/junit-4.13.2.jar"]
+    monkeypatch.setenv("PIGKIT_MAVEN_MIRROR", f"http://name:secret@{mirror.address}")
+    return mirror
+
+
+def refusal(coordinate=JUNIT):
+    with pytest.raises(PigkitError) as raised:
+        jars.from_maven(coordinate)
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        (401, ["401 Unauthorized", "name and password"]),
+        (403, ["403 Forbidden", "name and password"]),
+        (404, ["404 Not Found"]),
+        (503, ["503 Service Unavailable", "try later"]),
+    ],
+)
+def test_an_answer_reads_as_what_it_is(served, status, words):
+    served.refusals = [status] * 10
+    said = refusal()
+    assert [each for each in [JUNIT, *words] if each not in said] == []
+
+
+def test_a_busy_mirror_is_asked_again(served):
+    served.refusals = [503, 503]
+    assert jars.from_maven(JUNIT).read_bytes() == served.junit
+
+
+@pytest.mark.parametrize(
+    "password", ["Kq/Zx", "Kq#Zx", "Kq?Zx", "Kq@Zx", "Kq:Zx", "Kq Zx", "Kq[Zx", "77/Zx", "KqéZx", "Kq%2FZx"]
+)
+def test_any_password_works_and_no_part_of_it_is_shown(served, monkeypatch, password):
+    monkeypatch.setenv("PIGKIT_MAVEN_MIRROR", f"http://name:{password}@{served.address}")
+    said = refusal()
+    assert "401" in said and "Kq" not in said and "Zx" not in said
+    served.password = password.replace("%2F", "/")
+    assert jars.from_maven(JUNIT).read_bytes() == served.junit
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [("name:Kq@", "must start with"), ("ftp://name:Kq@", "must start with"), ("http://name:K@q/Kq@", "%40")],
+)
+def test_nor_is_it_shown_from_a_url_that_cannot_be_read(served, monkeypatch, start, cause):
+    monkeypatch.setenv("PIGKIT_MAVEN_MIRROR", start + served.address)
+    said = refusal()
+    assert cause in said and "Kq" not in said
+
+
+def test_a_folder_serves_as_a_mirror(served, tmp_path, monkeypatch):
+    folder = tmp_path / "my m@ven"
+    monkeypatch.setenv("PIGKIT_MAVEN_MIRROR", folder.as_uri())
+    file = folder / "junit/junit/4.13.2/junit-4.13.2.jar"
+    assert f"there is no file {file}" in refusal()
+    file.parent.mkdir(parents=True)
+    file.write_bytes(served.junit)
+    assert jars.from_maven(JUNIT).read_bytes() == served.junit
+
+
+def test_a_jar_copied_in_by_hand_is_kept_and_a_damaged_one_replaced(served):
+    jar = jars.from_maven(JUNIT)
+    shutil.rmtree(served.cache)
+    jar.parent.mkdir(parents=True)
+    jar.write_bytes(served.junit)
+    assert (jars.from_maven(JUNIT), len(served.served)) == (jar, 1)
+    os.truncate(jar, 1000)
+    assert (jars.from_maven(JUNIT).read_bytes(), len(served.served)) == (served.junit, 2)
+
+
+def test_a_jar_with_no_pin_is_checked_against_the_repositorys_checksum(served):
+    path = "/maven/org/example/tools/1.0/tools-1.0-all.jar"
+    served.files[path] = b"<html>Please log in</html>"
+    assert "is not a jar" in refusal("org.example:tools:1.0:all")
+    served.files |= {path: served.junit, f"{path}.sha1": b"0" * 40}
+    assert "SHA-1" in refusal("org.example:tools:1.0:all")
+    served.files[f"{path}.sha1"] = hashlib.sha1(served.junit).hexdigest().encode() + b"  tools.jar\n"
+    assert jars.from_maven("org.example:tools:1.0:all").read_bytes() == served.junit
+
+
+@pytest.mark.parametrize(
+    "coordinate", ["junit", "junit:junit", "a:b:../../1", "a:..:1", "a:b:1-SNAPSHOT", ""]
+)
+def test_what_is_no_released_jars_coordinate_is_refused(served, coordinate):
+    assert not refusal(coordinate).startswith("Cannot download")
