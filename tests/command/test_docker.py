@@ -94,6 +94,18 @@ def test_the_image_stands_alone_for_a_user_it_does_not_know(docker, tmp_path):
     assert (stored.read_text(), stored.stat().st_uid) == ("A\n", uid)
 
 
+def test_the_image_alone_takes_the_variables_of_apaches_launcher(docker, tmp_path):
+    (tmp_path / "java").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')  # shows what it is started with
+    (tmp_path / "java").chmod(0o755)
+    variables = ["PIG_OPTS=-Da=1 -Db=2", "PIG_HEAPSIZE=300", "PIG_CONF_DIR=/conf", "PIG_CLASSPATH=/own/*"]
+    run = ["docker", "run", "--rm", "--network=none", "-v", f"{tmp_path}/java:/usr/local/bin/java"]
+    run += [*(f"--env={each}" for each in variables), docker, "pig", "-p", "PIGKIT=library"]
+    *options, class_path, _main, _p, _value = subprocess.check_output(run, text=True).splitlines()
+    assert options == ["-Xmx300m", "-Da=1", "-Db=2", "-cp"]
+    assert class_path.startswith("/own/*:/conf:/opt/pig/lib/pig-")
+    assert class_path.endswith(".jar:library/pigkit.jar")
+
+
 def test_grunt_runs_what_is_typed(project):
     done = project.pigkit("pig", "--docker", typing="a = LOAD 'rows.tsv'; DUMP a;\n")
     assert "(1,a)\n(2,b)\n" in done.stdout, done.stderr
