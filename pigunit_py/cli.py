@@ -1,6 +1,7 @@
 """The `pigkit` command. Each subcommand is `command` in a module of `pigunit_py.commands`."""
 
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 from pigunit_py.errors import PigkitError
 
 COMMANDS = [
+    "classpath",
     "doctor",
     "export",
     "new",
@@ -29,6 +31,22 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"pigunit_py.commands.{cmd_name}").command
         return command
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """Reports trouble with a file or with stdout as a message, for every command."""
+        if sys.stdout is None:
+            sys.exit("Error: stdout is closed.")
+        try:
+            try:
+                return super().main(*arguments, **options)
+            finally:
+                sys.stdout.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails to flush it again as it exits
+            if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has all that it wants
+                sys.exit(1)
+            place = f"{error.filename}: " if error.filename else ""
+            sys.exit(f"Error: {place}{error.strerror or error}.")
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pigunit_py.execution import places
+from pigunit_py.execution import jvm, places
 from pigunit_py.runtime import launcher
 
 
@@ -26,20 +26,31 @@ def command(docker: bool, arguments: tuple[str, ...]) -> None:
     The mode is local unless -x says otherwise. `pigkit pig -help` lists Pig's options.
     """
     launcher.exit_on_termination()
-    chosen = [value for flag, value in itertools.pairwise(arguments) if flag in ("-x", "-exectype")]
-    pig = launcher.choose(docker, chosen[-1].lower() if chosen else "local")
+    mode = _mode(arguments)
+    pig = launcher.choose(docker, mode)
     values = {name: value for name, _, value in (each.partition("=") for each in arguments)}
     with (
         places.scratch() as scratch,
         pig.start(
             launcher.PIG_MAIN,
-            [*([] if chosen else ["-x", "local"]), *arguments],
+            [f"-Dexectype={mode}", *arguments],  # -x here would hide a -D, which Pig takes only at the start
             cwd=Path.cwd(),
+            class_path_first=[jvm.jar()],
+            library_folder=Path(values["PIGKIT"]) if "PIGKIT" in values else None,
+            temporary=scratch,
+            leftovers=[scratch],
             reads=places.named_by([*arguments, *values.values()]),
             writes=places.to_store_in(values.values(), [values["OUTPUT"]] if "OUTPUT" in values else []),
-            temporary=scratch,
         ) as process,
     ):
         signal.signal(signal.SIGINT, lambda *_: process.terminate())  # so that Pig stops its jobs first
         status = process.wait()
     sys.exit(status if status >= 0 else 128 - status)
+
+
+def _mode(arguments: tuple[str, ...]) -> str:
+    """As Pig chooses it: -x wins over the property."""
+    words = [word for each in arguments for word in each.removeprefix("-D").split("=", 1)]
+    following = dict(itertools.pairwise(words))
+    flags = ("-x", "-exectype", "--exectype", "exectype")
+    return next((following[flag] for flag in flags if flag in following), "local").lower()

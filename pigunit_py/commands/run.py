@@ -46,7 +46,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
     help="Where to run; local by default.",
 )
 @click.option(
-    "--overwrite", is_flag=True, help="Replace what an earlier run stored in OUTPUT, if this one succeeds."
+    "--overwrite", is_flag=True, help="Replace the earlier result of each STORE, once the new one is whole."
 )
 @click.option("--docker", is_flag=True, help="Run in a container.")
 @click.option("-v", "--verbose", is_flag=True, help="Show Pig's whole log.")

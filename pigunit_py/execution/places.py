@@ -1,15 +1,15 @@
-"""The folders that a run reads and writes."""
+"""A run's scratch folder, and the folders that a container must see for it."""
 
 import contextlib
 import os
 import re
-import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache
+from pigunit_py.script import sources
+from pigunit_py.script.scan import Script
 
 # Mounting one of these would hide the container's own.
 _SYSTEM = {Path("/", name) for name in ("", "bin", "dev", "etc", "lib", "opt", "proc", "sys", "usr")}
@@ -46,48 +46,23 @@ def to_store_in(values: Iterable[str], outputs: Iterable[str]) -> list[Path]:
     return sorted(folders - _SYSTEM)
 
 
-@contextlib.contextmanager
-def guarding(output: Path, overwrite: bool) -> Iterator[None]:
-    """If the block fails, `output` is left with no half-written files, and what it replaced is put back."""
-    earlier = _set_aside(output) if overwrite and os.path.lexists(output) else None
-    was_there = os.path.lexists(output)
-    try:
-        yield
-    except BaseException:
-        if earlier:
-            shutil.rmtree(output, ignore_errors=True)
-            earlier.rename(output)
-        elif not was_there:
-            _remove_unfinished(output)
-        raise
-    if earlier and os.path.lexists(output):
-        shutil.rmtree(earlier)
-    elif earlier:  # the script stored nothing there
-        earlier.rename(output)
+def of_script(script: Path, params: Mapping[str, str]) -> tuple[list[Path], list[Path]]:
+    """What to read and what to write, going by the parameters and the paths in the script and its imports."""
+    scripts = sources.follow(Script.read(script), [Path.cwd()], params).scripts
+    known = dict(params)
+    for declared in (each for one in scripts for each in one.declarations()):
+        if not declared.is_default or declared.name not in known:
+            known[declared.name] = sources.substituted(declared.value.value, known)
 
+    def fixed_start(text: str) -> str:
+        return sources.substituted(text, known).partition("$")[0]
 
-def _set_aside(output: Path) -> Path:
-    if output.is_symlink() or not _is_stored(output) or Path.cwd().is_relative_to(output.resolve()):
-        raise PigkitError(
-            f"--overwrite replaces only a folder that a job stored, and {output} does not look like one. "
-            "Remove it yourself, or choose another OUTPUT."
-        )
-    return output.rename(tempfile.mkdtemp(prefix=f"_{output.name}-replaced-", dir=output.parent))
-
-
-def _is_stored(folder: Path) -> bool:
-    """Whether it holds only part files, Hadoop's and Pig's own marks, and folders of the same."""
-    return folder.is_dir() and all(
-        _is_stored(entry)
-        if entry.is_dir()
-        else re.fullmatch(r"part-.*|_SUCCESS|\..*\.crc|\.pig_\w+", entry.name)
-        for entry in folder.iterdir()
+    literals = [fixed_start(text) for one in scripts for text in one.literals()]
+    outputs = [
+        fixed_start(each.token.value) for one in scripts for each in one.paths() if each.use == "store"
+    ]
+    outputs += [params["OUTPUT"]] if "OUTPUT" in params else []
+    reads = named_by(
+        [*params.values(), *(each for each in literals if each.startswith(("file:", "/", "../")))]
     )
-
-
-def _remove_unfinished(output: Path) -> None:
-    for unfinished in list(output.rglob("_temporary")):
-        shutil.rmtree(unfinished, ignore_errors=True)
-    for folder, _, _ in os.walk(output, topdown=False):
-        with contextlib.suppress(OSError):  # it holds what an earlier STORE finished
-            os.rmdir(folder)
+    return [script.parent, *reads], to_store_in(params.values(), filter(None, outputs))

@@ -22,8 +22,8 @@ log4j.appender.stderr.layout.ConversionPattern=\u0002%d [%t] %-5p %c - %m%n%thro
 """
 
 _NOISE = re.compile(r"Details (also )?at logfile|WARNING: |SLF4J|log4j:|\*sys-package-mgr\*|\s*$")
-# In local mode Tez prints these to both stdout and stderr.
-TEZ_CHATTER = re.compile(
+# In local mode, Tez prints these outside its log.
+_TEZ_CHATTER = re.compile(
     r"[-\d]{10} [:\d]{8} (\w+ Dag: dag_|\w+ [a-z ]+ task attempt: attempt_|Shutting down Tez session)"
 )
 _STREAM_BANNER = re.compile(
@@ -59,7 +59,7 @@ class Progress:
                 record.append(line)
 
     def _printed(self, line: str) -> None:
-        if _NOISE.match(line) or TEZ_CHATTER.match(line) or RECORD.match(line):
+        if _NOISE.match(line) or _TEZ_CHATTER.match(line) or RECORD.match(line):
             return
         # Pig wraps each STREAM command's stderr in banners. If the command fails, the cause quotes it.
         if line.startswith("===== Task Information Header"):

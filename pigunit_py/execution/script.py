@@ -1,7 +1,6 @@
 """Runs a script from its start to its printed result."""
 
 import contextlib
-import functools
 import os
 import re
 import shutil
@@ -9,20 +8,20 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.execution import places, progress, settings
+from pigunit_py.execution import jvm, places, printing, progress, settings
 from pigunit_py.model import Job
-from pigunit_py.rows import parts
 from pigunit_py.runtime import archive, cache, library, modes
-from pigunit_py.runtime.launcher import PIG_MAIN, Launcher
+from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script import failure, misspelling, sources
 from pigunit_py.script.parameters import pig_parameters
+from pigunit_py.script.scan import Script
 
 KEPT_LOGS = 20
 _SECONDS_TO_STOP_JOBS = 20
@@ -36,10 +35,6 @@ class Request:
     properties: Mapping[str, str]
     overwrite: bool
     verbose: bool
-
-    @functools.cached_property
-    def text(self) -> str:
-        return self.script.read_bytes().decode(errors="replace")
 
 
 def find(name: str) -> Path:
@@ -63,8 +58,8 @@ def run(request: Request, pig: Launcher) -> None:
     params = {**({} if "PIGKIT" in in_files else {"PIGKIT": str(library.build())}), **request.params}
     output = params.get("OUTPUT")
     on_cluster = modes.on_cluster(pig.mode)
-    if request.overwrite and (on_cluster or not output):
-        raise PigkitError("--overwrite needs -p OUTPUT=FOLDER, and works in local modes only.")
+    if request.overwrite and on_cluster:
+        raise PigkitError("--overwrite works in local modes only. On a cluster, start the script with `rmf`.")
     if output and "," in output:
         raise PigkitError(f"Pig reads the comma in {output!r} as a list, and would store somewhere else.")
     job = Job(
@@ -72,16 +67,15 @@ def run(request: Request, pig: Launcher) -> None:
     )
     misspelling.check(job, "-p", optional=["OUTPUT"])
 
-    with places.scratch() as scratch, contextlib.ExitStack() as guards:
-        stored = scratch / "stored"
-        stored.mkdir()
-        if output and not on_cluster:
-            guards.enter_context(places.guarding(places.local_path(output), request.overwrite))
-        elif output is None and "OUTPUT" not in in_files and not on_cluster:
-            params["OUTPUT"] = str(stored / "output")
-        arguments = _arguments(request, pig.mode, pig_parameters(params, request.text))
-        _run_pig(request, pig, arguments, scratch)
-        _print(stored)
+    with places.scratch() as scratch:
+        printed = scratch.resolve() / "stored"
+        printed.mkdir()
+        if output is None and "OUTPUT" not in in_files and not on_cluster:
+            params["OUTPUT"] = str(printed / "output")
+        parameters = pig_parameters(params, Script.read(request.script).text)
+        _run_pig(request, pig, _arguments(request, pig.mode, parameters), scratch)
+        if not on_cluster:
+            printing.print_stores(printed, jvm.storers(scratch))
 
 
 def _arguments(request: Request, mode: str, parameters: Sequence[str]) -> list[str]:
@@ -103,79 +97,84 @@ def _is_python(request: Request) -> bool:
     return request.script.suffix == ".py"
 
 
-def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Path) -> None:
-    say = (lambda _: None) if request.verbose else (lambda line: click.echo(line, err=True))
-    (scratch / "sitecustomize.py").write_text(settings.JYTHON_STARTUP)
+def _java_options(request: Request, scratch: Path) -> list[str]:
+    startup = settings.JYTHON_STARTUP + ("" if _is_python(request) else settings.JYTHON_PRINTS_TO_STDERR)
+    (scratch / "sitecustomize.py").write_text(startup)
     log4j = scratch / "log4j.properties"
     log4j.write_text(progress.LOG4J_PROPERTIES)
     python_path = f"{scratch}{os.pathsep}{library.build()}/pigkit.jar"  # for `from pigkit import ...`
-    java_options = [f"-Dlog4j.configuration={log4j.as_uri()}", f"-Dpython.path={python_path}"]
-    reads, writes = _paths(request) if pig.confined else ([], [])
+    return [
+        f"-Dlog4j.configuration={log4j.as_uri()}",
+        f"-Dpython.path={python_path}",
+        f"-Dpig.udf.scripting.log.dir={scratch}",  # or streaming_python leaves its logs in the working folder
+    ]
+
+
+def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Path) -> None:
+    say = (lambda _: None) if request.verbose else (lambda line: click.echo(line, err=True))
+    reads, writes = places.of_script(request.script, request.params) if pig.confined else ([], [])
+    options = _java_options(request, scratch)
+    if not modes.on_cluster(pig.mode):
+        options += jvm.guarding_stores(scratch, request.overwrite)
+        writes.append(jvm.lock_file(scratch))
     watcher = progress.Progress(say, each_job=not _is_python(request), scratch=str(scratch))
     with (
         open(scratch / "pig.log", "w", encoding="utf-8") as log,
-        archive.java_options(pig, [], scratch) as quick_start,
+        archive.java_options(pig, [jvm.jar()], scratch) as quick_start,
         pig.start(
-            PIG_MAIN,
+            jvm.MAIN,
             arguments,
             cwd=Path.cwd(),
-            java_options=[*quick_start, *java_options],
-            reads=reads,
-            writes=writes,
+            class_path_first=[jvm.jar()],
+            library_folder=Path(request.params["PIGKIT"]) if "PIGKIT" in request.params else None,
             temporary=scratch,
+            leftovers=[scratch],
+            java_options=[*quick_start, *options],
+            reads=[*request.param_files, *reads],
+            writes=writes,
             env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE if pig.mode == "tez_local" else None,
+            stdout=subprocess.PIPE,  # Java would not notice that its stdout is full
             stderr=subprocess.PIPE,
         ) as process,
     ):
-        assert process.stderr
-        results = threading.Thread(target=_pass_on, args=[process.stdout or ()], daemon=True)
-        results.start()
+        assert process.stdout and process.stderr
+        relay = printing.Relay(process.stdout)
+        relay.start()
         try:
             watcher.follow(process.stderr, [log, sys.stderr] if request.verbose else [log])
         except BaseException:
             process.terminate()  # Pig stops its jobs and commands, even on a cluster
+            threading.Thread(target=process.stderr.read, daemon=True).start()  # Pig waits if nobody reads
             with contextlib.suppress(subprocess.TimeoutExpired):
-                process.communicate(timeout=_SECONDS_TO_STOP_JOBS)
+                process.wait(_SECONDS_TO_STOP_JOBS)
             raise
-        results.join()
+        relay.join()
         status = process.wait()
     if status:
-        raise PigkitError(_report(request.script, scratch / "pig.log", status, pig))
+        raise PigkitError(_report(request, scratch / "pig.log", status, pig))
+    if relay.error:
+        raise relay.error
 
 
-def _pass_on(stdout: Iterable[bytes]) -> None:
-    for line in stdout:
-        if not progress.TEZ_CHATTER.match(line.decode(errors="replace")):
-            with contextlib.suppress(BrokenPipeError):  # go on reading, or Pig would wait for ever
-                click.echo(line, nl=False)
-
-
-def _paths(request: Request) -> tuple[list[Path], list[Path]]:
-    """What a container must read and write, going by the parameters and the script's own paths."""
-    values = list(request.params.values())
-    outputs = [request.params["OUTPUT"]] if "OUTPUT" in request.params else []
-    reads = places.named_by([*values, *re.findall(r"'((?:file:|/|\.\./)[^'\n$]+)", request.text)])
-    outputs += re.findall(r"\bINTO\s+'([^'\n$]+)", request.text, re.IGNORECASE)
-    return [request.script.parent, *request.param_files, *reads], places.to_store_in(values, outputs)
-
-
-def _report(script: Path, log: Path, status: int, pig: Launcher) -> str:
+def _report(request: Request, log: Path, status: int, pig: Launcher) -> str:
     if status < 0 or status > 128:
         cause = f"Java was killed by signal {-status if status < 0 else status - 128}."
     else:
-        cause = failure.cause(log.read_text(encoding="utf-8"))
-    return "\n".join(
-        [f"{script.name} failed.", cause, *_advice(cause, pig), f"Full log: {_keep(log, script)}"]
-    )
+        cause = failure.cause(log.read_text(encoding="utf-8"), log.parent)
+    lines = [f"{request.script.name} failed.", cause, *_advice(cause, request, pig)]
+    with contextlib.suppress(OSError):  # a full or read-only cache must not hide the cause
+        lines.append(f"Full log: {_keep(log, request.script)}")
+    return "\n".join(lines)
 
 
-def _advice(cause: str, pig: Launcher) -> list[str]:
+def _advice(cause: str, request: Request, pig: Launcher) -> list[str]:
     if missing := re.search(r"Undefined parameter : (\w+)", cause):
         return [f"Give it with -p {missing[1]}=VALUE."]
     if re.search(r"Output directory .* already exists", cause):
-        return ["Nothing was overwritten. Choose another folder, or add --overwrite to replace $OUTPUT."]
+        if request.overwrite or modes.on_cluster(pig.mode):
+            return ["Choose another folder, or have the script remove this one first with `rmf`."]
+        return ["Choose another folder, or add --overwrite to replace the folders that the script stores."]
     if "OutOfMemoryError" in cause:
         return ["Give Java more memory with, for instance, PIGKIT_JAVA_OPTIONS=-Xmx8g."]
     if "getSubject is" in cause:
@@ -194,21 +193,3 @@ def _keep(log: Path, script: Path) -> Path:
         old.unlink(missing_ok=True)
     kept = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{script.stem}.log"
     return Path(shutil.copyfile(log, kept))
-
-
-def _print(stored: Path) -> None:
-    """Prints each STORE's part files as one, under its name if there are several."""
-    # A STORE's own name may start with `_`, as Hadoop's marks do.
-    stores = parts.data_sets(stored, also={part.parent for part in stored.rglob("part-*")})
-    is_empty = any(stored.iterdir())
-    for index, (name, files) in enumerate(stores.items()):
-        if len(stores) > 1:
-            click.echo("\n" * bool(index) + f"==> {name.removeprefix('output/')} <==")
-        for file in files:
-            with parts.open_part(file) as part:
-                while block := part.read(1 << 16):
-                    sys.stdout.buffer.write(block)
-                    is_empty = False
-        sys.stdout.flush()
-    if is_empty:
-        click.echo("The script stored no rows.", err=True)

@@ -11,3 +11,6 @@ import sys
 sys.dont_write_bytecode = True
 sys.path.append(sys.getCurrentWorkingDir().encode('utf-8'))
 """
+
+# Keeps what a registered file prints, even while it is being registered, out of the rows on stdout.
+JYTHON_PRINTS_TO_STDERR = "sys.stdout = sys.stderr\n"

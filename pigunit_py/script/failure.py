@@ -1,8 +1,10 @@
 """Digs the cause of a failure out of Pig's and Hadoop's log."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 MAX_LINES = 20
 MAX_LINE_LENGTH = 600
@@ -30,11 +32,20 @@ _VAGUE = re.compile(
 _TASK_LOGGERS = ("LocalJobRunner", "ControlledJob", "Launcher")
 # How Tez introduces a task's exception, inside its own account of the whole job.
 _TEZ_ATTEMPT = re.compile(r".*?TaskAttempt \d+ failed, info=\[(?:.*?attempt_\w+:|Error: )", re.DOTALL)
+# Python 3 words these errors differently.
+_JYTHON_REFUSES = (
+    r"SyntaxError: (?:no viable alternative|mismatched input|extraneous input|missing \w+ at|future feature)"
+    r"|ImportError: No module named \w"
+)
 _MEANINGS = {
     r"Could not resolve org\.pigkit\.(Udf|Aggregate|Accumulate|Loader|Storer)\b": (
         "Start the script with: REGISTER '$PIGKIT/pigkit.jar';"
     ),
     r"Operator\.hashCode\(|this\.mKey": "Pig 0.17 needs Java 8 for this script. Set PIGKIT_JAVA_HOME to one.",
+    _JYTHON_REFUSES: (
+        "If this is Python 3: Pig runs the file on Jython, which is Python 2.7 without pip's packages. "
+        "Register it USING python3, or DEFINE it with org.pigkit.python3.Udf."
+    ),
     r'^Encountered .*"\\ufeff': "The file starts with a byte order mark. Save it as UTF-8 without one.",
     r"^Lexical error .*<EOF>": "The last statement lacks its ';', or a quote or bracket is never closed.",
 }
@@ -48,6 +59,7 @@ _QUOTATIONS = (
     r"with arguments ('.*)",
     r"The command (`[\s\S]*?`) failed",
 )
+_WHILE_HANDLING = "During handling of the above exception, another exception occurred:"
 _PLATFORM = ("org.apache.pig.", "org.apache.hadoop.", "org.apache.tez.", "org.python.", "java.", "jdk.")
 
 
@@ -66,10 +78,12 @@ class _Trace:
         return self.logger.endswith(_TASK_LOGGERS) or "TaskAttempt 0 failed" in self.chain[0].message
 
 
-def cause(log_text: str) -> str:
-    """Why Pig failed, in a few lines."""
+def cause(log_text: str, python_logs: Path | None = None) -> str:
+    """Why Pig failed, in a few lines. `python_logs` is the folder that `pig.udf.scripting.log.dir` names."""
     lines = log_text.replace("\r\n", "\n").split("\n")
     found = _stream_failure(log_text) or _exception(lines) or _last_words(lines)
+    if python_logs and "StreamingUDFException" in log_text:
+        found = _streaming_python_failure(python_logs) or found
     meanings = [meaning for sign, meaning in _MEANINGS.items() if re.search(sign, found)]
     return "\n".join([_shorten(found), *meanings])
 
@@ -106,6 +120,17 @@ def _stream_failure(log_text: str) -> str:
     )[0]
     stderr = [line for line in section.split("\n") if line.strip() and not RECORD.match(line)]
     return "\n".join([f"The command `{failed[1].strip()}` failed with exit status {failed[2]}.", *stderr])
+
+
+def _streaming_python_failure(folder: Path) -> str:
+    """Under Python 3, Pig fails while it reports a function's exception, and both errors go to a file."""
+    for file in sorted(folder.glob("*cpython_*.err")):
+        text = file.read_text(encoding="utf-8", errors="replace")
+        chain = text[max(0, text.find("Traceback (")) :].split(_WHILE_HANDLING)
+        users = list(itertools.takewhile(lambda each: "in write_user_exception" not in each, chain))
+        if users and len(users) < len(chain):
+            return re.sub(r' +File ".*/(?:controller\d*|pig_util)\.py".*(\n    .*)*\n', "", users[-1].strip())
+    return ""
 
 
 def _exception(lines: list[str]) -> str:

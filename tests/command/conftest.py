@@ -33,13 +33,13 @@ class Project:
     def files(self):
         return {path.relative_to(self.folder).as_posix() for path in self.folder.rglob("*")}
 
-    def start(self, *arguments, **env):
+    def start(self, *arguments, stdout=subprocess.PIPE, **env):
         return subprocess.Popen(
             [*self.wrapper, sys.executable, "-P", "-m", "pigunit_py", *map(str, arguments)],
             cwd=self.folder,
             env={**os.environ, **self.env, **{name: str(value) for name, value in env.items()}},
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             start_new_session=True,

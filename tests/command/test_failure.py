@@ -12,6 +12,8 @@ FILES = {
     "def f(x):\n    return Integer.parseInt('seven')\n",
     "recurses.py": "@outputSchema('x:int')\ndef f(x):\n    return f(x + 1) if x < 60 else 1 // 0\n",
     "broken.py": "def f(:\n",
+    "modern.py": "def f(x: int):\n    return x\n",
+    "imports.py": "import numpy\n",
     "dies.py": "raise KeyError('nope')\n",
 }
 
@@ -36,6 +38,8 @@ def calling(file):
         (calling("calls_java.py"), ['calls_java.py", line 4, in f', 'For input string: "seven"']),
         (calling("recurses.py"), ["Traceback", "more lines", "ZeroDivisionError"]),
         (calling("broken.py"), ['broken.py", line 1', "SyntaxError"]),
+        (calling("modern.py"), ["SyntaxError", "USING python3"]),
+        (calling("imports.py"), ["No module named numpy", "USING python3"]),
         (calling("absent.py"), ["absent.py does not exist"]),
     ],
 )

@@ -1,15 +1,14 @@
 import os
-import re
 import shutil
 import signal
 import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import psutil
 import pytest
 
-from pigunit_py import PigkitError
-from pigunit_py.execution import places
 from pigunit_py.runtime import library
 
 AWKWARD = 'it\'s "a b" `touch x` $HOME \\ é'
@@ -72,18 +71,29 @@ def test_a_later_run_needs_no_network_nor_a_host_name_that_resolves(project):
     assert done.stdout == "1\ta\n2\tb\n", done.stderr
 
 
-def test_on_tez_only_results_reach_stdout_and_a_failure_has_its_cause(project):
+def test_on_tez_shipped_files_stay_only_results_reach_stdout_and_a_failure_has_its_cause(project):
     project.write(
         {
             "u.py": RAISES,
-            "job.pig": "SET tez.am.task.max.failed.attempts 1; REGISTER 'u.py' USING jython AS u;"
-            "a = LOAD 'rows.tsv'; STORE a INTO 'copy';\ncat copy\n"
-            "b = FOREACH a GENERATE u.f($0); STORE b INTO '$OUTPUT';",
+            "here.sh": "tr a A\n",
+            "tools/there.sh": "tr b B\n",
+            "copy/part-m-00000": "earlier\n",
+            "job.pig": """
+                REGISTER 'u.py' USING jython AS u;
+                REGISTER mine.jar;
+                DEFINE c `sh -c "sh here.sh | sh there.sh"` SHIP('here.sh', 'tools/there.sh');
+                a = LOAD 'rows.tsv'; s = STREAM a THROUGH c; STORE s INTO 'copy';
+                cat copy
+                b = FOREACH a GENERATE u.f($0); STORE b INTO '$OUTPUT';
+            """,
         }
     )
-    done = project.pigkit("run", "job.pig", "-x", "tez_local")
-    assert (done.returncode, done.stdout) == (1, "1\ta\n2\tb\n")
+    zipfile.ZipFile(project.folder / "mine.jar", "w").close()
+    before = project.files()
+    done = project.pigkit("run", "job.pig", "-x", "tez_local", "--overwrite")
+    assert (done.returncode, done.stdout) == (1, "1\tA\n2\tB\n"), done.stderr
     assert done.stderr.splitlines()[-6:-1] == ["Error: job.pig failed.", *TRACEBACK]
+    assert {name for name in project.files() ^ before if not name.startswith("copy/")} == set()
 
 
 def test_embedded_python_shows_its_own_progress(project):
@@ -103,7 +113,7 @@ sys.stderr.write("round 1\\n")
     assert (done.returncode, done.stdout, done.stderr) == (0, f"{AWKWARD}\n" * 2, "round 1\n")
 
 
-def test_a_failure_gives_the_cause_and_the_log_and_restores_what_it_was_to_replace(project):
+def test_a_failure_gives_the_cause_and_the_log_and_keeps_the_old_result(project):
     project.write(
         {
             "out/part-m-00000": "earlier\n",
@@ -124,30 +134,20 @@ def test_a_failure_gives_the_cause_and_the_log_and_restores_what_it_was_to_repla
     assert (project.folder / "out/part-m-00000").read_text() == "earlier\n"
 
 
-def test_an_output_is_replaced_only_when_asked(project):
-    project.write({"out/part-r-00007": "earlier\n", "job.pig": COPY, "params.txt": "OUTPUT = out\n"})
-    refused = project.pigkit("run", "job.pig", "-m", "params.txt")
-    assert refused.returncode == 1
-    assert re.search(r"job.pig, line 1: Output directory .*out already exists\n.*--overwrite", refused.stderr)
-    assert os.listdir(project.folder / "out") == ["part-r-00007"]
-
-    done = project.pigkit("run", "job.pig", "-p", "OUTPUT=out", "--overwrite")
-    assert (done.returncode, done.stdout) == (0, "")
-    assert f"Stored 2 rows in {project.folder}/out" in done.stderr
-    assert [path.read_text() for path in project.folder.glob("*out*/part-*")] == ["1\ta\n2\tb\n"]
-
-
-@pytest.mark.parametrize("output", ["notes", "notes/diary.txt", ".", "link"])
-def test_overwrite_spares_what_no_job_stored(project, monkeypatch, output):
-    project.write({"notes/diary.txt": "dear", "notes/_SUCCESS": "", "stored/part-m-00000": ""})
-    (project.folder / "link").symlink_to("stored")
-    monkeypatch.chdir(project.folder)
+def test_a_streaming_python_error_is_shown_and_leaves_no_logs(project):
+    project.write(
+        {
+            "u.py": "from pig_util import outputSchema\n" + RAISES,
+            "job.pig": "REGISTER 'u.py' USING streaming_python AS u; a = LOAD 'rows.tsv' AS (n:int);"
+            "b = FOREACH a GENERATE u.f(n); STORE b INTO '$OUTPUT';",
+        }
+    )
     before = project.files()
-    with (
-        pytest.raises(PigkitError, match="does not look like one"),
-        places.guarding(places.local_path(output), True),
-    ):
-        pass
+    done = project.pigkit("run", "job.pig", PATH=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    *_, first, frame, _, last, _ = done.stderr.splitlines()
+    assert (first, last) == (TRACEBACK[0], TRACEBACK[-1]) and frame.endswith('u.py", line 4, in f'), (
+        done.stderr
+    )
     assert project.files() == before
 
 
@@ -171,8 +171,8 @@ def test_an_interrupted_run_leaves_no_process_and_no_half_output(project, stop, 
         (["job.pig", "-p", "OUTPUT"], "'OUTPUT' has no '='"),
         (["job.pig", "-p", "OUTPUT=a,b"], "would store somewhere else"),
         (["job.pig", "-p", "OUPUT=out"], "Did you mean 'OUTPUT'?"),
-        (["job.pig", "--overwrite"], "--overwrite needs -p OUTPUT"),
-        (["job.pig", "-x", "mapreduce", "--docker"], "cannot reach a cluster"),
+        (["job.pig", "--overwrite", "-x", "mapreduce"], "local modes only"),
+        (["job.pig", "-x", "mapreduce", "--docker"], "has no network"),
     ],
 )
 def test_a_bad_command_line_is_explained(project, arguments, complaint):
@@ -181,14 +181,42 @@ def test_a_bad_command_line_is_explained(project, arguments, complaint):
     assert done.returncode != 0 and complaint in done.stderr and "Traceback" not in done.stderr
 
 
-def test_pig_with_no_script_is_grunt(project):
-    done = project.pigkit("pig", typing="a = LOAD 'rows.tsv'; DUMP a;\n")
+def test_pig_takes_a_property_first_and_with_no_script_is_grunt(project):
+    done = project.pigkit("pig", "-Dmy.key=mine", typing="a = LOAD 'rows.tsv'; DUMP a;\nset my.key\n")
+    assert "my.key=mine" in done.stdout, done.stderr
     assert done.returncode == 0 and "grunt>" in done.stdout and "(1,a)\n(2,b)\n" in done.stdout
 
 
-def test_every_store_is_printed_as_text(project):
+def test_stdout_holds_each_store_as_text_with_one_header_and_no_prints(project):
     names = ["_rejects", "packed.bz2", "packed.gz"]
-    stores = "".join(f"STORE a INTO '$OUTPUT/{name}';" for name in names)
-    project.write({"job.pig": f"a = LOAD 'rows.tsv'; {stores}"})
+    project.write(
+        {
+            "u.py": "print('loading')\n@outputSchema('n:int')\ndef f(n):\n    print('debug')\n    return 7\n",
+            "job.pig": "REGISTER '$PIGKIT/pigkit.jar'; REGISTER 'u.py' USING jython AS u;"
+            "a = LOAD 'rows.tsv' AS (n:int, t); b = FOREACH (GROUP a BY n PARALLEL 3) GENERATE u.f(group);"
+            "STORE b INTO '$OUTPUT/table' USING org.pigkit.Storer('loaders/csv_file.py');"
+            "STORE b INTO '$OUTPUT/thin' USING org.pigkit.Storer('loaders/csv_file.py', 'header=false');"
+            + "".join(f"STORE a INTO '$OUTPUT/{name}';" for name in names),
+        }
+    )
     done = project.pigkit("run", "job.pig")
-    assert done.stdout == "\n".join(f"==> {name} <==\n1\ta\n2\tb\n" for name in names), done.stderr
+    expected = {**dict.fromkeys(names, "1\ta\n2\tb\n"), "table": "n\n7\n7\n", "thin": "7\n7\n"}
+    assert done.stdout == "\n".join(f"==> {name} <==\n{rows}" for name, rows in expected.items()), done.stderr
+    assert "loading\n" in done.stderr and done.stderr.count("debug\n") == 2
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["--help"], ["run", "job.pig"]])
+def test_a_full_stdout_gives_a_message(project, arguments):
+    project.write({"job.pig": "a = LOAD 'rows.tsv'; DUMP a;"})
+    with open("/dev/full", "w") as full:
+        done = project.pigkit(*arguments, stdout=full)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert done.stderr.endswith("No space left on device.\n")
+
+
+def test_a_closed_stdout_or_a_folder_that_cannot_be_made_gives_a_message(project):
+    done = project.pigkit("new", "rows.tsv/triple")
+    assert done.returncode == 1 and done.stderr.startswith("Error: ") and "rows.tsv" in done.stderr
+    project.wrapper = ["sh", "-c", 'exec "$@" >&-', "sh"]
+    assert project.pigkit("run", "word_count").stderr == "Error: stdout is closed.\n"
