@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import Command, Figure, PigJob, compare, generated, scaled, scratch
-from pigkit.library.clustering.geometry import encode
+from pigkit.library.clustering.points import encode
 from pigunit_py.runtime import compiler, library
 
 BINARY = "org.apache.pig.impl.io.InterStorage()"

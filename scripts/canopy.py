@@ -28,8 +28,8 @@ if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(sys._getframe().f_code.co_filename))))
 
     from pigkit.embedded import parameters
-    from pigkit.library.clustering.geometry import encode
     from pigkit.library.clustering.jobs import Points, thresholds
+    from pigkit.library.clustering.points import encode
 
     Pig.compile(DEFAULTS).bind({})
     settings = parameters()

@@ -1,8 +1,12 @@
 /*
  * Macros for everyday jobs. Their own aliases and fields start with pigkit_, since Pig would take a field
  * that is named like one of a macro's aliases for that alias.
+ *
+ * They group by group_key, since Pig's own GROUP can send equal keys to different reducers. TOP(1, ...) then
+ * takes the key's value from one of the group's rows, and works on the combiner.
  */
 REGISTER '$PIGKIT/pigkit.jar';
+DEFINE pigkit_group_key org.pigkit.Udf('$PIGKIT/pigkit/library/grouping.py', 'group_key');
 
 /**
  * The newest row for each key, on the combiner. Write a key of several fields as `'(a, b)'`.
@@ -26,7 +30,7 @@ DEFINE newest_per_key(rows, key, time) RETURNS newest {
     -- The row's own fields come first, as the key may give their positions.
     -- max_row skips nulls, but not a tuple that holds one.
     pigkit_timed = FOREACH $rows GENERATE *, TOTUPLE($time) AS pigkit_time, TOTUPLE(*) AS pigkit_row;
-    pigkit_keys = GROUP pigkit_timed BY $key;
+    pigkit_keys = GROUP pigkit_timed BY pigkit_group_key($key);
     pigkit_winners = FOREACH pigkit_keys GENERATE
         pigkit_max_row(pigkit_timed.(pigkit_time, pigkit_row)) AS pigkit_winner;
     pigkit_rows = FOREACH pigkit_winners GENERATE pigkit_winner.pigkit_row AS pigkit_row;
@@ -46,9 +50,11 @@ DEFINE pigkit_gains(before, after) RETURNS gains {
         pigkit_packed = FOREACH pigkit_unsigned GENERATE TOTUPLE(*);
         GENERATE FLATTEN(pigkit_packed) AS pigkit_row, pigkit_sign;
     };
-    pigkit_alike = GROUP pigkit_both BY pigkit_row;
-    $gains = FOREACH pigkit_alike GENERATE
-        group AS pigkit_row, COUNT_STAR(pigkit_both) AS pigkit_copies, SUM(pigkit_both.pigkit_sign) AS pigkit_gain;
+    pigkit_alike = GROUP pigkit_both BY pigkit_group_key(pigkit_row);
+    pigkit_totals = FOREACH pigkit_alike GENERATE
+        FLATTEN(TOP(1, 1, pigkit_both)),
+        COUNT_STAR(pigkit_both) AS pigkit_copies, SUM(pigkit_both.pigkit_sign) AS pigkit_gain;
+    $gains = FOREACH pigkit_totals GENERATE pigkit_row AS pigkit_row, pigkit_copies, pigkit_gain;
 };
 
 /**
@@ -98,14 +104,16 @@ DEFINE diff_rows(before, after) RETURNS changes {
 DEFINE diff_by_key(before, after, key) RETURNS changes {
     pigkit_net = pigkit_gains($before, $after);
     -- The row's own fields come first, as the key may give their positions.
-    pigkit_fields = FOREACH pigkit_net GENERATE FLATTEN(pigkit_row), pigkit_row, pigkit_copies, pigkit_gain;
-    pigkit_keys = GROUP pigkit_fields BY $key;
+    pigkit_flat = FOREACH pigkit_net GENERATE FLATTEN(pigkit_row), pigkit_row, pigkit_copies, pigkit_gain;
+    pigkit_fields = FOREACH pigkit_flat GENERATE $key AS pigkit_key, pigkit_row, pigkit_copies, pigkit_gain;
+    pigkit_keys = GROUP pigkit_fields BY pigkit_group_key(pigkit_key);
     pigkit_sides = FOREACH pigkit_keys {
         pigkit_lost = FILTER pigkit_fields BY pigkit_gain < 0;
         pigkit_won = FILTER pigkit_fields BY pigkit_gain > 0;
         pigkit_old = FOREACH pigkit_lost GENERATE FLATTEN(pigkit_row);
         pigkit_new = FOREACH pigkit_won GENERATE FLATTEN(pigkit_row);
-        GENERATE group AS key, pigkit_old AS before, pigkit_new AS after,
+        pigkit_any = LIMIT pigkit_fields 1;
+        GENERATE FLATTEN(pigkit_any.pigkit_key) AS key, pigkit_old AS before, pigkit_new AS after,
             SUM(pigkit_fields.pigkit_copies) AS pigkit_all, SUM(pigkit_fields.pigkit_gain) AS pigkit_ahead;
     };
     pigkit_changed = FILTER pigkit_sides BY NOT (IsEmpty(before) AND IsEmpty(after));
@@ -135,11 +143,11 @@ DEFINE diff_by_key(before, after, key) RETURNS changes {
 DEFINE tf_idf(rows, document, term) RETURNS scores {
     pigkit_all_uses = FOREACH $rows GENERATE $document AS document, $term AS term;
     pigkit_uses = FILTER pigkit_all_uses BY document IS NOT NULL AND term IS NOT NULL;
-    pigkit_by_use = GROUP pigkit_uses BY (document, term);
+    pigkit_by_use = GROUP pigkit_uses BY pigkit_group_key(document, term);
     pigkit_counts = FOREACH pigkit_by_use GENERATE
-        group.document AS document, group.term AS term, COUNT_STAR(pigkit_uses) AS count;
+        FLATTEN(TOP(1, 0, pigkit_uses)) AS (document, term), COUNT_STAR(pigkit_uses) AS count;
 
-    pigkit_by_document = GROUP pigkit_counts BY document;
+    pigkit_by_document = GROUP pigkit_counts BY pigkit_group_key(document);
     pigkit_documents = FOREACH pigkit_by_document GENERATE pigkit_counts, SUM(pigkit_counts.count) AS pigkit_length;
     pigkit_shares = FOREACH pigkit_documents GENERATE
         FLATTEN(pigkit_counts) AS (document, term, count), pigkit_length;
@@ -147,7 +155,7 @@ DEFINE tf_idf(rows, document, term) RETURNS scores {
     pigkit_corpus = GROUP pigkit_ones ALL;
     pigkit_size = FOREACH pigkit_corpus GENERATE COUNT_STAR(pigkit_ones) AS pigkit_total;
 
-    pigkit_by_term = GROUP pigkit_shares BY term;
+    pigkit_by_term = GROUP pigkit_shares BY pigkit_group_key(term);
     pigkit_weighted = FOREACH pigkit_by_term GENERATE
         FLATTEN(pigkit_shares) AS (document, term, count, pigkit_length),
         LOG((double) pigkit_size.pigkit_total / COUNT_STAR(pigkit_shares)) AS idf;
@@ -178,17 +186,20 @@ DEFINE stratified_sample(rows, stratum, rate, seed) RETURNS drawn {
     DEFINE pigkit_enumerate org.pigkit.Udf('$PIGKIT/udfs/bags.py', 'bag_enumerate');
     DEFINE pigkit_md5 org.pigkit.Udf('$PIGKIT/udfs/eval.py', 'md5');
     pigkit_packed = FOREACH $rows GENERATE TOTUPLE($stratum) AS pigkit_stratum, TOTUPLE(*) AS pigkit_row;
-    -- Numbering equal rows gives each a lot of its own.
-    pigkit_alike = GROUP pigkit_packed BY pigkit_row;
-    pigkit_copies = FOREACH pigkit_alike GENERATE FLATTEN(pigkit_enumerate(pigkit_packed));
-    pigkit_lots = FOREACH pigkit_copies GENERATE
-        pigkit_stratum, pigkit_row, pigkit_md5(TOTUPLE('$seed', pigkit_row, i)) AS pigkit_lot;
-    pigkit_strata = GROUP pigkit_lots BY pigkit_stratum;
+    -- Rows that would hash alike are numbered, so that each gets a hash of its own.
+    pigkit_alike = GROUP pigkit_packed BY pigkit_md5(pigkit_row);
+    pigkit_copies = FOREACH pigkit_alike {
+        pigkit_sorted = ORDER pigkit_packed BY pigkit_row;
+        GENERATE FLATTEN(pigkit_enumerate(pigkit_sorted));
+    };
+    pigkit_hashed = FOREACH pigkit_copies GENERATE
+        pigkit_stratum, pigkit_row, pigkit_md5(TOTUPLE('$seed', pigkit_row, i)) AS pigkit_hash;
+    pigkit_strata = GROUP pigkit_hashed BY pigkit_group_key(pigkit_stratum);
     -- The first factor is there as 0.07 * 100 is a little more than 7. FLATTEN keeps Pig from merging this
     -- step with the next and trying TOP on the combiner, where it fails unless its count is a constant.
     pigkit_sized = FOREACH pigkit_strata GENERATE
-        FLATTEN(group), pigkit_lots, (int) CEIL((1 - 1e-14) * $rate * COUNT_STAR(pigkit_lots)) AS pigkit_quota;
-    pigkit_drawn = FOREACH pigkit_sized GENERATE FLATTEN(TOP(pigkit_quota, 2, pigkit_lots));
+        FLATTEN(group), pigkit_hashed, (int) CEIL((1 - 1e-14) * $rate * COUNT_STAR(pigkit_hashed)) AS pigkit_quota;
+    pigkit_drawn = FOREACH pigkit_sized GENERATE FLATTEN(TOP(pigkit_quota, 2, pigkit_hashed));
     pigkit_rows = FOREACH pigkit_drawn GENERATE pigkit_row AS pigkit_row;
     $drawn = FOREACH pigkit_rows GENERATE FLATTEN(pigkit_row);
 };

@@ -1,4 +1,4 @@
-"""Aggregates. Through org.pigkit.Aggregate they use the combiner; USING jython, they take a whole bag."""
+"""Aggregates. They use the combiner, except under USING jython, where they take a whole bag."""
 
 if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and share no names with other files
     import sys
@@ -8,18 +8,14 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
 
     pigkit.own_namespace()
 
-from math import sqrt
-
 from pigkit import algebraic
-from pigkit.library import counts, geometric, rows, sampling, schemas, sketches, statistics
-
-MYPY = False
-if MYPY:
-    from typing import Any, List  # noqa: F401
+from pigkit.library import schemas
+from pigkit.library.sampling import reservoir
+from pigkit.library.statistics import counts, extremes, means, sketches, spread
 
 
 @algebraic("double")
-class geometric_mean(geometric.GeometricMean):
+class geometric_mean(means.GeometricMean):
     """The nth root of the product of n values, without overflow.
 
     Null and empty: nulls are skipped; no values give null. Any zero gives 0; a negative value is an error.
@@ -35,7 +31,7 @@ class geometric_mean(geometric.GeometricMean):
 
 
 @algebraic("double", check=schemas.bag_of_numbers)
-class variance(statistics.Moments):
+class variance(spread.Spread):
     """The population variance. It stays right where values are large and close, such as 1e9 +/- 1.
 
     Null and empty: nulls are skipped; no values give null.
@@ -49,14 +45,9 @@ class variance(statistics.Moments):
         -- (1.0)
     """
 
-    def final(self, state):
-        # type: (Any) -> Any
-        count, _, _, squares = state
-        return squares / count
-
 
 @algebraic("double", check=schemas.bag_of_numbers)
-class stddev(statistics.Moments):
+class stddev(spread.Spread):
     """The population standard deviation: the square root of `variance`.
 
     Null and empty: nulls are skipped; no values give null.
@@ -70,14 +61,11 @@ class stddev(statistics.Moments):
         -- (2.0)
     """
 
-    def final(self, state):
-        # type: (Any) -> Any
-        count, _, _, squares = state
-        return sqrt(squares / count)
+    root = True
 
 
 @algebraic("double", check=schemas.bag_of_numbers)
-class sample_variance(statistics.Moments):
+class sample_variance(spread.Spread):
     """The variance of a sample, which divides by n - 1.
 
     Null and empty: nulls are skipped; fewer than two values give null.
@@ -92,14 +80,11 @@ class sample_variance(statistics.Moments):
         -- (4.0)
     """
 
-    def final(self, state):
-        # type: (Any) -> Any
-        count, _, _, squares = state
-        return squares / (count - 1) if count > 1 else None
+    of_sample = True
 
 
 @algebraic("double", check=schemas.bag_of_numbers)
-class sample_stddev(statistics.Moments):
+class sample_stddev(spread.Spread):
     """The standard deviation of a sample: the square root of `sample_variance`.
 
     Null and empty: nulls are skipped; fewer than two values give null.
@@ -114,14 +99,11 @@ class sample_stddev(statistics.Moments):
         -- (2.0)
     """
 
-    def final(self, state):
-        # type: (Any) -> Any
-        count, _, _, squares = state
-        return sqrt(squares / (count - 1)) if count > 1 else None
+    of_sample = root = True
 
 
 @algebraic("double", check=schemas.bag_of_numbers)
-class harmonic_mean(statistics.Sums):
+class harmonic_mean(means.HarmonicMean):
     """The number of values over the sum of their reciprocals: the mean of rates.
 
     Null and empty: nulls are skipped; no values give null. Any zero gives 0; a negative value is an error.
@@ -135,18 +117,9 @@ class harmonic_mean(statistics.Sums):
         -- (3.2)
     """
 
-    def initial(self, values):
-        # type: (List[Any]) -> Any
-        return len(values), statistics.reciprocal_sum(values)
-
-    def final(self, state):
-        # type: (Any) -> Any
-        count, reciprocals = state
-        return count / reciprocals if reciprocals else float("inf")
-
 
 @algebraic("double", check=schemas.bag_of_numbers)
-class weighted_mean(statistics.Sums):
+class weighted_mean(means.WeightedMean):
     """The mean of a bag's first column, weighted by its second.
 
     Null and empty: rows with a null are skipped; no weight in all gives null. A negative weight is an error.
@@ -160,18 +133,9 @@ class weighted_mean(statistics.Sums):
         -- (3.0)
     """
 
-    def initial(self, values, weights):
-        # type: (List[Any], List[Any]) -> Any
-        return statistics.weighted_sums(values, weights)
-
-    def final(self, state):
-        # type: (Any) -> Any
-        total, weight = state
-        return total / weight if weight else None
-
 
 @algebraic(schemas.row_by_position, rows=True, joda=True)
-class max_row(rows.Extreme):
+class max_row(extremes.Extreme):
     """The row with the largest value at `position`, counted from 0. Of tied rows, the one that sorts last.
 
     Untyped values that spell numbers are compared as numbers.
@@ -192,7 +156,7 @@ class max_row(rows.Extreme):
 
 
 @algebraic(schemas.row_by_position, rows=True, joda=True)
-class min_row(rows.Extreme):
+class min_row(extremes.Extreme):
     """The row with the smallest value at `position`, counted from 0. Of tied rows, the one that sorts first.
 
     Untyped values that spell numbers are compared as numbers.
@@ -246,9 +210,11 @@ class mode(counts.Mode):
     """
 
 
-@algebraic("long", untyped="bytes", joda=True, empty=0)
+@algebraic("long", check=sketches.needs_jython, untyped="bytes", joda=True, empty=0)
 class approx_distinct(sketches.DistinctCount):
-    """About how many distinct values there are, by Apache DataSketches' HyperLogLog. It needs pigkit.jar.
+    """About how many distinct values there are, by Apache DataSketches' HyperLogLog.
+
+    It runs only on Jython, and needs pigkit.jar.
 
     It is exact up to 1,000. Beyond that the standard error is 1.04 / sqrt(2 ^ precision): by default 0.8%,
     so within 2.5% nearly always, in 16 KB a group. How the input is split makes no difference. With
@@ -267,9 +233,11 @@ class approx_distinct(sketches.DistinctCount):
     """
 
 
-@algebraic(schemas.approximate_quantiles)
+@algebraic(sketches.quantiles_schema, check=sketches.needs_jython)
 class approx_quantiles(sketches.Quantiles):
-    """A tuple with a quantile for each of `fractions`, by Datadog's DDSketch. It needs pigkit.jar.
+    """A tuple with a quantile for each of `fractions`, by Datadog's DDSketch.
+
+    It runs only on Jython, and needs pigkit.jar.
 
     Up to 1,000 values, it gives what `quantiles` does. Beyond that, each result differs from the value at
     rank `fraction * (n - 1)`, rounded down, by at most `error` times that value: by default 1%. So subtract
@@ -292,7 +260,7 @@ class approx_quantiles(sketches.Quantiles):
 
 
 @algebraic(schemas.same_bag, rows=True, joda=True, empty=[])
-class reservoir_sample(sampling.Reservoir):
+class reservoir_sample(reservoir.Reservoir):
     """`size` rows drawn at random, without replacement, or all if there are fewer. Equal rows count apart.
 
     The same `seed` gives the same sample. It is also the same for any split and order of the input if no
@@ -313,7 +281,7 @@ class reservoir_sample(sampling.Reservoir):
 
 
 @algebraic(schemas.vector)
-class vector_mean(statistics.VectorMean):
+class vector_mean(means.VectorMean):
     """The mean of vectors, as a tuple of doubles. A vector is a whole row, or a row's only field if a tuple.
 
     Null and empty: vectors with a null are skipped; no vectors give null. Different lengths are an error.

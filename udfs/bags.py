@@ -9,13 +9,17 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
     pigkit.own_namespace()
 
 from pigkit import outputSchema
-from pigkit.library import rows, schemas, statistics, times
+from pigkit.library import schemas
+from pigkit.library.bags import reshaping, sets
+from pigkit.library.statistics.quantiles import bag_quantiles
+from pigkit.library.statistics.quantiles import fractions as checked_fractions
+from pigkit.library.times import sessions
 
 MYPY = False
 if MYPY:
     from typing import Any, Optional  # noqa: F401
 
-    from pigkit.library.rows import Bag, Row  # noqa: F401
+    from pigkit.library.comparing import Bag, Row  # noqa: F401
 
 
 @outputSchema(schemas.bag_and_row, joda=True)
@@ -31,7 +35,7 @@ def bag_append(bag, row):
         fuller = FOREACH carts GENERATE bags.bag_append(items, extra);
         -- ({(tea,2),(milk,1)})
     """
-    return rows.concat([bag, rows.as_bag(row)])
+    return reshaping.concat([bag, reshaping.as_bag(row)])
 
 
 @outputSchema(schemas.bag_and_row, joda=True)
@@ -47,7 +51,7 @@ def bag_prepend(bag, row):
         whole = FOREACH paths GENERATE bags.bag_prepend(pages, 'home');
         -- ({(home),(shop),(pay)})
     """
-    return rows.concat([rows.as_bag(row), bag])
+    return reshaping.concat([reshaping.as_bag(row), bag])
 
 
 @outputSchema(schemas.any_of_bags, joda=True)
@@ -63,7 +67,7 @@ def bag_concat(*bags):
         sales = FOREACH days GENERATE bags.bag_concat(morning, evening);
         -- ({(3),(1),(3)})
     """
-    return rows.concat(bags)
+    return reshaping.concat(bags)
 
 
 @outputSchema(schemas.zipped, joda=True)
@@ -82,7 +86,7 @@ def bag_zip(*bags):
         results = FOREACH races GENERATE bags.bag_zip(lanes, times);
         -- ({(4,9.9),(5,10.1)})
     """
-    return None if None in bags else rows.zipped(bags)
+    return None if None in bags else reshaping.zipped(bags)
 
 
 @outputSchema(schemas.numbered, joda=True)
@@ -98,7 +102,7 @@ def bag_enumerate(bag, start=0):
         steps = FOREACH paths GENERATE bags.bag_enumerate(pages, 1);
         -- ({(home,1),(shop,2)})
     """
-    return None if bag is None or start is None else rows.numbered(bag, int(start))
+    return None if bag is None or start is None else reshaping.numbered(bag, int(start))
 
 
 @outputSchema(schemas.one_row, joda=True)
@@ -131,7 +135,7 @@ def bag_split(bag, size):
         -- ({(7),(8)},0)
         -- ({(9)},1)
     """
-    return None if bag is None or size is None else rows.split(bag, int(size))
+    return None if bag is None or size is None else reshaping.split(bag, int(size))
 
 
 @outputSchema(schemas.pairs, joda=True)
@@ -147,7 +151,7 @@ def bag_pairs(bag):
         together = FOREACH baskets GENERATE bags.bag_pairs(items);
         -- ({((tea),(milk)),((tea),(jam)),((milk),(jam))})
     """
-    return None if bag is None else rows.pairs(bag)
+    return None if bag is None else reshaping.pairs(bag)
 
 
 @outputSchema(schemas.same_bag, joda=True)
@@ -163,7 +167,7 @@ def bag_distinct_by(bag, *positions):
         landings = FOREACH days GENERATE bags.bag_distinct_by(views, 0);
         -- ({(u1,home),(u2,shop)})
     """
-    return bag and rows.distinct_by(bag, positions)
+    return bag and sets.distinct_by(bag, positions)
 
 
 @outputSchema(schemas.any_of_bags, joda=True)
@@ -179,7 +183,7 @@ def bag_union(*bags):
         ever = FOREACH weeks GENERATE bags.bag_union(before, after);
         -- ({(3),(1),(2)})
     """
-    return rows.union(bags)
+    return sets.union(bags)
 
 
 @outputSchema(schemas.any_of_bags, joda=True)
@@ -195,7 +199,7 @@ def bag_intersection(*bags):
         stayed = FOREACH weeks GENERATE bags.bag_intersection(before, after);
         -- ({(1)})
     """
-    return rows.narrowed(set.intersection, bags)
+    return sets.narrowed(set.intersection, bags)
 
 
 @outputSchema(schemas.any_of_bags, joda=True)
@@ -213,7 +217,7 @@ def bag_difference(*bags):
         gone = FOREACH weeks GENERATE bags.bag_difference(before, after);
         -- ({(3)})
     """
-    return rows.narrowed(set.difference, bags)
+    return sets.narrowed(set.difference, bags)
 
 
 @outputSchema("double", check=schemas.one_column_of_numbers)
@@ -229,7 +233,7 @@ def median(bag):
         middle = FOREACH shops GENERATE bags.median(prices);
         -- (3.0)
     """
-    found = statistics.bag_quantiles(bag, (0.5,))
+    found = bag_quantiles(bag, (0.5,))
     return found and found[0]
 
 
@@ -239,7 +243,7 @@ def quantiles(bag, *fractions):
     """Exact quantiles of a bag of numbers: a tuple with a double for each fraction from 0 to 1.
 
     Each is a value from the bag, or the mean of two where the fraction falls between them. That is
-    DataFu's definition, R's type 2 and NumPy's `averaged_inverted_cdf`.
+    R's type 2 and NumPy's `averaged_inverted_cdf`.
 
     Null and empty: nulls are skipped; no values give null; a NaN makes every quantile NaN.
 
@@ -249,7 +253,7 @@ def quantiles(bag, *fractions):
         spread = FOREACH shops GENERATE bags.quantiles(prices, 0, 0.5, 0.9);
         -- ((1.0,3.0,9.0))
     """
-    return statistics.bag_quantiles(bag, statistics.fractions(fractions))
+    return bag_quantiles(bag, checked_fractions(fractions))
 
 
 @outputSchema(schemas.sessions, joda=True)
@@ -274,4 +278,4 @@ def sessionize(bag, gap="30m", position=0):
         -- (2024-05-01T09:30,u1,dc189234f8cf568068dddccad384f4b1)
         -- (2024-05-01T11:00,u1,940528623227a42a672015ed1a479954)
     """
-    return bag and times.sessionize(bag, gap, position)
+    return bag and sessions.sessionize(bag, gap, position)

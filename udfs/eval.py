@@ -9,9 +9,10 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
     pigkit.own_namespace()
 
 from pigkit import as_text, outputSchema, warn
-from pigkit.library import encoding, geo, schemas, urls, words
-from pigkit.library.addresses import split_address
-from pigkit.library.dates import parse_millis
+from pigkit.library import geography, schemas
+from pigkit.library.text import distance, encoding, urls, words
+from pigkit.library.text.addresses import split_address
+from pigkit.library.times.parsing import parse_millis
 
 MYPY = False
 if MYPY:
@@ -191,7 +192,9 @@ def edit_distance(first, second):
         typos = FOREACH names GENERATE ev.edit_distance(typed, meant);
         -- (3)
     """
-    return None if first is None or second is None else words.edit_distance(as_text(first), as_text(second))
+    if first is None or second is None:
+        return None
+    return distance.edit_distance(as_text(first), as_text(second))
 
 
 @outputSchema("chararray", untyped="bytes", joda=True)
@@ -295,10 +298,10 @@ def great_circle_km(lat1, lon1, lat2, lon2):
     """
     try:
         if lat1.__class__ is lon1.__class__ is lat2.__class__ is lon2.__class__ is float:
-            return geo.great_circle_km(lat1, lon1, lat2, lon2)
+            return geography.great_circle_km(lat1, lon1, lat2, lon2)
         if lat1 is None or lon1 is None or lat2 is None or lon2 is None:
             return None
-        return geo.great_circle_km(float(lat1), float(lon1), float(lat2), float(lon2))
+        return geography.great_circle_km(float(lat1), float(lon1), float(lat2), float(lon2))
     except ValueError:
         warn("great_circle_km cannot place %r" % ((lat1, lon1, lat2, lon2),))
         return None

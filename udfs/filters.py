@@ -9,9 +9,11 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
     pigkit.own_namespace()
 
 from pigkit import as_text, outputSchema
-from pigkit.library import encoding, geo, schemas, times
-from pigkit.library.addresses import is_address
-from pigkit.library.dates import parse_millis
+from pigkit.library import geography, schemas
+from pigkit.library.sampling.by_key import is_sampled
+from pigkit.library.text.addresses import is_address
+from pigkit.library.times.parsing import parse_millis
+from pigkit.library.times.ranges import in_range
 
 MYPY = False
 if MYPY:
@@ -84,7 +86,7 @@ def sample_by_key(key, rate, seed=0):
 
     The choice depends only on the seed and the key's text, so samples of two relations still join, and a
     higher rate keeps all that a lower one does. A key is kept if the MD5 of `SEED:KEY`, read as a fraction
-    of 1, is below the rate.
+    of 1, is below the rate. [Using the library](library.md#rules) says what text each type has.
 
     Null and empty: a null key gives null; empty text is a key. A null rate is an error.
 
@@ -97,7 +99,7 @@ def sample_by_key(key, rate, seed=0):
         -- (u4,home)
         -- (u4,pay)
     """
-    return None if key is None else encoding.is_sampled(key, rate, seed)
+    return None if key is None else is_sampled(key, rate, seed)
 
 
 @outputSchema("boolean", check=schemas.numbers)
@@ -125,13 +127,13 @@ def in_bounding_box(lat, lon, south, west, north, east):
         is east.__class__
         is float
     ):
-        return geo.in_box(lat, lon, south, west, north, east)
+        return geography.in_box(lat, lon, south, west, north, east)
     if lat is None or lon is None or south is None or west is None or north is None or east is None:
         return None
-    return geo.in_box(float(lat), float(lon), float(south), float(west), float(north), float(east))
+    return geography.in_box(float(lat), float(lon), float(south), float(west), float(north), float(east))
 
 
-@outputSchema("boolean", joda=True)
+@outputSchema("boolean", check=schemas.times, joda=True)
 def in_time_range(time, start, end):
     # type: (Any, Any, Any) -> Optional[bool]
     """Whether `start <= time < end`.
@@ -148,4 +150,4 @@ def in_time_range(time, start, end):
         may = FILTER orders BY f.in_time_range(placed, '2024-05-01', '2024-06-01');
         -- (2024-05-31T23:59:59Z)
     """
-    return times.in_range(time, start, end)
+    return in_range(time, start, end)

@@ -12,8 +12,8 @@ from pigkit.jython import objects, private
 from pigkit.jython.namespace import has_own_globals, publish, shared
 from pigkit.options import Signature
 from pigkit.schema import parse_schema, schema_text
-from pigkit.values import Long, Text
-from pigkit.values.coercion import EXACT, ResultError
+from pigkit.values import Long, Misfit, Text
+from pigkit.values.policies import EXACT
 
 MYPY = False
 if MYPY:
@@ -204,12 +204,12 @@ class _Uses(object):
         for convert in converters:
             try:
                 outcomes.append(convert(result))
-            except ResultError as error:
+            except Misfit as error:
                 failure = error
         if not outcomes:
             raise failure
         if len(set(map(repr, outcomes))) > 1:
-            raise ResultError(
+            raise Misfit(
                 "%s: the script uses it with inputs of several types, and USING jython cannot tell which "
                 "this call has. DEFINE it with org.pigkit.%s." % (self.declared.name, self.declared.kind)
             )

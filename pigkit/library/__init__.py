@@ -1,4 +1,7 @@
-"""The logic behind the functions in udfs/. Not an API for authors."""
+"""The logic behind udfs/, loaders/ and scripts/, by topic. Not an API for authors.
+
+Each folder says on which Python it runs. The files beside this one run on Jython and on Python 3.
+"""
 
 MYPY = False
 if MYPY:  # Jython has no typing module
@@ -25,7 +28,7 @@ def once(make):
 
 def remember(known, key, value):
     # type: (Dict[Any, T], Any, T) -> T
-    """Keeps what was worked out from an argument that is usually a constant."""
+    """Caches a value in `known`, which stays small even if the key differs from row to row."""
     if len(known) >= _MOST_REMEMBERED:
         known.clear()
     known[key] = value

@@ -3,6 +3,7 @@
 from __future__ import absolute_import
 
 from pigkit.schema import Field
+from pigkit.values import JYTHON
 
 MYPY = False
 if MYPY:
@@ -12,6 +13,7 @@ if MYPY:
 
 _WIDENING = ("int", "long", "float", "double")
 _NUMERIC = _WIDENING + ("biginteger", "bigdecimal", "bytearray")
+_TIMES = ("datetime", "long", "chararray", "bytearray")
 
 
 def columns(bag):
@@ -146,13 +148,6 @@ def quantiles(inputs):
     return doubles(len(inputs) - 1)
 
 
-def approximate_quantiles(inputs, options):
-    # type: (Fields, Dict[str, Any]) -> Field
-    bag_of_numbers(inputs)
-    # With no option from DEFINE, the call may give any number of fractions, which the plan cannot see.
-    return doubles(options["fractions"].count(",") + 1 if options["fractions"] else 0)
-
-
 def vector(inputs):
     # type: (Fields) -> Field
     found = columns(inputs[0])
@@ -172,8 +167,22 @@ def counted(inputs):
     return _with_column(inputs, "count", "long")
 
 
-def sessions(inputs):
-    # type: (Fields) -> Field
+def times(inputs):
+    # type: (Fields) -> None
+    """An int is too small for milliseconds, and might be seconds or a date such as 20130105."""
+    for field in inputs:
+        if field.type not in _TIMES:
+            raise ValueError("a time is a datetime, text or milliseconds as a long, not %s" % field)
+
+
+def sessions(inputs, options):
+    # type: (Fields, Dict[str, Any]) -> Field
+    found = columns(inputs[0])
+    if len(inputs) < 3:
+        times(found[options["position"] :][:1])
+    elif not JYTHON and any(field.type == "int" for field in found):
+        # The plan does not show which field the call names, and Python 3 would take an int for a long.
+        raise ValueError("cannot check that the time is no int. Put the time first, or DEFINE 'position=...'")
     return _with_column(inputs, "session_id", "chararray")
 
 

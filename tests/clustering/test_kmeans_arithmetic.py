@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from pigkit.library.clustering.functions import as_point, cluster_totals, first_in_line
-from pigkit.library.clustering.geometry import decode, encode, lot
+from pigkit.library.clustering.functions import as_point, cluster_totals, shuffled_sample
 from pigkit.library.clustering.kmeans import Round, spread_out
+from pigkit.library.clustering.points import decode, encode, seeded_hash
 from pigkit.testing import check_algebraic
 
 
@@ -54,7 +54,10 @@ def test_aggregates_do_not_depend_on_splits():
     rows = rows_of(np.random.default_rng(0).integers(9, size=(80, 2)))
     clusters, _, _ = check_algebraic(cluster_totals, rows, centres="1.0,1.0/7.0,7.0/99.0,99.0")
     assert sum(size for size, _ in clusters) == 80
-    assert check_algebraic(first_in_line, rows, size=5) == sorted(set(rows), key=lambda r: lot(0, r[0]))[:5]
+    assert (
+        check_algebraic(shuffled_sample, rows, size=5)
+        == sorted(set(rows), key=lambda r: seeded_hash(0, r[0]))[:5]
+    )
 
 
 def test_the_start_has_a_centre_in_each_distant_group():
@@ -64,7 +67,7 @@ def test_the_start_has_a_centre_in_each_distant_group():
 
 
 def test_lots_are_even():
-    counts, _ = np.histogram([lot(3, (float(i),)) for i in range(5000)], bins=10, range=(0, 1))
+    counts, _ = np.histogram([seeded_hash(3, (float(i),)) for i in range(5000)], bins=10, range=(0, 1))
     assert counts.sum() == 5000
     assert abs(counts - 500).max() < 4 * np.sqrt(500)
 

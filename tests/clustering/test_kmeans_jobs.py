@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from pigkit.library.clustering.geometry import lot
+from pigkit.library.clustering.points import seeded_hash
 from pigunit_py import PigError
 
 
@@ -58,7 +58,7 @@ def test_refills_an_empty_cluster_and_stops_at_the_round_limit(pig, tmp_path):
 
 def canopies_one_by_one(points, loose, tight):
     seeds = []
-    for point in sorted(points.tolist(), key=lambda point: lot(0, point)):
+    for point in sorted(points.tolist(), key=lambda point: seeded_hash(0, point)):
         if not seeds or np.linalg.norm(np.array(seeds) - point, axis=1).min() > tight:
             seeds.append(point)
     members = [np.flatnonzero(np.linalg.norm(points - seed, axis=1) <= loose) for seed in seeds]

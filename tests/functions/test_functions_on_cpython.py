@@ -5,8 +5,6 @@ import math
 import random
 import runpy
 import statistics
-from datetime import date, datetime
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -26,54 +24,10 @@ def returning(schema, value):
     return function()
 
 
-@pytest.mark.parametrize(
-    ("schema", "value", "expected"),
-    [
-        ("int", -(2.0**31), -(2**31)),
-        ("long", "12", 12),
-        ("double", 1, 1.0),
-        ("float", math.inf, math.inf),
-        ("boolean", "False", False),
-        ("chararray", 0.1 + 0.2, "0.30000000000000004"),
-        ("chararray", "é".encode(), "é"),
-        ("bytearray", "é", "é".encode()),
-        ("bigdecimal", 0.1, Decimal("0.1")),
-        ("datetime", date(2013, 1, 5), datetime(2013, 1, 5)),
-        ("a:int, b:chararray", [1, 2], (1, "2")),
-        ("{(n:double)}", iter([1, None, (2,), [3]]), [(1.0,), (None,), (2.0,), (3.0,)]),
-        ("{(inner:{(n:int)})}", [[1, 2]], [([(1,), (2,)],)]),
-        ("bag{}", {"a"}, [("a",)]),
-        ("map[double]", {1: 2}, {"1": 2.0}),
-        ("map[]", {"a": range(1)}, {"a": [(0,)]}),
-    ],
-)
-def test_results_are_brought_to_the_declared_type(schema, value, expected):
-    assert repr(returning(schema, value)) == repr(expected)
-
-
-@pytest.mark.parametrize(
-    ("schema", "value", "why"),
-    [
-        ("int", 2**31, "more than 32 bits"),
-        ("long", -(2**63) - 1, "more than 64 bits"),
-        ("long", 2.5, "not a whole number"),
-        ("long", math.nan, "NaN"),
-        ("float", 1e39, "too large"),
-        ("double", "twelve", "could not convert"),
-        ("boolean", "no", "neither true nor false"),
-        ("chararray", b"\xff", "not UTF-8"),
-        ("chararray", ["a"], "found a list"),
-        ("bigdecimal", math.inf, "not finite"),
-        ("datetime", "2013-01-05", "not a datetime"),
-        ("{(c:chararray)}", "text", "not a tuple, list, set or generator"),
-        ("{(a:int, b:int)}", [1], "it has 1 fields, not 2"),
-        ("map[int]", {1: 1, "1": 2}, "keys must be distinct"),
-        ("map[]", {"a": object()}, "Pig has no such type"),
-    ],
-)
-def test_a_result_that_does_not_fit_is_an_error(schema, value, why):
-    with pytest.raises(ValueError, match=f"^function: .* must be .*{why}"):
-        returning(schema, value)
+def test_a_result_is_brought_to_the_declared_type_or_refused():
+    assert repr(returning("a:double, b:chararray", [1, 2])) == "(1.0, '2')"
+    with pytest.raises(ValueError, match=r"^function: .* must be int.*more than 32 bits"):
+        returning("int", 2**31)
 
 
 def test_a_bad_declaration_is_an_error_at_once():

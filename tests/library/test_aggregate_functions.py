@@ -7,6 +7,7 @@ import statistics
 from collections import Counter
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import numpy
@@ -142,6 +143,10 @@ def test_variance_is_steady_at_a_billion():
         ("vector_mean", [((1, 2),), ((3, None),), (None,), ((2, 4),)], (1.5, 3.0)),
         ("vector_mean", [((None,),)], None),
         ("reservoir_sample", [], []),
+        ("harmonic_mean", [math.nan, 0], 0),
+        ("harmonic_mean", [math.inf, 2], 4),
+        ("max_row", [("\uff21",), ("😀",)], ("\uff21",)),  # Pig sorts by UTF-16
+        ("value_counts", [({"a": 1},), ({"a": "x"},)], [({"a": 1}, 1), ({"a": "x"}, 1)]),
     ],
 )
 def test_edge(name, rows, expected):
@@ -175,6 +180,62 @@ def test_misuse_is_refused_before_any_row_is_read(pig, call, options, cause):
         found = FOREACH (GROUP rows ALL) GENERATE {call};"""
     with pytest.raises(PigError, match=cause):
         pig.run(script, given={"rows": []}, aliases=["found"])
+
+
+def extreme_groups():
+    draw = random.Random(7)
+    groups = [[1e308] * 3, [1.7e308, 1.1e308], [5e-324] * 2, [1e-300, 1e300, 1.0], [1e154, 3e154] * 10]
+    return groups + [[draw.uniform(1, 9) * 10.0**power for _ in range(20)] for power in range(-310, 308, 44)]
+
+
+def as_double(fraction):
+    return float(fraction) if fraction < 2**1024 else math.inf
+
+
+# The standard library works these out exactly, in fractions.
+EXACT = {
+    "variance": lambda values: as_double(statistics.pvariance(map(Fraction, values))),
+    "sample_stddev": statistics.stdev,
+    "harmonic_mean": lambda values: float(len(values) / sum(1 / Fraction(x) for x in values)),
+    "geometric_mean": statistics.geometric_mean,
+    "weighted_mean": lambda values: float(sum(Fraction(x) ** 2 for x in values) / sum(map(Fraction, values))),
+    "vector_mean": lambda values: (statistics.mean(values),),
+}
+
+
+def test_nothing_overflows_or_underflows_on_the_way_to_a_result_that_fits(pig):
+    groups = extreme_groups()
+    calls = [f"{name}(rows.{'(x, y)' if name == 'weighted_mean' else 'x'})" for name in EXACT]
+    run = pig.run(
+        f"""{defines()} rows = LOAD 'rows' AS (key:int, x:double, y:double);
+        found = FOREACH (GROUP rows BY key) GENERATE group, {", ".join(calls)};""",
+        given={"rows": [(key, x, x) for key, values in enumerate(groups) for x in values]},
+        aliases=["found"],
+    )
+    for values, (_, *found) in zip(groups, sorted(run["found"]), strict=True):
+        for (name, oracle), on_jython in zip(EXACT.items(), found):
+            expected = pytest.approx(oracle(values), rel=1e-12, abs=0)
+            rows = list(zip(values, values)) if name == "weighted_mean" else values
+            assert (on_jython, check_algebraic(FUNCTIONS[name], rows)) == (expected, expected), (name, values)
+
+
+def test_longs_keep_the_digits_that_a_double_would_lose(pig):
+    values = [2**62 + n for n in range(41)]
+    assert check_algebraic(FUNCTIONS["variance"], values) == pytest.approx((41**2 - 1) / 12)
+    script = "rows = LOAD 'rows' AS (x:long); found = FOREACH (GROUP rows ALL) GENERATE variance(rows);"
+    assert pig.run(defines() + script, given={"rows": values}, aliases=["found"])["found"] == [(140.0,)]
+
+
+def test_a_number_is_one_value_however_it_is_written(pig, tmp_path):
+    (tmp_path / "rows").write_text("1.0\t0.0\n1.00\t-0.0\n1E+2\t0.0\n100\t-0.0\n0.00\t0.0\n0\t-0.0\n" * 5)
+    script = """REGISTER '$PIGKIT/udfs/filters.py' USING jython AS f;
+        rows = LOAD 'rows' AS (d:bigdecimal, x:double);
+        counts = FOREACH (GROUP rows ALL) GENERATE approx_distinct(rows.d), approx_distinct(rows.x),
+            approx_distinct(rows), SIZE(value_counts(rows.d)), SIZE(value_counts(rows));
+        kept = FOREACH rows GENERATE """ + ", ".join(f"f.sample_by_key((d, x), 0.5, {n})" for n in range(12))
+    run = pig.run(defines() + script + ";", folder=tmp_path, aliases=["counts", "kept"])
+    assert run["counts"] == [(3, 1, 3, 3, 3)]
+    assert list(run["kept"])[::2] == list(run["kept"])[1::2]
 
 
 def test_one_instant_in_two_zones_is_one_value(pig):
@@ -236,11 +297,6 @@ def test_a_reservoir_stays_small_and_fair_when_it_must_drop_rows():
         assert len(state[1]) <= 6000
     assert reservoir.final(state) == FUNCTIONS["reservoir_sample"](rows, size=200)
     assert reservoir.final(state).count((-1,)) == pytest.approx(50, abs=20)
-
-
-def test_a_sketch_without_the_jar_says_so_even_on_one_row(pig):
-    with pytest.raises(PigError, match="sketches need the jar"):
-        pig.call(FILE, "approx_distinct", [(1,)])
 
 
 @pytest.mark.parametrize(

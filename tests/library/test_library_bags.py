@@ -125,6 +125,7 @@ def test_quantiles_agree_with_numpy():
         assert FUNCTIONS["quantiles"](bag, *fractions) == pytest.approx(tuple(expected))
         assert FUNCTIONS["median"](bag) == pytest.approx(numpy.median(values))
     assert FUNCTIONS["quantiles"](list(zip(range(1, 101))), 0.07, 0.29) == (7.5, 29.5)
+    assert [FUNCTIONS["median"]([(x,), (x,)]) for x in (5e-324, 1.7e308)] == [5e-324, 1.7e308]
     assert math.isnan(FUNCTIONS["median"]([(1,), (math.nan,), (2,)]))
 
 

@@ -114,7 +114,7 @@ def test_stratified_sample_is_exact_fair_and_repeatable(pig):
     assert drawn == Counter(run["same"]) != Counter(run["other"])
 
 
-@pytest.mark.parametrize("fields", ["shop, time", "'$0', '$1'", "'(shop .. shop)', time"])
+@pytest.mark.parametrize("fields", ["shop, time", "'$0', '$1'", "'($0, shop)', time"])
 def test_newest_per_key_takes_names_or_positions_and_combines(pig, fields):
     run = pig.run(
         f"""{IMPORT} rows = LOAD 'rows' AS (shop:int, time:int);
@@ -177,3 +177,44 @@ def test_a_relation_may_be_named_documents(pig):
     script = f"{IMPORT} documents = LOAD 'a' AS (id:int, word); scores = tf_idf(documents, id, word);"
     run = pig.run(script, given={"documents": [(1, "a")]}, aliases=["scores"])
     assert run["scores"] == [(1, "a", 1, 1.0, 0.0, 0.0)]
+
+
+SAME_KEYS = {
+    "datetime": [f"2020-01-01T0{hour}:00:00.000+0{hour}:00" for hour in range(6)],
+    "bigdecimal": ["10", "1E+1", "10.0", "10.00", "10.000", "10.0000"],
+    "double": ["0.0", "-0.0"] * 3,
+    "float": ["NaN"] * 6,
+    "(x:bigdecimal, y:double)": ["(1,0.0)", "(1.0,-0.0)", "(1.00,0.0)"] * 2,
+}
+
+
+@pytest.mark.parametrize("kind", SAME_KEYS)
+def test_equal_keys_are_one_key_with_any_number_of_reducers(pig, tmp_path, kind):
+    for name, keys in (("a", SAME_KEYS[kind]), ("b", SAME_KEYS[kind][::-1][:5])):
+        (tmp_path / name).write_text("".join(f"{key}\t{n}\n" for n, key in enumerate(keys)))
+    run = pig.run(
+        f"""{IMPORT} SET default_parallel 3;
+        a = LOAD 'a' AS (k:{kind}, n:int); b = LOAD 'b' AS (k:{kind}, n:int);
+        newest = newest_per_key(a, k, n); rows = diff_rows(a, b); keys = diff_by_key(a, b, k);
+        scores = tf_idf(a, k, k); drawn = stratified_sample(a, k, 0.1, 1);""",
+        folder=tmp_path,
+        aliases=["newest", "rows", "keys", "scores", "drawn"],
+    )
+    assert [n for _, n in run["newest"]] == [5]
+    assert [(change, copies, n) for change, copies, _, n in run["rows"]] == [("removed", 1, 5)]
+    assert [(change, len(before), after) for change, _, before, after in run["keys"]] == [("changed", 1, [])]
+    assert [row[2:] for row in run["scores"]] == [(6, 1.0, 0.0, 0.0)]
+    assert len(run["drawn"]) == 1
+
+
+def test_results_keep_the_names_and_the_spelling_of_the_keys(pig, tmp_path):
+    (tmp_path / "a").write_text("2020-01-01T05:00:00.000+05:00\t1.50\n")
+    (tmp_path / "b").write_text("")
+    run = pig.run(
+        f"""{IMPORT} a = LOAD 'a' AS (t:datetime, d:bigdecimal); b = LOAD 'b' AS (t:datetime, d:bigdecimal);
+        keys = diff_by_key(a, b, '(t, d)'); named = FOREACH keys GENERATE key.t, key.d; DUMP named;
+        scores = tf_idf(a, t, d); DUMP scores; EXPLAIN scores; EXPLAIN keys;""",
+        folder=tmp_path,
+    )
+    assert run.stdout.count("(2020-01-01T05:00:00.000+05:00,1.50") == 2
+    assert run.stdout.count("TOP$Intermed") >= 2

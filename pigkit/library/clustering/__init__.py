@@ -1,1 +1,1 @@
-"""The parts of scripts/kmeans.py and scripts/canopy.py."""
+"""The parts of scripts/kmeans.py and canopy.py. jobs.py runs on Jython, the rest on Python 3 too."""

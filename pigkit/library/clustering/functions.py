@@ -4,13 +4,13 @@ from itertools import compress
 from math import sqrt
 
 from pigkit import algebraic, outputSchema
-from pigkit.library.clustering.geometry import decode, lot, nearest, total
+from pigkit.library.clustering.points import decode, nearest, seeded_hash, total
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
 
-    from pigkit.library.clustering.geometry import Point  # noqa: F401
+    from pigkit.library.clustering.points import Point  # noqa: F401
 
 # Beyond this, a sum of squared distances could overflow.
 _LARGEST = 1e140
@@ -70,7 +70,7 @@ class shapes(object):
 
 
 @algebraic("{(point:())}")
-class first_in_line(object):
+class shuffled_sample(object):
     """The first `size` distinct points of a seeded shuffle, but for those within `radius` of a centre."""
 
     def __init__(self, size=1, seed=0, centres="", radius=0.0):
@@ -81,7 +81,7 @@ class first_in_line(object):
         # type: (List[Point]) -> Any
         if self.centres:
             points = _where(points, self.centres, lambda squared: squared > self.limit)
-        return self.intermediate([{lot(self.seed, point): point for point in points}])
+        return self.intermediate([{seeded_hash(self.seed, point): point for point in points}])
 
     def intermediate(self, states):
         # type: (Any) -> Any

@@ -1,13 +1,15 @@
 """The Pig jobs that scripts/kmeans.py and scripts/canopy.py share. They run on Jython, inside Pig."""
 
+from java.lang import System
+
 from pigkit.embedded import exists, query, report, run, scratch_file, scratch_path
-from pigkit.library.clustering.geometry import divided, encode, nearest
+from pigkit.library.clustering.points import divided, encode, nearest
 
 MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, List, Tuple  # noqa: F401
 
-    from pigkit.library.clustering.geometry import Point  # noqa: F401
+    from pigkit.library.clustering.points import Point  # noqa: F401
 
 # Every task holds all the centres, and measures each point against each.
 MOST_CENTRES = 2000
@@ -32,9 +34,9 @@ _LOAD = """
 points = LOAD '$kept' USING org.apache.pig.impl.io.InterStorage() AS (id:chararray, point:());
 """
 _SAMPLE = """
-DEFINE first_in_line org.pigkit.Aggregate('$functions', 'first_in_line',
+DEFINE shuffled_sample org.pigkit.Aggregate('$functions', 'shuffled_sample',
     'size=$size', 'seed=$SEED', 'centres=$centres', 'radius=$radius');
-chosen = FOREACH (GROUP points ALL) GENERATE FLATTEN(first_in_line(points.point));
+chosen = FOREACH (GROUP points ALL) GENERATE FLATTEN(shuffled_sample(points.point));
 """
 _CANOPY_TOTALS = """
 DEFINE canopy_totals org.pigkit.Aggregate('$functions', 'canopy_totals', 'centres=$centres', 'radius=$T1');
@@ -76,7 +78,8 @@ class Points(object):
         number(settings, "SEED", int, 0, 2**63 - 1)
         if "OUTPUT" not in settings:
             raise ValueError("Give the parameter OUTPUT, with -p OUTPUT=FOLDER")
-        if exists(settings["OUTPUT"]):  # Pig would find out only after the last round
+        # Pig would find this out only after the last round.
+        if exists(settings["OUTPUT"]) and System.getProperty("pigkit.overwrite") != "true":
             raise ValueError("Output directory %s already exists" % settings["OUTPUT"])
         self._kept = scratch_path()
         shapes = query(_START + _PARSE % "$INPUT" + _KEEP, "found", kept=self._kept)
@@ -127,7 +130,7 @@ class Points(object):
         """The point that starts each canopy, and the mean of the points within $T1 of it.
 
         The result is that of taking the shuffled points one by one, however the input is split: each pass
-        fetches the next points that no canopy has yet taken out of line.
+        fetches the next points that are not yet within $T2 of a point that started a canopy.
         """
         seeds = []  # type: List[Point]
         while True:

@@ -5,13 +5,13 @@ from __future__ import division
 from math import log
 from operator import sub
 
-from pigkit.library.clustering.geometry import distance, divided, lot, nearest, total
+from pigkit.library.clustering.points import distance, divided, nearest, seeded_hash, total
 
 MYPY = False
 if MYPY:
     from typing import Any, List, Sequence  # noqa: F401
 
-    from pigkit.library.clustering.geometry import Point  # noqa: F401
+    from pigkit.library.clustering.points import Point  # noqa: F401
 
 # Sums that are added in another order differ by about this share of their size.
 _ROUNDING = 1e-13
@@ -27,7 +27,7 @@ def spread_out(sample, count, seed):
     while len(centres) < count:
         trials = []
         for trial in range(2 + int(log(count))):
-            candidate = sample[_drawn(distances, lot(seed, (len(centres), trial)))]
+            candidate = sample[_drawn(distances, seeded_hash(seed, (len(centres), trial)))]
             shorter = list(map(min, distances, nearest(sample, [candidate])[1]))  # type: Any
             trials.append((sum(shorter), candidate, shorter))
         _, best, distances = min(trials)

@@ -1,4 +1,4 @@
-"""Values as bytes, base64 and repeatable hashes."""
+"""Digests and base64."""
 
 from __future__ import absolute_import
 
@@ -7,8 +7,8 @@ from codecs import utf_8_decode, utf_8_encode
 from hashlib import md5, sha1, sha224, sha256, sha384, sha512
 
 from pigkit import warn
-from pigkit.library import remember
-from pigkit.values import JYTHON, Long, Text
+from pigkit.library.spelling import to_bytes
+from pigkit.values import JYTHON, Text
 
 if JYTHON:  # one call into Java, where Jython's own modules need three
     from java.util import Base64
@@ -28,53 +28,10 @@ else:
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Tuple  # noqa: F401
+    from typing import Any  # noqa: F401
 
-_samplers = {}  # type: Dict[Any, Tuple[str, str]]
 _DIGESTS = {"md5": md5, 1: sha1, 224: sha224, 256: sha256, 384: sha384, 512: sha512}
 _BASE64_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-
-
-def to_bytes(value):
-    # type: (Any) -> bytes
-    """Text as UTF-8, bytes as they are, and other values spelt alike on every Python and in every zone."""
-    kind = value.__class__
-    if kind is Text:
-        return utf_8_encode(value)[0]
-    if kind is bytes:
-        return value  # type: ignore[no-any-return]
-    if kind is int or kind is Long:
-        return b"%d" % value
-    if kind is tuple:
-        return b"\t".join(map(to_bytes, value))
-    if kind is float:
-        return to_bytes("%.17g" % value)
-    if kind is list:
-        return b"\n".join(sorted(map(to_bytes, value)))
-    if kind is dict:
-        return to_bytes(list(value.items()))
-    if value is None:
-        return b""
-    if hasattr(value, "getMillis"):
-        value = value.getMillis()
-    return to_bytes(str(value))
-
-
-def is_sampled(key, rate, seed):
-    # type: (Any, Any, Any) -> bool
-    start, cut = _samplers.get((rate, seed)) or _new_sampler(rate, seed)
-    if key.__class__ is Text:
-        return md5_of_text(start + key) < cut  # type: ignore[no-any-return]
-    return md5(to_bytes(start) + to_bytes(key)).hexdigest() < cut
-
-
-def _new_sampler(rate, seed):
-    # type: (Any, Any) -> Tuple[str, str]
-    """What precedes a key, and the first digest that is not kept."""
-    if rate is None or not 0 <= float(rate) <= 1:
-        raise ValueError("expected a rate from 0 to 1, found %s" % rate)
-    cut = "g" if float(rate) == 1 else "%032x" % int(float(rate) * 2**128)
-    return remember(_samplers, (rate, seed), (to_bytes(seed).decode("utf-8") + ":", Text(cut)))
 
 
 def hex_digest(algorithm, value):
@@ -99,7 +56,7 @@ def from_base64(text, decode):
             data = a2b_base64(text)
         except (Error, ValueError):
             data = b""
-        # `binascii` passes over stray characters, which the length gives away.
+        # `binascii` skips stray characters without an error, so check that it used them all.
         if (len(data) + 2) // 3 * 4 != len(text):
             data = a2b_base64(_standard_base64(to_bytes(text)))
         return utf_8_decode(data, "strict", True)[0] if decode else data

@@ -1,10 +1,13 @@
 """The arithmetic of clustering. A point is a tuple of floats, and every distance here is squared."""
 
-from __future__ import division
+from __future__ import absolute_import, division
 
 import hashlib
+import math
 import struct
 from operator import mul, sub
+
+from pigkit.values import JYTHON
 
 MYPY = False
 if MYPY:
@@ -28,6 +31,7 @@ def search(points, centres):
     return indexes, distances
 """
 _MOST_WRITTEN_OUT = 80  # the JVM does not compile a much longer method
+_CLOSE_CALL = 1 + 1e-12
 _searches = {}  # type: Dict[int, Any]
 
 
@@ -51,10 +55,26 @@ def distance(point, other):
 def nearest(points, centres):
     # type: (Sequence[Point], Sequence[Point]) -> Tuple[List[int], List[float]]
     """For each point, the index of the nearest centre (the first of equals), and the distance to it."""
+    if not JYTHON:
+        return _search_by_dist(points, centres)
     dimensions = len(centres[0])
     if dimensions not in _searches:
         _searches[dimensions] = _search_in(dimensions)
     return _searches[dimensions](points, centres)  # type: ignore[no-any-return]
+
+
+def _search_by_dist(points, centres):
+    # type: (Sequence[Point], Sequence[Point]) -> Tuple[List[int], List[float]]
+    """Python 3's `math.dist` is fast, but rounds in its own way. So `distance` settles any close call."""
+    indexes, count, dist = [], len(centres), math.dist
+    for point in points:
+        lengths = list(map(dist, [point] * count, centres))
+        shortest = sorted(lengths)
+        if count > 1 and shortest[1] <= shortest[0] * _CLOSE_CALL:
+            lengths = [distance(point, centre) for centre in centres]
+            shortest = [min(lengths)]
+        indexes.append(lengths.index(shortest[0]))
+    return indexes, list(map(distance, points, map(centres.__getitem__, indexes)))
 
 
 def _search_in(dimensions):
@@ -81,8 +101,8 @@ def divided(point, count):
     return tuple(value / count for value in point)
 
 
-def lot(seed, values):
+def seeded_hash(seed, values):
     # type: (int, Sequence[float]) -> float
-    """A number in [0, 1) that looks random, but depends on neither the order of rows nor the Jython."""
+    """A number in [0, 1) that looks random, but depends on neither the order of rows nor the Python."""
     digest = hashlib.md5(struct.pack(">q%dd" % len(values), seed, *values)).digest()
     return (struct.unpack(">q", digest[:8])[0] >> 11) / 2.0**53 + 0.5  # type: ignore[no-any-return]

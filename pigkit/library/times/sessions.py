@@ -1,4 +1,4 @@
-"""Times in any of Pig's forms: ranges of them, and sessions."""
+"""Cuts a user's events into sessions."""
 
 from __future__ import absolute_import
 
@@ -6,56 +6,20 @@ from hashlib import md5
 from itertools import compress
 from operator import add, is_, is_not, sub
 
-from pigkit import warn
-from pigkit.library import remember, rows
-from pigkit.library.dates import parse_millis
-from pigkit.library.encoding import to_bytes
+from pigkit.library import remember
+from pigkit.library.comparing import column, pick
+from pigkit.library.spelling import to_bytes
+from pigkit.library.times.ranges import millis
 from pigkit.values import Long, Text, as_text
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List, Optional  # noqa: F401
+    from typing import Any, Dict, List  # noqa: F401
 
-    from pigkit.library.rows import Bag  # noqa: F401
+    from pigkit.library.comparing import Bag  # noqa: F401
 
 _UNIT_MILLIS = {"s": 1000, "m": 60000, "h": 3600000, "d": 86400000}
-_bounds = {}  # type: Dict[Any, Any]
 _gaps = {}  # type: Dict[Any, Any]
-
-
-def millis(time):
-    # type: (Any) -> Any
-    """Milliseconds since 1970; None for null, and with a warning for text that is no date."""
-    kind = time.__class__
-    if kind is Long or time is None:
-        return time
-    if kind is Text or kind is bytes:
-        found = parse_millis(time)
-        if found is None:
-            warn("cannot read the time %.100r" % time)
-        return found
-    try:
-        return time.getMillis()
-    except AttributeError:
-        # An int is too small for milliseconds, and might be seconds or a date such as 20130105.
-        raise ValueError("a time is a datetime, text or milliseconds as a long, not %r" % (time,))
-
-
-def in_range(time, start, end):
-    # type: (Any, Any, Any) -> Optional[bool]
-    start, end = _bounds.get(start) or _bound(start), _bounds.get(end) or _bound(end)
-    time = millis(time)
-    if time is None:
-        return None
-    return (start is None or start <= time) and (end is None or time < end)
-
-
-def _bound(time):
-    # type: (Any) -> Any
-    found = millis(time)
-    if found is None and time is not None:
-        raise ValueError("cannot read the bound %.100r as a time" % time)
-    return remember(_bounds, time, found)
 
 
 def _gap_millis(gap):
@@ -72,7 +36,7 @@ def _gap_millis(gap):
 def sessionize(bag, gap, position):
     # type: (Bag, Any, int) -> Bag
     longest_pause = _gaps.get(gap) or _gap_millis(gap)
-    times = rows.column(bag, position)
+    times = column(bag, position)
     timeless = []  # type: Bag
     if type(times[0]) is not Long or None in times:
         times = list(map(millis, times))
@@ -91,5 +55,5 @@ def sessionize(bag, gap, position):
         start = tied = len(ids)
         while tied < end and times[tied] == times[start]:
             tied += 1
-        ids += [(Text(md5(to_bytes(rows.pick(min, bag[start:tied]))).hexdigest()),)] * (end - start)
+        ids += [(Text(md5(to_bytes(pick(min, bag[start:tied]))).hexdigest()),)] * (end - start)
     return list(map(add, bag, ids)) + timeless

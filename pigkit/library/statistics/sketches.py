@@ -1,4 +1,4 @@
-"""Approximate aggregates on the sketch libraries in pigkit.jar.
+"""Approximate aggregates on the sketch libraries in pigkit.jar. Those are Java, so this needs Jython.
 
 A state is the values themselves while they are few, which is exact and spares a job with millions of
 small groups a sketch for each. Beyond that it is a sketch's bytes. Both sketches end up the same
@@ -9,13 +9,17 @@ from __future__ import absolute_import, division
 
 from itertools import chain
 
-from pigkit.library import once, statistics
-from pigkit.library.rows import PLAIN, has_nan
+from pigkit.library import once, schemas
+from pigkit.library.comparing import canonical, has_nan
+from pigkit.library.statistics import quantiles
+from pigkit.library.statistics.doubles import floats
 from pigkit.values import JYTHON, Long, Text, as_text
 
 MYPY = False
 if MYPY:
-    from typing import Any, List, Sequence, Tuple  # noqa: F401
+    from typing import Any, Dict, List, Sequence, Tuple  # noqa: F401
+
+    from pigkit.schema import Field  # noqa: F401
 
     Summary = Tuple[bytes, float, float]  # a sketch, and the least and greatest values in it
 
@@ -23,8 +27,25 @@ EXACT_UP_TO = 1000
 _LONG_LIMIT = 2**63
 
 
+def needs_jython(_inputs=None):
+    # type: (Any) -> None
+    if not JYTHON:
+        raise ValueError(
+            "it uses a Java library, so it runs only on Jython. DEFINE it with org.pigkit.Aggregate, "
+            "which a script may use beside Python 3 functions"
+        )
+
+
+def quantiles_schema(inputs, options):
+    # type: (Sequence[Field], Dict[str, Any]) -> Field
+    schemas.bag_of_numbers(inputs)
+    # With no option from DEFINE, the call may give any number of fractions, which the plan cannot see.
+    return schemas.doubles(options["fractions"].count(",") + 1 if options["fractions"] else 0)
+
+
 def _java_class(name):
     # type: (str) -> Any
+    needs_jython()
     from java.io import IOException
     from org.apache.pig.impl import PigContext
 
@@ -106,18 +127,7 @@ def _countable(value):
     kind = type(value)
     if (kind is float and value == value) or (kind is Long and -_LONG_LIMIT <= value < _LONG_LIMIT):
         return value
-    return _spelling(value)
-
-
-def _spelling(value):
-    # type: (Any) -> str
-    """Text that no other value of the column has."""
-    kind = type(value)
-    if kind is tuple:
-        return repr(value) if PLAIN.issuperset(map(type, value)) else "(%s)" % ",".join(map(_spelling, value))
-    if kind is list or kind is dict:
-        return "{%s}" % ",".join(sorted(map(_spelling, value if kind is list else value.items())))
-    return repr(value.getMillis() if hasattr(value, "getMillis") else value)
+    return repr(canonical(value))
 
 
 class Quantiles(object):
@@ -125,7 +135,7 @@ class Quantiles(object):
         # type: (Any, float) -> None
         if not 0.0001 <= error < 1:
             raise ValueError("the error must be at least 0.0001 and below 1, not %s" % error)
-        self.fractions = statistics.fractions(str(0.5 if fractions == "" else fractions).split(","))
+        self.fractions = quantiles.fractions(str(0.5 if fractions == "" else fractions).split(","))
         self.error = error
         if JYTHON:
             _ddsketch()
@@ -133,16 +143,16 @@ class Quantiles(object):
     @staticmethod
     def _regroup_options(values):
         # type: (Sequence[Any]) -> Sequence[Any]
-        """In a call, all are fractions as they are for `quantiles`, but for a number that follows text."""
+        """Reads `(bag, 0.5, 0.9)` as two fractions, but the 0.01 in `(bag, '0.5,0.9', 0.01)` as the error."""
         if len(values) == 2 and type(values[0]) in (Text, bytes) and type(values[1]) not in (Text, bytes):
             return values
         return [",".join([as_text(value) or "nan" for value in values]) if values[1:] else values[0]]
 
     def initial(self, values):
         # type: (Sequence[Any]) -> Any
-        values = statistics.floats(values)
+        values = floats(values)
         total = sum(values)
-        if total - total != 0:
+        if total - total != 0:  # as only for infinity and NaN
             for value in values:
                 if value - value != 0:
                     raise ValueError("expected finite numbers, found %r" % value)
@@ -157,7 +167,7 @@ class Quantiles(object):
     def final(self, state):
         # type: (Any) -> Tuple[float, ...]
         if type(state) is not tuple:
-            return statistics.quantiles(state, self.fractions)
+            return quantiles.quantiles(state, self.fractions)
         _, least, greatest = state
         at = self._merged([state]).getValueAtQuantile
         ends = {0.0: least, 1.0: greatest}

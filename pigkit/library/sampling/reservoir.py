@@ -1,9 +1,9 @@
 """A random sample of fixed size, drawn by hashing so that it can be repeated.
 
-Each copy of a row waits an exponentially distributed time, and the first to arrive are the sample. The
-first of c copies waits 1/c as long as a lone one, so a reservoir need only hold each distinct row once,
-with its count. It holds all that arrive by the time when ten times as many are due as it will give, so
-that few copies of a winner go uncounted.
+Each copy of a row gets a random waiting time, exponentially distributed, and the rows with the shortest
+waits are the sample. The shortest wait among c copies is distributed as one wait divided by c, so the state
+holds each distinct row once, with its count. It keeps about ten times as many rows as the sample needs, so
+that a repeated row is seldom dropped before all its copies have been counted.
 """
 
 from __future__ import absolute_import, division
@@ -13,14 +13,15 @@ from itertools import compress
 from math import expm1, log1p
 from operator import add, le
 
-from pigkit.library.encoding import md5_of_text
-from pigkit.library.rows import counted
+from pigkit.library.comparing import counted
+from pigkit.library.spelling import literals
+from pigkit.library.text.encoding import md5_of_text
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, List, Tuple  # noqa: F401
 
-    from pigkit.library.rows import Bag  # noqa: F401
+    from pigkit.library.comparing import Bag  # noqa: F401
 
     # The number of rows seen; then, by each held row's spelling, the row and its count if that is above 1.
     Held = Tuple[int, Dict[str, Any], Dict[str, int]]
@@ -37,7 +38,7 @@ class Reservoir(object):
 
     def initial(self, rows):
         # type: (Bag) -> Held
-        spellings = list(map(repr, rows))
+        spellings = literals(rows)
         held = dict(zip(spellings, rows))
         counts = counted(spellings) if len(held) < len(rows) else {}
         return self._earliest(len(rows), held, _only(counts, [key for key in counts if counts[key] > 1]))
@@ -87,5 +88,5 @@ class Reservoir(object):
 
 def _only(table, keys):
     # type: (Dict[str, Any], List[str]) -> Dict[str, Any]
-    """In Jython a dict comprehension has a finalizer, which keeps the whole table alive for a collection."""
+    """No dict comprehension: in Jython its finalizer keeps `table` in memory for longer."""
     return dict(zip(keys, map(table.__getitem__, keys)))

@@ -34,7 +34,7 @@ def _matches():
     letter = r"[^\s\x00-/:-@\[-`{-\x7f]"
     label = "%s(?:-+%s)*" % (letter + some, letter + some)
     pattern = r"^(?=[^@]{1,64}@)%s(?:\.%s)*@(?:%s\.)+(?![0-9]+$)%s$" % (atom, atom, label, label)
-    if JYTHON:  # whose own `re` takes microseconds to start on each text
+    if JYTHON:  # Jython's own `re` takes microseconds to start on each text
         from java.util.regex import Pattern
 
         return Pattern.compile(pattern, Pattern.UNICODE_CHARACTER_CLASS).asPredicate().test

@@ -4,13 +4,13 @@ from __future__ import absolute_import
 
 from operator import itemgetter
 
-from pigkit.library.rows import counted, keys, order, pick
+from pigkit.library.comparing import counted, keys, order, pick
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, Sequence, Tuple  # noqa: F401
 
-    from pigkit.library.rows import Row
+    from pigkit.library.comparing import Row
 
     Tally = Tuple[Dict[Any, int], Dict[Any, Row]]
 

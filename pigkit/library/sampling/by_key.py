@@ -1,0 +1,34 @@
+"""Keeps or drops all the rows of a key, by its hash."""
+
+from __future__ import absolute_import
+
+from hashlib import md5
+
+from pigkit.library import remember
+from pigkit.library.comparing import canonical
+from pigkit.library.spelling import to_bytes
+from pigkit.library.text.encoding import md5_of_text
+from pigkit.values import Text
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, Tuple  # noqa: F401
+
+_samplers = {}  # type: Dict[Any, Tuple[str, str]]
+
+
+def is_sampled(key, rate, seed):
+    # type: (Any, Any, Any) -> bool
+    start, cut = _samplers.get((rate, seed)) or _new_sampler(rate, seed)
+    if key.__class__ is Text:
+        return md5_of_text(start + key) < cut  # type: ignore[no-any-return]
+    return md5(to_bytes(start) + to_bytes(canonical(key))).hexdigest() < cut
+
+
+def _new_sampler(rate, seed):
+    # type: (Any, Any) -> Tuple[str, str]
+    """What precedes a key, and the first digest that is not kept."""
+    if rate is None or not 0 <= float(rate) <= 1:
+        raise ValueError("expected a rate from 0 to 1, found %s" % rate)
+    cut = "g" if float(rate) == 1 else "%032x" % int(float(rate) * 2**128)
+    return remember(_samplers, (rate, seed), (to_bytes(seed).decode("utf-8") + ":", Text(cut)))
