@@ -11,7 +11,7 @@ from pigunit_py.runtime import cache
 from pigunit_py.script import sources
 from pigunit_py.script.scan import Script
 
-# Mounting one of these would hide the container's own.
+# Never mounted, because each would hide the container's own folder of that name.
 _SYSTEM = {Path("/", name) for name in ("", "bin", "dev", "etc", "lib", "opt", "proc", "sys", "usr")}
 _PATTERN = r"[^/]*[*?\[{].*"  # from the first part of a path that holds a wildcard
 

@@ -8,7 +8,8 @@ from typing import TextIO
 
 from pigunit_py.script.failure import MAX_LINES, RECORD
 
-# Marks around each record tell its further lines from what a script prints to the same stream.
+# A log record can have several lines, and scripts print to the same stream, so each record is put between
+# two control characters.
 # Pig replaces the root logger's appenders, so ours is on `org`.
 _START, _END = "\x02", "\x03"
 LOG4J_PROPERTIES = r"""
@@ -30,6 +31,7 @@ _STREAM_BANNER = re.compile(
     r"=====|(Command|Start time|End time|Input-split|Exit code|(In|Out)put (records|bytes)): |PigSplit "
 )
 _PIGS_OWN_FILE = re.compile(r"/temp-?\d+/tmp-?\d+$")  # where DUMP stores
+_NOT_SHOWN = re.compile(r"^file:(//)?|\.pigkit-[^/]+/new/")  # Tez names the hidden folder of --overwrite
 _SECONDS_BETWEEN_PERCENTAGES = 10
 
 
@@ -86,13 +88,13 @@ class Progress:
             self._jobs, self._job = int(plan[1]), 0
         elif aliases := re.fullmatch(r"Processing aliases (.*)", message):
             self._job += 1
-            named = [alias for alias in aliases[1].split(",") if alias[:1].isalpha()]  # Pig numbers the rest
+            named = [alias for alias in aliases[1].split(",") if alias[:1].isalpha()]  # not Pig's own, as 1-5
             self._tell(f"Job {self._job} of {max(self._job, self._jobs)}: {', '.join(named)}")
         elif re.fullmatch(r"[1-9]\d?% complete", message) and time.monotonic() > self._next_percentage:
             self._tell(message)
         for rows, location in re.findall(r'^Successfully stored (\d+) records.* in: "(.*)"$', text, re.M):
             if self._scratch not in location and not _PIGS_OWN_FILE.search(location):
-                self._tell(f"Stored {_count(rows, 'row')} in {re.sub('^file:(//)?', '', location)}")
+                self._tell(f"Stored {_count(rows, 'row')} in {_NOT_SHOWN.sub('', location)}")
 
     def _tell(self, line: str) -> None:
         self._say(line)

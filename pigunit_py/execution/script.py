@@ -1,6 +1,7 @@
 """Runs a script from its start to its printed result."""
 
 import contextlib
+import functools
 import os
 import re
 import shutil
@@ -35,6 +36,10 @@ class Request:
     properties: Mapping[str, str]
     overwrite: bool
     verbose: bool
+
+    @functools.cached_property
+    def scanned(self) -> Script:
+        return Script.read(self.script)
 
 
 def find(name: str) -> Path:
@@ -72,7 +77,7 @@ def run(request: Request, pig: Launcher) -> None:
         printed.mkdir()
         if output is None and "OUTPUT" not in in_files and not on_cluster:
             params["OUTPUT"] = str(printed / "output")
-        parameters = pig_parameters(params, Script.read(request.script).text)
+        parameters = pig_parameters(params, request.scanned.text)
         _run_pig(request, pig, _arguments(request, pig.mode, parameters), scratch)
         if not on_cluster:
             printing.print_stores(printed, jvm.storers(scratch))
@@ -87,18 +92,16 @@ def _arguments(request: Request, mode: str, parameters: Sequence[str]) -> list[s
     arguments += [each for parameter in parameters for each in ("-param", parameter)]
     return [
         *arguments,
-        *(["-embedded", "jython"] if _is_python(request) else []),
+        *(["-embedded", "jython"] if request.scanned.is_python else []),
         "-file",
         str(request.script),
     ]
 
 
-def _is_python(request: Request) -> bool:
-    return request.script.suffix == ".py"
-
-
 def _java_options(request: Request, scratch: Path) -> list[str]:
-    startup = settings.JYTHON_STARTUP + ("" if _is_python(request) else settings.JYTHON_PRINTS_TO_STDERR)
+    startup = settings.JYTHON_STARTUP + (
+        "" if request.scanned.is_python else settings.JYTHON_PRINTS_TO_STDERR
+    )
     (scratch / "sitecustomize.py").write_text(startup)
     log4j = scratch / "log4j.properties"
     log4j.write_text(progress.LOG4J_PROPERTIES)
@@ -117,7 +120,7 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
     if not modes.on_cluster(pig.mode):
         options += jvm.guarding_stores(scratch, request.overwrite)
         writes.append(jvm.lock_file(scratch))
-    watcher = progress.Progress(say, each_job=not _is_python(request), scratch=str(scratch))
+    watcher = progress.Progress(say, each_job=not request.scanned.is_python, scratch=str(scratch))
     with (
         open(scratch / "pig.log", "w", encoding="utf-8") as log,
         archive.java_options(pig, [jvm.jar()], scratch) as quick_start,

@@ -1,11 +1,12 @@
 """Settings that shorten a local run and change no result."""
 
-# Java's serial collector is not among them: it quickens short jobs, but a long one's memory grows sixfold.
+# Java's serial collector is left out on purpose: short jobs get faster, but a long job needs far more memory.
 LOCAL_PROPERTIES = {
     "pig.jobcontrol.sleep": "5",  # milliseconds between looks at a job; Pig's own choice is 100
 }
 
-# Leaves no $py.class files. Pig's own way of adding the working folder to the path fails on an accent.
+# Jython runs this as it starts. It writes no $py.class files beside the user's modules, and it puts the
+# working folder on the path, because Pig's own code for that fails if the folder's name has an accent.
 JYTHON_STARTUP = """
 import sys
 sys.dont_write_bytecode = True

@@ -24,6 +24,7 @@ import org.apache.hadoop.yarn.util.FSDownload;
  * deletes only the links that it made.
  */
 public class TezLocalCacheManager {
+    private static final String COPIES = "pigkit-tez-";
     /** The links that we made, and how many containers use each. */
     private static final Map<Path, Integer> USERS = new HashMap<>();
 
@@ -64,13 +65,17 @@ public class TezLocalCacheManager {
     }
 
     private boolean makeLink(Path link, LocalResource resource) throws IOException {
+        if (Files.isSymbolicLink(link) && !Files.exists(link)
+                && Files.readSymbolicLink(link).toString().contains("/" + COPIES)) {
+            unlink(link); // ours, from a JVM that was killed
+        }
         // Jars are on the class path already, so a job without STREAM can run in a read-only folder.
         if (Files.exists(link, LinkOption.NOFOLLOW_LINKS) || !Files.isWritable(link.getParent())) {
             LogFactory.getLog(getClass()).info("Not linking " + link);
             return false;
         }
         // pigkit gives each JVM a temporary folder of its own, and removes it.
-        String folder = Files.createTempDirectory("tez").resolve("copy").toString();
+        String folder = Files.createTempDirectory(COPIES).resolve("copy").toString();
         FSDownload download = new FSDownload(FileContext.getLocalFSFileContext(),
                 UserGroupInformation.getCurrentUser(), configuration, new org.apache.hadoop.fs.Path(folder), resource);
         try {

@@ -1,4 +1,4 @@
-"""Digs the cause of a failure out of Pig's and Hadoop's log."""
+"""Finds the cause of a failure in Pig's and Hadoop's log."""
 
 import itertools
 import re
@@ -24,20 +24,20 @@ _WRAPPER = re.compile(
     r"|ERROR \d+: |Failed to generate logical plan\. Nested exception: |Failed to parse: "
     r"|Pig script failed to (?:parse|validate): |\(Name: \w+ Type: \w+ Uid: \w+\)"
 )
-# What Pig says once a job has failed, having lost the reason.
+# Messages that say that a job failed, but not why.
 _VAGUE = re.compile(
     r"hadoop does not return any error message|Job terminated with anomalous status|Job in state DEFINE"
     r"|map reduce job\(s\) failed|Job failed!"
 )
 _TASK_LOGGERS = ("LocalJobRunner", "ControlledJob", "Launcher")
-# How Tez introduces a task's exception, inside its own account of the whole job.
+# The text that Tez puts before a task's exception.
 _TEZ_ATTEMPT = re.compile(r".*?TaskAttempt \d+ failed, info=\[(?:.*?attempt_\w+:|Error: )", re.DOTALL)
 # Python 3 words these errors differently.
 _JYTHON_REFUSES = (
     r"SyntaxError: (?:no viable alternative|mismatched input|extraneous input|missing \w+ at|future feature)"
     r"|ImportError: No module named \w"
 )
-_MEANINGS = {
+_ADVICE = {
     r"Could not resolve org\.pigkit\.(Udf|Aggregate|Accumulate|Loader|Storer)\b": (
         "Start the script with: REGISTER '$PIGKIT/pigkit.jar';"
     ),
@@ -81,11 +81,11 @@ class _Trace:
 def cause(log_text: str, python_logs: Path | None = None) -> str:
     """Why Pig failed, in a few lines. `python_logs` is the folder that `pig.udf.scripting.log.dir` names."""
     lines = log_text.replace("\r\n", "\n").split("\n")
-    found = _stream_failure(log_text) or _exception(lines) or _last_words(lines)
+    found = _stream_failure(log_text) or _exception(lines) or _last_error(lines)
     if python_logs and "StreamingUDFException" in log_text:
         found = _streaming_python_failure(python_logs) or found
-    meanings = [meaning for sign, meaning in _MEANINGS.items() if re.search(sign, found)]
-    return "\n".join([_shorten(found), *meanings])
+    advice = [text for pattern, text in _ADVICE.items() if re.search(pattern, found)]
+    return "\n".join([_shorten(found), *advice])
 
 
 def quotations(cause: str) -> list[tuple[int, int]]:
@@ -180,7 +180,7 @@ def _from_trace_start(lines: list[str]) -> str:
 
 
 def _explain(chain: list[_Thrown]) -> str:
-    """The root cause, with what the exceptions around it add."""
+    """The root cause, with the script's line and any message that a function's author wrapped around it."""
     python = [each for each in chain if _PYTHON.search(each.message)]
     root = python[-1] if python else chain[-1]
     text = _tidy(root.message)
@@ -214,12 +214,12 @@ def _place(location: re.Match[str]) -> str:
     return f"{location[1]}, line {location[2]}: " if location[1] else f"line {location[2]}: "
 
 
-def _last_words(lines: list[str]) -> str:
-    """For a log with no telling stack trace: its last error, or else what was printed beside the log."""
+def _last_error(lines: list[str]) -> str:
+    """For a log with no useful stack trace: its last error, or else the lines that are not log records."""
     records = [(index, record) for index, line in enumerate(lines) if (record := RECORD.match(line))]
     errors = [(index, record) for index, record in records if record["level"] in ("ERROR", "FATAL")]
-    if telling := [each for each in errors if not _VAGUE.search(each[1]["message"])] or errors:
-        start, record = telling[-1]
+    if useful := [each for each in errors if not _VAGUE.search(each[1]["message"])] or errors:
+        start, record = useful[-1]
         end = next((index for index, _ in records if index > start), len(lines))
         rest = [line for line in lines[start + 1 : end] if not _FRAME.fullmatch(line)]
         return _tidy("\n".join([record["message"], *rest]))

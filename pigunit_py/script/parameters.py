@@ -108,7 +108,8 @@ def _spelling(value: str, place: _Place) -> str:
 
 def _for_loader(value: str) -> str:
     if value.endswith("\\"):
-        # It would escape a closing quote. Unquoted, the loader takes a whole line that starts with an escape.
+        # The backslash would escape the closing quote, so use no quotes. The loader takes an unquoted
+        # value whole, spaces included, if it starts with a backslash.
         return _ascii(value if value.startswith("\\") else _escape(value[0]) + value[1:])
     return "'" + _ascii(value).replace("'", _escape("\\") + "'") + "'"
 

@@ -92,6 +92,7 @@ def test_on_tez_shipped_files_stay_only_results_reach_stdout_and_a_failure_has_i
     before = project.files()
     done = project.pigkit("run", "job.pig", "-x", "tez_local", "--overwrite")
     assert (done.returncode, done.stdout) == (1, "1\tA\n2\tB\n"), done.stderr
+    assert f" in {project.folder}/copy\n" in done.stderr
     assert done.stderr.splitlines()[-6:-1] == ["Error: job.pig failed.", *TRACEBACK]
     assert {name for name in project.files() ^ before if not name.startswith("copy/")} == set()
 
