@@ -38,7 +38,8 @@ class Relay(threading.Thread):
 
 def print_stores(root: Path, storers: Mapping[Path, str]) -> None:
     """Prints each STORE under `root` as one file, under its name if there are several."""
-    stores = parts.data_sets(root, stored=storers)
+    # A result's own name may start with `_`, as Hadoop's marks do.
+    stores = parts.data_sets(root, stored=storers, also={part.parent for part in root.rglob("part-*")})
     is_empty = any(root.iterdir())
     for index, (name, files) in enumerate(stores.items()):
         if len(stores) > 1:
