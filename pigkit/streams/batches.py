@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from pigkit.streams.errors import StreamError
+from pigkit.streams.errors import RECORD_ERRORS, StreamError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
     from typing import Any
 
     from pigkit.schema import Field
+    from pigkit.streams.problems import Problems
     from pigkit.values.loaded import Convert, Dialect
 
 MAX_REMEMBERED = 1 << 16
@@ -72,14 +73,40 @@ class Batch:
 
 
 class Batcher:
-    """Makes batches of the given fields."""
+    """Makes checked batches of the given fields. `constants` are columns to add, with one value each."""
 
-    def __init__(self, fields: Sequence[Field], dialect: Dialect) -> None:
+    def __init__(self, fields: Sequence[Field], dialect: Dialect, problems: Problems) -> None:
+        self.wanted = frozenset(str(field.name) for field in fields)
+        self.constants: dict[str, Any] = {}
+        self._problems = problems
         self._checks = {str(field.name): dialect.converter(field) for field in fields}
         self._column_checks = {str(field.name): dialect.column_converter(field) for field in fields}
         self._tables: dict[str, Table] = {}
 
-    def batch(self, given: Mapping[str, Any]) -> Batch:
+    def batches(
+        self, records: Sequence[Any], parse: Callable[[Any], Any], place: Callable[[int], str]
+    ) -> Iterator[Batch]:
+        """The columns that `parse` makes of the records. Bad ones are found by halving."""
+        spans = [(0, len(records))] if records else []
+        while spans:
+            start, end = spans.pop()
+            reported = self._problems.snapshot()
+            try:
+                batch = self._batch(parse(records[start:end]))
+            except RECORD_ERRORS as error:
+                self._problems.restore(reported)  # each half will report its own warnings again
+                if end - start == 1:
+                    self._problems.bad(place(start), error)
+                else:
+                    middle = (start + end) // 2
+                    spans += [(middle, end), (start, middle)]
+            else:
+                for name, value in self.constants.items():
+                    batch.columns[name] = [value] * batch.count
+                self._problems.good_records += batch.count
+                yield batch
+
+    def _batch(self, given: Mapping[str, Any]) -> Batch:
         """Raises ValueError for a value that its column cannot hold."""
         if not isinstance(given, dict):
             raise StreamError(f"expected a dict of columns, but got a {type(given).__name__}")

@@ -21,7 +21,7 @@ class WrongFormat(StreamError):
 
 
 class Damaged(Exception):
-    """A file's bytes cannot be had, as in a truncated archive.
+    """A file's bytes cannot be read, as in a truncated archive.
 
     It is no OSError or ValueError, so that it gets past the handlers of parsers that read the file.
     """
@@ -33,6 +33,16 @@ class LoaderCrashed(Exception):
 
 def cause_of(error: BaseException) -> str:
     return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+
+
+def authors_line(error: BaseException) -> str:
+    """Where the author's own code raised the error, as a traceback shows it, after a line break."""
+    import traceback
+
+    libraries = (os.path.dirname(os.path.dirname(__file__)) + os.sep, os.path.dirname(os.__file__), "<")
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(libraries)]
+    return "".join("\n" + text.rstrip() for text in traceback.format_list(theirs[-1:]))
 
 
 def shown(value: object) -> str:

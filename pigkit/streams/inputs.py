@@ -9,13 +9,14 @@ from pigkit.streams.errors import Damaged, StreamError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping
+    from collections.abc import Callable, Iterable, Iterator
     from typing import IO, Any, BinaryIO
 
 CHUNK = 256 << 10
-COMPRESSED = (".gz", ".tgz", ".bz2")
-# org.pigkit.Splits holds the same endings, and splits no such file.
+# org.pigkit.streams.Splits holds the same endings, and splits no such file.
+_COMPRESSED = (".gz", ".tgz", ".bz2", ".deflate")
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2")
+_GZIP_WBITS = 31
 SPLIT_BY_STREAMING = (
     f"Hadoop Streaming split it. Give the job -D mapreduce.input.fileinputformat.split.minsize={2**63 - 1}"
 )
@@ -25,20 +26,11 @@ class Input:
     """A file or a split of one. Iterating gives its bytes in chunks, none empty, once.
 
     A split that starts in mid-file brings the file's `head`, except under Hadoop Streaming.
-    `folders` holds its partition values.
     """
 
-    def __init__(
-        self,
-        path: str,
-        chunks: Iterable[bytes],
-        start: int = 0,
-        head: bytes | None = None,
-        folders: Mapping[str, str | None] | None = None,
-    ) -> None:
+    def __init__(self, path: str, chunks: Iterable[bytes], start: int = 0, head: bytes | None = None) -> None:
         self.path = path
         self.start = start
-        self.folders = folders or {}
         self.size_read = 0
         self.has_head = head is not None or not start
         self._chunks = iter(chunks)
@@ -57,7 +49,7 @@ class Input:
         """The first bytes of the file. This consumes none."""
         if self._head is None:
             if self.size_read:
-                raise StreamError("ask for source.first_line before reading the source")
+                raise StreamError("ask for source.head or source.first_line before reading the source")
             while len(self._ahead) < size and (chunk := next(self._chunks, b"")):
                 self._ahead += chunk
             self._head = self._ahead[:size]
@@ -65,6 +57,11 @@ class Input:
 
     def open(self) -> BinaryIO:
         return io.BufferedReader(_ChunkReader(self), 64 << 10)
+
+    def decompressed(self) -> Input:
+        """The file's content, if the ending of its name says that it is compressed. Otherwise itself."""
+        name = self.path.lower()
+        return Input(self.path, _decompress(self, name)) if name.endswith(_COMPRESSED) else self
 
 
 class _ChunkReader(io.RawIOBase):
@@ -82,43 +79,43 @@ class _ChunkReader(io.RawIOBase):
         return size
 
 
-def chunks_of(stream: IO[bytes], name: str = "") -> Iterator[bytes]:
-    """The stream's bytes, decompressed as the ending of `name` says."""
-    if not name.lower().endswith(COMPRESSED):
-        yield from iter(lambda: stream.read(CHUNK), b"")
-        return
-    import gzip
+def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(CHUNK), b"")
+
+
+def _decompress(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """Reads streams that `cat` or pbzip2 has joined, and passes over zeros that pad them.
+
+    `bz2.open` takes damage early in a later stream for the end, and `gzip.open` accepts an empty file.
+    """
     import zlib
 
-    try:
-        if name.lower().endswith(".bz2"):
-            yield from _bunzipped(stream)
-        else:
-            with gzip.open(stream) as unpacked:
-                yield from iter(lambda: unpacked.read(CHUNK), b"")
-    except (EOFError, OSError, zlib.error) as error:
-        raise Damaged(str(error)) from error
+    def start_stream() -> Any:
+        if name.endswith(".bz2"):
+            from bz2 import BZ2Decompressor  # some builds of Python lack it
 
+            return BZ2Decompressor()
+        return zlib.decompressobj(zlib.MAX_WBITS if name.endswith(".deflate") else _GZIP_WBITS)
 
-def _bunzipped(stream: IO[bytes]) -> Iterator[bytes]:
-    """pbzip2 and `cat` join bzip2 streams. `bz2.open` takes damage early in a later one for the end."""
-    from bz2 import BZ2Decompressor
-
-    unpacker = BZ2Decompressor()
-    for data in chunks_of(stream):
-        while data or not (unpacker.eof or unpacker.needs_input):
-            if unpacker.eof:
-                if not data.strip(b"\0"):  # padding
+    stream = start_stream()
+    for data in chunks:
+        while True:
+            if stream.eof:
+                if not (data := data.lstrip(b"\0")):
                     break
-                unpacker = BZ2Decompressor()
-            if chunk := unpacker.decompress(data, CHUNK):
+                stream = start_stream()
+            try:
+                chunk = stream.decompress(data, CHUNK)
+            except (OSError, zlib.error) as error:
+                raise Damaged(str(error)) from error
+            # zlib hands back the input that it had no room to decompress, and bz2 keeps it.
+            data = stream.unused_data if stream.eof else getattr(stream, "unconsumed_tail", b"")
+            if chunk:
                 yield chunk
-            data = unpacker.unused_data
-    # needs_input turns true when the input is used up, even where output is still to come.
-    while not unpacker.eof:
-        if not (chunk := unpacker.decompress(b"", CHUNK)):
-            raise EOFError("the file ends in the middle of its bzip2 data")
-        yield chunk
+            elif not data:
+                break
+    if not stream.eof:
+        raise Damaged("the file ends in the middle of its compressed data")
 
 
 def is_hidden(name: str, dot_is_shown: bool = False) -> bool:
@@ -129,7 +126,7 @@ def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
     """The file, or those in the folder at any depth, in order of name."""
     if not os.path.isdir(path):
         with open(path, "rb") as stream:
-            yield Input(os.path.abspath(path), chunks_of(stream, path))
+            yield Input(os.path.abspath(path), chunks_of(stream)).decompressed()
         return
     for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
         if not is_hidden(entry.name, dot_folders and entry.is_dir()):
@@ -137,7 +134,7 @@ def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
 
 
 def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -> Iterator[Input]:
-    """The files in a tar archive, read in one pass, which cannot go back to a link's target."""
+    """The files in a tar archive. It is read in one pass, so links cannot be followed."""
     import tarfile
 
     class Header(tarfile.TarInfo):
@@ -155,9 +152,9 @@ def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -
                     raise
                 raise Damaged(f"{error} in the tar archive") from error
 
-    def content(stream: IO[bytes], name: str) -> Iterator[bytes]:
+    def content(stream: IO[bytes]) -> Iterator[bytes]:
         try:
-            yield from chunks_of(stream, name)
+            yield from chunks_of(stream)
         except tarfile.TarError as error:
             raise Damaged(str(error)) from error
 
@@ -165,7 +162,7 @@ def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -
         # With ignore_zeros, archives that `cat` has joined are all read.
         with tarfile.open(fileobj=archive.open(), mode="r|", tarinfo=Header, ignore_zeros=True) as tar:
             while member := tar.next():
-                tar.members.clear()  # type: ignore[attr-defined]  # or memory grows with each
+                tar.members.clear()  # type: ignore[attr-defined]  # tarfile would remember every member
                 *folders, name = [part for part in member.name.split("/") if part.strip(".")] or [""]
                 if is_hidden(name) or any(is_hidden(folder, dot_folders) for folder in folders):
                     continue
@@ -173,6 +170,6 @@ def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -
                 if member.islnk() or member.issym():
                     on_link(path)
                 elif member.isfile() and (stream := tar.extractfile(member)):
-                    yield Input(path, content(stream, name), folders=archive.folders)
+                    yield Input(path, content(stream)).decompressed()
     except tarfile.TarError as error:
         raise Damaged(str(error)) from error

@@ -1,4 +1,4 @@
-"""Puts together again the file that Hadoop Streaming hands a mapper as lines."""
+"""Rebuilds a file's bytes from the lines that Hadoop Streaming hands to a mapper."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 FILE = "mapreduce_map_input_file"
 _EXACT_LINES = r"-D textinputformat.record.delimiter=$'\n'"
-_HADOOP_UNPACKS = (".gz", ".bz2")
+_HADOOP_DECOMPRESSES = (".gz", ".bz2", ".deflate")
 _BOM_SIZE = 3
 
 
@@ -24,15 +24,14 @@ def mapped_input(stdin: IO[bytes], job: Mapping[str, str], path: str, may_split:
         raise StreamError(f"{path} must be read whole, but {SPLIT_BY_STREAMING}")
     chunks = chunks_of(stdin)
     # By default Hadoop turns every CR and CRLF into LF.
-    if job.get("textinputformat_record_delimiter") == "\n":
-        is_unpacked = name.endswith(_HADOOP_UNPACKS)
-        size = None if is_unpacked else int(job.get("mapreduce_map_input_length", 0))
-        chunks = _without_added_break(chunks, size, is_archive)
-        if not is_unpacked:
-            chunks = chunks_of(Input(path, chunks).open(), path)
-    elif is_archive:
-        raise StreamError(f"{path}: Hadoop would change the archive's bytes. Give the job {_EXACT_LINES}")
-    return Input(path, chunks, start)
+    if job.get("textinputformat_record_delimiter") != "\n":
+        if is_archive:
+            raise StreamError(f"{path}: Hadoop would change the archive's bytes. Give the job {_EXACT_LINES}")
+        return Input(path, chunks, start)
+    if name.endswith(_HADOOP_DECOMPRESSES):
+        return Input(path, _without_added_break(chunks, None, is_archive), start)
+    size = int(job.get("mapreduce_map_input_length", 0))
+    return Input(path, _without_added_break(chunks, size, is_archive), start).decompressed()
 
 
 def _without_added_break(chunks: Iterator[bytes], size: int | None, is_archive: bool) -> Iterator[bytes]:
@@ -42,7 +41,7 @@ def _without_added_break(chunks: Iterator[bytes], size: int | None, is_archive: 
         if last:
             yield last
         last, received = chunk, received + len(chunk)
-    # An unpacked file has no known size, but a tar ends in zeros.
+    # A decompressed file has no known size, but a tar ends in zeros.
     was_added = is_archive if size is None else received - 1 in (size, size - _BOM_SIZE)
     if was_added:
         last = last.removesuffix(b"\n")

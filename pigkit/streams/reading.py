@@ -1,19 +1,12 @@
-"""Runs a loader over its inputs, and deals with what goes wrong in them."""
+"""Runs a loader over its inputs."""
 
 from __future__ import annotations
 
 from pigkit.streams.batches import Batch, Batcher
-from pigkit.streams.errors import (
-    RECORD_ERRORS,
-    BadRecord,
-    Damaged,
-    LoaderCrashed,
-    StreamError,
-    WrongFormat,
-    cause_of,
-    shown,
-)
+from pigkit.streams.errors import BadRecord, Damaged, LoaderCrashed, StreamError, WrongFormat, shown
+from pigkit.streams.folders import folder_values
 from pigkit.streams.inputs import ARCHIVES, members
+from pigkit.streams.problems import Problems
 from pigkit.streams.source import Block, Source
 from pigkit.values.loaded import PYTHON
 
@@ -23,16 +16,13 @@ if TYPE_CHECKING:
     from typing import Any
 
     from pigkit.schema import Field
-    from pigkit.streams.definitions import LoadPlan
     from pigkit.streams.inputs import Input
+    from pigkit.streams.plan import LoadPlan
     from pigkit.values.loaded import Dialect
 
-SKIPPED = "bad records skipped"
 # A batch of rows ends at either limit, so that memory stays flat however large the records are.
 BATCH_ROWS = 2048
 BATCH_INPUT = 1 << 20
-EXAMPLES_KEPT = 10
-MAX_KINDS = 16  # each is a counter, and Hadoop fails a job that has more than 120
 MAX_DEPTH_OF_ARCHIVES = 8
 _LINK = "a link in an archive cannot be read; pack it with tar --dereference --hard-dereference"
 _CHANGEABLE = ("bag", "tuple", "map", "bytearray")
@@ -43,6 +33,7 @@ class Reading:
 
     def __init__(self, plan: LoadPlan, chosen: Sequence[Field], dialect: Dialect) -> None:
         self.plan = plan
+        self.problems = Problems(plan.skips_bad_records, plan.max_bad_percent)
         self._chosen = chosen
         self._dialect = dialect
         self._ask_for(plan.fields)
@@ -50,108 +41,51 @@ class Reading:
         self._places: list[tuple[Block, int | None]] = []
         self._input_held = 0
         self._folders: Mapping[str, str | None] | None = None
-        self._constants: dict[str, Any] = {}
-        self._counts: dict[str, int] = {}
-        self._kinds: set[str] = set()
-        self._examples: list[str] = []
-        self._examples_left = EXAMPLES_KEPT
 
-    def batches(self, inputs: Iterable[Input]) -> Iterator[Batch]:
+    def batches(self, inputs: Iterable[Input], may_be_tiny_part: bool = False) -> Iterator[Batch]:
         for file in inputs:
-            if self.plan.partition_names and file.folders != self._folders:
-                yield from self._flush()
-                self._enter_partition(file)
-            yield from self._read(file, 0)
+            if self.plan.partition_names:
+                found = folder_values(file.path)
+                folders = {name: found[name] for name in self.plan.partition_names if name in found}
+                if folders != self._folders:
+                    yield from self._flush()
+                    self._enter_partition(file.path, folders)
+            yield from _unpack(file, self._load, self.plan, self.problems)
         yield from self._flush()
-
-    def bad(self, place: str, cause: str) -> None:
-        if not self.plan.skips_bad_records:
-            raise BadRecord(f"{place}: {cause}")
-        self.warn(SKIPPED, f"{place}: {cause}")
-
-    def warn(self, kind: str, detail: str) -> None:
-        if kind != SKIPPED and kind not in self._kinds:
-            kind = kind if len(self._kinds) < MAX_KINDS else "other warnings"
-            self._kinds.add(kind)
-        self._counts[kind] = self._counts.get(kind, 0) + 1
-        if self._examples_left:
-            self._examples_left -= 1
-            self._examples.append(f"{kind}: {detail}")
-
-    def take_warnings(self) -> tuple[dict[str, int], list[str]]:
-        """The count of each kind of warning since the last call, and the first few in full."""
-        taken = self._counts, self._examples
-        self._counts, self._examples = {}, []
-        return taken
-
-    def batches_of(
-        self, records: Sequence[Any], parse: Callable[[Any], Any], place: Callable[[int], str]
-    ) -> Iterator[Batch]:
-        """The columns that `parse` makes of the records. Bad ones are found by halving."""
-        spans = [(0, len(records))] if records else []
-        while spans:
-            start, end = spans.pop()
-            warnings = dict(self._counts), list(self._examples), self._examples_left
-            try:
-                batch = self._batcher.batch(parse(records[start:end]))
-            except RECORD_ERRORS as error:
-                self._counts, self._examples, self._examples_left = warnings
-                if end - start == 1:
-                    self.bad(place(start), cause_of(error))
-                else:
-                    middle = (start + end) // 2
-                    spans += [(middle, end), (start, middle)]
-            else:
-                for name, value in self._constants.items():
-                    batch.columns[name] = [value] * batch.count
-                yield batch
+        self.problems.check_ceiling(may_be_tiny_part)
 
     def _ask_for(self, fields: tuple[Field, ...]) -> None:
         """Sets the columns that the loader reads. The other chosen ones come from folders."""
-        self.fields = fields
-        own = [field for field in self._chosen if field in fields]
-        self.wanted = frozenset(str(field.name) for field in own)
-        self._partitions = [field for field in self._chosen if field not in own]
-        self._batcher = Batcher(own, self._dialect)
+        self._fields = fields
         self._names = [str(field.name) for field in fields]
+        own = [field for field in self._chosen if field.name in self._names]
+        self._partitions = [field for field in self._chosen if field.name not in self._names]
+        self._batcher = Batcher(own, self._dialect, self.problems)
         # A loader may change or use up such a value once it has yielded it, so it is copied at once.
         self._copies = [
-            (fields.index(field), PYTHON.converter(field)) for field in own if field.type in _CHANGEABLE
+            (self._names.index(str(field.name)), PYTHON.converter(field))
+            for field in own
+            if field.type in _CHANGEABLE
         ]
 
-    def _enter_partition(self, file: Input) -> None:
+    def _enter_partition(self, path: str, folders: Mapping[str, str | None]) -> None:
         from pigkit.values.parsing import text_parser
 
-        self._folders = file.folders
-        fields = tuple(field for field in self.plan.fields if field.name not in file.folders)
-        if fields != self.fields:
+        self._folders = folders
+        fields = tuple(field for field in self.plan.fields if field.name not in folders)
+        if fields != self._fields:
             self._ask_for(fields)
-        self._constants = {}
         for field in self._partitions:
             name = str(field.name)
             try:
-                value = text_parser(field)(file.folders.get(name))
+                value = text_parser(field)(folders.get(name))
             except ValueError as error:
-                raise StreamError(f"{file.path}: the partition column {error}") from None
-            self._constants[name] = self._dialect.converter(field)(value)
-
-    def _read(self, file: Input, depth: int) -> Iterator[Batch]:
-        try:
-            if not file.path.lower().endswith(ARCHIVES):
-                yield from self._load(file)
-            elif depth == MAX_DEPTH_OF_ARCHIVES:
-                raise StreamError(f"{file.path}: archives are nested more than {depth} deep")
-            else:
-                for member in members(file, self.plan.loader.dot_folders, lambda path: self.bad(path, _LINK)):
-                    yield from self._read(member, depth + 1)
-            for _ in file:  # damage counts even where the loader stopped short of it
-                pass
-        except Damaged as error:
-            self.bad(f"{file.path}, byte {file.size_read}", f"truncated or damaged: {error}")
+                raise StreamError(f"{path}: the partition column {error}") from None
+            self._batcher.constants[name] = self._dialect.converter(field)(value)
 
     def _load(self, file: Input) -> Iterator[Batch]:
-        source = Source(file, self)
-        rows, places, width, copies = self._rows, self._places, len(self.fields), self._copies
+        source = Source(file, self.plan, self._fields, self._batcher, self.problems)
+        rows, places, width, copies = self._rows, self._places, len(self._fields), self._copies
         full_at = BATCH_INPUT - self._input_held
         try:
             for row in self.plan.start(source):
@@ -168,14 +102,10 @@ class Reading:
                 if len(rows) >= BATCH_ROWS or file.size_read > full_at:
                     yield from self._flush()
                     full_at = file.size_read + BATCH_INPUT
-        except WrongFormat as error:
-            raise WrongFormat(f"{file.path}: {error}") from None
         except (BadRecord, Damaged):
             raise
-        except StreamError as error:
-            raise StreamError(f"{source.block.place(source.index)}: {error}") from None
         except (Exception, SystemExit) as error:
-            raise LoaderCrashed(source.block.place(source.index)) from error
+            raise _located(error, source) from error
         self._input_held = BATCH_INPUT - full_at + file.size_read if rows else 0
 
     def _as_tuple(self, row: Any, source: Source) -> tuple[Any, ...] | None:
@@ -199,7 +129,51 @@ class Reading:
         def columns(rows: list[tuple[Any, ...]]) -> dict[str, Any]:
             return dict(zip(self._names, zip(*rows))) or {"": rows}
 
-        yield from self.batches_of(self._rows, columns, lambda at: Block.place(*self._places[at]))
+        yield from self._batcher.batches(self._rows, columns, lambda at: Block.place(*self._places[at]))
         self._rows.clear()
         self._places.clear()
         self._input_held = 0
+
+
+def infer_schema(plan: LoadPlan, inputs: Iterable[Input]) -> str | None:
+    """The first answer that the loader's `infer_schema` gives for one of the inputs."""
+    problems = Problems(plan.skips_bad_records, None)
+
+    def ask(file: Input) -> Iterator[str]:
+        source = Source(file, plan, (), Batcher((), PYTHON, problems), problems)
+        try:
+            schema = plan.infer_schema(source)
+        except (BadRecord, Damaged):
+            raise
+        except (Exception, SystemExit) as error:
+            raise _located(error, source) from error
+        if schema:
+            yield schema
+
+    return next((schema for file in inputs for schema in _unpack(file, ask, plan, problems)), None)
+
+
+def _unpack(
+    file: Input, read: Callable[[Input], Iterator[Any]], plan: LoadPlan, problems: Problems, depth: int = 0
+) -> Iterator[Any]:
+    """What `read` gives for the file, or for each of its members if it is an archive."""
+    try:
+        if not file.path.lower().endswith(ARCHIVES):
+            yield from read(file)
+        elif depth == MAX_DEPTH_OF_ARCHIVES:
+            raise StreamError(f"{file.path}: archives are nested more than {depth} deep")
+        else:
+            for member in members(file, plan.loader.dot_folders, lambda path: problems.bad(path, _LINK)):
+                yield from _unpack(member, read, plan, problems, depth + 1)
+        for _ in file:  # finds damage after the point where the loader stopped reading
+            pass
+    except Damaged as error:
+        problems.bad(f"{file.path}, byte {file.size_read}", f"truncated or damaged: {error}")
+
+
+def _located(error: BaseException, source: Source) -> Exception:
+    """An error to raise in its place, which says where in the input the loader was."""
+    if isinstance(error, WrongFormat):
+        return WrongFormat(f"{source.path}: {error}")
+    place = source.block.place(source.index)
+    return StreamError(f"{place}: {error}") if isinstance(error, StreamError) else LoaderCrashed(place)

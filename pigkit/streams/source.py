@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from struct import Struct
 
-from pigkit.streams.errors import RECORD_ERRORS, StreamError, WrongFormat, cause_of
+from pigkit.streams.errors import RECORD_ERRORS, StreamError, WrongFormat
 from pigkit.streams.inputs import SPLIT_BY_STREAMING
 
 TYPE_CHECKING = False
@@ -13,16 +13,18 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
     from typing import Any, BinaryIO, Union
 
-    from pigkit.streams.batches import Batch
+    from pigkit.schema import Field
+    from pigkit.streams.batches import Batch, Batcher
     from pigkit.streams.inputs import Input
-    from pigkit.streams.reading import Reading
+    from pigkit.streams.plan import LoadPlan
+    from pigkit.streams.problems import Problems
 
     Header = Union[bytes, tuple[bytes, ...]]
     Columns = Mapping[str, Any]
 
 BOM = b"\xef\xbb\xbf"
 MAX_LINE = 256 << 20
-MAX_FIRST_LINE = 64 << 10
+HEAD_SIZE = 64 << 10  # as in org.pigkit.streams.Feeder
 # Read as lines, such a file would be nothing but bad records, which may be skipped.
 _NOT_LINES: dict[Header, str] = {
     (b"\xff\xfe", b"\xfe\xff"): "the text is UTF-16; save it as UTF-8",
@@ -65,20 +67,31 @@ class Source:
 
     `path` and `name` say which file it is, and `start` is the offset of this split in it. `fields`
     are the loader's columns, and `wanted` names those that the script uses.
+    `schema_is_inferred` says that the columns came from the loader's `infer_schema`.
     """
 
-    def __init__(self, file: Input, reading: Reading) -> None:
+    def __init__(
+        self, file: Input, plan: LoadPlan, fields: Sequence[Field], batcher: Batcher, problems: Problems
+    ) -> None:
         self.path = file.path
         self.name = file.path.rpartition("/")[2]
         self.start = file.start
-        self.fields = reading.fields
-        self.wanted = reading.wanted
+        self.fields = fields
+        self.wanted = batcher.wanted
+        self.schema_is_inferred = plan.schema_is_inferred
         self.block = Block(file.path, b"", 0, 1)
         self.index: int | None = None  # of the line in the block that the loader is working on
         self._file = file
-        self._reading = reading
+        self._plan = plan
+        self._batcher = batcher
+        self._problems = problems
         self._stream: BinaryIO | None = None
         self._first_line: bytes | None = None
+
+    @property
+    def head(self) -> bytes:
+        """The file's first 64 KB, untouched, in every split. Under Hadoop Streaming, the split's own."""
+        return self._file.head(HEAD_SIZE)
 
     @property
     def first_line(self) -> bytes:
@@ -89,9 +102,9 @@ class Source:
 
     @property
     def sample_line(self) -> bytes:
-        """A line to tell the format by: `first_line`, or where that cannot be had, this split's first."""
+        """A line to tell the format by: `first_line`, or under Hadoop Streaming this split's first."""
         if self._first_line is None:
-            head = self._file.head(MAX_FIRST_LINE).removeprefix(BOM)
+            head = self.head.removeprefix(BOM)
             blank = head[: len(head) - len(head.lstrip())]
             start = max(blank.rfind(b"\n"), blank.rfind(b"\r")) + 1
             line = head[start:].partition(b"\n")[0].partition(b"\r")[0]
@@ -101,9 +114,7 @@ class Source:
     @property
     def defaults(self) -> dict[str, str | None]:
         """Text from the path's `name=value` folders, for declared columns that the file may lack."""
-        from pigkit.streams.folders import defaults
-
-        return defaults(self.path, self._reading.plan)
+        return self._plan.defaults(self.path)
 
     @property
     def stream(self) -> BinaryIO:
@@ -133,9 +144,11 @@ class Source:
                 try:
                     row = parse(line)
                 except RECORD_ERRORS as error:
-                    self.bad(cause_of(error))
+                    self._problems.bad(self._place(None), error)
                 else:
-                    if row is not None:
+                    if row is None:
+                        self._problems.good_records += 1
+                    else:
                         yield row
 
     def parse_blocks(self, parse: Callable[[list[bytes]], Columns], header: Header = ()) -> Iterator[Batch]:
@@ -149,21 +162,21 @@ class Source:
                     indexes += [i for i, line in enumerate(lines) if _is_record(line, header)]
                 return self.block.place(indexes[at])
 
-            yield from self._reading.batches_of(records, parse, place)
+            yield from self._batcher.batches(records, parse, place)
 
     def parse_records(
         self, records: Sequence[Any], parse: Callable[[Any], Columns], line_of: Callable[[int], int]
     ) -> Iterator[Batch]:
         """As `parse_blocks`, for records that are not lines. `line_of(i)` locates `records[i]`."""
-        return self._reading.batches_of(records, parse, lambda at: self._place(line_of(at)))
+        return self._batcher.batches(records, parse, lambda at: self._place(line_of(at)))
 
     def bad(self, cause: str, line: int | None = None) -> None:
         """Fails the job, or under `bad_records=skip` counts a warning and returns."""
-        self._reading.bad(self._place(line), cause)
+        self._problems.bad(self._place(line), cause)
 
     def warn(self, kind: str) -> None:
         """Counts a Pig warning."""
-        self._reading.warn(kind, self._place(None))
+        self._problems.warn(kind, self._place(None))
 
     def _place(self, line: int | None) -> str:
         if line is None:
@@ -212,7 +225,7 @@ def _is_record(line: bytes, header: Header) -> bool:
 
 
 def _records(lines: list[bytes], header: Header) -> list[bytes]:
-    """The lines for which `_is_record` holds. Only those whose first byte raises a doubt are asked."""
+    """The lines for which `_is_record` holds. For speed, most are passed by their first byte alone."""
     doubts = bytearray(256)
     for prefix in [b"\0", b" ", b"\t", b"\v", b"\f", *([header] if isinstance(header, bytes) else header)]:
         doubts[prefix[0] if prefix else 0] = 1

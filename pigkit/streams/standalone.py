@@ -8,46 +8,50 @@ import sys
 from itertools import chain
 
 from pigkit.streams import mapper
-from pigkit.streams.batches import Coded
-from pigkit.streams.definitions import LoadPlan
+from pigkit.streams.batches import Batch, Coded
 from pigkit.streams.errors import LoaderCrashed, StreamError, explain
 from pigkit.streams.inputs import Input, chunks_of, local_inputs
-from pigkit.streams.reading import Reading
+from pigkit.streams.plan import LoadPlan
+from pigkit.streams.reading import Reading, infer_schema
 from pigkit.values.loaded import PYTHON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
     from pigkit.schema import Field
-    from pigkit.streams.definitions import Loader
+    from pigkit.streams.definitions import LoaderDefinition
 
 USAGE = """usage: {program} [NAME=VALUE]... [FILE or FOLDER]...
 
 Prints a row a line, and reads stdin where no file is named. Beside the loader's own options:
   columns=a,b       only these columns, in this order
   format=jsonl      an object a line, in place of Pig's tab-separated text
-  bad_records=skip  count bad records and go on
+  bad_records=skip  count bad records and go on, up to max_bad_percent=50
   path=NAME         the name of the file that stdin holds
   listed=true       stdin lists the files to read, one a line
 """
 
 
-def read_rows(loader: Loader, data: Any, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    if isinstance(data, bytes):
-        path = options.pop("path", "-")
-        inputs: Iterable[Input] = [Input(path, chunks_of(io.BytesIO(data), path))]
-    else:
-        inputs = local_inputs(os.fspath(data), loader.dot_folders)
-    fields, reading = _prepare(loader, options)
+def read_rows(loader: LoaderDefinition, data: Any, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    path = options.pop("path", "-") if isinstance(data, bytes) else os.fspath(data)
+
+    def open_inputs() -> Iterable[Input]:
+        if isinstance(data, bytes):
+            return [Input(path, chunks_of(io.BytesIO(data))).decompressed()]
+        return local_inputs(path, loader.dot_folders)
+
+    columns = options.pop("columns", None)
+    plan = LoadPlan(loader, options)
+    fields = _choose(plan, columns, open_inputs, path)
     names = [str(field.name) for field in fields]
-    for columns in _columns(reading, fields, inputs):
-        for row in zip(*columns):
+    for batch in _columns(Reading(plan, fields, PYTHON).batches(open_inputs()), fields):
+        for row in zip(*batch):
             yield dict(zip(names, row))
 
 
-def main(loader: Loader, arguments: Sequence[str] | None) -> None:
+def main(loader: LoaderDefinition, arguments: Sequence[str] | None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if "--help" in arguments or "-h" in arguments:
         print(USAGE.format(program=os.path.basename(sys.argv[0])))
@@ -67,7 +71,7 @@ def main(loader: Loader, arguments: Sequence[str] | None) -> None:
         sys.stdout = output
 
 
-def _lines(loader: Loader, arguments: Sequence[str]) -> Iterator[str]:
+def _lines(loader: LoaderDefinition, arguments: Sequence[str]) -> Iterator[str]:
     from pigkit.values.formatting import json_lines, pig_lines
 
     def is_option(argument: str) -> bool:  # a path may hold = too, as `year=2012/` does
@@ -75,24 +79,33 @@ def _lines(loader: Loader, arguments: Sequence[str]) -> Iterator[str]:
         return bool(equals) and name.isidentifier() and not os.path.exists(argument)
 
     options = dict(argument.split("=", 1) for argument in arguments if is_option(argument))
-    paths: Iterable[str] = [argument for argument in arguments if not is_option(argument)]
+    paths = [argument for argument in arguments if not is_option(argument)]
     form = options.pop("format", "pig")
     if form not in ("pig", "jsonl"):
         raise StreamError(f"format is 'pig' or 'jsonl', not '{form}'")
     mapped_file = os.environ.get(mapper.FILE)
     stdin_path = options.pop("path", (mapped_file or "-").removeprefix("file:"))
-    if options.pop("listed", "").lower() == "true":
-        paths = filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer))
-    fields, reading = _prepare(loader, options)
-    inputs: Iterable[Input] = [Input(stdin_path, chunks_of(sys.stdin.buffer))]
-    if paths:
-        inputs = chain.from_iterable(local_inputs(path, loader.dot_folders) for path in paths)
+    is_listed = options.pop("listed", "").lower() == "true"
+    if is_listed:
+        paths = list(filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer)))
+    columns = options.pop("columns", None)
+    plan = LoadPlan(loader, options)
+    if paths or is_listed:
+        stdin = None
     elif mapped_file:
-        inputs = [mapper.mapped_input(sys.stdin.buffer, os.environ, stdin_path, reading.plan.splits)]
+        stdin = _Rereadable(mapper.mapped_input(sys.stdin.buffer, os.environ, stdin_path, plan.splits))
+    else:
+        stdin = _Rereadable(Input(stdin_path, chunks_of(sys.stdin.buffer)))
 
+    def files() -> Iterable[Input]:
+        return chain.from_iterable(local_inputs(path, loader.dot_folders) for path in paths)
+
+    fields = _choose(plan, columns, stdin.preview if stdin else files, ", ".join(paths) or stdin_path)
+    reading = Reading(plan, fields, PYTHON)
+    batches = reading.batches(stdin.read() if stdin else files(), may_be_tiny_part=bool(mapped_file))
     write = json_lines(fields) if form == "jsonl" else pig_lines(fields)
-    yield from map(write, _columns(reading, fields, inputs))
-    counts, examples = reading.take_warnings()
+    yield from map(write, _columns(batches, fields))
+    counts, examples = reading.problems.take_warnings()
     for example in examples:
         print(example, file=sys.stderr)
     for kind, count in counts.items():
@@ -100,22 +113,41 @@ def _lines(loader: Loader, arguments: Sequence[str]) -> Iterator[str]:
         print(counter if mapped_file else f"{kind}: {count} in all", file=sys.stderr)
 
 
-def _prepare(loader: Loader, options: dict[str, Any]) -> tuple[Sequence[Field], Reading]:
-    columns = options.pop("columns", None)
-    plan = LoadPlan(loader, options)
+class _Rereadable:
+    """Keeps what `infer_schema` reads of stdin, so that the loader can read it again."""
+
+    def __init__(self, file: Input) -> None:
+        self._file = file
+        self._kept: list[bytes] = []
+
+    def preview(self) -> list[Input]:
+        def keeping() -> Iterator[bytes]:
+            for chunk in self._file:
+                self._kept.append(chunk)
+                yield chunk
+
+        return [Input(self._file.path, keeping(), self._file.start)]
+
+    def read(self) -> list[Input]:
+        return [Input(self._file.path, chain(self._kept, self._file), self._file.start)]
+
+
+def _choose(
+    plan: LoadPlan, columns: str | None, open_inputs: Callable[[], Iterable[Input]], location: str
+) -> list[Field]:
+    """The fields that the option `columns` names, or all of the loader's."""
+    if plan.schema_is_inferred:
+        plan.set_inferred(infer_schema(plan, open_inputs()), location)
     by_name = {str(field.name): field for field in plan.fields}
     names = [name.strip() for name in columns.split(",")] if columns else list(by_name)
     for name in names:
         if name not in by_name:
             raise StreamError(f"there is no column '{name}'; the columns are: {', '.join(by_name)}")
-    fields = [by_name[name] for name in names]
-    return fields, Reading(plan, fields, PYTHON)
+    return [by_name[name] for name in names]
 
 
-def _columns(
-    reading: Reading, fields: Sequence[Field], inputs: Iterable[Input]
-) -> Iterator[list[Sequence[Any]]]:
-    for batch in reading.batches(inputs):
+def _columns(batches: Iterable[Batch], fields: Sequence[Field]) -> Iterator[list[Sequence[Any]]]:
+    for batch in batches:
         columns = [batch.columns[str(field.name)] for field in fields]
         if batch.count:
             yield [column.values() if isinstance(column, Coded) else column for column in columns]

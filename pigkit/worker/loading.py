@@ -1,6 +1,7 @@
 """The tasks that describe and run a loader.
 
 To load, Java sends FILE, DATA..., then END or DAMAGED for each file, and DONE. Python sends VALUE batches.
+To describe a loader that infers its schema, Python asks for the same by sending FILE, and reads enough.
 """
 
 from __future__ import annotations
@@ -8,12 +9,15 @@ from __future__ import annotations
 from marshal import loads
 
 from pigkit import report
-from pigkit.schema import parse_schema
+from pigkit.schema import Field, parse_schema, schema_text
 from pigkit.streams.batches import Coded
-from pigkit.streams.definitions import Loader, LoadPlan
 from pigkit.streams.errors import Damaged
-from pigkit.streams.inputs import COMPRESSED, Input, chunks_of
-from pigkit.streams.reading import SKIPPED, Reading
+from pigkit.streams.folders import parse_folder
+from pigkit.streams.inputs import Input
+from pigkit.streams.loaders import Loader
+from pigkit.streams.plan import LoadPlan
+from pigkit.streams.problems import SKIPPED
+from pigkit.streams.reading import Reading, infer_schema
 from pigkit.values.loaded import WIRE
 from pigkit.worker.batch import described
 from pigkit.worker.channel import DAMAGED, DATA, FILE, VALUE, Channel
@@ -28,23 +32,52 @@ if TYPE_CHECKING:
 def describe(job: dict[str, Any], channel: Channel) -> None:
     """Checks a LOAD while Pig plans the job, and says what Pig needs to know."""
     plan = _load_plan(job)
+    if plan.schema_is_inferred:
+        channel.send_value(FILE, plan.loader.dot_folders)
+        plan.set_inferred(infer_schema(plan, _inputs(channel)), job["location"])
+    partitions = plan.partition_columns(job["partition_folders"], job["declared"])
     description = {
-        "fields": described(plan.fields),
-        "partitions": None if plan.partitions is None else described(plan.partitions),
-        "is_declared": plan.is_declared,
-        "splits": plan.splits,
-        "dot_folders": plan.loader.dot_folders,
+        "fields": described([*plan.fields, *partitions]),
+        "uses_as_clause": plan.uses_as_clause,
+        "folder_values": _folder_values(job["partition_folders"], partitions),
+        "settings": {
+            "declared": job["declared"] if plan.uses_as_clause else "",
+            "inferred": schema_text(plan.fields) if plan.schema_is_inferred else "",
+            "partitions": ",".join(str(field.name) for field in partitions),
+            "splits": plan.splits,
+            "dot_folders": plan.loader.dot_folders,
+            "limits_skipping": plan.skips_bad_records and plan.max_bad_percent != 100,
+        },
     }
     channel.send_value(VALUE, description)
 
 
+def _folder_values(folders: list[str], partitions: list[Field]) -> dict[str, dict[str, Any]]:
+    """The column that each folder sets, for org.pigkit.streams.PartitionFilter."""
+    types = {field.name: field.type for field in partitions}
+    found: dict[str, dict[str, Any]] = {}
+    for folder in folders:
+        name, text = parse_folder(folder) or ("", None)
+        if name not in types:
+            found[folder] = {}
+        elif text is None or types[name] == "chararray":
+            found[folder] = {name: text}
+        elif types[name] in ("int", "long") and text.removeprefix("-").isdecimal() and len(text) < 19:
+            found[folder] = {name: int(text)}
+        else:
+            found[folder] = {name: True}  # neither text nor a number, so the filter draws no conclusion
+    return found
+
+
 def run(job: dict[str, Any], channel: Channel) -> None:
     plan = _load_plan(job)
+    if plan.schema_is_inferred:
+        plan.set_inferred(job["inferred"], "the input")
     chosen = parse_schema(job["chosen"])
     reading = Reading(plan, chosen, WIRE)
 
     def send_warnings() -> None:
-        counts, examples = reading.take_warnings()
+        counts, examples = reading.problems.take_warnings()
         for kind, amount in counts.items():
             report.count(kind, amount)
             report.count("UDF_WARNING_2" if kind == SKIPPED else "UDF_WARNING_1", amount, report.PIG_WARNINGS)
@@ -66,12 +99,10 @@ def _inputs(channel: Channel) -> Iterator[Input]:
             raise Damaged(loads(frame[1]))
 
     while (frame := channel.receive())[0] == FILE:
-        path, start, head, folders, is_decompressed = loads(frame[1])
-        sent = content = chunks()
-        # .bz2, and those that Hadoop has no codec for
-        if not is_decompressed and path.lower().endswith(COMPRESSED):
-            content = chunks_of(Input(path, sent).open(), path)
-        yield Input(path, content, start, head, folders)
+        path, start, head, is_decompressed = loads(frame[1])
+        sent = chunks()
+        file = Input(path, sent, start, head)
+        yield file if is_decompressed else file.decompressed()  # .bz2, and what Hadoop has no codec for
         try:
             for _ in sent:
                 pass

@@ -8,8 +8,8 @@ from __future__ import annotations
 from marshal import loads
 
 from pigkit.schema import parse_schema
-from pigkit.streams.definitions import Rows, Storer
 from pigkit.streams.errors import StreamError
+from pigkit.streams.storers import Rows, Storer
 from pigkit.worker.batch import rows_of
 from pigkit.worker.channel import DATA, VALUE, Channel
 from pigkit.worker.definitions import find_definition

@@ -7,6 +7,7 @@ import itertools
 import lzma
 import random
 import tarfile
+import zlib
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -80,6 +81,42 @@ def test_a_bad_record_is_located_or_skipped(load, bad, cause, monkeypatch):
     with pytest.raises(BadRecord, match=f"^in.txt, line 3003: {cause}"):
         numbers(load, data, path="in.txt")
     assert numbers(load, data, bad_records="skip") == [7] * 3000 + [8]
+
+
+@each_form
+@pytest.mark.parametrize(
+    ("good", "bad", "percent", "passes"),
+    [
+        (0, 0, None, True),
+        (0, 1, None, False),
+        (1, 100, None, True),
+        (100, 101, None, False),
+        (101, 101, None, True),
+        (0, 101, 100, True),
+        (99, 1, 1, True),
+        (98, 1, 1, False),
+    ],
+)
+def test_skipping_has_a_ceiling(load, good, bad, percent, passes):
+    options = {"bad_records": "skip", "max_bad_percent": percent}
+    data = b"N\n" + b"x\n" * bad + b"1\n" * good
+    if passes:
+        assert numbers(load, data, **options) == [1] * good
+    else:
+        with pytest.raises(BadRecord, match=f"^{bad} of {bad + good} records are bad.* -, line 2: invalid"):
+            numbers(load, data, **options)
+
+
+@pytest.mark.parametrize("bad_records", ["fail", "skip"])
+def test_a_typo_in_a_loader_shows_its_line(bad_records):
+    load = loader("n:int")(lambda source: source.parse_lines(lambda line: ({"n": 1}["m"],)))
+    with pytest.raises(BadRecord, match=r"""(?s)KeyError: 'm'\n.*test_loader_api.py.*\{"n": 1\}\["m"\]"""):
+        numbers(load, b"1", bad_records=bad_records)
+
+
+def test_a_line_that_the_loader_leaves_out_counts_as_good():
+    large = loader("n:int")(lambda source: source.parse_lines(lambda line: (9,) if int(line) > 8 else None))
+    assert numbers(large, b"1\nx", bad_records="skip") == []
 
 
 def test_a_lookup_converts_each_key_once():
@@ -165,7 +202,11 @@ def test_an_archive_cut_anywhere_is_a_bad_record(size):
     data = tar_of({"1": b"1\n22\n", "2": b"3\n44\n"})[:size]
     with pytest.raises(BadRecord, match=r"^a\.tar\S*, byte \d+: truncated or damaged"):
         numbers(by_block, data, path="a.tar")
-    assert numbers(by_block, data, path="a.tar", bad_records="skip") in ([], [1, 22], [1, 22, 3, 44])
+    assert numbers(by_block, data, path="a.tar", bad_records="skip", max_bad_percent=100) in (
+        [],
+        [1, 22],
+        [1, 22, 3, 44],
+    )
 
 
 def test_archives_that_were_joined_are_all_read():
@@ -274,14 +315,16 @@ def test_a_storer_runs_without_pig():
 
 
 @pytest.mark.parametrize("chunk", [1, 10, 1000, 1 << 18])
-def test_joined_bzip2_streams_are_all_read_or_the_damage_is_told(tmp_path, monkeypatch, chunk):
+@pytest.mark.parametrize(
+    ("name", "pack"), [("a.bz2", bz2.compress), ("a.gz", gzip.compress), ("a.deflate", zlib.compress)]
+)
+def test_joined_and_padded_streams_are_all_read_or_the_damage_is_told(monkeypatch, chunk, name, pack):
     monkeypatch.setattr(inputs, "CHUNK", chunk)
     whole = loader("data:bytearray")(lambda source: [(source.read(),)])
     texts = [b"a" * 3000, b"", random.Random(1).randbytes(2000)]
-    packed, file = b"".join(map(bz2.compress, texts)), tmp_path / "a.bz2"
-    file.write_bytes(packed + bytes(20))
-    assert list(whole.rows(file)) == [{"data": b"".join(texts)}]
-    for damaged in (packed[:-900] + b"damage" + packed[-894:], packed[:-1]):
-        file.write_bytes(damaged)
+    for padding in (b"", bytes(20)):
+        packed = padding.join(map(pack, texts))
+        assert list(whole.rows(packed + padding, path=name)) == [{"data": b"".join(texts)}]
+    for damaged in (packed[:-900] + b"damage" + packed[-894:], packed[:-1], packed + b"\0more", b""):
         with pytest.raises(BadRecord, match="truncated or damaged"):
-            list(whole.rows(file))
+            list(whole.rows(damaged, path=name))

@@ -7,6 +7,7 @@ import os
 import random
 import sys
 import tarfile
+import zlib
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -187,7 +188,7 @@ def test_partition_folders_are_columns_and_a_filter_leaves_files_unopened(run_in
         "year >= 2012": [1, 2, 3],
         "year == 2012 AND n > 1": [2],
         "NOT (year < 2012 OR month == 12)": [1],
-        "month IS NULL OR site MATCHES 'a.*'": [2, 3],
+        "year > 2012 AND month IS NULL OR site MATCHES 'a.*'": [2, 3],
         "year IN (2012, 2014) AND year + month == 2013": [1],
         "year > 2011 AND (chararray) month != '1' AND year < 2012.5": [2],
         "year == 1999": [],
@@ -249,6 +250,27 @@ def test_bad_records_are_located_or_counted(run_in):
     assert run["a"] == [(1,), (22,), (4,), (5,), (6,)]  # the last line may have been cut short
     assert run.counters["pigkit"] == {"bad records skipped": 3}
     assert any("UDF_WARNING_2 3 time(s)" in warning for warning in run.warnings)
+
+
+def test_skipping_has_a_ceiling_however_the_input_is_cut(run_in):
+    script = TINY_SPLITS.format(2) + "SET pig.splitCombination false;"
+    script += load("a", "in", "f.py", "bad_records=skip")
+    files = {"f.py": NUMBERS, "in/a": "x\n1\n", "in/b.gz": "damaged", "in/c": "y\nz\n"}
+    assert run_in(script, files, "a")["a"] == [(1,)]
+    with pytest.raises(PigError, match=r'(?s)5 of 5 records are bad.*in/a, line 1.*f\.py", line 5'):
+        run_in(script, files | {"in/a": "x\nx\n"}, "a")
+
+
+def test_zeros_may_pad_compressed_data(run_in):
+    packers = {"gz": gzip.compress, "GZ": gzip.compress, "bz2": bz2.compress, "deflate": zlib.compress}
+    files = {
+        f"in/{ending.isupper()}{padding}.{ending}": (pack(b"1\n") + bytes(padding)) * 2
+        for ending, pack in packers.items()
+        for padding in (0, 1, 70_000)
+    }
+    assert run_in(load("a", "in", "f.py"), files | {"f.py": NUMBERS}, "a")["a"] == [(1,)] * 24
+    with pytest.raises(PigError, match=r"a\.gz, byte \d+: truncated or damaged"):
+        run_in(load("a", "a.gz", "f.py"), {"a.gz": gzip.compress(b"1\n") + bytes(9) + b"more"}, "a")
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_a_row_that_looks_like_the_header_is_kept(csv_file):
 @pytest.mark.parametrize("second", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
 def test_joined_files_may_quote_their_headers_differently(csv_file, monkeypatch, chunk, names, first, second):
     monkeypatch.setattr(inputs, "CHUNK", chunk)
-    monkeypatch.setattr(source, "MAX_FIRST_LINE", len(",".join(names)) + 12)
+    monkeypatch.setattr(source, "HEAD_SIZE", len(",".join(names)) + 12)
     joined = io.StringIO()
     for quoting, name in [(first, "Zoë" * 9), (second, "Li")]:
         writer = csv.DictWriter(joined, names, quoting=quoting)

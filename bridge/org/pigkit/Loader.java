@@ -1,32 +1,39 @@
 package org.pigkit;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.io.WritableComparable;
 import org.apache.hadoop.mapreduce.InputFormat;
+import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.RecordReader;
+import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.pig.Expression;
+import org.apache.pig.FileSplitComparable;
 import org.apache.pig.LoadFunc;
 import org.apache.pig.LoadMetadata;
 import org.apache.pig.LoadPredicatePushdown;
 import org.apache.pig.LoadPushDown;
+import org.apache.pig.OrderedLoadFunc;
 import org.apache.pig.ResourceSchema;
 import org.apache.pig.ResourceStatistics;
+import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.MergeJoinIndexer;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigSplit;
 import org.apache.pig.data.Tuple;
+import org.apache.pig.impl.util.UDFContext;
 import org.pigkit.streams.LoadPlan;
-import org.pigkit.streams.Partitions;
+import org.pigkit.streams.PartitionFilter;
 import org.pigkit.streams.RowReader;
 import org.pigkit.streams.Splits;
 import org.pigkit.worker.StreamCall;
 
 /** {@code LOAD 'path' USING org.pigkit.Loader('file.py', 'name=value', ...)} runs a Python `@loader`. */
-public class Loader extends LoadFunc implements LoadMetadata, LoadPushDown, LoadPredicatePushdown {
+public class Loader extends LoadFunc implements LoadMetadata, LoadPushDown, LoadPredicatePushdown, OrderedLoadFunc {
     private final StreamCall call;
-    private String signature;
+    private LoadPlan plan;
     private RowReader reader;
 
     public Loader() {
@@ -37,28 +44,40 @@ public class Loader extends LoadFunc implements LoadMetadata, LoadPushDown, Load
         call = new StreamCall("loader", arguments);
     }
 
-    private LoadPlan plan() {
-        return new LoadPlan(call, signature);
-    }
-
     @Override
     public void setUDFContextSignature(String signature) {
-        this.signature = signature;
+        plan = signature == null ? null : new LoadPlan(call, getClass(), signature);
     }
 
     @Override
     public ResourceSchema getSchema(String location, Job job) throws IOException {
-        return plan().make(location, job.getConfiguration());
+        return plan.make(location, job.getConfiguration());
     }
 
     @Override
     public void setLocation(String location, Job job) throws IOException {
+        // Nothing but the caller shows that a LOAD is the right side of a merge join.
+        String caller = new Throwable().getStackTrace()[1].getClassName();
+        if (caller.equals(MergeJoinIndexer.class.getName())) {
+            plan.fileAsRightOfMergeJoin(location);
+        } else if (plan == null && (plan = LoadPlan.rightOfMergeJoin(call, location)) != null) {
+            // The join's task passes no signature, and none of the script's settings.
+            for (Map.Entry<String, String> setting : UDFContext.getUDFContext().getJobConf()) {
+                job.getConfiguration().set(setting.getKey(), setting.getValue());
+            }
+        }
         FileInputFormat.setInputPaths(job, location);
     }
 
     @Override
+    public WritableComparable<?> getSplitComparable(InputSplit split) {
+        CombineFileSplit share = (CombineFileSplit) split;
+        return new FileSplitComparable(share.getPath(0).toString(), share.getOffset(0));
+    }
+
+    @Override
     public InputFormat<?, ?> getInputFormat() {
-        return new Splits(plan());
+        return new Splits(plan);
     }
 
     @Override
@@ -82,25 +101,25 @@ public class Loader extends LoadFunc implements LoadMetadata, LoadPushDown, Load
         if (required == null || required.getFields() == null) {
             return new RequiredFieldResponse(false);
         }
-        plan().choose(required.getFields().stream().mapToInt(RequiredField::getIndex).toArray());
+        plan.choose(required.getFields().stream().mapToInt(RequiredField::getIndex).toArray());
         return new RequiredFieldResponse(true);
     }
 
-    // Partitions go by way of predicates: with a partition filter, Pig would drop its own FILTER, and
-    // every comparison here would have to be exact.
+    // Partition columns are offered as predicate fields, and not as partition keys. For a key, Pig would drop
+    // its own FILTER, and every comparison here would have to be exact.
     @Override
     public List<String> getPredicateFields(String location, Job job) {
-        return new ArrayList<>(plan().partitions().keySet());
+        return plan.partitionNames();
     }
 
     @Override
     public List<Expression.OpType> getSupportedExpressionTypes() {
-        return Partitions.OPERATORS;
+        return PartitionFilter.OPERATORS;
     }
 
     @Override
     public void setPushdownPredicate(Expression predicate) {
-        plan().setFilter(Partitions.encode(predicate));
+        plan.setFilter(predicate);
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.pigkit;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Properties;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -56,7 +57,8 @@ public class Storer extends StoreFunc {
     public void setStoreLocation(String location, Job job) throws IOException {
         FileOutputFormat.setOutputPath(job, new Path(location));
         if (!settings().containsKey("suffix")) {
-            settings().put("suffix", call.describe(job.getConfiguration(), Collections.emptyMap()).get("suffix"));
+            Map<?, ?> storer = call.describe(job.getConfiguration(), Collections.emptyMap(), worker -> { });
+            settings().put("suffix", storer.get("suffix"));
         }
     }
 

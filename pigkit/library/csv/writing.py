@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from pigkit.schema import Field
-    from pigkit.streams.definitions import Rows
+    from pigkit.streams import Rows
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _FIGURES = r"[\d\s.,:/%$€£¥()+-]"

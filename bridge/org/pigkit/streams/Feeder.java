@@ -5,15 +5,17 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.Set;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
+import org.apache.hadoop.util.Progressable;
 import org.apache.pig.data.DataByteArray;
 import org.pigkit.worker.Worker;
 
@@ -22,14 +24,13 @@ final class Feeder implements Runnable {
     private static final int HEAD = 64 << 10;
 
     private final Worker worker;
-    private final Splits splits;
     private final CombineFileSplit share;
-    private final Set<String> partitions;
-    private final TaskAttemptContext context;
+    private final Configuration conf;
+    private final Progressable task;
     private final byte[] buffer = new byte[256 << 10];
     private volatile long bytesSent;
 
-    /** Tells a worker that has gone, and will give its own reason, from a file that cannot be read. */
+    /** The pipe to the worker broke. That is no fault of the file, and the worker's own error is reported. */
     private static final class WorkerGone extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
@@ -38,12 +39,17 @@ final class Feeder implements Runnable {
         void run() throws IOException;
     }
 
-    Feeder(Worker worker, Splits splits, CombineFileSplit share, Set<String> partitions, TaskAttemptContext context) {
+    Feeder(Worker worker, CombineFileSplit share, Configuration conf, Progressable task) {
         this.worker = worker;
-        this.splits = splits;
         this.share = share;
-        this.partitions = partitions;
-        this.context = context;
+        this.conf = conf;
+        this.task = task;
+    }
+
+    static Feeder ofWholeFiles(Worker worker, List<Path> files, Configuration conf) {
+        long[] lengths = new long[files.size()];
+        Arrays.fill(lengths, Long.MAX_VALUE);
+        return new Feeder(worker, new CombineFileSplit(files.toArray(new Path[0]), lengths), conf, () -> { });
     }
 
     float progress() {
@@ -54,9 +60,10 @@ final class Feeder implements Runnable {
     public void run() {
         Path file = null;
         try {
+            CompressionCodecFactory codecs = new CompressionCodecFactory(conf);
             for (int i = 0; i < share.getNumPaths(); i++) {
                 file = share.getPath(i);
-                feed(file, share.getOffset(i), share.getLength(i));
+                feed(file, codecs.getCodec(file), share.getOffset(i), share.getLength(i));
             }
             send(() -> {
                 worker.send(Worker.DONE, buffer, 0, 0);
@@ -69,32 +76,25 @@ final class Feeder implements Runnable {
         }
     }
 
-    private void feed(Path file, long start, long length) throws IOException {
-        FileSystem files = file.getFileSystem(context.getConfiguration());
+    private void feed(Path file, CompressionCodec codec, long start, long length) throws IOException {
+        FileSystem files = file.getFileSystem(conf);
         if (files instanceof ChecksumFileSystem && file.getName().contains(":")) {
             files = ((ChecksumFileSystem) files).getRawFileSystem();  // it cannot name such a file's .crc
         }
         long sentBefore = bytesSent;
         try (FSDataInputStream in = files.open(file)) {
-            CompressionCodec codec = splits.codecs(context).getCodec(file);
             // Hadoop's bzip2 can take a truncated file for a whole one, so that is left to Python.
             if (codec != null && !(codec instanceof BZip2Codec)) {
                 announce(file, 0, null, true);
                 feedDecompressed(in, codec, sentBefore);
-            } else if (splits.isSplitable(context, file)) {
-                feedLines(file, in, start, start + length);
             } else {
-                announce(file, 0, null, false);
-                for (int count; (count = in.read(buffer)) > 0; bytesSent += count) {
-                    sendData(count);
-                }
-                send(() -> worker.send(Worker.END, buffer, 0, 0));
+                feedLines(file, in, start, start + length);
             }
         }
         bytesSent = sentBefore + length;
     }
 
-    /** Sends each line that starts at `start` or later, and before `end`. */
+    /** Sends each line that starts at `start` or later, and before `end`. For a whole file, that is every byte. */
     private void feedLines(Path file, FSDataInputStream in, long start, long end) throws IOException {
         DataByteArray head = null;
         long position = start;
@@ -142,7 +142,7 @@ final class Feeder implements Runnable {
         };
         int filled = 0;
         String damage = null;
-        try (InputStream in = codec.createInputStream(guarded)) {
+        try (InputStream in = Decompression.open(codec, guarded)) {
             for (int count; (count = in.read(buffer, filled, buffer.length - filled)) > 0; ) {
                 filled += count;
                 if (filled == buffer.length) {
@@ -161,14 +161,13 @@ final class Feeder implements Runnable {
 
     private void announce(Path file, long start, DataByteArray head, boolean isDecompressed) {
         String name = "file".equals(file.toUri().getScheme()) ? file.toUri().getPath() : file.toString();
-        Object folders = Partitions.valuesOf(file, partitions);
-        send(() -> worker.send(Worker.FILE, Arrays.asList(name, start, head, folders, isDecompressed)));
+        send(() -> worker.send(Worker.FILE, Arrays.asList(name, start, head, isDecompressed)));
     }
 
     private void sendData(int count) {
         if (count > 0) {
             send(() -> worker.send(Worker.DATA, buffer, 0, count));
-            context.progress();
+            task.progress();
         }
     }
 

@@ -3,18 +3,22 @@ package org.pigkit.streams;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.pig.Expression;
+import org.apache.pig.LoadFunc;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.ResourceSchema;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.impl.util.UDFContext;
 import org.apache.pig.impl.util.Utils;
-import org.pigkit.Loader;
 import org.pigkit.Schemas;
 import org.pigkit.worker.StreamCall;
 import org.pigkit.worker.Worker;
@@ -22,94 +26,139 @@ import org.pigkit.worker.Worker;
 /** What is decided about one LOAD while Pig plans the job. It reaches the tasks in the UDFContext. */
 @SuppressWarnings("unchecked")
 public final class LoadPlan {
-    public final StreamCall call;
+    private final StreamCall call;
     private final String signature;
-    private final Properties settings;
+    private final Supplier<Properties> lookUp;
+    // Only a filter needs these two, and there may be many folders, so they do not travel without one.
+    private final Map<String, String> ownNames = new HashMap<>();
+    private Object folderValues = new HashMap<>();
 
-    public LoadPlan(StreamCall call, String signature) {
-        this.call = call;
-        this.signature = signature;
-        settings = UDFContext.getUDFContext().getUDFProperties(Loader.class, new String[] {signature});
+    /** Pig keeps for each Tez vertex the properties that are filed under its LOAD's class and signature. */
+    public LoadPlan(StreamCall call, Class<?> loadFunc, String signature) {
+        this(call, signature, () -> UDFContext.getUDFContext().getUDFProperties(loadFunc, new String[] {signature}));
     }
 
+    private LoadPlan(StreamCall call, String signature, Supplier<Properties> lookUp) {
+        this.call = call;
+        this.signature = signature;
+        this.lookUp = lookUp;
+    }
+
+    /** Looked up on each use, because a task gives the signature before it restores the UDFContext. */
+    private Properties settings() {
+        return lookUp.get();
+    }
+
+    /** Asks Python what the LOAD gives. pigkit/worker/loading.py is the other end. */
     public ResourceSchema make(String location, Configuration conf) throws IOException {
         Schema asClause = Utils.getScriptSchema(signature, conf);
-        ResourceFieldSchema[] declared = asClause == null ? null : new ResourceSchema(asClause).getFields();
-        String declaredText = declared == null ? null : Schemas.text(declared);
-        Map<?, ?> loader = call.describe(conf, Collections.singletonMap("declared", declaredText));
-        boolean isDeclared = (Boolean) loader.get("is_declared");
+        List<Path> patterns =
+            Arrays.stream(LoadFunc.getPathStrings(location)).map(Path::new).collect(Collectors.toList());
+        Map<String, Object> job = new HashMap<>();
+        job.put("location", location);
+        job.put("declared", asClause == null ? null : Schemas.text(asClause));
+        job.put("partition_folders", InputFiles.partitionFolders(patterns, conf));
+        Map<?, ?> loader = call.describe(conf, job, worker -> feedInput(worker, patterns, conf));
 
-        Map<String, ResourceFieldSchema> columns = new LinkedHashMap<>();
-        for (ResourceFieldSchema field : isDeclared ? declared : Schemas.fromPython(loader.get("fields"))) {
-            columns.put(field.getName(), field);
+        ResourceFieldSchema[] fields = (Boolean) loader.get("uses_as_clause")
+            ? new ResourceSchema(asClause).getFields() : Schemas.fromPython(loader.get("fields"));
+        for (int i = 0; i < fields.length; i++) {
+            boolean isRenamed = asClause != null && i < asClause.size();
+            ownNames.put(isRenamed ? asClause.getField(i).alias : fields[i].getName(), fields[i].getName());
         }
-        Map<String, Byte> folders = new LinkedHashMap<>();
-        if (loader.get("partitions") == null) {
-            folders = Partitions.discover(location, conf);
-        } else {
-            for (ResourceFieldSchema field : Schemas.fromPython(loader.get("partitions"))) {
-                folders.put(field.getName(), field.getType());
-            }
-        }
-        if (isDeclared) {
-            folders.keySet().retainAll(columns.keySet());
-            folders.replaceAll((name, type) -> columns.get(name).getType());
-        } else if (declared != null && declared.length == columns.size()) {
-            folders.clear();  // the AS clause leaves no room for them
-        } else {
-            folders.keySet().removeAll(columns.keySet());
-            folders.forEach((name, type) -> columns.put(name, new ResourceFieldSchema().setName(name).setType(type)));
-        }
-
-        ResourceFieldSchema[] fields = columns.values().toArray(new ResourceFieldSchema[0]);
-        settings.clear();
-        settings.put("fields", fields);
-        settings.put("chosen", fields);
-        settings.put("partitions", folders);
-        settings.put("declared", isDeclared ? declaredText : "");
-        settings.put("splits", loader.get("splits"));
-        settings.put("dot_folders", loader.get("dot_folders"));
+        folderValues = loader.get("folder_values");
+        settings().clear();
+        settings().putAll((Map<?, ?>) loader.get("settings"));
+        settings().put("fields", fields);
+        settings().put("chosen", fields);
+        mergeJoins(call, location).clear();  // Pig is parsing the script again, so earlier jobs are over
         return Schemas.of(fields);
     }
 
+    /** For a loader that infers its schema. The feeder stops when the worker has seen enough. */
+    private static void feedInput(Worker worker, List<Path> patterns, Configuration conf) throws IOException {
+        boolean entersDotFolders = (Boolean) worker.value().read(null);
+        List<Path> files = new ArrayList<>();
+        for (Path pattern : patterns) {
+            List<FileStatus> found = InputFiles.matching(pattern, conf, entersDotFolders);
+            if (found != null) {
+                found.forEach(file -> files.add(file.getPath()));
+            }
+        }
+        Worker.inBackground("feeder", Feeder.ofWholeFiles(worker, files, conf));
+    }
+
     public void choose(int[] indexes) {
-        ResourceFieldSchema[] fields = (ResourceFieldSchema[]) settings.get("fields");
-        settings.put("chosen", Arrays.stream(indexes).mapToObj(i -> fields[i]).toArray(ResourceFieldSchema[]::new));
+        ResourceFieldSchema[] fields = (ResourceFieldSchema[]) settings().get("fields");
+        settings().put("chosen", Arrays.stream(indexes).mapToObj(i -> fields[i]).toArray(ResourceFieldSchema[]::new));
     }
 
     ResourceFieldSchema[] chosen() {
-        return (ResourceFieldSchema[]) settings.get("chosen");
+        return (ResourceFieldSchema[]) settings().get("chosen");
     }
 
-    public Map<String, Byte> partitions() {
-        return (Map<String, Byte>) settings.get("partitions");
+    public List<String> partitionNames() {
+        String names = settings().getProperty("partitions");
+        return names.isEmpty() ? new ArrayList<>() : Arrays.asList(names.split(","));
     }
 
-    public void setFilter(List<Object> filter) {
-        settings.put("filter", filter);
+    public void setFilter(Expression filter) {
+        settings().put("filter", PartitionFilter.encode(filter, ownNames, false));
+        settings().put("folder_values", folderValues);
     }
 
-    public List<?> filter() {
-        return (List<?>) settings.get("filter");
+    /** Null where no FILTER tests a partition column. */
+    PartitionFilter filter() {
+        return !settings().containsKey("filter") ? null : new PartitionFilter(
+            (List<?>) settings().get("filter"), (Map<String, Map<String, Object>>) settings().get("folder_values"));
     }
 
-    boolean isDeclared() {
-        return !"".equals(settings.get("declared"));
+    /** Pig reads the right side of a merge join with no signature, so its plan is also filed by location. */
+    public void fileAsRightOfMergeJoin(String location) throws IOException {
+        settings().put("is_right_of_merge_join", true);
+        LoadPlan other = rightOfMergeJoin(call, location);
+        if (other != null && !other.rowsRead().equals(rowsRead())) {
+            throw new IOException("two merge joins need different columns or partitions of " + location
+                + ", and Pig does not tell their loaders apart. Put `exec;` between the joins' STOREs");
+        }
+        mergeJoins(call, location).put("settings", settings());
+    }
+
+    public static LoadPlan rightOfMergeJoin(StreamCall call, String location) {
+        Properties settings = (Properties) mergeJoins(call, location).get("settings");
+        return settings == null ? null : new LoadPlan(call, null, () -> settings);
+    }
+
+    private static Properties mergeJoins(StreamCall call, String location) {
+        return UDFContext.getUDFContext().getUDFProperties(LoadPlan.class, new String[] {call.toString(), location});
+    }
+
+    private List<?> rowsRead() {
+        return Arrays.asList(settings().get("declared"), Schemas.text(chosen()), settings().get("filter"));
+    }
+
+    boolean isRightOfMergeJoin() {
+        return settings().containsKey("is_right_of_merge_join");
     }
 
     boolean splits() {
-        return (Boolean) settings.get("splits");
+        return (Boolean) settings().get("splits");
     }
 
     boolean entersDotFolders() {
-        return (Boolean) settings.get("dot_folders");
+        return (Boolean) settings().get("dot_folders");
+    }
+
+    boolean limitsSkipping() {
+        return (Boolean) settings().get("limits_skipping");
     }
 
     Worker startWorker(Configuration conf) throws IOException {
-        Map<String, Object> job = new LinkedHashMap<>();
-        job.put("declared", settings.get("declared"));
+        Map<String, Object> job = new HashMap<>();
+        job.put("declared", settings().get("declared"));
+        job.put("inferred", settings().get("inferred"));
         job.put("chosen", Schemas.text(chosen()));
-        job.put("partitions", new ArrayList<>(partitions().keySet()));
+        job.put("partitions", partitionNames());
         return call.start(conf, job);
     }
 }

@@ -19,7 +19,6 @@ public final class RowReader extends RecordReader<Void, Tuple> {
     private static final TupleFactory TUPLES = TupleFactory.getInstance();
 
     private final LoadPlan plan;
-    private final Splits splits;
     private final ResourceFieldSchema[] fields;
     private final List<List<Object>> tables = new ArrayList<>();
     private final Object[][] columns;
@@ -29,9 +28,8 @@ public final class RowReader extends RecordReader<Void, Tuple> {
     private int row;
     private boolean isDone;
 
-    public RowReader(LoadPlan plan, Splits splits) {
+    public RowReader(LoadPlan plan) {
         this.plan = plan;
-        this.splits = splits;
         fields = plan.chosen();
         columns = new Object[fields.length][];
         while (tables.size() < fields.length) {
@@ -42,7 +40,7 @@ public final class RowReader extends RecordReader<Void, Tuple> {
     @Override
     public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
         worker = plan.startWorker(context.getConfiguration()).reportingTo(Task.of(context));
-        feeder = new Feeder(worker, splits, (CombineFileSplit) split, plan.partitions().keySet(), context);
+        feeder = new Feeder(worker, (CombineFileSplit) split, context.getConfiguration(), context);
         Worker.inBackground("feeder", feeder);
     }
 
@@ -81,7 +79,7 @@ public final class RowReader extends RecordReader<Void, Tuple> {
         }
     }
 
-    /** Pig never closes the reader of a DUMP that a LIMIT cuts short. */
+    /** Pig never closes the reader of a DUMP that a LIMIT cuts short, or of a merge join's right side. */
     @Override
     @SuppressWarnings({"deprecation", "removal"})
     protected void finalize() {

@@ -2,7 +2,6 @@ package org.pigkit.streams;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -26,9 +25,11 @@ import org.apache.pig.data.Tuple;
 /** Lists a LOAD's files, and shares them out so that one worker reads all of a task's. */
 public final class Splits extends FileInputFormat<Void, Tuple> {
     // What pigkit/streams/inputs.py unpacks.
-    private static final Pattern PACKED = Pattern.compile("(?i)\\.(tar|tgz|gz|bz2)$");
+    private static final Pattern PACKED = Pattern.compile("(?i)\\.(tar|tgz|gz|bz2|deflate)$");
     // A local disk has no blocks to stay near, and each task costs the start of a worker.
     private static final long LOCAL_SPLIT = 128L << 20;
+    // A task fails if it skips too much of its input, so a few bad records must not be all that it gets.
+    private static final long LEAST_SHARE_WHEN_SKIPPING = 8L << 20;
 
     private final LoadPlan plan;
     private CompressionCodecFactory codecs;
@@ -40,7 +41,7 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
 
     @Override
     public RecordReader<Void, Tuple> createRecordReader(InputSplit split, TaskAttemptContext context) {
-        return new RowReader(plan, this);
+        return new RowReader(plan);
     }
 
     @Override
@@ -50,24 +51,29 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
         FileSystem files = first.getFileSystem(conf);
         leastSplit = "file".equals(files.getUri().getScheme()) ? LOCAL_SPLIT : 0;
         long limit = conf.getLong("pig.maxCombinedSplitSize", 0);
-        if (conf.getBoolean("pig.noSplitCombination", false)) {
+        // A merge join numbers the splits in one job and reads them in another, which has this setting on.
+        if (plan.isRightOfMergeJoin() || conf.getBoolean("pig.noSplitCombination", false)) {
             limit = 0;
         } else if (limit == 0) {
             limit = Math.max(leastSplit, files.getDefaultBlockSize(first));
         }
 
+        List<InputSplit> all = super.getSplits(job);
+        long least = plan.limitsSkipping() ? LEAST_SHARE_WHEN_SKIPPING : 0;
+        long left = all.stream().mapToLong(piece -> ((FileSplit) piece).getLength()).sum();
         List<InputSplit> shares = new ArrayList<>();
         List<FileSplit> pieces = new ArrayList<>();
         long size = 0;
-        for (InputSplit each : super.getSplits(job)) {
+        for (InputSplit each : all) {
             FileSplit piece = (FileSplit) each;
-            if (!pieces.isEmpty() && size + piece.getLength() > limit) {
+            if (!pieces.isEmpty() && size + piece.getLength() > limit && Math.min(size, left) >= least) {
                 shares.add(share(pieces));
                 pieces.clear();
                 size = 0;
             }
             pieces.add(piece);
             size += piece.getLength();
+            left -= piece.getLength();
         }
         if (!pieces.isEmpty()) {
             shares.add(share(pieces));
@@ -91,54 +97,30 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
 
     @Override
     protected boolean isSplitable(JobContext job, Path file) {
-        return plan.splits() && !PACKED.matcher(file.getName()).find() && codecs(job).getCodec(file) == null;
-    }
-
-    CompressionCodecFactory codecs(JobContext job) {
         if (codecs == null) {
             codecs = new CompressionCodecFactory(job.getConfiguration());
         }
-        return codecs;
+        return plan.splits() && !PACKED.matcher(file.getName()).find() && codecs.getCodec(file) == null;
     }
 
-    /** FileInputFormat's own listing runs `ls` for each local file, to learn its permissions. */
     @Override
     protected List<FileStatus> listStatus(JobContext job) throws IOException {
         Path[] patterns = getInputPaths(job);
         TokenCache.obtainTokensForNamenodes(job.getCredentials(), patterns, job.getConfiguration());
         List<FileStatus> found = new ArrayList<>();
         for (Path pattern : patterns) {
-            FileSystem files = pattern.getFileSystem(job.getConfiguration());
-            FileStatus[] matches = files.globStatus(pattern);
-            if (matches == null || matches.length == 0) {
-                String problem = matches == null ? "Input path does not exist: " + pattern
-                    : "Input Pattern " + pattern + " matches 0 files";
+            List<FileStatus> matches = InputFiles.matching(pattern, job.getConfiguration(), plan.entersDotFolders());
+            if (matches == null) {
+                String problem = InputFiles.isGlob(pattern.toUri().getPath())
+                    ? "Input Pattern " + pattern + " matches 0 files" : "Input path does not exist: " + pattern;
                 throw new InvalidInputException(Collections.singletonList(new IOException(problem)));
             }
-            boolean isNamed = matches.length == 1 && matches[0].getPath().getName().equals(pattern.getName());
-            collect(files, matches, isNamed, found);
+            found.addAll(matches);
         }
-        List<?> filter = plan.filter();
+        PartitionFilter filter = plan.filter();
         if (filter != null) {
-            found.removeIf(file -> !Partitions.mayMatch(filter, file.getPath(), plan.partitions(), plan.isDeclared()));
+            found.removeIf(file -> !filter.mayMatch(file.getPath()));
         }
         return found;
-    }
-
-    private void collect(FileSystem files, FileStatus[] entries, boolean isNamed, List<FileStatus> found)
-            throws IOException {
-        Arrays.sort(entries);
-        for (FileStatus entry : entries) {
-            String name = entry.getPath().getName();
-            boolean showsDot = entry.isDirectory() && plan.entersDotFolders();
-            if (!isNamed && (name.startsWith("_") || (name.startsWith(".") && !showsDot))) {
-                continue;
-            }
-            if (entry.isDirectory()) {
-                collect(files, files.listStatus(entry.getPath()), false, found);
-            } else {
-                found.add(entry);
-            }
-        }
     }
 }

@@ -13,7 +13,7 @@ public final class StreamCall {
     private static final String PYTHON = "pigkit.python";
     private static final String LAUNCHER_PYTHON = "pigkit.python.launcher";
 
-    public final String file;
+    private final String file;
     private final String role;
     private final List<String> arguments;
 
@@ -23,14 +23,26 @@ public final class StreamCall {
         this.arguments = new ArrayList<>(Arrays.asList(arguments));
     }
 
+    /** Sends input to a worker that has asked for it. */
+    public interface InputSender {
+        void sendTo(Worker worker) throws IOException;
+    }
+
     /** Has Python check the call while Pig plans the job, and gives what it says of the function. */
-    public Map<?, ?> describe(Configuration conf, Map<String, Object> details) throws IOException {
+    public Map<?, ?> describe(Configuration conf, Map<String, Object> details, InputSender input) throws IOException {
         try (Worker worker = start("describe", conf.get(LAUNCHER_PYTHON, python(conf)), details)) {
-            worker.receive();
+            while (worker.receive() == Worker.FILE) {
+                input.sendTo(worker);
+            }
             Map<?, ?> description = (Map<?, ?>) worker.value().read(null);
             worker.receive();
             return description;
         }
+    }
+
+    @Override
+    public String toString() {
+        return role + arguments;
     }
 
     public Worker start(Configuration conf, Map<String, Object> details) throws IOException {

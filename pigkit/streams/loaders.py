@@ -1,0 +1,36 @@
+"""The `@loader` decorator."""
+
+from __future__ import annotations
+
+from pigkit.streams import standalone
+from pigkit.streams.definitions import LoaderDefinition
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Any
+
+    from pigkit.streams.definitions import Function, InferSchema, Schema, Split
+
+
+def loader(
+    schema: Schema = None, *, split: Split = True, dot_folders: bool = False, infer_schema: InferSchema = None
+) -> Callable[[Function], Loader]:
+    """Makes a generator of rows from a `Source` into a loader for `org.pigkit.Loader`.
+
+    With no `schema`, the AS clause gives the columns. With neither, `infer_schema(source, **options)`
+    is asked for the schema of each input in turn, until it gives one. `split=False` asks for whole files.
+    `schema` and `split` may be functions of the options. `dot_folders` enters folders such as `.Sent` too.
+    """
+    return lambda function: Loader(function, schema, split, dot_folders, infer_schema)
+
+
+class Loader(LoaderDefinition):
+    def rows(self, data: str | os.PathLike[str] | bytes, **options: Any) -> Iterator[dict[str, Any]]:
+        """Reads a local file, a folder or some bytes with no Pig, and gives a dict for each row."""
+        return standalone.read_rows(self, data, options)
+
+    def main(self, arguments: Sequence[str] | None = None) -> None:
+        """Runs as a program: under STREAM, as a Hadoop Streaming mapper, or in a shell pipe."""
+        standalone.main(self, arguments)
