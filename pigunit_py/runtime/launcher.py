@@ -6,7 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,7 @@ class Launcher(Jvm):
         """All but pigkit.jar, which `start` adds."""
         return modes.class_path(self.mode, self.java_version())
 
+    @contextlib.contextmanager
     def start(
         self,
         main_class: str,
@@ -58,21 +59,22 @@ class Launcher(Jvm):
         temporary: Path | None = None,
         library_folder: Path | None = None,
         **options: Any,
-    ) -> contextlib.AbstractContextManager["subprocess.Popen[bytes]"]:
+    ) -> Iterator["subprocess.Popen[bytes]"]:
         """As `Jvm.start`, with the user's options for Java, and with pigkit.jar last on the class path.
 
         Pig finds the class behind `USING python3` only there, and never in a registered jar. If $PIGKIT
         names an export, pass it as `library_folder`, so that its Python files meet its own classes.
         """
         jar = (library_folder or library.build()).absolute() / library.JAR
-        return super().start(
+        with super().start(
             main_class,
             arguments,
             java_options=[*self._temporary_options(temporary), *java_options, *settings.java_options()],
             class_path_last=[jar],
             temporary=temporary,
             **options,
-        )
+        ) as process:
+            yield process
 
     def _temporary_options(self, folder: Path | None) -> list[str]:
         if folder is None or modes.on_cluster(self.mode):  # there, these folders are not on this machine

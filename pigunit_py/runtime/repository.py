@@ -8,7 +8,8 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 import requests
 from jgo.constants import MAVEN_CENTRAL_URL
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
 
 from pigunit_py import settings
 from pigunit_py.errors import PigkitError
@@ -87,7 +88,7 @@ class Repository:
             raise PigkitError(f"{answer}.\n{self._advice}")
 
 
-def _split(url: str) -> tuple[str, tuple[bytes, bytes] | None]:
+def _split(url: str) -> tuple[str, tuple[str, str] | None]:
     """The address without its `name:password@`, and those two."""
     if url.startswith(("file:///", "file://localhost/")):
         return url.rstrip("/"), None
@@ -102,8 +103,9 @@ def _split(url: str) -> tuple[str, tuple[bytes, bytes] | None]:
             "PIGKIT_MAVEN_MIRROR holds several @, and it is unclear which ends the password. "
             "Write the others as %40."
         )
-    name, _, password = credentials.partition(":")
-    return scheme + address.rstrip("/"), (unquote_to_bytes(name), unquote_to_bytes(password))
+    # requests sends them as Latin-1, so this way the server gets the bytes of their UTF-8.
+    name, _, password = (unquote_to_bytes(each).decode("latin-1") for each in credentials.partition(":"))
+    return scheme + address.rstrip("/"), (name, password)
 
 
 def _root_cause(error: BaseException) -> str:
