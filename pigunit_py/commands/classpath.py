@@ -15,5 +15,5 @@ def command(coordinates: tuple[str, ...]) -> None:
     Each jar that you name is downloaded, without the jars that it depends on, and added at the end.
     """
     named = [jars.from_maven(coordinate) for coordinate in coordinates]
-    entries = [*launcher.Launcher().class_path(), library.build() / library.JAR, *named]
+    entries = [*launcher.Launcher().class_path(), library.build() / library.LAUNCH_JAR, *named]
     click.echo(os.pathsep.join(map(str, entries)))

@@ -26,8 +26,8 @@ _QUIET = ["-Xlog:disable", "-Xlog:all=error:stderr"]  # the JVM would put its re
 def java_options(pig: Jvm, class_path_first: Sequence[Path], temporary: Path) -> Iterator[list[str]]:
     """Options for a JVM that is started, and has ended, within the block.
 
-    The archive holds nothing of pigkit.jar. Java accepts more jars at the end of the class path, so one
-    archive serves every version of the library.
+    The archive holds nothing of the library. Java accepts more jars at the end of the class path, so one
+    archive serves every version of it.
     """
     class_path = [*class_path_first, *pig.class_path()]
     if pig.java_version() < 17 or not all(map(Path.is_file, class_path)):  # Java archives no folder

@@ -46,7 +46,8 @@ def _contents() -> dict[str, bytes]:
         for name, content in files.items()
         if name.startswith("loaders/") and b".main()" in content  # a storer alone is no program
     }
-    return files | programs | {library.JAR: (library.build() / library.JAR).read_bytes()}
+    jars = {name: (library.build() / name).read_bytes() for name in (library.JAR, library.LAUNCH_JAR)}
+    return files | programs | jars
 
 
 def _zip_application(files: Mapping[str, bytes]) -> bytes:

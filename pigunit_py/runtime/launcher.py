@@ -46,7 +46,7 @@ class Launcher(Jvm):
         return [*command, *(f"-D{key}={value}" for key, value in properties.items())]
 
     def class_path(self) -> list[Path]:
-        """All but pigkit.jar, which `start` adds."""
+        """All but the library's launch.jar, which `start` adds."""
         return modes.class_path(self.mode, self.java_version())
 
     @contextlib.contextmanager
@@ -56,21 +56,22 @@ class Launcher(Jvm):
         arguments: Sequence[str],
         *,
         java_options: Sequence[str] = (),
+        reads: Sequence[Path] = (),
         temporary: Path | None = None,
         library_folder: Path | None = None,
         **options: Any,
     ) -> Iterator["subprocess.Popen[bytes]"]:
-        """As `Jvm.start`, with the user's options for Java, and with pigkit.jar last on the class path.
+        """As `Jvm.start`, with the user's options for Java, and with launch.jar last on the class path.
 
-        Pig finds the class behind `USING python3` only there, and never in a registered jar. If $PIGKIT
-        names an export, pass it as `library_folder`, so that its Python files meet its own classes.
+        If $PIGKIT names an export, pass it as `library_folder`: `USING python3` then uses that export.
         """
-        jar = (library_folder or library.build()).absolute() / library.JAR
+        folder = (library_folder or library.build()).absolute()
         with super().start(
             main_class,
             arguments,
             java_options=[*self._temporary_options(temporary), *java_options, *settings.java_options()],
-            class_path_last=[jar],
+            class_path_last=[folder / library.LAUNCH_JAR],
+            reads=[folder, *reads],
             temporary=temporary,
             **options,
         ) as process:

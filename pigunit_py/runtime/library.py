@@ -9,9 +9,12 @@ from pathlib import Path
 from pigunit_py.runtime import bundled, cache, compiler, stack
 from pigunit_py.runtime.sources import DATA, PACKAGES
 
-__all__ = ["DATA", "JAR", "build", "sources"]
+__all__ = ["DATA", "JAR", "LAUNCH_JAR", "build", "sources"]
 
 JAR = "pigkit.jar"
+# Pig finds the class behind `USING python3` only on the class path that it starts with. This jar holds just
+# that class. With all of pigkit.jar there, a script that lacks its REGISTER would run here and nowhere else.
+LAUNCH_JAR = "launch.jar"
 # The zip field that gives a time in UTC. The plain one would be read in the local zone.
 _EXACT_TIME = struct.pack("<HHBi", 0x5455, 5, 1, compiler.SOURCE_TIME)
 # Jython refuses this line, and every module that is for Python 3 alone has it.
@@ -31,15 +34,14 @@ def build() -> Path:
         python = {name: source for name, source in files.items() if name.endswith(".py")}
         compiled = compiler.jython_classes(_for_jython(python))
         with zipfile.ZipFile(folder / JAR, "w", zipfile.ZIP_DEFLATED) as jar:
-            for name, source in (_files_in(classes, ".") | python | compiled).items():
-                entry = zipfile.ZipInfo(name)
-                entry.extra = _EXACT_TIME
-                jar.writestr(entry, source.read_bytes(), zipfile.ZIP_DEFLATED)
+            _add(jar, _files_in(classes, ".") | python | compiled)
             bundled.copy_into(jar)
+        with zipfile.ZipFile(folder / LAUNCH_JAR, "w") as jar:
+            _add(jar, {file.name: file for file in sorted(classes.glob("*.class"))})
 
     contents: list[str | bytes] = [
         classes.name,
-        _EXACT_TIME,
+        Path(__file__).read_bytes(),
         *files,
         *(source.read_bytes() for source in files.values()),
     ]
@@ -53,6 +55,13 @@ def sources() -> dict[str, Path]:
     for folder in ("udfs", "loaders", "scripts"):
         files |= _files_in(DATA, folder)
     return files
+
+
+def _add(jar: zipfile.ZipFile, files: dict[str, Path]) -> None:
+    for name, source in files.items():
+        entry = zipfile.ZipInfo(name)
+        entry.extra = _EXACT_TIME
+        jar.writestr(entry, source.read_bytes(), zipfile.ZIP_DEFLATED)
 
 
 def _for_jython(python: dict[str, Path]) -> dict[str, Path]:

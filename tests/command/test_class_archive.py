@@ -41,7 +41,7 @@ def test_the_first_job_leaves_an_archive_that_serves_any_library(tmp_path, monke
         time.sleep(0.1)
     (built,) = kept("*.jsa")
 
-    (tmp_path / "pigkit.jar").write_bytes((library_folder / "pigkit.jar").read_bytes())
+    (tmp_path / "launch.jar").write_bytes((library_folder / "launch.jar").read_bytes())
     assert run(job, tmp_path, "-Xlog:class+load:file=loaded") == "(a)\n(b)\n"
     assert "org.apache.pig.PigServer source: shared objects file" in (tmp_path / "loaded").read_text()
 

@@ -103,7 +103,7 @@ def test_the_image_alone_takes_the_variables_of_apaches_launcher(docker, tmp_pat
     *options, class_path, _main, _p, _value = subprocess.check_output(run, text=True).splitlines()
     assert options == ["-Xmx300m", "-Da=1", "-Db=2", "-cp"]
     assert class_path.startswith("/own/*:/conf:/opt/pig/lib/pig-")
-    assert class_path.endswith(".jar:library/pigkit.jar")
+    assert class_path.endswith(".jar:library/launch.jar")
 
 
 def test_grunt_runs_what_is_typed(project):

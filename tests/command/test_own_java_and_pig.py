@@ -119,7 +119,7 @@ def test_a_setting_that_cannot_be_used_is_named(monkeypatch, name, value, read):
 def test_a_java_function_compiles_against_the_printed_class_path(project, pig):
     done = project.pigkit("classpath", "org.apache.pig:piggybank:0.17.0")
     entries = done.stdout.strip().split(os.pathsep)
-    assert entries[-2] == str(library.build() / "pigkit.jar"), done.stderr
+    assert entries[-2] == str(library.build() / "launch.jar"), done.stderr
     source = """
         public class Shout extends org.apache.pig.EvalFunc<String> {
             public String exec(org.apache.pig.data.Tuple row) throws java.io.IOException {
