@@ -36,7 +36,7 @@ def listed(values: Any) -> list[Any]:
     """The items of any iterable. Those of an array may still need `plain`."""
     # For times, tolist() would give numbers of nanoseconds.
     is_simple = getattr(getattr(values, "dtype", None), "kind", "M") in "biufOUS"
-    return values.tolist() if is_simple and values.ndim else list(values)  # type: ignore[no-any-return]
+    return values.tolist() if is_simple and values.ndim else list(values)
 
 
 def _scalar(value: Any) -> Any:

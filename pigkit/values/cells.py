@@ -12,7 +12,7 @@ from pigkit.values.json_writing import json_writer
 from pigkit.values.names import folded
 from pigkit.values.pig_text import OPENERS, read_nested, to_bytes
 from pigkit.values.policies import Loaded
-from pigkit.values.scalars import SCALARS, Written
+from pigkit.values.scalars import NUMBERS, SCALARS, Written
 from pigkit.values.times import parse_datetime
 
 TYPE_CHECKING = False
@@ -39,7 +39,7 @@ class FileData(Loaded):
             return parse_datetime(value, date_order)
 
         self.scalars = {
-            **{kind: _number(kind) for kind in [*_QUICK_READERS, "bigdecimal"]},
+            **{kind: _number(kind) for kind in NUMBERS},
             "boolean": SCALARS["boolean"],
             "chararray": _as_written,
             "bytearray": lambda value: to_bytes(_as_written(value)),

@@ -68,9 +68,8 @@ class Converter(object):
     def misfit(self, value, why):
         # type: (Any, Any) -> Misfit
         declared = "a Pig value" if self.type == "any" else str(Field(None, self.type, self.field.fields))
-        place = "field '%s'" % self.path if self.path else "its result"
-        words = {"owner": self.owner, "path": self.path, "place": place, "value": shown(value), "why": why}
-        return self.policy.error(value, self.policy.message % dict(words, type=self.type, declared=declared))
+        words = {"path": self.path, "declared": declared, "value": shown(value), "why": why}
+        return self.policy.misfit(self, value, words)
 
     def column(self, values):
         # type: (Any) -> List[Any]
@@ -184,8 +183,9 @@ class Converter(object):
             value = self._container(value)
             if value is None:
                 return None
-            is_named = value.__class__ is not list and self.parts and hasattr(value, "keys")
-            value = tuple(self._by_name(value) if is_named else self._items(value))
+            if value.__class__ is not list and self.parts and hasattr(value, "keys"):
+                value = [None if key is None else value[key] for key in self._keys_for(value)]
+            value = tuple(value if value.__class__ is list else self._items(value))
         exact_classes, index = self._exact_classes, 0
         if not exact_classes:
             return tuple(map(self._any, value))
@@ -197,8 +197,8 @@ class Converter(object):
             index += 1  # noqa: SIM113  # Jython's enumerate costs more than the check
         return value
 
-    def _by_name(self, entries):
-        # type: (Any) -> List[Any]
+    def _keys_for(self, entries):
+        # type: (Any) -> Any
         keys = tuple(entries)
         if keys not in self._made:
             if len(self._made) > _MAX_SHAPES:
@@ -207,7 +207,7 @@ class Converter(object):
                 self._made[keys] = self.policy.keys_for(self.field.fields, keys)
             except ValueError as error:
                 raise self.misfit(entries, error)
-        return [None if key is None else entries[key] for key in self._made[keys]]
+        return self._made[keys]
 
     def _bag(self, value):
         # type: (Any) -> Any
@@ -237,24 +237,34 @@ class Converter(object):
         if isinstance(value, (tuple, list)):
             if lone not in ("bag", "tuple"):
                 return self._tuple(value)
-            may_be_row = len(value) == 1 and (lone == "tuple" or self.policy.lists_are_rows)
-        elif self.parts and hasattr(value, "keys"):
-            if lone not in ("map", "tuple") and not (lone == "bytearray" and self.policy.untyped_nests):
-                return self._tuple(value)
-            may_be_row = lone == "tuple" or (self.policy.lists_are_rows and len(value) == 1)
+            if len(value) == 1 and (lone == "tuple" or self.policy.lists_are_rows):
+                return self._row_or_bare(value)
+        elif self.parts and hasattr(value, "keys") and not self._is_bare_dict(value, lone):
+            return self._tuple(value)
         elif self.parts and not lone:
             raise self.misfit(value, "it has 1 fields, not %d" % len(self.parts))
-        else:
-            may_be_row = False
-        # A list or a dict may be the row, or the value of its only field. The row has the first claim.
-        if may_be_row:
-            try:
-                row = self._tuple(value)
-                if isinstance(value, (tuple, list)) or self._made[tuple(value)] != [None]:
-                    return row
-            except Misfit:
-                pass
         return self._tuple((value,))
+
+    def _row_or_bare(self, items):
+        # type: (Any) -> Any
+        """A list of one item may be the row, or the bag or tuple in the row's only field."""
+        try:
+            return self._tuple(items)
+        except Misfit as error:
+            try:
+                return self._tuple((items,))
+            except Misfit:
+                raise error
+
+    def _is_bare_dict(self, entries, lone):
+        # type: (Any, Optional[str]) -> bool
+        """Whether a dict is the value of the row's only field, rather than the row by its fields' names."""
+        if lone == "tuple" or (lone == "map" and self.policy.lists_are_rows and len(entries) == 1):
+            try:
+                return self._keys_for(entries)[0] is None
+            except Misfit:
+                return True
+        return lone == "map" or (lone == "bytearray" and self.policy.untyped_nests)
 
     def _map(self, value):
         # type: (Any) -> Any

@@ -6,6 +6,7 @@ import codecs
 import json
 import re
 
+from pigkit.values import Misfit
 from pigkit.values.scalars import SCALARS, Written
 
 TYPE_CHECKING = False
@@ -38,13 +39,15 @@ _DECODERS = {False: _decoder(False), True: _decoder(True)}
 
 
 def read_json(text: str, unique_keys: bool = False) -> Any:
-    """Raises ValueError. Where a key comes twice, the last one counts, unless `unique_keys` refuses that."""
+    """Raises Misfit. Where a key comes twice, the last one counts, unless `unique_keys` refuses that."""
     try:
         return _DECODERS[unique_keys].decode(text)
     except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON at character {error.colno}: {error.msg}") from None
+        raise Misfit(f"not JSON at character {error.colno}: {error.msg}") from None
+    except ValueError as error:
+        raise Misfit(str(error)) from None
     except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
+        raise Misfit("the JSON is nested too deeply") from None
 
 
 def array_items(chunks: Iterable[bytes], unique_keys: bool = False) -> Iterator[tuple[int, int, Any]]:

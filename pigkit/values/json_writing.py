@@ -18,24 +18,26 @@ if TYPE_CHECKING:
     from pigkit.schema import Field
     from pigkit.values.pig_text import Columns
 
+    KeysOf = Callable[[Any], list[str]]
+
 
 def json_writer(field: Field = UNTYPED, space: str = "") -> Callable[[Any], str]:
     """Writes one value of the field. `space` follows each comma and colon."""
-    write = _writer(field, space)
+    write = _writer(field, space, column_names)
     return lambda value: _encodable(write(value))
 
 
 def json_lines(
-    fields: Sequence[Field], names: Sequence[str] = (), space: str = ""
+    fields: Sequence[Field], space: str = "", keys_of: KeysOf = column_names
 ) -> Callable[[Columns], str]:
-    """Writes columns as an object a row. `names` replaces the usual keys."""
-    template = _object_template(names or column_names(fields), space) + "\n"
+    """Writes columns as an object a row. `keys_of` names the fields of a row or tuple."""
+    template = _object_template(keys_of(fields), space) + "\n"
 
     def texts(values: Sequence[Any], field: Field) -> list[str]:
         if is_text(values):
             return ["null" if value is None else encode_basestring(value) for value in values]
         numbers = field.type != "biginteger" and number_texts(values, "null", as_python=True)
-        return numbers or list(map(_writer(field, space), values))
+        return numbers or list(map(_writer(field, space, keys_of), values))
 
     return lambda columns: _encodable("".join(map(template.__mod__, zip(*map(texts, columns, fields)))))
 
@@ -58,15 +60,13 @@ def _object_template(names: Sequence[str], space: str) -> str:
     return "{" + f",{space}".join(f"{key}:{space}%s" for key in keys) + "}"
 
 
-def _writer(field: Field, space: str) -> Callable[[Any], str]:
+def _writer(field: Field, space: str, keys_of: KeysOf) -> Callable[[Any], str]:
     """A value may not be of its declared type, since Pig trusts functions. Its own type then decides."""
-    inside, join = [_writer(inner, space) for inner in field.fields], f",{space}".join
+    inside, join = [_writer(inner, space, keys_of) for inner in field.fields], f",{space}".join
     # TOTUPLE(start.x, end.x) names both fields x, and an object would keep only one.
     is_named = inside and len({inner.name for inner in field.fields if inner.name}) == len(inside)
-    row = (
-        _object_template(column_names(field.fields), space) if is_named else f"[{join(['%s'] * len(inside))}]"
-    )
-    by_key = {key: _writer(inner, space) for key, inner in getattr(field, "by_key", {}).items()}
+    row = _object_template(keys_of(field.fields), space) if is_named else f"[{join(['%s'] * len(inside))}]"
+    by_key = {key: _writer(inner, space, keys_of) for key, inner in getattr(field, "by_key", {}).items()}
 
     def write(value: Any) -> str:
         if isinstance(value, str):
@@ -89,5 +89,5 @@ def _writer(field: Field, space: str) -> Callable[[Any], str]:
         is_number = isinstance(value, int) and field.type != "biginteger"
         return scalar_text(value) if is_number else encode_basestring(scalar_text(value))
 
-    untyped = _writer(UNTYPED, space) if inside else write
+    untyped = _writer(UNTYPED, space, keys_of) if inside else write
     return write

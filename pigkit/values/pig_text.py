@@ -89,13 +89,17 @@ def pig_lines(fields: Sequence[Field]) -> Callable[[Columns], str]:
 def read_nested(text: str, field: Field, read_scalar: ReadScalar) -> Any:
     """A tuple, bag or map. Raises ValueError."""
     parser = _Parser(text, read_scalar)
-    return parser.last(parser.value(field, ""))
+    value = parser.value(field, "")
+    parser.finish()
+    return value
 
 
-def read_commas(line: str, fields: Sequence[Field], read_scalar: ReadScalar) -> Any:
+def read_commas(line: str, fields: Sequence[Field], read_scalar: ReadScalar) -> tuple[Any, ...]:
     """A row whose cells are separated by commas, as the insides of its bags and tuples are too."""
     parser = _Parser(line, read_scalar)
-    return parser.last(parser.fields(fields, ""))
+    row = parser.fields(fields, "")
+    parser.finish()
+    return row
 
 
 class _Parser:
@@ -125,10 +129,9 @@ class _Parser:
             values.append(self.value(UNTYPED, closer))
         return tuple(values)
 
-    def last(self, value: Any) -> Any:
+    def finish(self) -> None:
         if self.at < len(self.text):
             raise ValueError(f"expected the end at character {self.at + 1}")
-        return value
 
     def _tuple(self, field: Field) -> tuple[Any, ...]:
         self._expect("(")

@@ -1,7 +1,7 @@
 """The rules in which a Converter's callers differ. docs/values.md sets them side by side.
 
 RESULT and LOADED are for values that Python code made. `cells.FileData` is for what a file holds,
-and `pigunit_py.rows.typed.FIXTURE` for the rows of a test.
+and `pigunit_py.rows.typed.Fixture` for the rows of a test.
 """
 
 from __future__ import absolute_import
@@ -31,7 +31,6 @@ class Policy(object):
     lists_are_rows = False  # as in JSON, which has no tuples
     untyped_nests = True  # whether a bytearray, which to Pig also means "unknown", may be a tuple, bag or map
     nan_is_a_value_of = ("float", "double")  # type: Sequence[str]
-    message = "%(owner)s: %(place)s must be %(declared)s, but is %(value)s: %(why)s"
 
     def open_type(self, value):
         # type: (Any) -> str
@@ -52,9 +51,12 @@ class Policy(object):
         """The tuple, bag or map that text stands for. Text that is handed back is refused."""
         return text
 
-    def error(self, value, message):
-        # type: (Any, str) -> Misfit
-        return Misfit(message)
+    def misfit(self, converter, value, words):
+        # type: (Any, Any, Dict[str, Any]) -> Misfit
+        """The error for a value. `words` has its `path`, `declared` type, shown `value` and `why`."""
+        place = "field '%s'" % converter.path if converter.path else "its result"
+        problem = "must be %(declared)s, but is %(value)s: %(why)s" % words
+        return Misfit("%s: %s %s" % (converter.owner, place, problem))
 
 
 def _aware_datetime(value):
@@ -68,12 +70,15 @@ def _aware_datetime(value):
 
 
 class Loaded(Policy):
-    """A loader may change a value once it has yielded it, and no Python caller awaits a naive datetime."""
+    """For a loader's values: copied, as it may change one after yielding it, and with aware datetimes."""
 
     scalars = dict(SCALARS, datetime=_aware_datetime)  # noqa: RUF012
     copies = True
     untyped_nests = False
-    message = "%(path)s:%(type)s cannot hold %(value)s (%(why)s)"
+
+    def misfit(self, converter, value, words):
+        # type: (Any, Any, Dict[str, Any]) -> Misfit
+        return Misfit("%(path)s:%(type)s cannot hold %(value)s (%(why)s)" % dict(words, type=converter.type))
 
 
 RESULT, LOADED = Policy(), Loaded()

@@ -12,6 +12,7 @@ if MYPY:
     from typing import Any, Callable, Dict, Tuple  # noqa: F401
 
 WHOLE_NUMBERS = ("int", "long", "biginteger")
+NUMBERS = WHOLE_NUMBERS + ("float", "double", "bigdecimal")
 MAX_DIGITS = 10000  # of a whole number in text; the time to read one grows with their square
 
 _FLOAT_LIMIT = 2.0**128 - 2.0**103  # the least number that rounds to an infinite float

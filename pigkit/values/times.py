@@ -24,12 +24,12 @@ _MONTH_NUMBERS["sept"] = 9
 _DAYS_BEFORE = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365)  # each month of a common year
 
 _CLOCK = (
-    r"(?:(?:t|,? +|_)(\d\d|\d(?!\d))(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)? ?([ap]m)?"
+    r"(?:(?:t|,? +|_)(\d\d|\d(?!\d))(?:(\d\d|:\d\d?)(\d\d|:\d\d?)?)?(?:[.,](\d+))? ?([ap]m)?"
     r" ?(?:(z|utc|gmt)|([+-])(\d\d)(?::?(\d\d)(?::?(\d\d))?)?)?)?$"
 )
 # Each has three groups, and a name that says what they hold. `re` compiles one when it is first needed.
 _FORMS = [
-    (name, date + _CLOCK)
+    (name, (date + _CLOCK).replace(r"\d", "[0-9]"))
     for name, date in [
         ("ymd", r"(\d{4})[-/.](\d\d?|[a-z]{3,9})[-/.](\d\d?)"),
         ("ymd", r"(\d{4})(\d\d)(\d\d)"),
@@ -130,7 +130,11 @@ def _clock(hour, minute, second, fraction, half, utc, sign, *offset):
     # type: (Any, Any, Any, Any, Any, Any, Any, *Any) -> Tuple[Any, ...]
     if hour is None:
         return 0, 0, 0, 0, None
-    hour, minute, second = int(hour), int(minute or 0), int(second or 0)
+    unit = 1 if second else 60 if minute else 3600  # a fraction is of the last one given
+    seconds, micros = divmod(int(fraction[:12].ljust(12, "0")) * unit // 10**6, 10**6) if fraction else (0, 0)
+    hour = int(hour)
+    minute, second = [int(part.lstrip(":")) if part else 0 for part in (minute, second)]
+    minute, second = minute + seconds // 60, second + seconds % 60
     if hour > (12 if half else 23) or minute > 59 or second > 59:
         raise ValueError("there is no such time of day")
     if half:
@@ -141,7 +145,7 @@ def _clock(hour, minute, second, fraction, half, utc, sign, *offset):
         if hours > 23 or minutes > 59 or seconds > 59:
             raise ValueError("there is no such offset from UTC")
         east = (hours * 3600 + minutes * 60 + seconds) * (-1 if sign == "-" else 1)
-    return hour, minute, second, int(fraction[:6].ljust(6, "0")) if fraction else 0, east
+    return hour, minute, second, int(micros), east
 
 
 def parse_millis(text, order=None):

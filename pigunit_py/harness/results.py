@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pigkit.values import Misfit
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import sorting
 from pigunit_py.harness.expectations import lossless, table_difference
@@ -17,9 +18,8 @@ from pigunit_py.rows import order, tables
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.names import column_names, positions
 from pigunit_py.rows.parts import data_sets
-from pigunit_py.rows.scalars import Misfit
 from pigunit_py.rows.stored import Stored, outside_output
-from pigunit_py.rows.values import NotAValue, row_converter
+from pigunit_py.rows.typed import NotAValue, row_converter
 from pigunit_py.script import failure
 
 

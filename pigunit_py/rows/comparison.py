@@ -11,7 +11,7 @@ from pigunit_py.rows import order as ordering
 from pigunit_py.rows.equality import Equality
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.names import column_names
-from pigunit_py.rows.values import row_converter
+from pigunit_py.rows.typed import row_converter
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from pigkit.values.pig_text import from_bytes, scalar_text, to_text
 from pigunit_py.model import Row
 from pigunit_py.rows.equality import ABSENT, Equality
-from pigunit_py.rows.scalars import from_bytes, scalar_text
-from pigunit_py.rows.text import to_text, unquoted
+from pigunit_py.rows.typed import unquoted
 
 ROWS_OF_A_KIND = 5
 CELL_WIDTH = 40

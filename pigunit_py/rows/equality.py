@@ -8,9 +8,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from pigkit.values.scalars import Single
 from pigunit_py.model import Row
 from pigunit_py.rows.pairing import pair_up
-from pigunit_py.rows.scalars import Single
 
 FLOAT_TOLERANCE = 1e-6
 DOUBLE_TOLERANCE = 1e-9

@@ -1,16 +1,16 @@
 """Completes a schema from values, where Pig does not know a type or a function did not keep to it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from pigkit.schema import Field
+from pigkit.schema import UNTYPED, Field, MixedMap
+from pigkit.values.arrays import plain
+from pigkit.values.scalars import RANGES, WHOLE_NUMBERS
 from pigunit_py.model import Schema
-from pigunit_py.rows.scalars import INTEGER_BITS, holds_integer
-
-UNTYPED = Field(None, "bytearray")
 
 # A subclass stands before its base.
 _TYPES: dict[type, str] = {
@@ -27,20 +27,6 @@ _TYPES: dict[type, str] = {
     dict: "map",
 }
 _ALSO_HOLDS = {"long": {"int"}, "biginteger": {"int"}, "float": {"double", "int"}, "double": {"int"}}
-
-
-class MixedMap(Field):
-    """A `map[]` whose keys hold values of different types."""
-
-    def __init__(self, name: str | None, by_key: dict[str, Field]) -> None:
-        super().__init__(name, "map")
-        self.by_key = by_key
-
-
-def map_value(field: Field, key: str) -> Field:
-    if isinstance(field, MixedMap):
-        return field.by_key.get(key, UNTYPED)
-    return field.fields[0] if field.fields else UNTYPED
 
 
 def infer(declared: Schema | None, rows: Sequence[Sequence[Any]], widen: bool = False) -> Schema:
@@ -60,19 +46,21 @@ def infer(declared: Schema | None, rows: Sequence[Sequence[Any]], widen: bool = 
 
 
 def _field(declared: Field, cells: Iterable[Any], widen: bool = False) -> Field:
+    cells = [cell if type(cell) in _TYPES else plain(cell, UNTYPED) for cell in cells if cell is not None]
     values = [cell for cell in cells if cell is not None]
     found = {_type_name(kind) for kind in set(map(type, values))}
     if not found:
         return declared
-    if widen and found == {"int", "double"}:
-        found = {"double"}
     name, type_name, inside = declared.name, declared.type, declared.fields
+    if widen and found == {"int", "double"}:
+        return Field(name, _holding_all(values))
     if found - {type_name} - _ALSO_HOLDS.get(type_name, set()):
         type_name, inside = found.pop() if len(found) == 1 else "bytearray", ()
-    if type_name in INTEGER_BITS:
-        ends = min(values), max(values)
-        wider = [type_name, "long", "biginteger"]
-        return Field(name, next(each for each in wider if all(holds_integer(each, end) for end in ends)))
+    if type_name in WHOLE_NUMBERS:
+        least, most = min(values), max(values)
+        wider = WHOLE_NUMBERS[WHOLE_NUMBERS.index(type_name) : -1]
+        fitting = (each for each in wider if RANGES[each][0] <= least and most <= RANGES[each][1])
+        return Field(name, next(fitting, "biginteger"))
     if type_name == "tuple":
         return Field(name, "tuple", infer(inside, values, widen))
     if type_name == "bag":
@@ -81,6 +69,15 @@ def _field(declared: Field, cells: Iterable[Any], widen: bool = False) -> Field:
     if type_name == "map":
         return _map_field(name, inside[0] if inside else UNTYPED, values)
     return Field(name, type_name)
+
+
+def _holding_all(numbers: list[Any]) -> str:
+    """A type that rounds none of these whole numbers and fractions."""
+    if all(abs(number) <= 2**53 for number in numbers if isinstance(number, int)):
+        return "double"
+    return (
+        "bigdecimal" if all(isinstance(each, int) or math.isfinite(each) for each in numbers) else "bytearray"
+    )
 
 
 def _map_field(name: str | None, declared: Field, maps: list[dict[str, Any]]) -> Field:

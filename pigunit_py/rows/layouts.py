@@ -3,15 +3,18 @@
 import re
 from pathlib import PurePosixPath
 
-from pigkit.schema import Field
+from pigkit.schema import SCALAR_TYPES
+from pigkit.values import Misfit
+from pigkit.values.csv_records import Reader
+from pigkit.values.json_reading import read_json
+from pigkit.values.pig_text import from_bytes, read_commas, to_text
 from pigunit_py.model import Row, Schema, Store
 from pigunit_py.rows.names import positions, without_counts
-from pigunit_py.rows.scalars import READERS, Misfit, from_bytes
-from pigunit_py.rows.tables import cells_reader, split_lines
-from pigunit_py.rows.text import read_commas, to_text, unquoted
-from pigunit_py.rows.values import read_json, row_converter
+from pigunit_py.rows.tables import split_lines
+from pigunit_py.rows.typed import Fixture, cells_reader, row_converter
 
 PIG_STORAGE = "org.apache.pig.builtin.PigStorage"
+_EXPECTED = Fixture(is_expected=True)
 
 
 class Delimited:
@@ -20,8 +23,8 @@ class Delimited:
     def __init__(self, schema: Schema = (), delimiter: str = "\t") -> None:
         self.schema = schema
         self.delimiter = delimiter
-        self._read = cells_reader(schema)
-        self._nests_commas = delimiter == "," and any(field.type not in READERS for field in schema)
+        self._read = cells_reader(schema, is_expected=True)
+        self._nests_commas = delimiter == "," and any(field.type not in SCALAR_TYPES for field in schema)
 
     def records(self, text: str) -> list[str]:
         return split_lines(text)
@@ -35,36 +38,28 @@ class Delimited:
 
     def row(self, record: str) -> Row:
         """Raises Misfit."""
-        if self._nests_commas:
-            return read_commas(record, self.schema)
-        return self._read(self._all_cells(record.split(self.delimiter)))
+        if not self._nests_commas:
+            return self._row([cell or None for cell in record.split(self.delimiter)])
+        try:
+            return read_commas(record, self.schema, _EXPECTED.from_text)
+        except ValueError as error:
+            raise Misfit(str(error)) from None
 
-    def _all_cells(self, cells: list[str]) -> list[str]:
+    def _row(self, cells: list[str | None]) -> Row:
         if self.schema and len(cells) != len(self.schema):
             raise Misfit(
                 f"expected {len(self.schema)} cells parted by {self.delimiter!r}, found {len(cells)}"
             )
-        return cells
+        return self._read(cells)
 
 
 class _Csv(Delimited):
-    """Unlike Python's `csv`, this tells a null from a quoted empty string."""
-
-    _RECORD = re.compile(r'((?:"[^"]*"|[^\n])*+)\n')
-
-    def __init__(self, schema: Schema, delimiter: str) -> None:
-        # Storers differ in how they write nested values, so those stay text.
-        flat = tuple(each if each.type in READERS else Field(each.name, "chararray") for each in schema)
-        super().__init__(flat, delimiter)
-        mark = re.escape(delimiter)
-        self._cell = re.compile(f'("(?:[^"]|"")*+"|[^{mark}]*){mark}')
-
     def records(self, text: str) -> list[str]:
-        return self._RECORD.findall(text.removesuffix("\n") + "\n") if text else []
+        return [record.raw.removesuffix("\n") for record in Reader(self.delimiter).records(text)]
 
     def is_header(self, record: str) -> bool:
         try:
-            return positions(self.schema, map(unquoted, self._cells(record))) == list(range(len(self.schema)))
+            return positions(self.schema, map(str, self._cells(record))) == list(range(len(self.schema)))
         except Misfit:
             return False
 
@@ -72,15 +67,13 @@ class _Csv(Delimited):
         return False
 
     def row(self, record: str) -> Row:
-        cells = self._all_cells(self._cells(record))
-        row = self._read(list(map(unquoted, cells)))
-        return tuple(self._empty(index) if cell == '""' else row[index] for index, cell in enumerate(cells))
+        return self._row(self._cells(record))
 
-    def _empty(self, index: int) -> object:
-        return READERS[self.schema[index].type if self.schema else "bytearray"]("")
-
-    def _cells(self, record: str) -> list[str]:
-        return self._cell.findall(record + self.delimiter)
+    def _cells(self, text: str) -> list[str | None]:
+        record = next(Reader(self.delimiter).records(text + "\n"))
+        if record.problem:
+            raise Misfit(record.problem)
+        return record.texts
 
 
 class _Json(Delimited):
@@ -94,7 +87,7 @@ class _Json(Delimited):
 
     def row(self, record: str) -> Row:
         """The first record read, which is a stored one, shows how the storer spells the keys."""
-        entries = read_json(record)
+        entries = read_json(record, unique_keys=True)
         if not isinstance(entries, dict):
             raise Misfit("expected a JSON object")
         keys = set(map(without_counts, entries))

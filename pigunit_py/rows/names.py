@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from pigkit.values import Misfit
 from pigunit_py.errors import suggestion
 from pigunit_py.model import Schema
-from pigunit_py.rows.scalars import Misfit
 
 # Pig names a function's result after its class and a running count: `org.apache.pig.builtin.totuple_a_17`.
 _MADE_UP = re.compile(r"\w+(?:\.\w+)+")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pigkit.schema import Field
+from pigkit.values import Misfit
+from pigkit.values.pig_text import from_bytes, to_bytes
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Order, Relation, Result, Row, Schema, Store
 from pigunit_py.rows import layouts
@@ -12,7 +14,6 @@ from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.equality import ABSENT
 from pigunit_py.rows.names import without_counts
 from pigunit_py.rows.parts import open_part
-from pigunit_py.rows.scalars import Misfit, from_bytes, to_bytes
 
 _OTHER_CODECS = (".snappy", ".lz4", ".lzo", ".zst")
 _BOM = "\ufeff"

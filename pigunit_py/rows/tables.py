@@ -1,26 +1,28 @@
 """Rows as a user wrote them, in a file or in Python, waiting for the schema that gives them types."""
 
 import codecs
-import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pigkit.schema import Field, parse_schema
+from pigkit.schema import SCALAR_TYPES, Field, parse_schema
+from pigkit.values import Misfit
+from pigkit.values.csv_header import Header, find_header, read_csv
+from pigkit.values.csv_numbers import DecimalMark
+from pigkit.values.csv_records import CsvError, quoted
+from pigkit.values.json_reading import array_items, read_json
+from pigkit.values.names import folded
+from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Row, Schema
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.names import column_names, positions
-from pigunit_py.rows.scalars import Misfit, to_bytes
-from pigunit_py.rows.text import text_reader, unquoted
-from pigunit_py.rows.values import read_json, row_converter
+from pigunit_py.rows.python_tables import rows_of
+from pigunit_py.rows.typed import SAVE_AS_UTF_8, cells_reader, row_converter, unquoted
 
-SUFFIXES = (".tsv", ".csv", ".jsonl")
-_FRACTIONS = ("float", "double", "bigdecimal")
-_NESTED = ("tuple", "bag", "map")
+SUFFIXES = (".tsv", ".csv", ".jsonl", ".json")
 _COLUMN = re.compile(r"[A-Za-z](\w|::)*|\$\d+", re.ASCII)
 
 
@@ -35,8 +37,8 @@ class Table:
         """The columns that `typed` gives, unless it gives all."""
         return None
 
-    def typed(self, schema: Schema) -> list[Row]:
-        return self._each(row_converter(schema))
+    def typed(self, schema: Schema, is_expected: bool = True) -> list[Row]:
+        return self._each(row_converter(schema), self.records)
 
     def own_schema(self) -> Schema:
         """For an alias to which the script gives none."""
@@ -54,141 +56,170 @@ class Table:
     def given(self, declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
         """A RowSource for the engine."""
         schema = declared or self.own_schema()
-        rows = self.typed(schema)
+        rows = self.typed(schema, is_expected=False)
         if (columns := self.columns(schema)) is not None:
             filled = (dict(zip(columns, row)) for row in rows)
             rows = [tuple(map(cells.get, range(len(schema)))) for cells in filled]
         return schema or None, rows
 
-    def _each(self, convert: Callable[[Any], Any]) -> list[Any]:
+    def _each(self, convert: Callable[[Any], Any], records: Iterable[tuple[int, Any]]) -> list[Any]:
         rows = []
-        for number, record in self.records:
+        for number, record in records:
             try:
                 rows.append(convert(record))
-            except Misfit as error:
+            except ValueError as error:
                 raise PigkitError(f"{self.source} {number}: {error}") from error
+            except RecursionError:
+                raise PigkitError(f"{self.source} {number}: a value is nested too deeply") from None
         return rows
 
 
+@dataclass
 class _Tsv(Table):
-    def typed(self, schema: Schema) -> list[Row]:
+    has_unix_line_ends: bool
+
+    def typed(self, schema: Schema, is_expected: bool = True) -> list[Row]:
         try:
-            return self._typed(schema)
+            return self._typed(schema, is_expected)
         except PigkitError as error:
             first = [cell.strip().lower() for cell in self.records[0][1]]
             if first != [name.rpartition("::")[2].lower() for name in column_names(schema)]:
                 raise
             raise PigkitError(f"{error}. A .tsv has no header: remove it, or use a .csv.") from error
 
-    def _typed(self, schema: Schema) -> list[Row]:
-        widest = max((len(cells) for _, cells in self.records), default=0)
-        if (len(schema) or widest) < 2:
-            return self._each(cells_reader(schema))
+    def _typed(self, schema: Schema, is_expected: bool) -> list[Row]:
+        records = self.records
         # Only in a single column is a blank line a row.
-        filled = [(number, cells) for number, cells in self.records if len(cells) > 1 or cells[0].strip()]
-        for number, cells in filled:
-            if len(cells) == 1 and schema:  # a title, or spaces typed for tabs
-                names = ", ".join(column_names(schema))
-                raise PigkitError(f"{self.source} {number}: found no tabs between the columns {names}")
-        return Table(self.source, filled)._each(cells_reader(schema))
+        if (len(schema) or max((len(cells) for _, cells in records), default=0)) > 1:
+            records = [(number, cells) for number, cells in records if len(cells) > 1 or cells[0].strip()]
+            for number, cells in records:
+                if len(cells) == 1 and schema:  # a title, or spaces typed for tabs
+                    names = ", ".join(column_names(schema))
+                    raise PigkitError(f"{self.source} {number}: found no tabs between the columns {names}")
+        read = cells_reader(schema, is_expected)
+        return self._each(lambda cells: read([cell or None for cell in cells]), records)
 
     def own_schema(self) -> Schema:
         return ()
 
     def given(self, declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
-        """Pig may write text in quotes, but never a nested value, so that gives a spreadsheet away."""
-        if declared and any(self._quoted(declared, _NESTED)):
-            for line, cell in self._quoted(declared, ("chararray", "bytearray")):
-                raise PigkitError(
-                    f"{self.source} {line}: the quotes of {cell} would be data, but a spreadsheet added "
-                    "them, as it did around this file's nested values. Save it as a .csv with a header."
-                )
+        """Refuses quotes that a spreadsheet seems to have added. In expected rows, the diff shows them."""
+        nested = {at for at, field in enumerate(declared or ()) if field.type not in SCALAR_TYPES}
+        cells = [(line, at, cell) for line, row in self.records for at, cell in enumerate(row) if '"' in cell]
+        if all(cell == quoted(unquoted(cell)) for _, _, cell in cells):
+            # Pig would not quote a nested value or double a quote, and Excel writes no Unix line ends.
+            is_from_spreadsheet = any(
+                at in nested or '""' in cell[1:-1] or ("," in cell and not self.has_unix_line_ends)
+                for _, at, cell in cells
+            )
+            for line, at, cell in cells if is_from_spreadsheet else ():
+                if at not in nested:
+                    raise PigkitError(
+                        f"{self.source} {line}: the quotes of {cell} would be data, but a spreadsheet seems "
+                        "to have added them. Save the file as a .csv with a header, where quotes are clear."
+                    )
         return super().given(declared)
-
-    def _quoted(self, schema: Schema, types: Sequence[str]) -> Iterator[tuple[int, str]]:
-        for index in (index for index, field in enumerate(schema) if field.type in types):
-            for line, cells in self.records:
-                if index < len(cells) and unquoted(cells[index]) != cells[index]:
-                    yield line, cells[index]
 
 
 @dataclass
 class _Csv(Table):
-    header_line: int
-    header: list[str]
-    decimal_comma: bool
+    text: str
 
     def columns(self, schema: Schema) -> list[int] | None:
-        if not schema or not self.header:
+        header = self._header(schema)
+        if header is None or (
+            not schema and all(re.fullmatch(r"\$\d+", name) for name in _names(header.names))
+        ):
             return None
         try:
-            return positions(schema, [re.split(r"(?<!:):(?!:)", cell)[0] for cell in self.header])
+            return _columns(schema, header.names)
         except Misfit as error:
-            raise PigkitError(f"{self.source} {self.header_line} (the header): {error}") from error
+            raise PigkitError(f"{self.source} {header.line} (the header): {error}") from error
 
-    def typed(self, schema: Schema) -> list[Row]:
-        names = column_names(schema)
-        chosen = tuple(Field(names[i], schema[i].type, schema[i].fields) for i in self.columns(schema) or ())
-        if self.decimal_comma:
-            self._refuse_thousands(chosen)
-        return self._each(cells_reader(chosen, self.decimal_comma))
+    def typed(self, schema: Schema, is_expected: bool = True) -> list[Row]:
+        chosen = tuple(schema[at] for at in self.columns(schema) or ())
+        if not (header := self._header(schema)):
+            return []
+        records = list(header.rows(self.text))
+        for record in [header.record, *records]:
+            if record.problem:
+                raise PigkitError(f"{self.source} {record.line}: {record.problem}")
+        rows = [record.texts for record in records]
+        # Programs write "" for null where they quote every cell, and in a single column.
+        may_be_null = len(header.names) == 1 or header.record.is_all_quoted(header.separator)
+        if may_be_null and not any(None in cells for cells in rows):
+            rows = [[cell or None for cell in cells] for cells in rows]
+        numeric = {
+            at: field.type in WHOLE_NUMBERS for at, field in enumerate(chosen) if field.type in NUMBERS
+        }
+        sample = (cell for cells in rows for at, cell in enumerate(cells) if cell and at in numeric)
+        mark, read = DecimalMark(header.separator, sample), cells_reader(chosen, is_expected)
 
-    def _refuse_thousands(self, schema: Schema) -> None:
-        """Beside 2,5 the number 1.234 may well be a thousand and more, and so may 1,234 beside 2.5."""
-        numbers = [
-            (line, cell.strip())
-            for line, cells in self.records
-            for field, cell in zip(schema, cells)
-            if field.type in _FRACTIONS
-        ]
-        marks = {mark for _, cell in numbers for mark in ".," if mark in cell}
-        for line, cell in numbers if len(marks) == 2 else ():
-            if re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell):
-                raise PigkitError(
-                    f"{self.source} {line}: {cell} could have a thousands separator, since the numbers "
-                    "here have both '.' and ','. Write them with one decimal mark and no separators."
-                )
+        def row(cells: list[str | None]) -> Row:
+            return read(
+                [mark.plain([c], numeric[at])[0] if c and at in numeric else c for at, c in enumerate(cells)]
+            )
+
+        return self._each(row, zip([record.line for record in records], rows))
 
     def own_schema(self) -> Schema:
-        """A header may declare types, as in `age:int`."""
+        if not (header := self._header(())):
+            return ()
         try:
-            return parse_schema(",".join(re.sub(r"^\$\d+$", "bytearray", cell) for cell in self.header))
+            return _declared(header.names)
         except ValueError as error:
-            raise PigkitError(f"{self.source} {self.header_line} (the header): {error}") from error
+            raise PigkitError(f"{self.source} {header.line} (the header): {error}") from error
 
+    def _header(self, schema: Schema) -> Header | None:
+        """The first line if that names columns; or else one below a title."""
 
-def cells_reader(schema: Schema, decimal_comma: bool = False) -> Callable[[list[str]], Row]:
-    """Reads a row's cells of text. An empty cell is null, and so are absent ones at the end, as in Pig."""
-    names = column_names(schema)
-    readers = [_comma_reader(field) if decimal_comma else text_reader(field) for field in schema]
+        def is_header(cells: list[str]) -> bool:
+            try:
+                return bool(_columns(schema, cells) if schema else _declared(cells))
+            except ValueError:
+                return False
 
-    def read(cells: list[str]) -> Row:
-        if not schema:
-            return tuple([to_bytes(cell) if cell else None for cell in cells])
-        if len(cells) > len(schema) and any(cells[len(schema) :]):
-            raise Misfit(f"found {len(cells)} cells, but the columns are {', '.join(names)}")
-        values: list[Any] = []
+        first = find_header(self.text, is_header=is_header, skip_lines=0)
+        if first is None or is_header(first.names):
+            return first
         try:
-            for to_type, cell in zip(readers, cells):
-                values.append(to_type(cell) if cell else None)
-        except Misfit as error:
-            raise Misfit(f"column {names[len(values)]}: {error}") from None
-        return tuple(values) + (None,) * (len(schema) - len(values))
-
-    return read
+            lower = read_csv(self.text, is_header)[0]
+        except CsvError as error:
+            raise PigkitError(f"{self.source} {error.line}: {error}") from error
+        # With no schema, a row of plain words would pass for a header, so only a narrower line is a title.
+        return lower if lower and (schema or len(_names(first.names)) < len(_names(lower.names))) else first
 
 
-def _comma_reader(field: Field) -> Callable[[str], Any]:
-    read = text_reader(field)
-    if field.type in _FRACTIONS:
-        return lambda text: read(text.replace(",", "."))
-    return read
+def _names(cells: list[str]) -> list[str]:
+    """A header's cells, without the empty ones with which a spreadsheet pads it."""
+    names = [cell.strip() for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return names
 
 
-def from_python(source: str, rows: Iterable[Any]) -> Table:
-    if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
-        raise PigkitError(f"{source}: expected a list of rows, found {type(rows).__name__}")
-    return Table(f"{source}, row", list(enumerate(rows, 1)))
+def _declared(header: list[str]) -> Schema:
+    """A header may declare types, as in `age:int`."""
+    return parse_schema(",".join(re.sub(r"^\$\d+$", "bytearray", name) for name in _names(header)))
+
+
+def _columns(schema: Schema, header: list[str]) -> list[int]:
+    """As for the CSV loader, `Order ID` names the column `order_id`."""
+    short = [name.rpartition("::")[2] for name in column_names(schema)]
+    by_folded = {folded(name): name for name in short}
+    is_clear = len(by_folded) == len(short)
+    names = [re.split(r"(?<!:):(?!:)", name)[0] for name in _names(header)]
+    return positions(
+        schema,
+        [by_folded.get(folded(name), name) if is_clear and "$" not in name else name for name in names],
+    )
+
+
+def from_python(source: str, rows: Any) -> Table:
+    try:
+        return Table(f"{source}, row", list(enumerate(rows_of(rows), 1)))
+    except Misfit as error:
+        raise PigkitError(f"{source}: {error}") from None
 
 
 def from_file(path: Path, label: str) -> Table:
@@ -200,19 +231,29 @@ def from_file(path: Path, label: str) -> Table:
 
 def from_bytes(data: bytes, suffix: str, label: str) -> Table:
     source = f"{label}, line"
-    text = _decode(data, label, strict=suffix != ".tsv")
+    has_unix_line_ends = b"\r" not in data.partition(b"\n")[0]
+    if suffix == ".csv" and has_unix_line_ends:  # as our storer writes it: a cell may hold any bytes, and CR
+        return _Csv(source, [], _decode(data, label, strict=False))
+    text = _unix(_decode(data, label, strict=suffix != ".tsv"))
     if suffix == ".csv":
-        return _read_csv(source, text)
+        return _Csv(source, [], text)
     lines = list(enumerate(split_lines(text), 1))
     if suffix == ".tsv":
-        return _Tsv(source, [(number, line.split("\t")) for number, line in lines])
+        return _Tsv(source, [(number, line.split("\t")) for number, line in lines], has_unix_line_ends)
     lines = [(number, line) for number, line in lines if line.strip()]
-    return Table(source, list(zip(dict(lines), Table(source, lines)._each(read_json))))
+    # In a .jsonl, a line such as [1, 2] is one row.
+    if re.match(r"\s*\[" if suffix == ".json" else r"\s*\[\s*(\n|\{.*[,{]\s*\n)", text):
+        try:
+            return Table(source, [(line, row) for line, _, row in array_items([text.encode()], True)])
+        except ValueError as error:
+            raise PigkitError(f"{label}, {error}") from error
+    rows = Table(source, [])._each(lambda line: read_json(line, unique_keys=True), lines)
+    return Table(source, list(zip(dict(lines), rows)))
 
 
 def read_text(path: Path, label: str, strict: bool = True) -> str:
     """A file's text, without its byte order mark and with Unix line ends."""
-    return _decode(_read_bytes(path, label), label, strict)
+    return _unix(_decode(_read_bytes(path, label), label, strict))
 
 
 def _read_bytes(path: Path, label: str) -> bytes:
@@ -225,43 +266,16 @@ def _read_bytes(path: Path, label: str) -> bytes:
 def _decode(data: bytes, label: str, strict: bool) -> str:
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = data.decode(encoding, "strict" if strict else "surrogateescape")
+        return data.decode(encoding, "strict" if strict else "surrogateescape")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise PigkitError(
-            f"{label}, line {line}: the text is not UTF-8. Save it as UTF-8 (in Excel, as 'CSV UTF-8')."
-        ) from error
+        raise PigkitError(f"{label}, line {line}: the text is not UTF-8; {SAVE_AS_UTF_8}") from error
+
+
+def _unix(text: str) -> str:
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, breaks only where Pig does."""
     return text.removesuffix("\n").split("\n") if text else []
-
-
-def _read_csv(source: str, text: str) -> _Csv:
-    hint = re.match(r"sep=(.)(?=\n)", text)
-    text = text[hint.end() :] if hint else text
-    # No column's name has one of these in it, so the header tells which the file uses.
-    first = re.search(r"[,;\t|]", text.lstrip().partition("\n")[0])
-    delimiter = hint[1] if hint else first[0] if first else ","
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    records = []
-    line = 1
-    try:
-        for cells in reader:
-            records.append((line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise PigkitError(f"{source} {line}: bad quoting ({error})") from error
-    start = next((index for index, (_, cells) in enumerate(records) if "".join(cells).strip()), None)
-    if start is None:
-        return _Csv(source, [], 1, [], False)
-    header_line, header = records[start]
-    while not header[-1].strip():
-        header.pop()
-    body = records[start + 1 :]
-    if len(header) > 1:
-        body = [(number, cells) for number, cells in body if len(cells) > 1 or "".join(cells).strip()]
-    return _Csv(source, body, header_line, header, decimal_comma=delimiter == ";")

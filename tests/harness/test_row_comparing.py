@@ -3,6 +3,8 @@
 import datetime
 from decimal import Decimal
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from pigkit.schema import parse_schema
@@ -57,7 +59,10 @@ def test_null_is_not_the_empty_string():
         "  actual    1   ''\n"
         "                ^^^^"
     )
-    assert difference("id:int, s:chararray", [(1, "")], 'id,s\n1,""\n', ".csv")
+    assert difference("id:int, s:chararray", [(1, "")], "id,s\n1,\n", ".csv")
+    assert difference("id:int, s:chararray", [(1, "")], 'id,s\n1,""\n', ".csv") is None
+    assert difference("id:int, s:chararray", [(1, None)], '"id","s"\n"1",""\n', ".csv") is None
+    assert difference("s:chararray", [(None,)], 's\n""\n', ".csv") is None
     assert difference("id:int, s:chararray", [(1, "")], '{"id": 1}\n', ".jsonl")
     assert difference("id:int, s:chararray", [(1, "")], '{"id": 1, "s": ""}\n', ".jsonl") is None
 
@@ -101,6 +106,10 @@ ROWS = [("Zoë, M", 1.5, True), ("Al", None, False)]
         (".csv", "name;height;adult\nZoë, M;1,5;TRUE\nAl;;FALSE\n"),
         (".csv", "sep=;\r\nadult;name\r\nTRUE;Zoë, M\r\nFALSE;Al\r\n"),
         (".csv", '\n$1, people::name\n1.50,"Zoë, M"\n,Al'),
+        (".csv", "People of note\n\nName\tHeight\nZoë, M\t1.5\nAl\t\n"),
+        (".csv", "# exported today\r\nname;height;\r\nZoë, M;1,5;\r\nAl;;\r\n"),
+        (".json", '[{"name": "Zoë, M", "height": 1.5, "adult": true}, {"name": "Al", "adult": false}]'),
+        (".jsonl", '[\r\n{"name": "Zoë, M", "height": 1.5, "adult": true},\r\n["Al", null, false]]'),
         (".jsonl", '\ufeff{"name": "Zoë, M", "height": 1.5, "adult": true}\r\n\r\n["Al", null, false]\r\n'),
     ],
 )
@@ -113,14 +122,22 @@ def test_files_from_excel_and_windows_give_the_same_verdict(suffix, content):
     ("suffix", "content", "message"),
     [
         (".tsv", "a\t1\nb\t3000000000\n", "line 2: column n: int cannot hold '3000000000'"),
-        (".tsv", "Name\tn\tbag\na\t1\n", "line 1: column n: int cannot hold 'n'. A .tsv has no header"),
+        (
+            ".tsv",
+            "Name\tn\tbag\na\t1\n",
+            "line 1: column n: int cannot hold 'n' (it is not a number). A .tsv has no header",
+        ),
         (".tsv", "a\t1.5\n", "int cannot hold '1.5'"),
         (".tsv", "a\t1_0\n", "int cannot hold '1_0'"),
         (".tsv", "a\t1\t\tx\n", "found 4 cells, but the columns are name, n, bag"),
         (".tsv", "a\t1\nb 2\n", "line 2: found no tabs between the columns name, n, bag"),
         (".tsv", "a\t1\t{(1),(2}\n", "column bag: bag{(day:datetime)} cannot hold"),
         (".tsv", "é\t1\n".encode("cp1252"), "save the file as UTF-8"),
-        (".csv", "name\né\n".encode("cp1252"), "line 2: the text is not UTF-8"),
+        (".csv", "name\r\né\r\n".encode("cp1252"), "line 2: the text is not UTF-8"),
+        (".csv", "name\né\n".encode("cp1252"), "save the file as UTF-8"),
+        (".tsv", "a\t00501\n", "Pig writes no leading zeros"),
+        (".json", '[\n{"n": 1},\n{"n": "x"}]', "line 3: column n: int cannot hold 'x'"),
+        (".json", '[\n{"n": 1}', "line 2: not JSON"),
         (".csv", "nmae\na\n", "no column 'nmae'. Did you mean 'name'?"),
         (".csv", "n,N\n1,2\n", "'n' is named twice"),
         (".csv", 'name,n\n"a\nb",1\n"c,2\n', "line 4: bad quoting"),
@@ -130,7 +147,7 @@ def test_files_from_excel_and_windows_give_the_same_verdict(suffix, content):
         (".jsonl", '{"n": true}', "int cannot hold True"),
         (".jsonl", '{"name": 5}', "chararray cannot hold 5"),
         (".jsonl", '{"n": 1, "n": 2}', "the same key twice"),
-        (".jsonl", '\n{"n": 1', "line 2: bad JSON"),
+        (".jsonl", '\n{"n": 1', "line 2: not JSON"),
         pytest.param(".jsonl", "[" * 100_000, "nested too deeply", id="deep"),
     ],
 )
@@ -200,16 +217,54 @@ def test_a_diff_of_long_bags_shows_only_the_tuples_that_differ():
     assert "expected  {(1000),...}" in diff and "actual    {(0),...}" in diff
 
 
-def test_a_given_tsv_that_only_a_spreadsheet_could_have_quoted_is_refused():
-    def given(text):
-        return tables.from_bytes(text.encode(), ".tsv", "f").given(
-            parse_schema("s:chararray, t:(a:int, b:int)")
-        )[1]
+def given(schema, text, suffix=".tsv"):
+    return tables.from_bytes(text.encode(), suffix, "f").given(schema and parse_schema(schema))
 
-    assert given('"a, b"\t(1,2)') == [('"a, b"', (1, 2))]
-    assert given('a\t"(1,2)"') == [("a", (1, 2))]
-    with pytest.raises(PigkitError, match='line 2: the quotes of "a, b" would be data'):
-        given('a\t"(1,2)"\n"a, b"\t')
+
+def test_a_given_tsv_that_a_spreadsheet_seems_to_have_quoted_is_refused():
+    schema = "s:chararray, t:(a:int, b:int)"
+    assert given(schema, '"a, b"\t(1,2)')[1] == [('"a, b"', (1, 2))]
+    assert given(schema, 'a\t"(1,2)"\r\n')[1] == [("a", (1, 2))]
+    assert given(schema, '"a, b"\t\r\n5" nail\t\r\n')[1] == [('"a, b"', None), ('5" nail', None)]
+    for text in ('a\t"(1,2)"\n"a, b"\t', 'a\t\r\n"a, b"\t\r\n', 'a\t\n"5"" nail"\t\n'):
+        with pytest.raises(PigkitError, match=r'line 2: the quotes of ".*" would be data'):
+            given(schema, text)
+    with pytest.raises(PigkitError, match="would be data"):
+        given(None, '"a, b"\t1\r\n')
+
+
+def test_a_given_csv_is_read_as_the_loader_reads_it():
+    text = "Order ID;Placed\n007;2013/01/05 12:00\n7.0;5 Jan 2013 12:00\n"
+    assert given("order_id:long, placed:datetime", text, ".csv")[1] == [(7, NOON)] * 2
+
+
+def test_a_forgotten_header_is_noticed_where_there_is_no_schema():
+    with pytest.raises(PigkitError, match="no column 'a'"):
+        difference(None, [], "a,1\n", ".csv")
+
+
+@pytest.mark.parametrize(
+    ("other", "kind"), [("2.5", "bigdecimal"), ("1e400", "bytearray"), ('"x"', "bytearray"), ("1", "long")]
+)
+def test_an_inferred_type_rounds_no_whole_number(other, kind):
+    schema, rows = given(None, f'{{"n": 9007199254740993}}\n{{"n": {other}}}', ".jsonl")
+    assert (schema[0].type, int(rows[0][0])) == (kind, 9007199254740993)
+
+
+def test_a_dataframe_or_an_array_gives_its_rows():
+    big = 2**53 + 1
+    frame = pd.DataFrame({"x": [0.5, None], "n": pd.array([big, None], "Int64"), "at": [NOON, None]})
+    schema, rows = tables.from_python("t", frame).given(None)
+    assert schema == parse_schema("x:double, n:long, at:datetime")
+    assert rows == [(0.5, big, NOON), (None, None, None)]
+    schema = parse_schema("n:long, x:double")
+    for table in (
+        pd.DataFrame({"x": [0.5], "n": [big]}).set_index("n"),
+        pd.DataFrame([(big, 0.5)]),
+        np.array([(0.5, big)], [("x", "f8"), ("n", "i8")]),
+        [(np.int64(big), np.float32(0.5))],
+    ):
+        assert tables.from_python("t", table).given(schema)[1] == [(big, 0.5)]
 
 
 @pytest.mark.parametrize("kind", ["biginteger", "bigdecimal", "bytearray"])

@@ -4,19 +4,20 @@ import datetime
 import itertools
 import math
 import random
+import runpy
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pigkit.schema import Field, parse_schema
+from pigkit.schema import Field, parse_schema, schema_text
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.expectations import lossless, table_difference
 from pigunit_py.model import Order
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.equality import Equality
-from pigunit_py.rows.scalars import scalar_text
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
@@ -77,6 +78,26 @@ def test_an_updated_file_passes_and_tells_other_rows_apart(data, schema, suffix,
         assert table_difference(table, other)
 
 
+@pytest.mark.parametrize(("name", "suffix"), [("jsonl", ".jsonl"), ("csv_file", ".csv")])
+def test_what_a_storer_wrote_loads_back_and_serves_as_a_fixture(name, suffix):
+    module = runpy.run_path(str(Path(__file__).parents[2] / f"loaders/{name}.py"))
+
+    @seeded
+    @given(st.data(), schemas(2))
+    def check(data, schema):
+        schema = (Field("id", "int"), *schema)  # in a fixture of one column, "" may stand for null
+        rows = data.draw(rows_of(schema))
+        actual = Actual.of(schema, rows, None, Rules(tolerance=0))
+        part = module["store"].dumps(schema_text(schema), rows)
+        loaded = [tuple(row.values()) for row in module["load"].rows(part, schema=schema_text(schema))]
+        assert repr(loaded) == repr(rows)
+        table = tables.from_bytes(part, suffix, "file")
+        assert repr(table.given(schema)[1]) == repr(actual.rows)
+        assert table_difference(table, actual) is None
+
+    check()
+
+
 @seeded
 @given(schemas(2), st.sampled_from(tables.SUFFIXES), st.text('c01,()[]{}#\t\n":.e-', max_size=20))
 def test_any_file_gives_rows_or_a_message(schema, suffix, text):
@@ -128,7 +149,10 @@ def test_as_many_rows_are_paired_as_can_be(shape):
 
 COUNT = 4000
 CROWDS = {
-    "a chain in which each is close to the next": ([(1.7e9 + n,) for n in range(COUNT)], lambda x: x + 1),
+    "a chain in which each is close to the next": (
+        [(1.7e9 + n + 0.5,) for n in range(COUNT)],
+        lambda x: x + 1,
+    ),
     "a grid": ([(float(n % 60), float(n // 60)) for n in range(COUNT)], lambda x: x * (1 + 1e-12)),
     "a grid of chains": ([(1.7e9 + n % 60, 1.7e9 + n // 60) for n in range(COUNT)], lambda x: x + 1e-6),
     "all the same": ([(1.0, 2.0)] * COUNT, lambda x: x * (1 + 1e-12)),
@@ -155,9 +179,3 @@ def test_any_order_that_sorts_the_key_passes_and_no_other(rows, chance):
     shuffled = chance.sample(rows, len(rows))
     is_sorted = [key for key, _ in shuffled] == [key for key, _ in rows]
     assert (actual.difference(shuffled) is None) == is_sorted
-
-
-def test_doubles_are_written_as_java_specifies():
-    numbers = [100.0, 1e7, 9999999.0, 0.001, 0.00012, -1.5e300, -0.0, -math.inf]
-    texts = ["100.0", "1.0E7", "9999999.0", "0.001", "1.2E-4", "-1.5E300", "-0.0", "-Infinity"]
-    assert list(map(scalar_text, numbers)) == texts

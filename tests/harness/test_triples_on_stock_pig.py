@@ -21,7 +21,7 @@ from pigunit_py.rows.comparison import Actual
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.stored import Stored
-from pigunit_py.rows.values import row_converter
+from pigunit_py.rows.typed import row_converter
 from pigunit_py.runtime import library
 from pigunit_py.script.parameters import pig_parameters
 

@@ -47,6 +47,8 @@ def test_weeks_at_the_turn_of_the_year():
         " 2021/3/4 5:06 ",
         "4 MAR 2021 05:06 GMT",
         "2021-03-04t0506z",
+        "2021-03-04 5:6:0",
+        "2021-03-04T05.1",
     ],
 )
 def test_a_time_with_no_offset_is_utc(text):
