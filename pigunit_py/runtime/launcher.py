@@ -56,7 +56,6 @@ class Launcher(Jvm):
         arguments: Sequence[str],
         *,
         java_options: Sequence[str] = (),
-        reads: Sequence[Path] = (),
         temporary: Path | None = None,
         library_folder: Path | None = None,
         **options: Any,
@@ -71,7 +70,6 @@ class Launcher(Jvm):
             arguments,
             java_options=[*self._temporary_options(temporary), *java_options, *settings.java_options()],
             class_path_last=[folder / library.LAUNCH_JAR],
-            reads=[folder, *reads],
             temporary=temporary,
             **options,
         ) as process:
