@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pigunit_py.runtime import cache
 from pigunit_py.script import sources
-from pigunit_py.script.scan import Script
+from pigunit_py.script.scan import Kind, Script
 
 # Never mounted, because each would hide the container's own folder of that name.
 _SYSTEM = {Path("/", name) for name in ("", "bin", "dev", "etc", "lib", "opt", "proc", "sys", "usr")}
@@ -51,7 +51,8 @@ def of_script(script: Path, params: Mapping[str, str]) -> tuple[list[Path], list
     scripts = sources.follow(Script.read(script), [Path.cwd()], params).scripts
     known = dict(params)
     for declared in (each for one in scripts for each in one.declarations()):
-        if not declared.is_default or declared.name not in known:
+        is_overridden = declared.is_default and declared.name in known
+        if not is_overridden and declared.value.kind is not Kind.BACKTICKS:
             known[declared.name] = sources.substituted(declared.value.value, known)
 
     def fixed_start(text: str) -> str:

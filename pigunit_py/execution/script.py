@@ -20,6 +20,7 @@ from pigunit_py.execution import jvm, places, printing, progress, settings
 from pigunit_py.model import Job
 from pigunit_py.runtime import archive, cache, library, modes
 from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.runtime.sources import DATA
 from pigunit_py.script import failure, misspelling, sources
 from pigunit_py.script.parameters import pig_parameters
 from pigunit_py.script.scan import Script
@@ -46,7 +47,7 @@ def find(name: str) -> Path:
     """A file, or else the shipped job of that name."""
     if os.path.isfile(name):
         return Path(name)
-    scripts = library.DATA / "scripts"
+    scripts = DATA / "scripts"
     jobs = {path.stem: path for path in sorted(scripts.glob("*.p[iy]*")) if b"OUTPUT" in path.read_bytes()}
     job = jobs.get(Path(name).stem)
     if job and name in (job.stem, job.name, f"scripts/{job.name}"):
