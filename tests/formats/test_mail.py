@@ -8,6 +8,7 @@ import tracemalloc
 from datetime import UTC, datetime, timedelta, timezone
 from email.message import EmailMessage
 from email.utils import format_datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -116,6 +117,18 @@ def test_header_text(message, written, subject):
         ("X-UNKNOWN", "utf-8", "é"),
         ("us-ascii", "latin-1", "é"),
         ("hex", "utf-8", "é"),
+        ("idna", "utf-8", "é"),
+        ("us-ascii", "cp1252", "“é”"),
+        ("iso-8859-1", "cp1252", "“hi”"),
+        ("iso-8859-9", "cp1254", "“ğ”"),
+        ("shift_jis", "cp932", "①髙い"),
+        ("x-sjis", "cp932", "①髙い"),
+        ("euc-jp", "euc_jp", "豚肉です"),
+        ("gbk", "gb18030", "猪😀"),
+        ("big5", "cp950", "豬€"),
+        ("tis-620", "cp874", "“หมู”"),
+        ("koi8-r (Cyrillic)", "koi8-r", "Привет"),
+        ('(a (nested) comment) "koi8-r"(x); format=fixed', "koi8-r", "Привет"),
     ],
 )
 def test_charsets(message, declared, codec, text):
@@ -147,6 +160,10 @@ def test_mime_text_and_attachments(message):
         ("multipart/mixed; boundary=never", ("<b>x</b>", "text/plain", [])),
         ("image/png; name=é.png", ("", None, [("é.png",)])),
         ('image/png; name="=?utf-8?q?=C3=A9.png?="', ("", None, [("é.png",)])),
+        ("(a) text/html (b)", ("<b>x</b>", "text/html", [])),
+        ("image/png; name=scan(1).png", ("", None, [("scan(1).png",)])),
+        ('image/png; name="a (1)" (made)', ("", None, [("a (1)",)])),
+        ("image/png; name=\"_.png\"; name*=UTF-8''%E6%97%A5.png", ("", None, [("日.png",)])),
         ("nonsense", ("<b>x</b>", "text/plain", [])),
     ],
 )
@@ -170,6 +187,7 @@ def multipart(kind, *parts):
 
 
 HTML, PLAIN, FOOTER = "Content-Type: text/html\n\n<p>x", "\nx", "\nLeave: <off@example.org>"
+DIFF = "Content-Type: text/x-diff\nContent-Disposition: inline; filename=a.diff\n\n+a"
 FOOTER_AS_HTML = "<pre>Leave: &lt;off@example.org&gt;</pre>"
 
 
@@ -183,6 +201,11 @@ FOOTER_AS_HTML = "<pre>Leave: &lt;off@example.org&gt;</pre>"
         ([multipart("alternative", "\n ", HTML), FOOTER], f"<p>x\n{FOOTER_AS_HTML}", "html"),
         ([multipart("alternative", PLAIN, HTML), FOOTER], "x" + FOOTER, "plain"),
         ([multipart("alternative", PLAIN, multipart("related", HTML, FOOTER))], "x", "plain"),
+        ([multipart("alternative", HTML, FOOTER)], f"<p>x\n{FOOTER_AS_HTML}", "html"),
+        ([multipart("alternative", HTML, PLAIN)], "x", "plain"),
+        ([multipart("alternative", PLAIN, HTML, FOOTER)], "x" + FOOTER, "plain"),
+        ([HTML, DIFF], "<p>x\n<pre>+a</pre>", "html"),
+        ([multipart("alternative", PLAIN, multipart("related", HTML, DIFF))], "x\n+a", "plain"),
         ([PLAIN, "Content-Type: text/html\n\n "], "x", "plain"),
         (["Content-Type: message/rfc822\n\nSubject: wrapped\n\nx", FOOTER], "x" + FOOTER, "plain"),
         ([PLAIN, "Content-Type: message/rfc822\n\nSubject: quoted\n\ny"], "x", "plain"),
@@ -190,6 +213,32 @@ FOOTER_AS_HTML = "<pre>Leave: &lt;off@example.org&gt;</pre>"
 )
 def test_what_a_list_adds_does_not_displace_the_text(message, parts, body, kind):
     assert message(multipart("mixed", *parts), "body", "body_type") == (body, f"text/{kind}")
+
+
+@pytest.mark.parametrize(
+    ("encoded", "body"),
+    [
+        ("YQ==\nYmM=\nZGVm\n", "abcdef"),
+        ("YQ==YmM=ZA", "abcd"),
+        ("\nYWJj\n\nZGVm\n", "abcdef"),
+        ("YW Jj\nZG.Vm\n", "abcdef"),
+        ("YWJj\n\n-- \nlist\n", "abc\n-- \nlist\n"),
+        ("YWJj\n____\nlist\n", "abc\n____\nlist\n"),
+        ("YQ==\nTo leave, write.\n", "a\nTo leave, write.\n"),
+    ],
+)
+def test_base64_is_read_to_its_end_and_no_further(message, encoded, body):
+    assert message(f"Subject: s\nContent-Transfer-Encoding: base64\n\n{encoded}", "body") == body
+
+
+def test_base64_in_padded_pieces_gives_back_any_text(message):
+    chance = random.Random(5)
+    for _ in range(200):
+        pieces = ["".join(chance.choices("aé~? \n", k=chance.randrange(90))) for _ in range(4)]
+        encoded = b"".join(base64.encodebytes(piece.encode()) for piece in pieces)
+        assert message(b"Subject: s\nContent-Transfer-Encoding: base64\n\n" + encoded, "body") == "".join(
+            pieces
+        )
 
 
 @pytest.mark.parametrize("written", ["base64 ", "\n\tbase64", "Base64 (of text)", '"base64"', "base64;"])
@@ -236,7 +285,9 @@ def test_in_reply_to_is_the_id_and_not_its_author(message, written):
     assert message(f"Subject: s\nIn-Reply-To: {written}\n\n", "in_reply_to") == "1@x"
 
 
-@pytest.mark.parametrize(("parameter", "boundary"), [('="<<1>>"', "<<1>>"), ("*0=a; boundary*1=b", "ab")])
+@pytest.mark.parametrize(
+    ("parameter", "boundary"), [('="<<1>>"', "<<1>>"), ("*0=a; boundary*1=b", "ab"), ('="b" (made)', "b")]
+)
 def test_odd_boundaries(message, parameter, boundary):
     parts = f"--{boundary}\n\none\n--{boundary}\n\ntwo\n--{boundary}--\n"
     assert message(f"Content-Type: multipart/mixed; boundary{parameter}\n\n{parts}", "body") == "one\ntwo"
@@ -269,9 +320,12 @@ def test_no_damage_costs_a_message(read):
         ("Monday, 5 Apr 1993 9:20 mst", "1993-04-05 16:20:00"),
         ("5 Apr 93 10:20:30", "1993-04-05 10:20:30"),
         *(
-            (f"5 Apr 93 10:20:30 {zone}", "1993-04-05 10:20:30")
-            for zone in ("BST", "MEZ", "ACST", "AST", "A")
+            (f"5 Apr 93 10:20:30 {zone}", None)
+            for zone in ("BST", "IST", "AST", "A", "XYZ", "0200", "EST5EDT", "(IST)", "Eastern Standard Time")
         ),
+        *((f"5 Apr 93 10:20:30 {zone}", "1993-04-05 01:20:30") for zone in ("JST", "(JST)", "JST-9")),
+        *((f"5 Apr 93 10:20:30 {zone}", "1993-04-05 08:20:30") for zone in ("MESZ", "MET DST", "BST +0200")),
+        ("Mon Apr  5 10:20:30 MET DST 1993", "1993-04-05 08:20:30"),
         ("5 Apr 93 10:20:30 +02", "1993-04-05 08:20:30"),
         ("5 Apr 93 10:20:30 -530", "1993-04-05 15:50:30"),
         *((f"5 Apr 93 10:20:30{zone}", "1993-04-05 15:20:30") for zone in (" +-0500", " - 0500", ", -0500")),
@@ -300,7 +354,33 @@ def test_dates_that_the_standard_library_writes():
     for _ in range(500):
         seconds = chance.randint(-(10**9), 4 * 10**9)
         moment = datetime.fromtimestamp(seconds, timezone(timedelta(minutes=chance.randint(-1439, 1439))))
-        assert dates.to_millis(format_datetime(moment)) == seconds * 1000
+        assert dates.to_millis(format_datetime(moment), pytest.fail) == seconds * 1000
+
+
+PLACES = """
+    Asia/Tokyo Asia/Seoul Asia/Hong_Kong Asia/Karachi Asia/Jakarta Europe/Berlin Europe/Athens Europe/Lisbon
+    Europe/Moscow Africa/Lagos Africa/Nairobi Africa/Maputo Africa/Johannesburg Australia/Sydney
+    Australia/Adelaide Australia/Perth Pacific/Auckland Pacific/Honolulu America/Anchorage America/St_Johns
+"""
+
+
+@pytest.mark.parametrize("place", PLACES.split())
+def test_zone_names_agree_with_the_tz_database(place):
+    for year in range(1995, 2025):
+        for month in (1, 7):
+            moment = datetime(year, month, 15, tzinfo=ZoneInfo(place))
+            assert dates.to_millis(f"{moment:%d %b %Y %H:%M %Z}", pytest.fail) == moment.timestamp() * 1000
+
+
+def test_a_doubtful_date_gives_a_warning():
+    warnings = []
+    for written in ("5 Apr 93 10:20 IST", "5 Apr 93 10:20", "dog"):
+        dates.to_millis(written, warnings.append)
+    assert warnings == [
+        "date with an ambiguous or unknown zone",
+        "date with no zone read as UTC",
+        "unreadable date",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -329,6 +409,31 @@ def test_an_mbox_that_two_programs_wrote_to(read, other):
     body = b"a\n\nFrom Bob:\nNote: text\n\nFrom 10:00:00 to 11:00:00\nAgenda: text\n"
     data = b"".join(each + b"Subject: s\n\n" + body + b"\n" for each in (SEPARATOR, b"From %b\n" % other))
     assert read("mail", data * 2, columns="body") == [{"body": body.decode()}] * 4
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+def test_bare_separators_need_no_empty_line(read, end):
+    body = b"a\n\nFrom Bob:\nNote: text\n"
+    data = (b"From \nSubject: s\n\n" + body).replace(b"\n", end) * 3
+    assert read("mail", data, columns="body") == [{"body": body.decode()}] * 3
+
+
+def test_a_patch_starts_a_message_only_in_a_file_of_patches(read):
+    patch = b"From %040d Mon Sep 17 00:00:00 2001\nSubject: patch\n\ndiff\n" % 7
+    pasted = read("mail", (SEPARATOR + b"Subject: s\n\nMy fix:\n\n" + patch + b"\n") * 2)
+    assert [row["body"].encode() for row in pasted] == [b"My fix:\n\n" + patch] * 2
+    assert [row["subject"] for row in read("mail", (patch + b"\n") * 2)] == ["patch"] * 2
+
+
+def test_a_content_length_counts_only_where_it_is_exact(read):
+    def bodies(body, length):
+        one = SEPARATOR + b"Subject: s\nContent-Length: %d\n\n%b\n" % (length, body)
+        return [row["body"].encode() for row in read("mail", one * 3)]
+
+    forwarded = b"See:\n\n" + (SEPARATOR + b"Subject: t\n\nx\n") * 2
+    assert bodies(forwarded, len(forwarded)) == [forwarded] * 3
+    for wrong in (0, 5, 50, 10**9):
+        assert bodies(b"x\n", wrong) == [b"x\n"] * 3
 
 
 @pytest.mark.parametrize(
@@ -387,7 +492,7 @@ def test_maildir_and_its_archive(read, tmp_path):
 def test_other_files_are_not_messages(read, data):
     with pytest.raises(BadRecord, match=r"^x, line 1: this is not a mail message"):
         read("mail", data, path="x")
-    assert read("mail", data, bad_records="skip") == []
+    assert read("mail", data, bad_records="skip", max_bad_percent=100) == []
 
 
 def test_mail_is_read_under_the_name_of_a_servers_file(message):

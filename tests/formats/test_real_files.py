@@ -5,7 +5,7 @@ import email.utils
 import gzip
 import mailbox
 from collections import Counter
-from datetime import UTC
+from datetime import timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -219,11 +219,14 @@ def test_mail_agrees_with_the_standard_library(read, shared_data):
         first_part = row["body"][: len(body)] if several else row["body"]
         assert "\ufffd" in body or first_part == body.replace("\r\n", "\n"), row["path"]
         # It takes +02 for two minutes, and does not read GMT+12 or +3000.
-        if "date" not in raw:
+        # It knows only the zone names of RFC 5322.
+        zone = raw.get("date", "none").split()[-1]
+        if zone in ("none", "BST", "ECT", "TUR"):
             assert row["sent"] is None
         elif not any(odd in raw["date"] + "$" for odd in ("+02$", "GMT+", "+3000")):
+            hours = {"CET": 1, "MET": 1, "MEZ": 1, "IDT": 3, "KST": 9, "ACST": 9.5, "NZST": 12}.get(zone, 0)
             sent = email.utils.parsedate_to_datetime(raw["date"])
-            assert row["sent"] == sent.replace(tzinfo=sent.tzinfo or UTC), raw["date"]
+            assert row["sent"] == sent.replace(tzinfo=sent.tzinfo or timezone(timedelta(hours=hours))), zone
 
 
 def test_dedupe_mail_keeps_the_first_copy(pig, truth, shared_data):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from functools import lru_cache
+from typing import Any
 
 FIELD_START = re.compile(rb"[!-9;-~]+[ \t]*:")
 
@@ -16,7 +17,19 @@ _BRACKETED = re.compile(r"<([^<>]*)>")
 _COMMENT = re.compile(r"\((?:[^()\\]|\\.)*\)")
 _MAX_COMMENT_DEPTH = 10
 # Programs that declare these charsets write the larger ones that contain them.
-_SUPERSETS = {"euc_kr": "cp949", "gb2312": "gb18030"}
+_SUPERSETS = {
+    "big5": "cp950",
+    "euc_jp": "euc_jis_2004",
+    "euc_kr": "cp949",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "iso2022_jp": "iso2022_jp_ext",
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "iso8859-11": "cp874",
+    "shift_jis": "cp932",
+    "tis-620": "cp874",
+}
 # IANA's names that Python lacks.
 _CHARSETS = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859_8"}
 # A name that needs quotes and has none, in group 1. Quoted text and comments are stepped over.
@@ -40,19 +53,32 @@ def split(message: bytes) -> tuple[list[bytes], list[bytes], bytes]:
     return list(map(bytes.lower, names)), values, body
 
 
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("as-windows-1252", _as_windows_1252)
+
+
 def to_text(raw: bytes, charset: str | None = None) -> str:
-    """Bytes in the declared charset. Without a usable one, UTF-8 if they are that, else Latin-1."""
+    """Bytes in the declared charset. Without a usable one they are UTF-8, and stray bytes Windows-1252."""
+    codec = charset and _codec(charset)
+    if not codec:
+        return raw.decode("utf-8", "as-windows-1252")
+    # The round trip replaces lone surrogates, which UTF-7 can hold and Pig cannot.
+    return raw.decode(codec, "replace").encode("utf-8", "replace").decode()
+
+
+@lru_cache(maxsize=256)
+def _codec(charset: str) -> str | None:
+    """None for ASCII, which mailers declare for anything, and for a name that is no charset."""
+    name = charset.lower().removeprefix("x-")
     try:
-        codec = codecs.lookup(_CHARSETS.get(charset.lower(), charset)).name if charset else "ascii"
-        if codec != "ascii":
-            # The round trip replaces lone surrogates, which UTF-7 can hold and Pig cannot.
-            return raw.decode(_SUPERSETS.get(codec, codec), "replace").encode("utf-8", "replace").decode()
+        codec = codecs.lookup(_CHARSETS.get(name, name)).name
+        b"\xff".decode(codec, "replace")  # Python also has codecs such as hex and idna
     except (LookupError, ValueError):
-        pass
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("latin-1")
+        return None
+    return None if codec in ("ascii", "punycode") else _SUPERSETS.get(codec, codec)
 
 
 def unfold(raw: bytes) -> str:
@@ -120,7 +146,7 @@ def _quote_name(match: re.Match[str]) -> str:
 
 
 def _escape_specials(word: re.Match[str]) -> str:
-    """RFC 2047 allows none in an encoded name, where the address parser would act on them."""
+    """Encodes the commas and brackets that some mailers leave in a name, where they would end it."""
     *start, text, end = word[0].split("?")
     return "?".join([*start, re.sub(r'[,;:<>"()@\[\]\\]', lambda found: f"={ord(found[0]):02X}", text), end])
 

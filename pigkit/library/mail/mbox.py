@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from pigkit.library.mail.headers import FIELD_START
+
+_Piece = tuple[int, bytes, bytes]  # a separator's line number, the separator, and what follows it
 
 # What is unquoted in each variant: mboxrd quotes every >*From line, and mboxo only From lines.
 QUOTED = {
@@ -22,8 +25,13 @@ _SEPARATOR = re.compile(
     rb" +\d\d?:\d\d(:\d\d)? +(\S+ +){0,2}\d{4}\b"
 )
 _SEPARATOR_STARTS = (b"From ", BOM_UTF8 + b"Fr")  # `cat` leaves a later file's BOM in mid-file
-# What other programs write and prose does not: no sender or a real one, then no time or one in any form.
+# Other programs' separators: no sender or a real one, then no time or one in any form. Prose fits neither.
 _OTHER_SEPARATOR = re.compile(rb"From (-|MAILER-DAEMON|[^\s@]+@\S*\w)?(\s*$| .{0,40}\d:\d\d:\d\d)")
+# How `git format-patch` starts each patch, with a fixed date.
+_GIT_PATCH = re.compile(rb"From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001")
+_CONTENT_LENGTH = re.compile(rb"\nContent-Length: *(\d{1,12})\s", re.I)
+_HEADERS_END = re.compile(rb"\n\r?\n")
+MAX_SEPARATORS_IN_BODY = 100
 
 
 def starts_with_separator(line: bytes) -> bool:
@@ -32,36 +40,66 @@ def starts_with_separator(line: bytes) -> bool:
 
 def messages(first_line: bytes, lines: Iterable[bytes], quoting: str) -> Iterator[tuple[int, bytes]]:
     """Each message, after the number of its separator's line counted from `first_line`."""
-    # Where a program writes separators of its own, only the empty line before one marks it.
-    standard = _SEPARATOR.match(first_line)
+    quoted = QUOTED[quoting]
+    pieces = _pieces(first_line, lines)
+    ahead: deque[_Piece] = deque()
+    while piece := ahead.popleft() if ahead else next(pieces, None):
+        line, _, message = piece
+        if (missing := _missing_bytes(message)) > 0:
+            message += _take_exactly(missing, ahead, pieces)
+        if message.endswith((b"\n\n", b"\n\r\n")):  # the empty line after each message belongs to the mbox
+            message = message[: -2 if message.endswith(b"\r\n") else -1]
+        yield line, quoted.sub(b"", message) if quoted and b">From " in message else message
+
+
+def _pieces(first_line: bytes, lines: Iterable[bytes]) -> Iterator[_Piece]:
+    """Cuts at each separator that has a header after it."""
+    is_patches = bool(_GIT_PATCH.match(first_line))
+    is_known_form = bool(_SEPARATOR.match(first_line) or _OTHER_SEPARATOR.match(first_line))
+
+    def is_separator(line: bytes, follows_blank: bool) -> bool:
+        if _SEPARATOR.match(line.removeprefix(BOM_UTF8)):
+            return is_patches or not _GIT_PATCH.match(line)  # elsewhere, somebody pasted a patch
+        if line.rstrip() == b"From":  # Thunderbird's, which needs no empty line before it
+            return True
+        is_possible = follows_blank and line.startswith(b"From ")
+        return is_possible and (not is_known_form or bool(_OTHER_SEPARATOR.match(line)))
+
     message: list[bytes] = []
-    start, separator = 1, b""
+    start, opening, separator = 1, first_line, b""
     for number, line in enumerate(chain(lines, [b""]), 2):
         if separator:
             if not line or FIELD_START.match(line) or _SEPARATOR.match(line.removeprefix(b">")):
-                yield start, _join(message, quoting)
-                start, message = number - 1, []
+                yield start, opening, b"".join(message)
+                start, opening, message = number - 1, separator, []
             else:
                 message.append(separator)  # no header follows, so a body quoted it
             separator = b""
-        if line[:5] in _SEPARATOR_STARTS and (
-            _SEPARATOR.match(line.removeprefix(BOM_UTF8))
-            or (
-                line[:5] == b"From "
-                and message
-                and message[-1].isspace()
-                and (not standard or _OTHER_SEPARATOR.match(line))
-            )
-        ):
+        if line[:5] in _SEPARATOR_STARTS and is_separator(line, bool(message) and message[-1].isspace()):
             separator = line
         elif line:
             message.append(line)
-    yield start, _join(message, quoting)
+    yield start, opening, b"".join(message)
 
 
-def _join(lines: list[bytes], quoting: str) -> bytes:
-    if lines and lines[-1] in (b"\n", b"\r\n"):
-        lines.pop()  # the empty line that ends each message belongs to the mbox
-    message = b"".join(lines)
-    quoted = QUOTED[quoting]
-    return quoted.sub(b"", message) if quoted and b">From " in message else message
+def _missing_bytes(message: bytes) -> int:
+    """How far the body falls short of its Content-Length, which mboxcl2 writes in place of quoting."""
+    end = _HEADERS_END.search(message)
+    length = end and _CONTENT_LENGTH.search(message, 0, end.end())
+    return int(length[1]) - (len(message) - end.end()) if end and length else 0
+
+
+def _take_exactly(size: int, ahead: deque[_Piece], pieces: Iterator[_Piece]) -> bytes:
+    """The next pieces if they have that size, not counting a last empty line. Lengths are often wrong."""
+    taken = 0
+    for count in range(1, MAX_SEPARATORS_IN_BODY + 1):
+        ahead.extend(islice(pieces, max(0, count - len(ahead))))
+        if count > len(ahead):
+            break
+        _, separator, message = ahead[count - 1]
+        taken += len(separator) + len(message)
+        if taken >= size:
+            if taken - size <= 2 and not message[len(message) - (taken - size) :].strip():
+                return b"".join(b"".join(ahead.popleft()[1:]) for _ in range(count))
+            break
+    return b""

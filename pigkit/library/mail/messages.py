@@ -22,7 +22,7 @@ _UNENCODED = (b"7bit", b"8bit", b"binary")
 _MAILDIR_NAME = r"\d{9,10}\.[^./]+\.[^/]+(?<!\.eml)(?<!\.mbox)(?<!\.gz)"
 _ONE_MESSAGE = re.compile(rf"(\.eml(\.gz|\.bz2)?|/(cur|new)/{_MAILDIR_NAME})$", re.I)
 _UNFINISHED = re.compile(rf"./tmp/{_MAILDIR_NAME}$")
-# Where a Maildir's server keeps track. Mail under such a name is still read.
+# The index files of a Maildir's server. One that does hold mail is still read.
 _SERVER_FILE = re.compile(r"/(dovecot[-.][^/]+|courierimap[^/]+(/[^/]+)?|maildirsize|subscriptions)$")
 
 
@@ -72,10 +72,7 @@ class _Message:
 
 def _sent(message: _Message) -> int | None:
     written = message.field(b"date")
-    millis = dates.to_millis(written)
-    if written and millis is None:
-        message.source.warn("unreadable date")
-    return millis
+    return dates.to_millis(written, message.source.warn) if written else None
 
 
 def _sender(index: int) -> Callable[[_Message], str | None]:
@@ -119,7 +116,7 @@ COLUMNS = [
     ),
     _column("sender", "chararray", lambda message: message.text(b"from"), "the whole From field"),
     _column("subject", "chararray", lambda message: message.text(b"subject"), ""),
-    _column("sent", "datetime", _sent, "null if missing or unreadable"),
+    _column("sent", "datetime", _sent, "null if missing, unreadable or in an ambiguous zone"),
     _column("body", "chararray", lambda message: message.content()[0], "the text, with LF line breaks"),
     _column(
         "body_type",
