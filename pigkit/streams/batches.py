@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
     from pigkit.schema import Field
     from pigkit.streams.problems import Problems
-    from pigkit.values.loaded import Convert, Dialect
+    from pigkit.values.coercion import Converter
+
+    Convert = Callable[[Any], Any]
+    ConverterFor = Callable[[Field], Converter]
 
 MAX_REMEMBERED = 1 << 16
 
@@ -33,7 +36,7 @@ class Lookup:
 
 
 class Table(dict):  # type: ignore[type-arg]
-    """Gives each key a code: a character, since joining those is Python's fastest way to pack."""
+    """Numbers each key. The number is held as a character, which `str.join` packs fastest."""
 
     def __init__(self, convert: Convert, check: Convert) -> None:
         self.convert = convert
@@ -75,12 +78,11 @@ class Batch:
 class Batcher:
     """Makes checked batches of the given fields. `constants` are columns to add, with one value each."""
 
-    def __init__(self, fields: Sequence[Field], dialect: Dialect, problems: Problems) -> None:
+    def __init__(self, fields: Sequence[Field], converter_for: ConverterFor, problems: Problems) -> None:
         self.wanted = frozenset(str(field.name) for field in fields)
         self.constants: dict[str, Any] = {}
         self._problems = problems
-        self._checks = {str(field.name): dialect.converter(field) for field in fields}
-        self._column_checks = {str(field.name): dialect.column_converter(field) for field in fields}
+        self._converters = {str(field.name): converter_for(field) for field in fields}
         self._tables: dict[str, Table] = {}
 
     def batches(
@@ -110,21 +112,21 @@ class Batcher:
         """Raises ValueError for a value that its column cannot hold."""
         if not isinstance(given, dict):
             raise StreamError(f"expected a dict of columns, but got a {type(given).__name__}")
-        missing = [name for name in self._checks if name not in given]
+        missing = [name for name in self._converters if name not in given]
         if missing:
             raise StreamError(f"the loader gave no column for {', '.join(missing)}")
-        lengths = {name: len(given[name]) for name in self._checks or given}
+        lengths = {name: len(given[name]) for name in self._converters or given}
         if len(set(lengths.values())) != 1:
             raise StreamError(f"expected columns of one length, but the loader gave {lengths}")
-        columns = {name: self._column(name, given[name]) for name in self._checks}
+        columns = {name: self._column(name, given[name]) for name in self._converters}
         return Batch(max(lengths.values()), columns)
 
     def _column(self, name: str, given: Any) -> Sequence[Any] | Coded:
         if type(given) is not Lookup:
-            return self._column_checks[name](given if type(given) in (tuple, list) else list(given))
+            return self._converters[name].column(given)
         table = self._tables.get(name)
         if table is None or table.convert != given.convert or len(table) > MAX_REMEMBERED:
-            table = self._tables[name] = Table(given.convert, self._checks[name])
+            table = self._tables[name] = Table(given.convert, self._converters[name].convert)
         keys = given.keys
         # Comparing is quicker than hashing, and a file often has one station, or no snow, throughout.
         if keys and keys[0] == keys[len(keys) // 2] == keys[-1] and keys.count(keys[0]) == len(keys):

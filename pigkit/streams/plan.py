@@ -82,7 +82,7 @@ class LoadPlan:
 
     def defaults(self, path: str) -> dict[str, str | None]:
         """The text of the folder named as each column; None for a partition column that has no folder."""
-        from pigkit.values.parsing import folded
+        from pigkit.values.names import folded  # slow to import, and few loaders ask
 
         found: dict[str, str | None] = dict.fromkeys(self.partition_names)
         columns = [str(field.name) for field in self.fields]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from pigkit.streams.batches import Batch, Batcher
-from pigkit.streams.errors import BadRecord, Damaged, LoaderCrashed, StreamError, WrongFormat, shown
+from pigkit.streams.errors import BadRecord, Damaged, LoaderCrashed, StreamError, WrongFormat
 from pigkit.streams.folders import folder_values
 from pigkit.streams.inputs import ARCHIVES, members
 from pigkit.streams.problems import Problems
 from pigkit.streams.source import Block, Source
-from pigkit.values.loaded import PYTHON
+from pigkit.values import shown
+from pigkit.values.coercion import Converter
+from pigkit.values.policies import LOADED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,9 +18,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from pigkit.schema import Field
+    from pigkit.streams.batches import ConverterFor
     from pigkit.streams.inputs import Input
     from pigkit.streams.plan import LoadPlan
-    from pigkit.values.loaded import Dialect
 
 # A batch of rows ends at either limit, so that memory stays flat however large the records are.
 BATCH_ROWS = 2048
@@ -28,14 +30,20 @@ _LINK = "a link in an archive cannot be read; pack it with tar --dereference --h
 _CHANGEABLE = ("bag", "tuple", "map", "bytearray")
 
 
+def _to_python(field: Field) -> Converter:
+    return Converter(field, LOADED)
+
+
 class Reading:
     """One loader at work on a run of inputs, giving batches of the `chosen` columns."""
 
-    def __init__(self, plan: LoadPlan, chosen: Sequence[Field], dialect: Dialect) -> None:
+    def __init__(
+        self, plan: LoadPlan, chosen: Sequence[Field], converter_for: ConverterFor = _to_python
+    ) -> None:
         self.plan = plan
         self.problems = Problems(plan.skips_bad_records, plan.max_bad_percent)
         self._chosen = chosen
-        self._dialect = dialect
+        self._converter_for = converter_for
         self._ask_for(plan.fields)
         self._rows: list[tuple[Any, ...]] = []
         self._places: list[tuple[Block, int | None]] = []
@@ -60,16 +68,16 @@ class Reading:
         self._names = [str(field.name) for field in fields]
         own = [field for field in self._chosen if field.name in self._names]
         self._partitions = [field for field in self._chosen if field.name not in self._names]
-        self._batcher = Batcher(own, self._dialect, self.problems)
+        self._batcher = Batcher(own, self._converter_for, self.problems)
         # A loader may change or use up such a value once it has yielded it, so it is copied at once.
         self._copies = [
-            (self._names.index(str(field.name)), PYTHON.converter(field))
+            (self._names.index(str(field.name)), _to_python(field).convert)
             for field in own
             if field.type in _CHANGEABLE
         ]
 
     def _enter_partition(self, path: str, folders: Mapping[str, str | None]) -> None:
-        from pigkit.values.parsing import text_parser
+        from pigkit.values.cells import cell_parser  # slow to import, and only partitions need it
 
         self._folders = folders
         fields = tuple(field for field in self.plan.fields if field.name not in folders)
@@ -78,10 +86,10 @@ class Reading:
         for field in self._partitions:
             name = str(field.name)
             try:
-                value = text_parser(field)(folders.get(name))
+                value = cell_parser(field)(folders.get(name))
             except ValueError as error:
                 raise StreamError(f"{path}: the partition column {error}") from None
-            self._batcher.constants[name] = self._dialect.converter(field)(value)
+            self._batcher.constants[name] = self._converter_for(field).convert(value)
 
     def _load(self, file: Input) -> Iterator[Batch]:
         source = Source(file, self.plan, self._fields, self._batcher, self.problems)
@@ -140,7 +148,7 @@ def infer_schema(plan: LoadPlan, inputs: Iterable[Input]) -> str | None:
     problems = Problems(plan.skips_bad_records, None)
 
     def ask(file: Input) -> Iterator[str]:
-        source = Source(file, plan, (), Batcher((), PYTHON, problems), problems)
+        source = Source(file, plan, (), Batcher((), _to_python, problems), problems)
         try:
             schema = plan.infer_schema(source)
         except (BadRecord, Damaged):

@@ -13,7 +13,6 @@ from pigkit.streams.errors import LoaderCrashed, StreamError, explain
 from pigkit.streams.inputs import Input, chunks_of, local_inputs
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.reading import Reading, infer_schema
-from pigkit.values.loaded import PYTHON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ def read_rows(loader: LoaderDefinition, data: Any, options: dict[str, Any]) -> I
     plan = LoadPlan(loader, options)
     fields = _choose(plan, columns, open_inputs, path)
     names = [str(field.name) for field in fields]
-    for batch in _columns(Reading(plan, fields, PYTHON).batches(open_inputs()), fields):
+    for batch in _columns(Reading(plan, fields).batches(open_inputs()), fields):
         for row in zip(*batch):
             yield dict(zip(names, row))
 
@@ -72,7 +71,9 @@ def main(loader: LoaderDefinition, arguments: Sequence[str] | None) -> None:
 
 
 def _lines(loader: LoaderDefinition, arguments: Sequence[str]) -> Iterator[str]:
-    from pigkit.values.formatting import json_lines, pig_lines
+    # Imported here, because a worker imports this file too and has no use for them.
+    from pigkit.values.json_writing import json_lines
+    from pigkit.values.pig_text import pig_lines
 
     def is_option(argument: str) -> bool:  # a path may hold = too, as `year=2012/` does
         name, equals, _ = argument.partition("=")
@@ -101,7 +102,7 @@ def _lines(loader: LoaderDefinition, arguments: Sequence[str]) -> Iterator[str]:
         return chain.from_iterable(local_inputs(path, loader.dot_folders) for path in paths)
 
     fields = _choose(plan, columns, stdin.preview if stdin else files, ", ".join(paths) or stdin_path)
-    reading = Reading(plan, fields, PYTHON)
+    reading = Reading(plan, fields)
     batches = reading.batches(stdin.read() if stdin else files(), may_be_tiny_part=bool(mapped_file))
     write = json_lines(fields) if form == "jsonl" else pig_lines(fields)
     yield from map(write, _columns(batches, fields))

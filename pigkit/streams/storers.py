@@ -40,6 +40,30 @@ class Rows:
         """The rows in lists of many, none empty."""
         return self._batches
 
+    @property
+    def names(self) -> list[str]:
+        """A name for each column: `a::x` is `x` unless another is too."""
+        from pigkit.values.names import column_names  # slow to import, and only storers ask
+
+        self._need_schema()
+        return column_names(self.fields)
+
+    def columns(self) -> Iterator[list[tuple[Any, ...]]]:
+        """Each batch as a list of columns. Pig lets a row be shorter than its schema, with the rest null."""
+        self._need_schema()
+        width = len(self.fields)
+        for rows in self._batches:
+            lengths = set(map(len, rows))
+            if max(lengths) > width:
+                raise StreamError(f"a row has {max(lengths)} fields, but its schema has {width}")
+            if lengths != {width}:
+                rows = [(*row, *[None] * (width - len(row))) for row in rows]
+            yield list(zip(*rows))
+
+    def _need_schema(self) -> None:
+        if not self.fields:
+            raise StreamError("the relation has no schema; name its columns with AS (name:type, ...)")
+
 
 class Storer(Definition):
     def __init__(self, function: Function, suffix: str) -> None:

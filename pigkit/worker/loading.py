@@ -7,6 +7,7 @@ To describe a loader that infers its schema, Python asks for the same by sending
 from __future__ import annotations
 
 from marshal import loads
+from types import SimpleNamespace
 
 from pigkit import report
 from pigkit.schema import Field, parse_schema, schema_text
@@ -74,7 +75,7 @@ def run(job: dict[str, Any], channel: Channel) -> None:
     if plan.schema_is_inferred:
         plan.set_inferred(job["inferred"], "the input")
     chosen = parse_schema(job["chosen"])
-    reading = Reading(plan, chosen, WIRE)
+    reading = Reading(plan, chosen, _wire)
 
     def send_warnings() -> None:
         counts, examples = reading.problems.take_warnings()
@@ -89,6 +90,14 @@ def run(job: dict[str, Any], channel: Channel) -> None:
         send_warnings()
         channel.send_value(VALUE, (batch.count, packed))
     send_warnings()
+
+
+def _wire(field: Field) -> Any:
+    column = WIRE.column_converter(field)
+    return SimpleNamespace(
+        convert=WIRE.converter(field),
+        column=lambda values: column(values if type(values) in (tuple, list) else list(values)),
+    )
 
 
 def _inputs(channel: Channel) -> Iterator[Input]:
