@@ -2,7 +2,7 @@
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Iterable, List, Sequence  # noqa: F401
+    from typing import Any, Dict, Iterable, List, Optional, Sequence  # noqa: F401
 
 _TAKES_MORE, _TAKES_KEYWORDS = 0x04, 0x08
 _TEXTS = frozenset([bytes, type(b"".decode("ascii"))])
@@ -15,6 +15,10 @@ class Signature(object):
         # type: (Any, int) -> None
         if not hasattr(target, "__code__") and hasattr(target, "__bases__"):
             target, skip = getattr(target, "__init__", None), skip + 1
+        while not hasattr(target, "__code__") and hasattr(target, "__wrapped__"):  # as under functools.cache
+            target = target.__wrapped__
+        self.annotations = getattr(target, "__annotations__", {})  # type: Dict[str, Any]
+        self.more = None  # type: Optional[str]  # the name of *args
         self.positional = []  # type: List[str]
         self.names = []  # type: List[str]
         self.defaults = {}  # type: Dict[str, Any]
@@ -30,6 +34,7 @@ class Signature(object):
         defaults.update(getattr(target, "__kwdefaults__", None) or {})
         self.defaults = {name: defaults[name] for name in self.names if name in defaults}
         self.takes_more = bool(code.co_flags & _TAKES_MORE)
+        self.more = code.co_varnames[len(positional + keyword_only)] if self.takes_more else None
         self.takes_keywords = bool(code.co_flags & _TAKES_KEYWORDS)
 
 

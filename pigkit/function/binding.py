@@ -35,24 +35,27 @@ class Binding(object):
     For an aggregate or an accumulator, `instance` is one made with those options. Raises Refusal.
     """
 
-    def __init__(self, kind, names, name, options, package="org.pigkit"):
-        # type: (str, Dict[str, Any], str, Sequence[str], str) -> None
-        """`names` are the file's globals. The adapter in use is the class `kind` of the Java `package`."""
+    def __init__(self, kind, names, name, options, package="org.pigkit", in_call=0):
+        # type: (str, Dict[str, Any], str, Sequence[str], str, int) -> None
+        """`names` are the file's globals. The adapter in use is the class `kind` of the Java `package`.
+
+        `in_call` options follow the bag in the call. With any, there is no `instance` until they are known.
+        """
         try:
             self.declared = _find(kind, names, name, package)
             self.options = parse_options(self.declared.target, options)
             if kind != "Udf":
                 signature = self.declared.signature
-                for option in signature.names:
+                for option in signature.names[in_call:]:
                     if option not in self.options and option not in signature.defaults:
                         raise ValueError("it needs the option '%s=...'" % option)
-                self.instance = self.new()
+                self.instance = None if in_call else self.new()
         except ValueError as error:
             raise Refusal(error)
 
-    def new(self):
-        # type: () -> Any
-        return self.declared.new((), self.options)
+    def new(self, in_call=None):
+        # type: (Optional[Sequence[Any]]) -> Any
+        return self.declared.new(in_call or (), self.options)
 
     def plan(self, inputs):
         # type: (Optional[Sequence[Field]]) -> Field

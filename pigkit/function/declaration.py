@@ -4,25 +4,27 @@ from __future__ import absolute_import
 
 from pigkit.options import Signature, options_in_call
 from pigkit.schema import Field, parse_schema
-from pigkit.values import Text
-from pigkit.values.coercion import Result
+from pigkit.values import JYTHON, Text
+from pigkit.values.coercion import Converter
+from pigkit.values.policies import RESULT
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List, Optional, Sequence  # noqa: F401
+    from typing import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
 
 UNKNOWN = Field(None, "any")
 # For each adapter to a class: the method that takes a batch of rows, then the others.
 _METHODS = {"Aggregate": ("initial", "intermediate", "final"), "Accumulate": ("accumulate", "final")}
+_CONTAINERS = {"ndarray": "ndarray", "NDArray": "ndarray", "Series": "Series", "DataFrame": "DataFrame"}
 
 
 class Declaration(object):
     """A decorated function or class. `kind` names its adapter: Udf, Aggregate or Accumulate."""
 
-    def __init__(self, kind, target, schema, check, untyped, joda, rows=False, empty=None):
-        # type: (str, Any, Any, Any, Optional[str], bool, bool, Any) -> None
+    def __init__(self, kind, target, schema, check, untyped, joda, rows=False, empty=None, batch=False):
+        # type: (str, Any, Any, Any, Optional[str], bool, bool, Any, bool) -> None
         self.kind, self.target, self.schema, self.check = kind, target, schema, check
-        self.joda, self.rows, self.empty = joda, rows, empty
+        self.joda, self.rows, self.empty, self.takes_batches = joda, rows, empty, batch
         self.name = target.__name__
         self.signature = Signature(target)
         self.field = None if callable(schema) else _one_field(schema)
@@ -31,8 +33,11 @@ class Declaration(object):
         # A function that can hand bytes on must get them intact.
         self.raw = untyped == "bytes" if untyped else self.field is None or _holds_bytes(self.field)
         if kind == "Udf":
-            if not hasattr(target, "__code__"):
+            if not hasattr(target, "__code__") and not hasattr(target, "__wrapped__"):
                 raise TypeError("%s: @outputSchema goes on a def or a lambda" % self.name)
+            if batch and JYTHON:
+                raise TypeError("%s: batch=True needs Python 3. REGISTER the file USING python3" % self.name)
+            self._containers = _containers(self.signature)
             return
         if not all(hasattr(target, method) for method in _METHODS[kind] + ("__bases__",)):
             raise TypeError("%s must be a class with the methods %s" % (self.name, ", ".join(_METHODS[kind])))
@@ -40,6 +45,7 @@ class Declaration(object):
         owner = next((cls for cls in getattr(target, "__mro__", ()) if first in vars(cls)), target)
         has_self = not isinstance(vars(owner).get(first), staticmethod)
         self.columns = Signature(getattr(target, first), skip=int(has_self))
+        self._containers = _containers(self.columns)
         # The decorator changes the class, so one that already has a decorator needs a subclass. So does
         # Python 2's `class name:`, which has no `__new__`.
         if not isinstance(target, type) or declaration_of(target):
@@ -64,8 +70,22 @@ class Declaration(object):
         return instance
 
     def result(self, field, wrappers=None):
-        # type: (Field, Any) -> Result
-        return Result(self.name, field, wrappers=wrappers, raw=self.raw)
+        # type: (Field, Any) -> Converter
+        return Converter(field, RESULT, self.name, wrappers, self.raw)
+
+    def rows_in(self, results):
+        # type: (Any) -> List[Any]
+        """The result for each row, in what a function with batch=True returned."""
+        from pigkit.values.arrays import listed, plain
+
+        is_table = hasattr(results, "itertuples")
+        return listed(plain(results, self.field or UNKNOWN) if is_table else results)
+
+    def containers(self, count):
+        # type: (int) -> List[Tuple[int, str]]
+        """Which of that many arguments are annotated as an "ndarray", a "Series" or a "DataFrame"."""
+        named, more = self._containers
+        return [(at, name) for at, name in enumerate((named + [more] * count)[:count]) if name]
 
     def plan(self, inputs, options):
         # type: (Optional[Sequence[Field]], Dict[str, Any]) -> Field
@@ -109,19 +129,28 @@ class Declaration(object):
         if not self.rows and (too_many or width < len(names) - len(self.columns.defaults)):
             raise ValueError("expected a bag with the columns (%s), found %d" % (", ".join(names), width))
 
-    def batch(self, bag):
-        # type: (Any) -> List[List[Any]]
+    def batch(self, bag, fields=()):
+        # type: (Any, Sequence[Field]) -> List[Any]
         """The arguments that `initial` or `accumulate` takes for these rows; none if no row counts."""
         rows = [row if isinstance(row, tuple) else (row,) for row in bag]
         if self.rows or not rows:
-            return [rows] if rows else []
+            return self.arranged([rows], [Field(None, "tuple", fields)]) if rows else []
         width = len(rows[0])
         self.check_width(width)
         if len(set(map(len, rows))) > 1:
             raise ValueError("%s: the bag's rows differ in their number of fields" % self.name)
         for column in range(width):
             rows = [row for row in rows if row[column] is not None]
-        return [[row[column] for row in rows] for column in range(width)] if rows else []
+        return self.arranged([[row[at] for row in rows] for at in range(width)], fields) if rows else []
+
+    def arranged(self, columns, fields):
+        # type: (List[Any], Sequence[Field]) -> List[Any]
+        """The columns of a batch in the containers that the annotations ask for."""
+        for at, container in () if JYTHON else self.containers(len(columns)):
+            from pigkit.values.frames import column_as
+
+            columns[at] = column_as(container, columns[at], fields[at] if at < len(fields) else None)
+        return columns
 
 
 def declaration_of(value):
@@ -129,6 +158,23 @@ def declaration_of(value):
     """What a decorator declared about this function or class, if any did. A subclass inherits none."""
     declared = getattr(value, "__dict__", {}).get("pigkit")
     return declared if isinstance(declared, Declaration) else None
+
+
+def _containers(signature):
+    # type: (Signature) -> Tuple[List[Optional[str]], Optional[str]]
+    """What the annotations ask for: of each named parameter, and of *args.
+
+    They are known by name, since an annotation may be text, and the packages may be absent.
+    """
+
+    def container(parameter):
+        # type: (Any) -> Optional[str]
+        if parameter not in signature.annotations:
+            return None
+        words = "".join(each if each.isalnum() else " " for each in str(signature.annotations[parameter]))
+        return next((_CONTAINERS[word] for word in words.split() if word in _CONTAINERS), None)
+
+    return list(map(container, signature.positional)), container(signature.more)
 
 
 def _call(function, inputs, options):

@@ -20,19 +20,20 @@ if MYPY:
 ADAPTED = "pigkit:"  # how the name of a module starts, if org.pigkit's adapters loaded it
 
 
-def outputSchema(schema, check=None, untyped=None, joda=False):
-    # type: (Any, Any, Optional[str], bool) -> Decorator
+def outputSchema(schema, check=None, untyped=None, joda=False, batch=False):
+    # type: (Any, Any, Optional[str], bool, bool) -> Decorator
     """Declares what a function returns, and brings each result to that type.
 
     `schema` is text, or a function from the arguments' Fields to a Field or text. `check` takes the same
     and raises ValueError to refuse them. Either may take DEFINE's options as a second argument.
     `untyped` says whether bytearray fields arrive as "text" or as "bytes": by default as text, unless the
-    function can return a bytearray. With `joda`, datetimes arrive as Joda's own objects.
+    function can return a bytearray. With `joda`, datetimes arrive on Jython as Joda's own objects. With
+    `batch`, a Python 3 function takes many rows at once, a column for each argument, and returns a column.
     """
 
     def decorate(function):
         # type: (Any) -> Callable[..., Any]
-        return _finish(Declaration("Udf", function, schema, check, untyped, joda), function)
+        return _finish(Declaration("Udf", function, schema, check, untyped, joda, batch=batch), function)
 
     return decorate
 
@@ -106,11 +107,16 @@ def _finish(declared, function):
     if registrable:
         wrapper = wrap(declared, function, frame)
     else:
-        convert = declared.result(declared.field or UNKNOWN).convert
+        converter = declared.result(declared.field or UNKNOWN)
 
         def wrapper(*arguments, **keywords):
             # type: (*Any, **Any) -> Any
-            return convert(function(*arguments, **keywords))
+            result = function(*arguments, **keywords)
+            return (
+                converter.column(declared.rows_in(result))
+                if declared.takes_batches
+                else converter.convert(result)
+            )
 
         wrapper.__wrapped__ = function  # type: ignore[attr-defined]
         wrapper.__qualname__ = declared.name

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
+from pigkit.failures import Crash, PlainError
+
 # What a parsing function raises when it is the record that is at fault, and not the code.
 RECORD_ERRORS = (ValueError, LookupError, ArithmeticError, RecursionError)
 
 
-class StreamError(Exception):
+class StreamError(PlainError):
     """A failure whose message says it all, so that no traceback is shown."""
 
 
@@ -27,7 +29,7 @@ class Damaged(Exception):
     """
 
 
-class LoaderCrashed(Exception):
+class LoaderCrashed(Crash):
     """Says where in the input a loader was when it raised this exception's cause."""
 
 
@@ -48,21 +50,3 @@ def authors_line(error: BaseException) -> str:
 def shown(value: object) -> str:
     text = repr(value)
     return text if len(text) <= 80 else text[:77] + "..."
-
-
-def explain(error: BaseException) -> str:
-    """The reason on one line, then for a crash the traceback through the author's own code."""
-    if isinstance(error, StreamError):
-        return str(error)
-    import traceback
-
-    place = ""
-    if isinstance(error, LoaderCrashed) and error.__cause__:
-        place, error = f"{error}: ", error.__cause__
-    frames = traceback.extract_tb(error.__traceback__)
-    ours = (os.path.dirname(__file__), "<")
-    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
-    lines = [f"{place}{type(error).__name__}: {error}\n", "Traceback (most recent call last):\n"]
-    lines += traceback.format_list(theirs if theirs or isinstance(error, SyntaxError) else frames)
-    lines += traceback.format_exception_only(type(error), error)
-    return "".join(lines).rstrip()

@@ -7,9 +7,10 @@ import os
 import sys
 from itertools import chain
 
+from pigkit.failures import explain
 from pigkit.streams import mapper
 from pigkit.streams.batches import Batch, Coded
-from pigkit.streams.errors import LoaderCrashed, StreamError, explain
+from pigkit.streams.errors import LoaderCrashed, StreamError
 from pigkit.streams.inputs import Input, chunks_of, local_inputs
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.reading import Reading, infer_schema

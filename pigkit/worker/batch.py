@@ -35,6 +35,21 @@ def values_of(column: Any) -> list[Any]:
     return list(map(_restored, content)) if form == "stand-ins" else memoryview(content).cast(form).tolist()
 
 
+def array_of(column: Any) -> Any:
+    """A column of numbers from Java as numpy's array, with no list in between; None for any other column."""
+    if type(column) is not tuple or column[0] == "stand-ins":
+        return None
+    import numpy
+
+    return numpy.frombuffer(column[1], column[0]).astype("float64" if column[0] == "d" else "int64")
+
+
+def of_marshalled(values: list[bytes]) -> bytes:
+    """A batch of one column, from values that `marshal` has written one by one."""
+    count = len(values).to_bytes(4, "little")
+    return b"".join([b"(\2\0\0\0i", count, b"[\1\0\0\0[", count, *values])
+
+
 def rows_of(batch: Any) -> list[tuple[Any, ...]]:
     count, columns = batch
     return list(zip(*map(values_of, columns))) if columns else [()] * count
@@ -67,4 +82,7 @@ def _datetime(millis: float, offset: float) -> Any:
 
 def described(fields: Iterable[Field]) -> list[tuple[Any, ...]]:
     """A schema as org.pigkit.Schemas reads it."""
-    return [(field.name, field.type, described(field.fields)) for field in fields]
+    return [
+        (field.name, "bytearray" if field.type == "any" else field.type, described(field.fields))
+        for field in fields
+    ]

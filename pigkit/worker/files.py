@@ -14,11 +14,19 @@ class _CacheOnlyPigkit:
         sys.dont_write_bytecode = not name.startswith("pigkit.")
 
 
-def run_file(path: str, folders: list[str]) -> ModuleType:
-    sys.path[:0] = folders
-    sys.meta_path.insert(0, _CacheOnlyPigkit)
-    module = sys.modules["__pigkit_file__"] = ModuleType("__pigkit_file__")
-    module.__file__ = path
+def run_file(
+    path: str, folders: list[str], name: str = "", names: dict[str, object] | None = None
+) -> ModuleType:
+    """The file as a module that starts with `names`. `name` is the script's name for it.
+
+    Every task gives the module the same name, as pickles need.
+    """
+    if _CacheOnlyPigkit not in sys.meta_path:
+        sys.path[:0] = folders
+        sys.meta_path.insert(0, _CacheOnlyPigkit)
+    module = ModuleType("pigkit:" + name.replace(".", ":"))
+    sys.modules[module.__name__] = module
+    vars(module).update(names or {}, __file__=path)
     with open(path, "rb") as file:
         exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
     return module

@@ -8,8 +8,8 @@ import os
 import sys
 from importlib import import_module
 
-from pigkit.streams.errors import explain
-from pigkit.worker.channel import DONE, FAILED, JOB, Channel
+from pigkit.failures import explain
+from pigkit.worker.channel import DONE, FAILED, Channel
 
 # Each task's module and function. A worker imports only the module that it needs.
 _TASKS = {
@@ -17,16 +17,18 @@ _TASKS = {
     "run loader": ("loading", "run"),
     "describe storer": ("storing", "describe"),
     "run storer": ("storing", "run"),
+    "serve functions": ("calling", "serve"),
 }
 
 
 def main() -> None:
     channel = Channel()
+    if sys.argv.pop() == "--spare":  # it has time to spare, and does not know its task yet
+        import_module("pigkit.worker.calling")
+        import_module("pigkit.worker.loading")
     gc.set_threshold(100_000)  # rows come by the thousand, and hold no cycles
     try:
-        kind, payload = channel.receive()
-        assert kind == JOB
-        job = marshal.loads(payload)
+        job = marshal.loads(channel.receive()[1])
         module, function = _TASKS[job["task"]]
         getattr(import_module(f"pigkit.worker.{module}"), function)(job, channel)
     except BaseException as error:

@@ -2,11 +2,10 @@ package org.pigkit;
 
 import java.io.IOException;
 import org.apache.pig.Algebraic;
-import org.apache.pig.EvalFunc;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
-import org.apache.pig.data.TupleFactory;
-import org.pigkit.jython.BagFunction;
+import org.pigkit.combiner.InitialStage;
+import org.pigkit.combiner.Partials;
 import org.pigkit.jython.FinalStage;
 import org.pigkit.jython.Fold;
 import org.pigkit.jython.PythonFunction;
@@ -26,7 +25,7 @@ public class Aggregate extends FinalStage implements Algebraic {
 
     @Override
     public String getInitial() {
-        return Initial.class.getName();
+        return InitialStage.class.getName();
     }
 
     @Override
@@ -39,26 +38,7 @@ public class Aggregate extends FinalStage implements Algebraic {
         return FinalStage.class.getName();
     }
 
-    /** Runs once for each row, so it hands the row on and leaves Python to a stage that sees many. */
-    public static class Initial extends EvalFunc<Tuple> {
-        private static final TupleFactory TUPLES = TupleFactory.getInstance();
-
-        public Initial(String... definition) {}
-
-        public Initial() {}
-
-        @Override
-        public Tuple exec(Tuple input) throws IOException {
-            DataBag bag = BagFunction.bagIn(input);
-            // A copy, since a loader may fill the same tuple again.
-            return bag.size() == 1 ? TUPLES.newTuple(bag.iterator().next().getAll()) : Fold.pack(bag, Integer.MAX_VALUE);
-        }
-    }
-
     public static class Intermediate extends PythonFunction<Tuple> {
-        /** So few rows cost less to hand on than a call to Python and a pickle would. */
-        private static final int FEW_ROWS = 16;
-
         private Fold fold;
 
         public Intermediate(String... definition) {
@@ -71,11 +51,8 @@ public class Aggregate extends FinalStage implements Algebraic {
 
         @Override
         public Tuple exec(Tuple input) throws IOException {
-            DataBag items = BagFunction.bagIn(input);
-            if (items.size() == 1) {
-                return items.iterator().next();
-            }
-            Tuple few = items.size() <= FEW_ROWS ? Fold.pack(items, FEW_ROWS) : null;
+            DataBag items = Partials.bagIn(input);
+            Tuple few = Partials.handOn(items);
             if (few != null) {
                 return few;
             }

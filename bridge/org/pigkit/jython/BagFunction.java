@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.pig.Accumulator;
 import org.apache.pig.data.DataBag;
-import org.apache.pig.data.DataType;
 import org.apache.pig.data.Tuple;
+import org.pigkit.combiner.Partials;
 import org.python.core.PyException;
 import org.python.core.PyObject;
 
@@ -23,17 +23,9 @@ public abstract class BagFunction extends PythonFunction<Object> implements Accu
 
     public abstract void reset();
 
-    public static DataBag bagIn(Tuple input) throws IOException {
-        Object bag = input.get(0);
-        if (bag != null && !(bag instanceof DataBag)) {
-            throw new IOException("Expected a bag, found a " + DataType.findTypeName(bag));
-        }
-        return (DataBag) bag;
-    }
-
     @Override
     public final void accumulate(Tuple input) throws IOException {
-        DataBag bag = bagIn(input);
+        DataBag bag = Partials.bagIn(input);
         bagIsNull = bag == null;
         try {
             if (bag != null) {

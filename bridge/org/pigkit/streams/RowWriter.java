@@ -36,10 +36,10 @@ public final class RowWriter extends RecordWriter<Void, Tuple> {
 
     @Override
     public void write(Void key, Tuple row) throws IOException {
-        if (!batch.takes(row)) {
+        if (!batch.takes(row.getAll())) {
             send(false);
         }
-        batch.add(row);
+        batch.add(row.getAll());
         if (batch.bytes() >= BATCH_BYTES) {
             send(false);
         }

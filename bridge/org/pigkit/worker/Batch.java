@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pig.data.DataByteArray;
-import org.apache.pig.data.Tuple;
 
 /** Rows of one width on their way to Python, held as columns. A row may be changed once it has been added. */
 public final class Batch {
@@ -49,12 +48,8 @@ public final class Batch {
     }
 
     /** Where there is no schema, rows may differ in width. */
-    public boolean takes(Tuple row) {
+    public boolean takes(List<Object> row) {
         return size == 0 || row.size() == columns.length;
-    }
-
-    public void add(Tuple row) {
-        add(row.getAll());
     }
 
     public void add(List<Object> values) {

@@ -80,6 +80,8 @@ public final class Marshaller {
             hasStandIns = true;
         } else if (value instanceof BigInteger) {
             putDigits((BigInteger) value);
+        } else if (value instanceof byte[]) {
+            putBytes('s', (byte[]) value);
         } else if (value instanceof Batch) {
             ((Batch) value).writeTo(this);
         } else {

@@ -37,7 +37,13 @@ public final class PythonFile {
     /** Where the file's imports are found. The library comes last. */
     public final List<String> importPath = new ArrayList<>();
 
-    private PythonFile(String root, Properties found) throws IOException {
+    /** Changes when the file does, or a local module that it imports. */
+    public final int version;
+    private final String name;
+
+    private PythonFile(String name, String root, Properties found) throws IOException {
+        this.name = name;
+        version = found.get(SOURCES).hashCode();
         file = new File(root + found.getProperty(FILE));
         for (String folder : (String[]) found.get(FOLDERS)) {
             importPath.add(root + folder);
@@ -55,7 +61,17 @@ public final class PythonFile {
         }
         @SuppressWarnings("unchecked")
         Map<String, String> sources = (Map<String, String>) found.get(SOURCES);
-        return new PythonFile(areInPlace(sources) ? "" : unpack(sources), found);
+        return new PythonFile(name, areInPlace(sources) ? "" : unpack(sources), found);
+    }
+
+    /** The start of a question to a worker about this file. */
+    public Map<String, Object> question(String about) {
+        Map<String, Object> question = new TreeMap<>();
+        question.put("about", about);
+        question.put("name", name);
+        question.put("path", file.getAbsolutePath());
+        question.put("folders", importPath);
+        return question;
     }
 
     /** The exported folder, or pigkit.jar itself where it lies alone. */

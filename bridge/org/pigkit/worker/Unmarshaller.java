@@ -14,7 +14,6 @@ import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.data.BagFactory;
 import org.apache.pig.data.DataByteArray;
 import org.apache.pig.data.DataType;
-import org.apache.pig.data.NonSpillableDataBag;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
 import org.joda.time.DateTime;
@@ -25,8 +24,6 @@ import org.pigkit.Schemas;
 /** Reads Pig's values and batches, which pigkit/worker/batch.py describes. Python has checked their types. */
 public final class Unmarshaller {
     static final int DIGIT_BITS = 15;
-    /** Pig tracks every bag that can spill, which costs more than a small bag is worth. */
-    public static final int SMALL_BAG = 100;
     private static final TupleFactory TUPLES = TupleFactory.getInstance();
 
     private final byte[] bytes;
@@ -41,6 +38,14 @@ public final class Unmarshaller {
     public int enter() {
         buffer.get();
         return buffer.getInt();
+    }
+
+    /** Steps into a batch as far as its first column, and gives its number of rows. */
+    public int enterBatch() {
+        enter();
+        int count = (Integer) read(null);
+        enter();
+        return count;
     }
 
     /** `table` holds what a coded column's earlier batches have sent. */
@@ -193,7 +198,7 @@ public final class Unmarshaller {
         for (int i = 0; i < size; i++) {
             rows.add((Tuple) read(row));
         }
-        return size <= SMALL_BAG ? new NonSpillableDataBag(rows) : BagFactory.getInstance().newDefaultBag(rows);
+        return BagFactory.getInstance().newDefaultBag(rows);
     }
 
     private Map<String, Object> readMap(ResourceFieldSchema value) {

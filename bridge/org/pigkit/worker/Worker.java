@@ -25,13 +25,8 @@ public final class Worker implements Closeable {
     private static final Log LOG = LogFactory.getLog(PigHadoopLogger.class);
     private static final String GREETING = "\0pigkit\0";
     private static final int STDERR_KEPT = 2000;
-    // Written so that any Python, however old, can parse it. Without .pyc files, each start takes twice as long.
-    private static final String BOOT = "import sys; sys.path[:] = sys.argv[1:] + [p for p in sys.path if p];"
-        + " sys.version_info < (3, 9) and"
-        + " sys.exit('pigkit needs Python 3.9 or newer, not ' + sys.version.split()[0]);"
-        + " sys.dont_write_bytecode = False; from pigkit.worker.main import main; main()";
 
-    private final String name;
+    private final String prefix;
     private final Process process;
     private final DataOutputStream output;
     private final DataInputStream input;
@@ -45,12 +40,13 @@ public final class Worker implements Closeable {
     public byte[] payload = new byte[1 << 16];
     public int size;
 
+    /** `name` starts each message, unless it is empty. `library` is where Python finds pigkit. */
     public Worker(String name, String python, String library, Map<String, Object> job) throws IOException {
-        this.name = name;
+        prefix = name.isEmpty() ? "" : name + ": ";
         try {
-            process = new ProcessBuilder(python, "-X", "utf8", "-c", BOOT, library).start();
+            process = Interpreter.start(python, library);
         } catch (IOException e) {
-            throw new IOException(name + ": cannot start '" + python + "'; install Python 3.9 or newer, or name"
+            throw new IOException(prefix + "cannot start '" + python + "'; install Python 3.9 or newer, or name"
                 + " one in the Pig property pigkit.python (" + e.getMessage() + ")");
         }
         output = new DataOutputStream(new BufferedOutputStream(process.getOutputStream(), 1 << 16));
@@ -101,7 +97,7 @@ public final class Worker implements Closeable {
         if (kind == FAILED) {
             awaitExit();  // so that all it printed is in the log
             close();
-            throw new IOException(name + ": " + value().read(null));
+            throw new IOException(prefix + value().read(null));
         }
         if (kind == DONE) {
             awaitExit();
@@ -115,7 +111,7 @@ public final class Worker implements Closeable {
             task.count((String) counter.get(0), (String) counter.get(1), ((Number) counter.get(2)).longValue());
         }
         for (Tuple message : (DataBag) report.get(1)) {
-            LOG.warn(name + ": " + message.get(0));
+            LOG.warn(prefix + message.get(0));
         }
     }
 
@@ -158,13 +154,19 @@ public final class Worker implements Closeable {
 
     private IOException death() {
         if (abortCause != null) {
-            return new IOException(name + ": " + abortCause.getMessage(), abortCause);
+            return new IOException(prefix + abortCause.getMessage(), abortCause);
         }
-        String how = awaitExit() ? "exit status " + process.exitValue() : "its output was closed";
+        String how = awaitExit() ? ending(process.exitValue()) : "its output was closed";
         close();
         String lastWords = stderr.toString().trim();
-        return new IOException(name + ": the Python worker ended before its work was done (" + how + ")"
+        return new IOException(prefix + "the Python worker ended before its work was done (" + how + ")"
             + (lastWords.isEmpty() ? "" : ": " + lastWords));
+    }
+
+    /** Java gives 128 more than the number of the signal that ended a process. */
+    private static String ending(int status) {
+        String meaning = status == 128 + 9 ? ": it was killed, perhaps for lack of memory" : status == 128 + 11 ? ": it crashed" : "";
+        return "exit status " + status + meaning;
     }
 
     private boolean awaitExit() {

@@ -1,0 +1,24 @@
+package org.pigkit.combiner;
+
+import java.io.IOException;
+import org.apache.pig.EvalFunc;
+import org.apache.pig.data.DataBag;
+import org.apache.pig.data.Tuple;
+import org.apache.pig.data.TupleFactory;
+
+/** Runs once for each row, so it hands the row on and leaves Python to a stage that sees many. */
+public class InitialStage extends EvalFunc<Tuple> {
+    private static final TupleFactory TUPLES = TupleFactory.getInstance();
+
+    public InitialStage(String... definition) {}
+
+    public InitialStage() {}
+
+    @Override
+    public Tuple exec(Tuple input) throws IOException {
+        DataBag bag = Partials.bagIn(input);
+        // A copy, since a loader may fill the same tuple again.
+        Tuple item = bag.size() == 1 ? TUPLES.newTuple(bag.iterator().next().getAll()) : Partials.pack(bag, Integer.MAX_VALUE);
+        return Partials.withOptions(Partials.optionsIn(input), item);
+    }
+}

@@ -1,0 +1,89 @@
+package org.pigkit.python3;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
+import org.apache.pig.ResourceSchema.ResourceFieldSchema;
+import org.pigkit.worker.Unmarshaller;
+
+/** The results of a batch of calls, kept as Python sent them until each is wanted. Large ones wait on disk. */
+final class Answers implements Closeable {
+    private static final int MOST_BYTES_IN_MEMORY = 8 << 20;
+
+    private final ResourceFieldSchema field;
+    /** Each frame's bytes, or for one that waits on disk, its length. */
+    private final Queue<Object> frames = new ArrayDeque<>();
+    private long bytesInMemory;
+    private FileChannel disk;
+    private long readFromDisk;
+    private int received;
+    /** The frame being read: its results, and the number of the first. */
+    private Object[] results = {};
+    private int first;
+
+    Answers(ResourceFieldSchema field) {
+        this.field = field;
+    }
+
+    int received() {
+        return received;
+    }
+
+    /** Keeps a frame, which is a batch of one column, and gives its number of results. */
+    int add(byte[] frame, int length) throws IOException {
+        if (bytesInMemory < MOST_BYTES_IN_MEMORY) {
+            frames.add(Arrays.copyOf(frame, length));
+            bytesInMemory += length;
+        } else {
+            if (disk == null) {
+                disk = FileChannel.open(Files.createTempFile("pigkit", ".results"), READ, WRITE, DELETE_ON_CLOSE);
+            }
+            for (ByteBuffer bytes = ByteBuffer.wrap(frame, 0, length); bytes.hasRemaining(); ) {
+                disk.write(bytes);
+            }
+            frames.add(length);
+        }
+        int count = new Unmarshaller(frame).enterBatch();
+        received += count;
+        return count;
+    }
+
+    /** A result that has been received, and is not before the last one asked for. */
+    Object get(int number) throws IOException {
+        while (number >= first + results.length) {
+            Object frame = frames.remove();
+            Unmarshaller batch = new Unmarshaller(frame instanceof byte[] ? (byte[]) frame : fromDisk((Integer) frame));
+            first += results.length;
+            results = batch.readColumn(field, batch.enterBatch(), null);
+        }
+        return results[number - first];
+    }
+
+    private byte[] fromDisk(int length) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        while (bytes.hasRemaining()) {
+            if (disk.read(bytes, readFromDisk + bytes.position()) < 0) {
+                throw new EOFException("a temporary file of results was cut short");
+            }
+        }
+        readFromDisk += length;
+        return bytes.array();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (disk != null) {
+            disk.close();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package org.pigkit.python3;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.pig.Accumulator;
+import org.apache.pig.data.Tuple;
+
+/** Gives a bag's result, whether Pig hands the bag over at once or streams it from the shuffle. */
+abstract class WholeBag extends BagFunction<Object> implements Accumulator<Object> {
+    private Parts streamed;
+
+    WholeBag(String kind, String[] definition) {
+        super(kind, "whole", definition);
+    }
+
+    @Override
+    public final Object exec(Tuple input) throws IOException {
+        return answer(input);
+    }
+
+    private Parts streamed() throws IOException {
+        if (streamed == null) {
+            streamed = newCalls();
+        }
+        return streamed;
+    }
+
+    @Override
+    public final void accumulate(Tuple input) throws IOException {
+        streamed().addSome(input);
+    }
+
+    @Override
+    public final Object getValue() {
+        try {
+            return only(streamed(), streamed().end());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public final void cleanup() {
+        streamed = null;
+    }
+}

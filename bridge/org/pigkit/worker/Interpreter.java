@@ -1,0 +1,68 @@
+package org.pigkit.worker;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Queue;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.pig.impl.util.UDFContext;
+import org.apache.pig.tools.pigstats.ScriptState;
+
+/** Chooses the Python 3 for a worker, and starts it. */
+public final class Interpreter {
+    private static final String PYTHON = "pigkit.python";
+    private static final String LAUNCHER_PYTHON = "pigkit.python.launcher";
+    /** How many idle workers to keep started. The test engine sets it, as a start is half of a test's time. */
+    private static final int SPARE_COUNT = Integer.getInteger("pigkit.python.spares", 0);
+    private static final Map<List<String>, Queue<Process>> SPARES = new HashMap<>();
+    // Written so that any Python, however old, can parse it. Without .pyc files, each start takes twice as long.
+    private static final String BOOT = "import sys; sys.path[:] = sys.argv[1:2] + [p for p in sys.path if p];"
+        + " sys.version_info < (3, 9) and"
+        + " sys.exit('pigkit needs Python 3.9 or newer, not ' + sys.version.split()[0]);"
+        + " sys.dont_write_bytecode = False; from pigkit.worker.main import main; main()";
+
+    private Interpreter() {}
+
+    /** The Python for the launcher while it plans, or else for a task. */
+    public static String command(boolean isPlanning, Configuration conf) {
+        String python = conf.get(PYTHON, System.getProperty(PYTHON, "python3"));
+        return isPlanning ? conf.get(LAUNCHER_PYTHON, python) : python;
+    }
+
+    /** The same for a function, which Pig hands no Configuration. */
+    public static String command(boolean isPlanning) {
+        UDFContext context = UDFContext.getUDFContext();
+        if (!isPlanning && context.getJobConf() != null) {
+            return command(false, context.getJobConf());
+        }
+        Properties settings = context.getClientSystemProps() == null ? new Properties() : context.getClientSystemProps();
+        return settings.getProperty(LAUNCHER_PYTHON, settings.getProperty(PYTHON, System.getProperty(PYTHON, "python3")));
+    }
+
+    /** On the launcher: whether the tasks will run in this JVM. */
+    public static boolean isLocal() {
+        ScriptState script = ScriptState.get();
+        return script != null && script.getPigContext() != null && script.getPigContext().getExecType().isLocal();
+    }
+
+    static Process start(String python, String library) throws IOException {
+        List<String> command = new ArrayList<>(Arrays.asList(python, "-X", "utf8", "-c", BOOT, library));
+        if (SPARE_COUNT == 0) {
+            return new ProcessBuilder(command).start();
+        }
+        command.add("--spare");
+        synchronized (SPARES) {
+            Queue<Process> spares = SPARES.computeIfAbsent(command, key -> new ArrayDeque<>());
+            spares.removeIf(spare -> !spare.isAlive());
+            while (spares.size() <= SPARE_COUNT) {
+                spares.add(new ProcessBuilder(command).start());
+            }
+            return spares.remove();
+        }
+    }
+}

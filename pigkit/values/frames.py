@@ -1,0 +1,127 @@
+"""Pig's values as numpy's arrays and pandas' Series and DataFrames. Each package is imported only when used.
+
+No null becomes a number, and no long is rounded.
+"""
+
+from __future__ import annotations
+
+from pigkit.schema import Field
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+_REAL, _WHOLE = ("float", "double"), ("int", "long")
+_ARRAY_TYPES = {"int": "int64", "long": "int64", "boolean": "bool"}
+_SERIES_TYPES = {"int": "Int64", "long": "Int64", "boolean": "boolean", "chararray": "string"}
+_SERIES_TYPES.update(dict.fromkeys(_REAL, "float64"))
+_TYPE_BY_CLASS = {"float": "double", "int": "long", "bool": "boolean", "list": "bag"}
+_TYPE_BY_CLASS.update(datetime="datetime", tuple="tuple")
+_UNTYPED = Field(None, "bytearray")
+
+
+def value_as(container: str, value: Any, field: Field | None) -> Any:
+    """A bag or a tuple as an "ndarray", a "Series" or a "DataFrame". Any other value stays as it is."""
+    fields = field.fields if field else ()
+    if isinstance(value, list):
+        return rows_as(container, value, fields)
+    if not isinstance(value, tuple):
+        return value
+    if container == "DataFrame":
+        return rows_as(container, [value], fields)
+    array = rows_as("ndarray", [value], fields).reshape(-1)
+    if container == "ndarray":
+        return array
+    import pandas
+
+    return pandas.Series(array, _labels(fields) if fields else None)
+
+
+def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any:
+    """A column likewise. Tuples are spread over the second dimension, and bags give a list."""
+    field = field or _UNTYPED
+    kind = _type_of(values, field)
+    if kind == "bag":
+        return [value_as(container, bag, field) for bag in values]
+    if kind == "tuple" and container != "Series":
+        width = len(field.fields) or max(map(len, filter(None, values)), default=0)
+        table = rows_as(container, [row or (None,) * width for row in values], field.fields)
+        return (
+            table.reshape(len(values), -1) if container == "ndarray" and table.ndim == 1 and width else table
+        )
+    if container == "DataFrame":
+        return rows_as(container, list(zip(values)), [field])
+    return _array(values, kind) if container == "ndarray" else _series(values, kind).rename(field.name)
+
+
+def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Field]) -> Any:
+    """A bag likewise. An array has one dimension if the rows have one field, and otherwise two."""
+    if len(set(map(len, rows)) | ({len(fields)} if fields else set())) > 1:
+        raise ValueError(f"rows that differ in their number of fields make no {container}")
+    columns: list[Sequence[Any]] = list(zip(*rows)) if rows else [()] * len(fields)
+    fields = fields or [_UNTYPED] * len(columns)
+    kinds = list(map(_type_of, columns, fields))
+    if container == "DataFrame":
+        import pandas
+
+        frame = pandas.DataFrame(dict(enumerate(map(_series, columns, kinds))), index=range(len(rows)))
+        frame.columns = _labels(fields)
+        return frame
+    if len(columns) < 2:
+        return column_as(container, columns[0] if columns else (), fields[0] if fields else None)
+    if container == "Series":
+        raise ValueError(f"a bag of {len(columns)} columns makes no Series; ask for a DataFrame")
+    import numpy
+
+    # Beside a double, a long would be rounded.
+    is_exact = len(set(kinds)) == 1 or set(kinds) <= {"int", *_REAL} or set(kinds) <= set(_WHOLE)
+    return numpy.column_stack(list(map(_array, columns, kinds if is_exact else ["any"] * len(kinds))))
+
+
+def _labels(fields: Sequence[Field]) -> list[Any]:
+    """Each column's name, without the `alias::` of a JOIN where no other column needs it, or its position."""
+    short = [field.name and field.name.rpartition("::")[2] for field in fields]
+    return [
+        position if name is None else name if short.count(name) == 1 else field.name
+        for position, (name, field) in enumerate(zip(short, fields))
+    ]
+
+
+def _type_of(values: Sequence[Any], field: Field) -> str:
+    """Where the schema does not say, values of one class do."""
+    if field.type not in ("bytearray", "any"):
+        return field.type
+    classes = {kind.__name__ for kind in set(map(type, values))} - {"NoneType"}
+    kind = _TYPE_BY_CLASS.get(classes.pop(), "any") if len(classes) == 1 else "any"
+    return "any" if kind == "long" and any(value and abs(value) >= 2**63 for value in values) else kind
+
+
+def _array(values: Sequence[Any], kind: str) -> Any:
+    import numpy
+
+    if kind in _REAL:
+        return numpy.array(values, "float64")
+    if kind == "datetime":
+        from pigkit.values.times import millis_of
+
+        return numpy.array([value and millis_of(value) for value in values], "datetime64[ms]")
+    if kind in _ARRAY_TYPES and None not in values:
+        return numpy.array(values, _ARRAY_TYPES[kind])
+    objects = numpy.empty(len(values), object)
+    for at, value in enumerate(values):  # assigned at once, tuples and bags would be spread out
+        objects[at] = value
+    return objects
+
+
+def _series(values: Sequence[Any], kind: str) -> Any:
+    import pandas
+
+    if kind != "datetime":
+        is_known = kind in _SERIES_TYPES
+        return pandas.Series(
+            values if is_known else _array(values, kind), dtype=_SERIES_TYPES.get(kind, object)
+        )
+    zones = {value.tzinfo for value in values if value}
+    times = pandas.Series(_array(values, kind)).dt.tz_localize("UTC")
+    return times.dt.tz_convert(zones.pop() or "UTC") if len(zones) == 1 else times

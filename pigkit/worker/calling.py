@@ -1,0 +1,92 @@
+"""The task that serves functions, aggregates and accumulators, for as long as a Pig task calls any.
+
+Java sends VALUE with a question about a file, and Python answers with VALUE:
+
+    list   the file's functions, each with the name of its adapter
+    plan   one use of a function, which Python checks; the answer has the result's schema
+    bind   the same in a task; the answer also has a number by which to call it
+
+Java sends DATA with that number and a batch of arguments. Python answers with VALUE batches of one column,
+until every row has its result. DONE ends the task.
+"""
+
+from __future__ import annotations
+
+import sys
+from marshal import loads
+
+from pigkit import data_files
+from pigkit.failures import Crash, PlainError
+from pigkit.function.binding import Binding, Refusal
+from pigkit.function.declaration import declaration_of
+from pigkit.schema import Field, parse_schema
+from pigkit.worker import other_engines
+from pigkit.worker.bags import BagCalls
+from pigkit.worker.batch import described
+from pigkit.worker.calls import Calls
+from pigkit.worker.channel import DATA, DONE, VALUE, Channel
+from pigkit.worker.files import run_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def serve(job: dict[str, Any], channel: Channel) -> None:
+    sys.breakpointhook = _refuse_breakpoint
+    other_engines.provide_pig_util()
+    files: dict[str, dict[str, Any]] = {}
+    bound: list[Calls] = []
+    while (frame := channel.receive())[0] != DONE:
+        request = loads(frame[1])
+        if frame[0] == DATA:
+            number, batch = request
+            for results in bound[number].answer(batch):
+                channel.send(VALUE, results)
+        else:
+            channel.send_value(VALUE, _reply(request, files, bound))
+
+
+def _reply(question: dict[str, Any], files: dict[str, dict[str, Any]], bound: list[Calls]) -> dict[str, Any]:
+    name = place = question["name"]
+    data_files.is_in_task = question["about"] == "bind"
+    data_files.found.update(question.get("data_files", ()))
+    try:
+        if name not in files:
+            module = run_file(question["path"], question["folders"], name, other_engines.jython_globals())
+            files[name] = other_engines.functions_of(module)
+        if question["about"] == "list":
+            return {key: getattr(declaration_of(value), "kind", None) for key, value in files[name].items()}
+        place = f"{question['definition'][1]} in {name}"
+        return _use(question, files[name], place, bound)
+    except (Refusal, PlainError) as error:
+        raise PlainError(f"{place}: {getattr(error, 'refusal', error)}") from None
+    except BaseException as error:
+        raise Crash(place) from error
+
+
+def _use(
+    question: dict[str, Any], functions: dict[str, Any], place: str, bound: list[Calls]
+) -> dict[str, Any]:
+    kind, (_, function, *options) = question["kind"], question["definition"]
+    inputs = None if question["inputs"] is None else parse_schema(question["inputs"])
+    options_in_call = 0
+    if inputs and kind != "Udf" and all(field.type != "bag" for field in inputs[1:]):
+        inputs, options_in_call = inputs[:1], len(inputs) - 1
+    binding = Binding(kind, functions, function, options, "org.pigkit.python3", options_in_call)
+    field = binding.plan(inputs)
+    is_partial = question["stage"] == "partial"
+    field = Field(None, "bytearray") if is_partial else field
+    reply = {"fields": described([field]), "data_files": data_files.found}
+    if question["about"] == "bind":
+        reply.update(number=len(bound), wants_bytes=binding.declared.raw)  # type: ignore[call-overload]
+        arguments = binding, inputs, field, place
+        bound.append(Calls(*arguments) if kind == "Udf" else BagCalls(*arguments, is_partial))
+    return reply
+
+
+def _refuse_breakpoint(*_: object, **__: object) -> None:
+    raise RuntimeError(
+        "breakpoint() has no terminal inside Pig. To debug this code, import the function in a test or in"
+        " `python -m pdb`, and call it with the arguments below. Inside Pig, print() goes to the log"
+    )

@@ -1,0 +1,167 @@
+"""Calls a function for each row of a batch, or once for all of them, and packs the results."""
+
+from __future__ import annotations
+
+from itertools import islice, repeat, starmap
+from marshal import dumps
+
+from pigkit.failures import Crash, PlainError
+from pigkit.function.binding import Refusal
+from pigkit.values import Misfit, shown
+from pigkit.values.policies import RESULT
+from pigkit.worker.batch import array_of, of_marshalled, rows_of, values_of
+from pigkit.worker.channel import MARSHAL_VERSION
+from pigkit.worker.wire import WireConverter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from typing import Any
+
+    from pigkit.function.binding import Binding
+    from pigkit.schema import Field
+
+# Results go back in frames of about this size, and Python holds no more than this many at once.
+_FRAME_BYTES, _FRAME_ROWS = 1 << 20, 512
+# A function may return the same list or dict each time, with other contents, so these are packed at once.
+_MAY_CHANGE = ("tuple", "bag", "map", "bytearray", "any")
+
+
+class Calls:
+    """One use of a function. `place` names it in errors."""
+
+    def __init__(self, binding: Binding, inputs: Sequence[Field] | None, field: Field, place: str) -> None:
+        self.declared, self.inputs, self.place = binding.declared, inputs or (), place
+        self.call: Callable[..., Any] = self.declared.target
+        if binding.options:
+            from functools import partial
+
+            self.call = partial(self.call, **binding.options)
+        self._wire = WireConverter(field, RESULT, self.declared.name, self.declared.raw)
+        self._may_change = field.type in _MAY_CHANGE
+        self._done = 0  # how many rows of the batch have their results
+
+    def answer(self, batch: Any) -> Iterator[bytes]:
+        """The frames that hold a result for each row."""
+        self._done = 0
+        try:
+            if self.declared.takes_batches:
+                yield from self._frames(self._call_once(batch))
+            else:
+                yield from self._call_for_each(batch)
+        except (Exception, SystemExit) as error:
+            row = self._done + (getattr(error, "row", None) or 0 if isinstance(error, Misfit) else 0)
+            raise self._failure(error, self.arguments_of(rows_of(batch)[row : row + 1])) from error
+
+    def arguments_of(self, rows: list[tuple[Any, ...]]) -> str:
+        """What the failing call was given. `rows` holds its row, or nothing if no one row is to blame."""
+        return "".join(f"The arguments were ({', '.join(map(shown, row))})" for row in rows)
+
+    def columns(self, batch: Any) -> list[Any]:
+        """The arguments for each row's call."""
+        columns = list(map(values_of, batch[1]))
+        for at, container in self.declared.containers(len(columns)):
+            from pigkit.values.frames import value_as
+
+            columns[at] = map(value_as, repeat(container), columns[at], repeat(self._input(at)))  # type: ignore[call-overload]
+        return columns
+
+    def _input(self, at: int) -> Field | None:
+        return self.inputs[at] if at < len(self.inputs) else None
+
+    def _call_for_each(self, batch: Any) -> Iterator[bytes]:
+        count, columns = batch[0], self.columns(batch)
+        results = map(self.call, *columns) if columns else starmap(self.call, repeat((), count))
+        if self._may_change:
+            yield from self._packed_one_by_one(map(self._wire.convert, results))
+        else:
+            while some := self._take(results):
+                yield from self._frames(some)
+                if len(some) < _FRAME_ROWS:
+                    break
+        if self._done < count:  # to `map`, that exception is the end of the rows
+            raise RuntimeError("the function raised StopIteration")
+
+    def _take(self, results: Iterator[Any]) -> list[Any]:
+        some: list[Any] = []
+        try:
+            some.extend(islice(results, _FRAME_ROWS))
+        except BaseException:
+            self._done += len(some)
+            raise
+        return some
+
+    def _packed_one_by_one(self, converted: Iterable[Any]) -> Iterator[bytes]:
+        pieces, size = [], 0
+        for value in converted:
+            pieces.append(piece := dumps(value, MARSHAL_VERSION))
+            self._done += 1
+            if (size := size + len(piece)) > _FRAME_BYTES:
+                yield of_marshalled(pieces)
+                pieces, size = [], 0
+        if pieces:
+            yield of_marshalled(pieces)
+
+    def _frames(self, results: list[Any]) -> Iterator[bytes]:
+        column = self._wire.column(results)
+        frame = dumps((len(results), [column]), MARSHAL_VERSION)
+        if len(frame) <= _FRAME_BYTES or len(results) == 1:
+            self._done += len(results)
+            yield frame
+        else:  # from the converted values, since a generator among the results has been used up
+            yield from self._packed_one_by_one(column if type(column) is list else values_of(column))
+
+    def _call_once(self, batch: Any) -> list[Any]:
+        count, columns = batch
+        try:
+            results = self._on_columns(columns)
+        except Exception as error:
+            self._done = self._failing_row(list(map(values_of, columns)), type(error), count)
+            raise
+        is_many = hasattr(results, "__iter__") and not isinstance(results, (str, bytes, dict))
+        found = self.declared.rows_in(results) if is_many else [results]
+        if not is_many or len(found) != count:
+            self._done = count
+            what = f"{len(found)} results" if is_many else shown(results)
+            raise PlainError(f"with batch=True it must return a result for each of {count} rows, not {what}")
+        return found
+
+    def _on_columns(self, columns: Sequence[Any]) -> Any:
+        containers = dict(self.declared.containers(len(columns)))
+        return self.call(*[self._column(column, containers.get(at), at) for at, column in enumerate(columns)])
+
+    def _column(self, column: Any, container: str | None, at: int) -> Any:
+        if container is None:
+            return values_of(column)
+        if container == "ndarray" and (numbers := array_of(column)) is not None:
+            return numbers
+        from pigkit.values.frames import column_as
+
+        return column_as(container, values_of(column), self._input(at))
+
+    def _failing_row(self, columns: list[list[Any]], kind: type[Exception], count: int) -> int:
+        """Halves a batch that failed until one row is left. Gives `count` if no row fails by itself."""
+
+        def fails(start: int, end: int) -> bool:
+            try:
+                self._on_columns([column[start:end] for column in columns])
+            except Exception as error:
+                return type(error) is kind
+            return False
+
+        start, end = 0, count
+        while end - start > 1:
+            middle = (start + end) // 2
+            start, end = (start, middle) if fails(start, middle) else (middle, end)
+        return start if fails(start, end) else count
+
+    def _failure(self, error: BaseException, arguments: str) -> Exception:
+        if isinstance(error, (PlainError, Refusal)):
+            return PlainError(f"{self.place}: {getattr(error, 'refusal', error)}")
+        if isinstance(error, Misfit):
+            return PlainError(
+                f"{self.place}: {str(error).removeprefix(self.declared.name + ': ')}\n{arguments}"
+            )
+        crash = Crash(self.place)
+        crash.detail = arguments
+        return crash

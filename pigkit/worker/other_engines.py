@@ -1,0 +1,68 @@
+"""What files that were written for Pig's `jython` and `streaming_python` expect to find."""
+
+from __future__ import annotations
+
+import sys
+from types import FunctionType, ModuleType
+
+from pigkit.function.declaration import UNKNOWN, declaration_of
+from pigkit.function.decorators import outputSchema
+from pigkit.schema import Field
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+def jython_globals() -> dict[str, Any]:
+    """The decorators that Pig gives a file under USING jython, with no import."""
+    schema_functions: dict[str, Any] = {}
+
+    def schemaFunction(name: str) -> Callable[[Any], Any]:
+        def decorate(function: Any) -> Any:
+            schema_functions[name] = function
+            return function
+
+        return decorate
+
+    def outputSchemaFunction(name: str) -> Any:
+        def schema(inputs: list[Field]) -> Any:
+            found = schema_functions[name](inputs)
+            if isinstance(found, list):  # `return input` is the usual way to say "as the arguments"
+                return found[0] if len(found) == 1 else Field(None, "tuple", found)
+            return found
+
+        return outputSchema(schema)
+
+    return {each.__name__: each for each in (outputSchema, outputSchemaFunction, schemaFunction)}
+
+
+def provide_pig_util() -> None:
+    """Takes the place of streaming_python's module, and of any copy of it beside the user's file."""
+
+    class udf_logging:
+        """Pig's own only records a level, which nothing reads once the file has run."""
+
+        set_log_level_error = set_log_level_warn = staticmethod(lambda: None)
+        set_log_level_info = set_log_level_debug = staticmethod(lambda: None)
+
+    module = sys.modules["pig_util"] = ModuleType("pig_util")
+    vars(module).update(
+        outputSchema=lambda schema: outputSchema(schema, untyped="bytes"), udf_logging=udf_logging
+    )
+
+
+def functions_of(module: ModuleType) -> dict[str, Any]:
+    """All that a script can call. As under USING jython, an undecorated function's result is untyped."""
+    return {
+        name: value if declaration_of(value) else outputSchema(UNKNOWN)(value)
+        for name, value in vars(module).items()
+        if declaration_of(value) or _is_plain_function(name, value, module)
+    }
+
+
+def _is_plain_function(name: str, value: Any, module: ModuleType) -> bool:
+    return (
+        isinstance(value, FunctionType) and value.__module__ == module.__name__ and not name.startswith("_")
+    )
