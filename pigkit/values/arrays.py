@@ -24,19 +24,32 @@ def plain(value: Any, field: Field) -> Any:
         return value
     if not value.ndim:
         return _scalar(value)
-    if field.type == "map":
-        return value
     items = listed(value)
+    if field.type == "map" and hasattr(value, "iloc"):
+        if not value.index.is_unique:
+            raise ValueError("its keys must be distinct")
+        return dict(zip(value.index, items))
     if field.type == "tuple" and hasattr(value, "iloc"):
         return [items[at] for at in _positions(list(value.index), field)]
     return items
 
 
 def listed(values: Any) -> list[Any]:
-    """The items of any iterable. Those of an array may still need `plain`."""
+    """The items of any iterable. Those of an array may still need `plain`, but its NaNs are None.
+
+    NaN is how numpy and pandas spell a null among floats.
+    """
+    kind = getattr(getattr(values, "dtype", None), "kind", None)
     # For times, tolist() would give numbers of nanoseconds.
-    is_simple = getattr(getattr(values, "dtype", None), "kind", "M") in "biufOUS"
-    return values.tolist() if is_simple and values.ndim else list(values)
+    items: list[Any] = values.tolist() if kind and kind in "biufOUS" and values.ndim else list(values)
+    if kind != "f" and not (kind == "O" and hasattr(values, "iloc")):
+        return items
+    missing = values.isna() if hasattr(values, "isna") else values != values
+    if not missing.any():
+        return items
+    if values.ndim > 1:
+        return list(map(listed, values))
+    return [None if is_missing else item for item, is_missing in zip(items, missing.tolist())]
 
 
 def _scalar(value: Any) -> Any:

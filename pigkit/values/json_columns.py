@@ -66,9 +66,16 @@ class JsonColumns:
                     others = other_spellings(self._keys.values(), present)
                 key = self._keys[name]
                 values = _sparse(objects, key, key in present, others.get(key, ()), self._defaults.get(name))
-            is_ready = {_READY.get(converter.type), type(None)}.issuperset(map(type, values))
-            columns[name] = values if is_ready else converter.column(values)
+            columns[name] = values if _is_ready(values, converter.type) else converter.column(values)
         return columns or {"": objects}
+
+
+def _is_ready(values: list[Any], kind: str) -> bool:
+    if kind == "chararray":
+        with suppress(TypeError):  # joining is the quickest test that all are text
+            "".join(values)
+            return True
+    return {_READY.get(kind), type(None)}.issuperset(map(type, values))
 
 
 def _sparse(objects: list[Any], key: str, occurs: bool, others: Sequence[str], default: Any) -> list[Any]:

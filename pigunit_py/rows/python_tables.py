@@ -12,8 +12,6 @@ def rows_of(table: Any) -> list[Any]:
     """Each row is a dict where the table names its columns. Raises Misfit."""
     if hasattr(table, "itertuples"):
         return _frame_rows(table.reset_index() if any(table.index.names) else table)
-    if hasattr(table, "isna"):
-        return _with_nulls(table)
     if by_name := getattr(table, "to_dicts", None) or getattr(table, "to_pylist", None):
         return listed(by_name())
     if isinstance(table, str | bytes | Mapping) or not isinstance(table, Iterable):
@@ -28,10 +26,5 @@ def _frame_rows(frame: Any) -> list[Any]:
     labels = list(frame.columns)
     if len(set(labels)) < len(labels):
         raise Misfit("the DataFrame has two columns of one name")
-    rows = list(zip(*(_with_nulls(frame[label]) for label in labels)))
+    rows = list(zip(*(listed(frame[label]) for label in labels)))
     return [dict(zip(labels, row)) for row in rows] if any(isinstance(each, str) for each in labels) else rows
-
-
-def _with_nulls(series: Any) -> list[Any]:
-    """To pandas, NaN is a missing value even among floats."""
-    return [None if is_missing else value for value, is_missing in zip(listed(series), series.isna())]
