@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from pigkit import loader, storer
 from pigkit.library.json_files import read_objects
 from pigkit.streams import Rows, Source
-from pigkit.values.formatting import columns_of
 from pigkit.values.json_writing import json_lines
 
 
@@ -26,9 +25,7 @@ def load(source: Source, date_order: str = "", keys: str = "", split: bool = Tru
 
 @storer(suffix=".jsonl")
 def store(rows: Rows) -> Iterator[str]:
-    write = json_lines(rows.fields)
-    for batch in rows.batches():
-        yield write(columns_of(batch, len(rows.fields)))
+    return map(json_lines(rows.fields), rows.columns())
 
 
 if __name__ == "__main__":

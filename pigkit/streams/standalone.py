@@ -105,7 +105,7 @@ def _lines(loader: LoaderDefinition, arguments: Sequence[str]) -> Iterator[str]:
     fields = _choose(plan, columns, stdin.preview if stdin else files, ", ".join(paths) or stdin_path)
     reading = Reading(plan, fields)
     batches = reading.batches(stdin.read() if stdin else files(), may_be_tiny_part=bool(mapped_file))
-    write = json_lines(fields) if form == "jsonl" else pig_lines(fields)
+    write = json_lines(fields) if form == "jsonl" else pig_lines
     yield from map(write, _columns(batches, fields))
     counts, examples = reading.problems.take_warnings()
     for example in examples:

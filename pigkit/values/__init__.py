@@ -41,16 +41,17 @@ def is_decimal(value):
     return "decimal" in sys.modules and isinstance(value, sys.modules["decimal"].Decimal)
 
 
-def lenient_text(data):
-    # type: (bytes) -> Any
-    """UTF-8 as text, with U+FFFD for what is not UTF-8. It is slow, so try a strict decoding first."""
-    if not JYTHON:
-        return data.decode("utf-8", "replace")
-    # Jython's own "replace" also drops the good characters that follow a bad byte.
-    from java.lang import String
-    from org.python.core.util import StringUtil
+if JYTHON:
+    # Jython's own "replace" also drops the good characters that follow a bad byte. Pig carries this class.
+    from org.apache.commons.codec.binary import StringUtils
 
-    return String(StringUtil.toBytes(data), "UTF-8").toString()
+    lenient_text = StringUtils.newStringUtf8
+else:
+
+    def lenient_text(data):
+        # type: (bytes) -> Any
+        """UTF-8 as text, with U+FFFD for what is not UTF-8."""
+        return data.decode("utf-8", "replace")
 
 
 def as_text(value):

@@ -6,7 +6,7 @@ from itertools import chain
 
 from pigkit.schema import Field, MixedMap
 from pigkit.values import JYTHON, Long, Misfit, Text, lenient_text, shown
-from pigkit.values.policies import EXACT, RESULT  # noqa: F401
+from pigkit.values.policies import RESULT
 from pigkit.values.scalars import RANGES
 
 if not JYTHON:
@@ -131,12 +131,16 @@ class Converter(object):
         exact, coerce, field = None if wrap else self._exact, self.policy.scalars[self.type], self.field
         containers = (tuple, list, dict) if self.type == "bytearray" and self.policy.untyped_nests else ()
         nan_is_null, has_arrays = self.type not in self.policy.nan_is_a_value_of, not JYTHON
+        # Jython's int has 32 bits, so these types hold it with no check.
+        widen = {"long": Long, "double": float}.get(self.type) if JYTHON and not wrap else None
 
         def convert(value):
             # type: (Any) -> Any
             kind = value.__class__
             if kind is exact or value is None:
                 return value
+            if kind is int and widen:
+                return widen(value)
             try:
                 if has_arrays and kind not in _BUILT_IN:
                     value = plain(value, field)
@@ -319,11 +323,3 @@ class Converter(object):
             part, wrap = self._part(Field(None, kind)), self.wrappers.get("open " + kind)
             self._made[kind] = part._scalar(wrap) if wrap else part.convert
         return self._made[kind](value)
-
-
-ResultError = Misfit
-
-
-def Result(owner, field, wrappers=None, raw=False):
-    # type: (str, Field, Any, bool) -> Converter
-    return Converter(field, RESULT, owner, wrappers, raw)

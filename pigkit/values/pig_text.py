@@ -75,7 +75,7 @@ def number_texts(values: Sequence[Any], null: str, as_python: bool = False) -> l
     return text.replace("\0", null).split(", ")
 
 
-def pig_lines(fields: Sequence[Field]) -> Callable[[Columns], str]:
+def pig_lines(columns: Columns) -> str:
     """Writes columns as PigStorage would, but with tabs, line breaks and backslashes escaped."""
 
     def texts(values: Sequence[Any]) -> list[str]:
@@ -83,7 +83,7 @@ def pig_lines(fields: Sequence[Field]) -> Callable[[Columns], str]:
         needs_escapes = re.search(r"[\\\t\n\r]", "".join(cells))
         return [cell.translate(_ESCAPES) for cell in cells] if needs_escapes else cells
 
-    return lambda columns: "\n".join(map("\t".join, zip(*map(texts, columns)))) + "\n"
+    return "\n".join(map("\t".join, zip(*map(texts, columns)))) + "\n"
 
 
 def read_nested(text: str, field: Field, read_scalar: ReadScalar) -> Any:

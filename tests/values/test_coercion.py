@@ -79,7 +79,11 @@ def converter(declared, policy=RESULT, **settings):
         ("{(a:long, b:double)}", pd.DataFrame({"b": [0.5], "a": [BIG], "c": ["x"]}), [(BIG, 0.5)]),
         ("{(a:long, b:double)}", pd.DataFrame({"x": [BIG], "y": [0.5]}), [(BIG, 0.5)]),
         ("{(a:double, b:float)}", np.array([[np.nan, 0.5]]), [(None, 0.5)]),
-        ("{(a:double, b)}", pd.DataFrame({"a": [np.nan, 1], "b": ["x", np.nan]}), [(None, b"x"), (1.0, None)]),
+        (
+            "{(a:double, b)}",
+            pd.DataFrame({"a": [np.nan, 1], "b": ["x", np.nan]}),
+            [(None, b"x"), (1.0, None)],
+        ),
         ("{(x:double)}", np.ma.array([np.nan, 1, 2], mask=[0, 1, 0]), [(None,), (None,), (2.0,)]),
         ("map[double]", pd.Series({"a": np.nan}), {"a": None}),
         ("map[int]", pd.Series([1], index=[np.int64(7)]), {"7": 1}),
