@@ -299,6 +299,11 @@ def test_a_reservoir_stays_small_and_fair_when_it_must_drop_rows():
     assert reservoir.final(state).count((-1,)) == pytest.approx(50, abs=20)
 
 
+def test_a_sketch_without_the_jar_says_so_even_on_one_row(pig):
+    with pytest.raises(PigError, match="sketches need the jar"):
+        pig.call(FILE, "approx_distinct", [(1,)])
+
+
 @pytest.mark.parametrize(
     "texts",
     [
