@@ -23,8 +23,8 @@ def to_bytes(value):
         return utf_8_encode(value)[0]
     if kind is bytes:
         return value  # type: ignore[no-any-return]
-    if kind is int or kind is Long:
-        return b"%d" % value
+    if kind is int or kind is Long:  # Jython 2.7.0's %d gives the least int two minus signs
+        return str(value) if JYTHON else b"%d" % value  # type: ignore[return-value]
     if kind is tuple:
         return b"\t".join(map(to_bytes, value))
     if kind is float:  # Pig's own text for a double depends on the version of Java
