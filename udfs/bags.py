@@ -256,7 +256,7 @@ def quantiles(bag, *fractions):
     return bag_quantiles(bag, checked_fractions(fractions))
 
 
-@outputSchema(schemas.sessions, joda=True)
+@outputSchema(sessions.schema, joda=True)
 def sessionize(bag, gap="30m", position=0):
     # type: (Optional[Bag], str, int) -> Optional[Bag]
     """Sorts rows by time and adds `session_id:chararray`. A pause longer than `gap` ends a session.

@@ -1,1 +1,1 @@
-"""The half of the function API that runs only on Jython, inside Pig."""
+"""How Pig calls decorated functions on Jython. Runs on Jython only."""

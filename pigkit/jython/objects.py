@@ -69,7 +69,7 @@ def _from_joda(time):
 
     offset = time.getZone().getOffset(time.getMillis())
     seconds, millis = divmod(time.getMillisOfDay(), 1000)
-    if offset % 60000:  # old local mean times; Python 2 takes only whole minutes
+    if offset % 60000:  # as zones had before standard time; Python 2 takes only whole minutes
         return _from_joda(time.withZone(DateTimeZone.UTC))
     day = time.getYear(), time.getMonthOfYear(), time.getDayOfMonth()
     clock = seconds // 3600, seconds // 60 % 60, seconds % 60, millis * 1000

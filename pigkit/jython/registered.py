@@ -23,7 +23,8 @@ if MYPY:
     from pigkit.schema import Field  # noqa: F401
 
 # Pig reads a function's parameters, and a call through *args costs as much as a small function's work.
-# So each wrapper is written with the parameters of the function that it wraps. `type(x)` is a call too.
+# So each wrapper is compiled with the parameters of the function that it wraps. It reads `x.__class__`,
+# since in Jython `type(x)` is a slow call.
 _WRAPPER = """
 def make(_function, _read, _convert, _exact, _foreign):
     def pigkit_wrapper(%(parameters)s):
@@ -52,7 +53,7 @@ def wrap(declared, function, frame):
     # type: (Declaration, Any, Any) -> Any
     """The function that Pig is to call. `frame` runs the code that defines it."""
     field = declared.field
-    # The same on the launcher and in a task, which keep the file in different folders.
+    # The key leaves out the file's folder, which differs between the launcher and a task.
     key = "%s %d %s" % (frame.f_code.co_filename.rpartition("/")[2], frame.f_lineno, declared.name)
     uses = _Uses(declared, key)
     wrapper = _maker(function, field is None)(
@@ -63,8 +64,8 @@ def wrap(declared, function, frame):
         objects.FOREIGN,
     )
     wrapper.__defaults__ = function.__defaults__
-    # Only a schema function can leave a field unnamed, so that two calls need no AS. But Pig runs a file
-    # that shares its namespace again for each of the many times that it asks one.
+    # A field with no name lets a script make two calls without AS, and only a schema function can give one.
+    # But each time that Pig asks such a function, it runs the file again, unless that has its own globals.
     if field and not declared.check and (field.name or not has_own_globals(frame)):
         wrapper.outputSchema = str(field)
     else:
@@ -200,6 +201,7 @@ class _Uses(object):
 
     def _convert_alike(self, result, converters):
         # type: (Any, Any) -> Any
+        """The call could belong to several uses. Those that accept the result must give one value."""
         outcomes = []
         for convert in converters:
             try:

@@ -3,7 +3,6 @@
 from __future__ import absolute_import
 
 from pigkit.schema import Field
-from pigkit.values import JYTHON
 
 MYPY = False
 if MYPY:
@@ -96,7 +95,7 @@ def one_value(inputs):
     return Field(None, found[0].type, found[0].fields)
 
 
-def _with_column(inputs, name, kind):
+def with_column(inputs, name, kind):
     # type: (Fields, str, str) -> Field
     """The first argument's bag with one more column, whose name gains underscores until it is new."""
     found = columns(inputs[0])
@@ -159,12 +158,12 @@ def vector(inputs):
 
 def numbered(inputs):
     # type: (Fields) -> Field
-    return _with_column(inputs, "i", "long")
+    return with_column(inputs, "i", "long")
 
 
 def counted(inputs):
     # type: (Fields) -> Field
-    return _with_column(inputs, "count", "long")
+    return with_column(inputs, "count", "long")
 
 
 def times(inputs):
@@ -173,17 +172,6 @@ def times(inputs):
     for field in inputs:
         if field.type not in _TIMES:
             raise ValueError("a time is a datetime, text or milliseconds as a long, not %s" % field)
-
-
-def sessions(inputs, options):
-    # type: (Fields, Dict[str, Any]) -> Field
-    found = columns(inputs[0])
-    if len(inputs) < 3:
-        times(found[options["position"] :][:1])
-    elif not JYTHON and any(field.type == "int" for field in found):
-        # The plan does not show which field the call names, and Python 3 would take an int for a long.
-        raise ValueError("cannot check that the time is no int. Put the time first, or DEFINE 'position=...'")
-    return _with_column(inputs, "session_id", "chararray")
 
 
 def row_by_position(inputs, options):

@@ -224,3 +224,24 @@ def test_sample_by_key(pig, peers):
     for kept in map(Counter, (run["ours"], run["theirs"])):
         assert set(kept.values()) == {2}
         assert len(kept) == pytest.approx(600, abs=80)
+
+
+def test_the_differences_that_the_manual_states(pig, peers):
+    calls = {
+        ("quantiles(hundred, 0.07)", "Quantile(hundred)"): ((7.5,), (8.0,)),
+        ("approx_distinct(gaps)", "CountUnique(gaps)"): (1, 2),
+        ("bag_difference(twice, none)", "datafu.pig.sets.SetDifference(twice, none)"): ([(1,)], [(1,), (1,)]),
+        ("bag_pairs(missing)", "datafu.pig.bags.UnorderedPairs(missing)"): (None, []),
+        ("bag_nth(hundred, -1)", "datafu.pig.bags.TupleFromBag(hundred, -1)"): ((100,), None),
+    }
+    schema = ", ".join(f"{name}:{{(n:int)}}" for name in ("hundred", "gaps", "twice", "none", "missing"))
+    run = pig.run(
+        f"""{peers} REGISTER '$PIGKIT/pigkit.jar'; REGISTER '$PIGKIT/udfs/bags.py' USING jython;
+        DEFINE approx_distinct org.pigkit.Aggregate('udfs/algebraic.py', 'approx_distinct');
+        DEFINE Quantile datafu.pig.stats.Quantile('0.07');
+        DEFINE CountUnique datafu.pig.stats.HyperLogLogPlusPlus('14');
+        rows = LOAD 'rows' AS ({schema}); both = FOREACH rows GENERATE {generate(calls)};""",
+        given={"rows": [(list(zip(range(1, 101))), [(1,), (None,)], [(1,), (1,)], [], None)]},
+        aliases=["both"],
+    )
+    assert columns(run, "both", calls) == {call: [results] for call, results in calls.items()}

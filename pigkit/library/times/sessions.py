@@ -6,7 +6,7 @@ from hashlib import md5
 from itertools import compress
 from operator import add, is_, is_not, sub
 
-from pigkit.library import remember
+from pigkit.library import remember, schemas
 from pigkit.library.comparing import column, pick
 from pigkit.library.spelling import to_bytes
 from pigkit.library.times.ranges import millis
@@ -14,12 +14,26 @@ from pigkit.values import Long, Text, as_text
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List  # noqa: F401
+    from typing import Any, Dict, List, Sequence, Set, Tuple  # noqa: F401
 
     from pigkit.library.comparing import Bag  # noqa: F401
+    from pigkit.schema import Field  # noqa: F401
 
 _UNIT_MILLIS = {"s": 1000, "m": 60000, "h": 3600000, "d": 86400000}
 _gaps = {}  # type: Dict[Any, Any]
+# The width of a bag and the position of each of its int columns. Python 3 cannot tell an int from a long by
+# its value, and the plan does not show a position that is given in the call.
+_int_columns = set()  # type: Set[Tuple[int, int]]
+
+
+def schema(inputs, options):
+    # type: (Sequence[Field], Dict[str, Any]) -> Field
+    columns = schemas.columns(inputs[0])
+    if len(inputs) < 3:
+        schemas.times(columns[options["position"] :][:1])
+    else:
+        _int_columns.update([(len(columns), at) for at, field in enumerate(columns) if field.type == "int"])
+    return schemas.with_column(inputs, "session_id", "chararray")
 
 
 def _gap_millis(gap):
@@ -37,6 +51,12 @@ def sessionize(bag, gap, position):
     # type: (Bag, Any, int) -> Bag
     longest_pause = _gaps.get(gap) or _gap_millis(gap)
     times = column(bag, position)
+    if (len(bag[0]), position) in _int_columns:
+        for time in times:
+            if type(time) is int and -2147483648 <= time <= 2147483647:
+                raise ValueError(
+                    "a time is a datetime, text or milliseconds as a long, not the int %s" % time
+                )
     timeless = []  # type: Bag
     if type(times[0]) is not Long or None in times:
         times = list(map(millis, times))

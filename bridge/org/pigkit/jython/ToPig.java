@@ -33,7 +33,7 @@ import org.python.core.PyUnicode;
 
 /**
  * Python's values as Pig's, for one place in a result. Only values that already fit are converted here.
- * The rules for all others, and the errors, are those of pigkit.values.coercion.Result.
+ * The rules for all others, and the errors, are those of pigkit.values.coercion.Converter.
  */
 final class ToPig {
     private static final TupleFactory TUPLES = TupleFactory.getInstance();
