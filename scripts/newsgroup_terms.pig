@@ -7,7 +7,7 @@
 %default TERMS 10
 
 IMPORT '$PIGKIT/scripts/macros.pig';
-DEFINE word_tokens org.pigkit.Udf('$PIGKIT/udfs/eval.py', 'word_tokens');
+DEFINE word_tokens org.pigkit.python3.Udf('$PIGKIT/udfs/eval.py', 'word_tokens');
 
 messages = LOAD '$INPUT' USING org.pigkit.Loader('$PIGKIT/loaders/mail.py');
 copies = FOREACH messages GENERATE

@@ -6,8 +6,8 @@
 %default CHANNEL 'channel_1'
 
 REGISTER '$PIGKIT/pigkit.jar';
-DEFINE geometric_mean org.pigkit.Aggregate('$PIGKIT/udfs/algebraic.py', 'geometric_mean');
-DEFINE sample_by_key org.pigkit.Udf('$PIGKIT/udfs/filters.py', 'sample_by_key');
+DEFINE geometric_mean org.pigkit.python3.Aggregate('$PIGKIT/udfs/algebraic.py', 'geometric_mean');
+DEFINE sample_by_key org.pigkit.python3.Udf('$PIGKIT/udfs/filters.py', 'sample_by_key');
 
 loaded = LOAD '$INPUT' USING org.pigkit.Loader('$PIGKIT/loaders/csv_file.py', 'header=false') AS (
     machine_name:chararray, record_date:chararray, channel_1:chararray, channel_2:chararray, channel_3:chararray);

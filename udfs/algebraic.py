@@ -21,11 +21,10 @@ class geometric_mean(means.GeometricMean):
     Null and empty: nulls are skipped; no values give null. Any zero gives 0; a negative value is an error.
 
     Example:
-        DEFINE geometric_mean org.pigkit.Aggregate('udfs/algebraic.py', 'geometric_mean');
         readings = LOAD 'readings' AS (value:double);
         -- (2.0)
         -- (8.0)
-        means = FOREACH (GROUP readings ALL) GENERATE geometric_mean(readings.value);
+        means = FOREACH (GROUP readings ALL) GENERATE agg.geometric_mean(readings.value);
         -- (4.0)
     """
 
@@ -37,11 +36,10 @@ class variance(spread.Spread):
     Null and empty: nulls are skipped; no values give null.
 
     Example:
-        DEFINE variance org.pigkit.Aggregate('udfs/algebraic.py', 'variance');
         readings = LOAD 'readings' AS (value:double);
         -- (999999999.0)
         -- (1000000001.0)
-        spread = FOREACH (GROUP readings ALL) GENERATE variance(readings.value);
+        spread = FOREACH (GROUP readings ALL) GENERATE agg.variance(readings.value);
         -- (1.0)
     """
 
@@ -53,11 +51,10 @@ class stddev(spread.Spread):
     Null and empty: nulls are skipped; no values give null.
 
     Example:
-        DEFINE stddev org.pigkit.Aggregate('udfs/algebraic.py', 'stddev');
         readings = LOAD 'readings' AS (value:double);
         -- (1.0)
         -- (5.0)
-        spread = FOREACH (GROUP readings ALL) GENERATE stddev(readings.value);
+        spread = FOREACH (GROUP readings ALL) GENERATE agg.stddev(readings.value);
         -- (2.0)
     """
 
@@ -71,12 +68,11 @@ class sample_variance(spread.Spread):
     Null and empty: nulls are skipped; fewer than two values give null.
 
     Example:
-        DEFINE sample_variance org.pigkit.Aggregate('udfs/algebraic.py', 'sample_variance');
         readings = LOAD 'readings' AS (value:double);
         -- (1.0)
         -- (3.0)
         -- (5.0)
-        spread = FOREACH (GROUP readings ALL) GENERATE sample_variance(readings.value);
+        spread = FOREACH (GROUP readings ALL) GENERATE agg.sample_variance(readings.value);
         -- (4.0)
     """
 
@@ -90,12 +86,11 @@ class sample_stddev(spread.Spread):
     Null and empty: nulls are skipped; fewer than two values give null.
 
     Example:
-        DEFINE sample_stddev org.pigkit.Aggregate('udfs/algebraic.py', 'sample_stddev');
         readings = LOAD 'readings' AS (value:double);
         -- (1.0)
         -- (3.0)
         -- (5.0)
-        spread = FOREACH (GROUP readings ALL) GENERATE sample_stddev(readings.value);
+        spread = FOREACH (GROUP readings ALL) GENERATE agg.sample_stddev(readings.value);
         -- (2.0)
     """
 
@@ -109,11 +104,10 @@ class harmonic_mean(means.HarmonicMean):
     Null and empty: nulls are skipped; no values give null. Any zero gives 0; a negative value is an error.
 
     Example:
-        DEFINE harmonic_mean org.pigkit.Aggregate('udfs/algebraic.py', 'harmonic_mean');
         legs = LOAD 'legs' AS (speed:double);
         -- (2.0)
         -- (8.0)
-        trip = FOREACH (GROUP legs ALL) GENERATE harmonic_mean(legs.speed);
+        trip = FOREACH (GROUP legs ALL) GENERATE agg.harmonic_mean(legs.speed);
         -- (3.2)
     """
 
@@ -125,11 +119,10 @@ class weighted_mean(means.WeightedMean):
     Null and empty: rows with a null are skipped; no weight in all gives null. A negative weight is an error.
 
     Example:
-        DEFINE weighted_mean org.pigkit.Aggregate('udfs/algebraic.py', 'weighted_mean');
         sales = LOAD 'sales' AS (price:double, count:int);
         -- (2.0,3)
         -- (6.0,1)
-        paid = FOREACH (GROUP sales ALL) GENERATE weighted_mean(sales.(price, count));
+        paid = FOREACH (GROUP sales ALL) GENERATE agg.weighted_mean(sales.(price, count));
         -- (3.0)
     """
 
@@ -143,12 +136,11 @@ class max_row(extremes.Extreme):
     Null and empty: rows whose value is null or NaN are skipped; no values give null.
 
     Example:
-        DEFINE max_row org.pigkit.Aggregate('udfs/algebraic.py', 'max_row', 'position=1');
         prices = LOAD 'prices' AS (item:chararray, price:double);
         -- (tea,3.5)
         -- (jam,2.0)
         -- (milk,)
-        best = FOREACH (GROUP prices ALL) GENERATE FLATTEN(max_row(prices));
+        best = FOREACH (GROUP prices ALL) GENERATE FLATTEN(agg.max_row(prices, 1));
         -- (tea,3.5)
     """
 
@@ -164,12 +156,11 @@ class min_row(extremes.Extreme):
     Null and empty: rows whose value is null or NaN are skipped; no values give null.
 
     Example:
-        DEFINE min_row org.pigkit.Aggregate('udfs/algebraic.py', 'min_row', 'position=1');
         prices = LOAD 'prices' AS (item:chararray, price:double);
         -- (tea,3.5)
         -- (jam,2.0)
         -- (milk,)
-        best = FOREACH (GROUP prices ALL) GENERATE FLATTEN(min_row(prices));
+        best = FOREACH (GROUP prices ALL) GENERATE FLATTEN(agg.min_row(prices, 1));
         -- (jam,2.0)
     """
 
@@ -183,12 +174,11 @@ class value_counts(counts.Counts):
     Null and empty: null is counted like any value; an empty bag stays empty.
 
     Example:
-        DEFINE value_counts org.pigkit.Aggregate('udfs/algebraic.py', 'value_counts');
         votes = LOAD 'votes' AS (colour:chararray);
         -- (red)
         -- (blue)
         -- (red)
-        tally = FOREACH (GROUP votes ALL) GENERATE value_counts(votes.colour);
+        tally = FOREACH (GROUP votes ALL) GENERATE agg.value_counts(votes.colour);
         -- ({(red,2),(blue,1)})
     """
 
@@ -200,12 +190,11 @@ class mode(counts.Mode):
     Null and empty: nulls are skipped; no values give null.
 
     Example:
-        DEFINE mode org.pigkit.Aggregate('udfs/algebraic.py', 'mode');
         votes = LOAD 'votes' AS (colour:chararray);
         -- (red)
         -- (blue)
         -- (red)
-        winner = FOREACH (GROUP votes ALL) GENERATE mode(votes.colour);
+        winner = FOREACH (GROUP votes ALL) GENERATE agg.mode(votes.colour);
         -- (red)
     """
 
@@ -223,6 +212,7 @@ class approx_distinct(sketches.DistinctCount):
     Null and empty: rows with a null are skipped; no values give 0.
 
     Example:
+        REGISTER '$PIGKIT/pigkit.jar';
         DEFINE approx_distinct org.pigkit.Aggregate('udfs/algebraic.py', 'approx_distinct');
         votes = LOAD 'votes' AS (colour:chararray);
         -- (red)
@@ -248,6 +238,7 @@ class approx_quantiles(sketches.Quantiles):
     Null and empty: nulls are skipped; no values give null. NaN and infinity are errors.
 
     Example:
+        REGISTER '$PIGKIT/pigkit.jar';
         DEFINE approx_quantiles org.pigkit.Aggregate('udfs/algebraic.py', 'approx_quantiles',
             'fractions=0.5,0.99');
         calls = LOAD 'calls' AS (millis:int);
@@ -269,13 +260,11 @@ class reservoir_sample(reservoir.Reservoir):
     Null and empty: rows with nulls are drawn like any other; an empty bag stays empty.
 
     Example:
-        DEFINE reservoir_sample org.pigkit.Aggregate('udfs/algebraic.py', 'reservoir_sample',
-            'size=2', 'seed=7');
         users = LOAD 'users' AS (id:int);
         -- (1)
         -- (2)
         -- (3)
-        drawn = FOREACH (GROUP users ALL) GENERATE SIZE(reservoir_sample(users));
+        drawn = FOREACH (GROUP users ALL) GENERATE SIZE(agg.reservoir_sample(users, 2, 7));
         -- (2)
     """
 
@@ -287,10 +276,9 @@ class vector_mean(means.VectorMean):
     Null and empty: vectors with a null are skipped; no vectors give null. Different lengths are an error.
 
     Example:
-        DEFINE vector_mean org.pigkit.Aggregate('udfs/algebraic.py', 'vector_mean');
         points = LOAD 'points' AS (x:double, y:double);
         -- (0.0,1.0)
         -- (3.0,2.0)
-        centre = FOREACH (GROUP points ALL) GENERATE vector_mean(points.(x, y));
+        centre = FOREACH (GROUP points ALL) GENERATE agg.vector_mean(points.(x, y));
         -- ((1.5,1.5))
     """

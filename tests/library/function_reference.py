@@ -12,10 +12,10 @@ PAGE = ROOT / "docs" / "functions.md"
 MACROS = "scripts/macros.pig"
 # What a file's examples take for granted.
 PRELUDES = {
-    "udfs/eval.py": "REGISTER '$PIGKIT/udfs/eval.py' USING jython AS ev;",
-    "udfs/filters.py": "REGISTER '$PIGKIT/udfs/filters.py' USING jython AS f;",
-    "udfs/algebraic.py": "REGISTER '$PIGKIT/pigkit.jar';",
-    "udfs/bags.py": "REGISTER '$PIGKIT/udfs/bags.py' USING jython AS bags;",
+    "udfs/eval.py": "REGISTER '$PIGKIT/udfs/eval.py' USING python3 AS ev;",
+    "udfs/filters.py": "REGISTER '$PIGKIT/udfs/filters.py' USING python3 AS f;",
+    "udfs/algebraic.py": "REGISTER '$PIGKIT/udfs/algebraic.py' USING python3 AS agg;",
+    "udfs/bags.py": "REGISTER '$PIGKIT/udfs/bags.py' USING python3 AS bags;",
     MACROS: f"IMPORT '$PIGKIT/{MACROS}';",
 }
 INTRODUCTION = """\
@@ -23,8 +23,8 @@ INTRODUCTION = """\
 
 <!-- Written by `python tests/library/function_reference.py`. Edit the docstrings, not this page. -->
 
-[Using the library](library.md) says how to call these and how to pass options. In each example, the
-comments under a statement are its rows as `DUMP` prints them.
+[Using the library](library.md) says how to call these and how to pass options. Each also runs
+`USING jython`. In each example, the comments under a statement are its rows as `DUMP` prints them.
 """
 
 

@@ -84,14 +84,16 @@ def test_any_split_and_order_gives_the_answer(name):
     )
 
 
-@pytest.mark.parametrize("way", ["Aggregate", "jython"])
+@pytest.mark.parametrize("way", ["Aggregate", "jython", "python3"])
 def test_through_pig(pig, way):
+    sketch = f"DEFINE approx_distinct org.pigkit.Aggregate('{FILE}', 'approx_distinct');"
     groups = {0: generated(12, 2), 1: generated(5000, 3)}
     calls = [
         f"{name}(rows.({', '.join(f'${at + 1}' for at in used)}))" for name, (used, _) in ORACLES.items()
     ]
     run = pig.run(
-        f"""{defines() if way == "Aggregate" else f"{JAR} REGISTER '{FILE}' USING jython;"}
+        f"""{defines() if way == "Aggregate" else f"{JAR} REGISTER '{FILE}' USING {way};"}
+        {sketch if way == "python3" else ""}
         rows = LOAD 'rows' AS (key:int, x:float, weight:long, label:chararray);
         found = FOREACH (GROUP rows BY key) GENERATE group, {", ".join(calls)};""",
         given={"rows": [(key, *row) for key, rows in groups.items() for row in rows]},

@@ -229,19 +229,21 @@ def test_sample_by_key(pig, peers):
 def test_the_differences_that_the_manual_states(pig, peers):
     calls = {
         ("quantiles(hundred, 0.07)", "Quantile(hundred)"): ((7.5,), (8.0,)),
-        ("approx_distinct(gaps)", "CountUnique(gaps)"): (1, 2),
         ("bag_difference(twice, none)", "datafu.pig.sets.SetDifference(twice, none)"): ([(1,)], [(1,), (1,)]),
         ("bag_pairs(missing)", "datafu.pig.bags.UnorderedPairs(missing)"): (None, []),
         ("bag_nth(hundred, -1)", "datafu.pig.bags.TupleFromBag(hundred, -1)"): ((100,), None),
     }
-    schema = ", ".join(f"{name}:{{(n:int)}}" for name in ("hundred", "gaps", "twice", "none", "missing"))
+    schema = ", ".join(f"{name}:{{(n:int)}}" for name in ("hundred", "twice", "none", "missing"))
     run = pig.run(
         f"""{peers} REGISTER '$PIGKIT/pigkit.jar'; REGISTER '$PIGKIT/udfs/bags.py' USING jython;
         DEFINE approx_distinct org.pigkit.Aggregate('udfs/algebraic.py', 'approx_distinct');
         DEFINE Quantile datafu.pig.stats.Quantile('0.07');
         DEFINE CountUnique datafu.pig.stats.HyperLogLogPlusPlus('14');
-        rows = LOAD 'rows' AS ({schema}); both = FOREACH rows GENERATE {generate(calls)};""",
-        given={"rows": [(list(zip(range(1, 101))), [(1,), (None,)], [(1,), (1,)], [], None)]},
-        aliases=["both"],
+        rows = LOAD 'rows' AS ({schema}); both = FOREACH rows GENERATE {generate(calls)};
+        gaps = LOAD 'gaps' AS (n:int);
+        counts = FOREACH (GROUP gaps ALL) GENERATE approx_distinct(gaps), CountUnique(gaps);""",
+        given={"rows": [(list(zip(range(1, 101))), [(1,), (1,)], [], None)], "gaps": [1, None]},
+        aliases=["both", "counts"],
     )
+    assert run["counts"] == [(1, 2)]
     assert columns(run, "both", calls) == {call: [results] for call, results in calls.items()}

@@ -1,4 +1,4 @@
-"""The library gives the same results on Jython, in Pig, and on this Python 3.
+"""The library gives the same results in Pig on Jython and on Python 3.
 
 Where Jython has Java do the work, as for date patterns, words and edit distance, Java is the oracle.
 """
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+from pigunit_py import PigError
 
 FILES = ["udfs/eval.py", "udfs/filters.py", "udfs/bags.py", "udfs/algebraic.py"]
 FUNCTIONS = {
@@ -33,11 +33,13 @@ def agree(pig):
         script = "".join(f"REGISTER '{file}' USING jython;" for file in FILES)
         script += f"rows = LOAD 'rows' AS ({schema});"
         script += f"found = FOREACH rows GENERATE {', '.join(f'{name}({fields})' for name in names.split())};"
-        on_jython = pig.run(script, given={"rows": rows}, aliases=["found"])["found"]
-        here = [tuple(FUNCTIONS[name](*row) for name in names.split()) for row in rows]
-        differing = [each for each in zip(rows, on_jython, here, strict=True) if each[1] != each[2]]
-        assert not differing, "\n".join(map(repr, differing[:40]))
-        return [row[-1] for row in here]
+        on_jython, on_python3 = (
+            pig.run(script.replace("jython", python), given={"rows": rows}, aliases=["found"])["found"]
+            for python in ("jython", "python3")
+        )
+        differing = [each for each in zip(rows, on_jython, on_python3, strict=True) if each[1] != each[2]]
+        assert not differing, "\n".join(map(repr, differing[:10]))
+        return [row[-1] for row in on_python3]
 
     return check
 
@@ -161,3 +163,21 @@ def test_the_text_that_is_hashed_never_changes():
 
     sample = FUNCTIONS["reservoir_sample"]([(n, *row[1:]) for n in range(50)], size=5, seed=3)
     assert [each[0] for each in sample] == sorted(range(50), key=digest)[:5]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("agg.approx_distinct(events.seconds)", "only on Jython. DEFINE it with org.pigkit.Aggregate"),
+        ("agg.approx_quantiles(events.seconds, 0.5)", "only on Jython"),
+        ("bags.sessionize(events.seconds)", "milliseconds as a long, not seconds:int"),
+        ("bags.sessionize(events, '30m', 1)", "milliseconds as a long, not the int 1700000000"),
+    ],
+)
+def test_what_python_3_cannot_do_is_refused(pig, call, cause):
+    script = f"""REGISTER 'udfs/algebraic.py' USING python3 AS agg;
+        REGISTER 'udfs/bags.py' USING python3 AS bags;
+        events = LOAD 'events' AS (id:long, seconds:int);
+        found = FOREACH (GROUP events ALL) GENERATE {call};"""
+    with pytest.raises(PigError, match=cause):
+        pig.run(script, given={"events": [(1, 1_700_000_000)]}, aliases=["found"])

@@ -5,7 +5,13 @@ import function_reference as reference
 import pytest
 
 ENTRIES = reference.entries()
-each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
+# The macros and the sketches choose their own Python.
+USES = [
+    pytest.param(entry, python, id=f"{entry.name}-{python}")
+    for entry in ENTRIES
+    for python in ("python3", "jython")
+    if python == "python3" or not (entry.file == reference.MACROS or "only on Jython" in entry.prose)
+]
 
 
 def as_stored(row):
@@ -17,8 +23,8 @@ def as_stored(row):
     return line + "\n"
 
 
-@each_entry
-def test_example_gives_the_rows_that_it_shows(pig, tmp_path, entry):
+@pytest.mark.parametrize(("entry", "python"), USES)
+def test_example_gives_the_rows_that_it_shows(pig, tmp_path, entry, python):
     statements = re.findall(r"(?m)^(\w+) = (\w+).*\n?((?:-- .*\n?)*)", entry.example)
     rows = {alias: re.findall("-- (.*)", comments) for alias, _, comments in statements}
     for alias, operator, _ in statements:
@@ -26,7 +32,8 @@ def test_example_gives_the_rows_that_it_shows(pig, tmp_path, entry):
             (tmp_path / alias).write_text("".join(map(as_stored, rows[alias])), encoding="utf-8")
     last = statements[-1][0]
 
-    run = pig.run(f"{reference.PRELUDES[entry.file]}\n{entry.example}\nDUMP {last};", folder=tmp_path)
+    prelude = reference.PRELUDES[entry.file].replace("python3", python)
+    run = pig.run(f"{prelude}\n{entry.example}\nDUMP {last};", folder=tmp_path)
 
     assert rows[last] and f"{entry.name}(" in entry.example
     assert sorted(run.stdout.splitlines()) == sorted(rows[last])

@@ -20,6 +20,7 @@ FUNCTIONS = {
 }
 WAYS = {
     "jython": f"REGISTER '{FILE}' USING jython;",
+    "python3": f"REGISTER '{FILE}' USING python3;",
     "Udf": "REGISTER '$PIGKIT/pigkit.jar';"
     + "".join(f"DEFINE {name} org.pigkit.Udf('{FILE}', '{name}');" for name in FUNCTIONS),
 }
