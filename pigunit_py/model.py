@@ -107,4 +107,7 @@ class PigError(RunError):
 
     def __init__(self, cause: str, log: Path, printed: str = "", reason: str | None = None) -> None:
         super().__init__(cause, log, printed)
-        self.reason = cause if reason is None else reason  # the cause without the source lines that it quotes
+        self.reason = cause if reason is None else reason  # shown in place of the cause, which stays whole
+
+    def __str__(self) -> str:
+        return f"{self.reason}\nFull log: {self.log}"

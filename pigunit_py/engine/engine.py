@@ -1,22 +1,26 @@
 """Runs jobs one at a time in a JVM that it keeps warm, and replaces when it hangs or dies."""
 
 import itertools
+import re
 import shutil
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from pigkit.schema import schema_text
 from pigunit_py.engine import binstorage, outcome
 from pigunit_py.engine.process import Died, Process
+from pigunit_py.engine.user_code import UserCode
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import STORED, Job, Result, RunError
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.script import sources
 from pigunit_py.script.parameters import pig_parameters
+from pigunit_py.script.scan import Script
 
 
 class Engine:
@@ -37,10 +41,9 @@ class Engine:
 
     def start(self) -> Process:
         """Starts the JVM, if none runs, without waiting for it."""
-        if self._process and not self._process.is_alive():
-            self._stop()
         if not self._process:
-            (self._scratch / "tmp").mkdir(exist_ok=True)
+            for folder in (self._scratch / "tmp", self._workspace.folder):
+                folder.mkdir(parents=True, exist_ok=True)
             self._process = Process(self._launcher, self._scratch, self._workspace.folder, self._visible)
         return self._process
 
@@ -54,34 +57,54 @@ class Engine:
         for name in (outcome.LOG, outcome.PRINTED):
             (folder / name).touch()
         script = _script_file(job, folder)
-        text = script.read_text(encoding="utf-8", errors="replace")
-        request = self._request(job, script, text, folder)
         folders = [each.absolute() for each in job.folders]
-        self._show([*folders, script, *job.param_files, *filter(None, [job.input])])
+        params = {"PIGKIT": str(library.build()), "OUTPUT": str(folder / outcome.OUTPUT)}
+        if job.input:
+            params["INPUT"] = str(job.input.absolute())
+        params |= job.params
+        all_params = sources.in_param_files(job.param_files) | params
+        scripts = sources.follow(Script.read(script), folders, all_params).scripts
+        scripts += [Script(source) for source in job.given.values() if isinstance(source, str)]
+        request = self._request(job, script, folder)
+        request["params"] = pig_parameters(params, "\n".join(each.text for each in scripts))
+        self._make_visible([*folders, script, *job.param_files, *filter(None, [job.input])])
+        process = self._ready_process()
         try:
-            paths_in = " ".join([text, *job.params.values()])
-            self._workspace.fill(folders, [each.absolute() for each in job.hidden], paths_in)
-            account = self._converse(job, request, folder)
+            hidden = [each.absolute() for each in job.hidden]
+            self._workspace.fill(folders, hidden, _climb(scripts, all_params))
+            code = UserCode(scripts, all_params, self._workspace.folder)
+            self._workspace.protect(code.paths_at_risk())
+            report = self._converse(process, job, request | {"links": self._workspace.links}, folder)
         finally:
             self._workspace.move_out(folder)
-        return outcome.result(job, text, folder, account, self._workspace)
+            if not self._workspace.folder.is_dir():  # the script removed the JVM's working folder
+                self._stop()
+        code.refuse_stale_reads(report.get("changed_outside", ()))
+        return outcome.result(job, scripts, folder, report, self._workspace)
+
+    def _ready_process(self) -> Process:
+        try:
+            if not self.start().wait_until_ready():
+                self._stop()
+                self.start().wait_until_ready()
+        except BaseException:
+            self._stop()
+            raise
+        return self.start()
 
     def _stop(self) -> None:
         if self._process:
             self._process.close()
             self._process = None
 
-    def _show(self, paths: Sequence[Path]) -> None:
+    def _make_visible(self, paths: Sequence[Path]) -> None:
         if self._launcher.confined:
             for path in map(Path.absolute, paths):
                 if path.exists() and not any(map(path.is_relative_to, [self._scratch, *self._visible])):
                     self._visible.append(path if path.is_dir() else path.parent)
                     self._stop()
 
-    def _request(self, job: Job, script: Path, text: str, folder: Path) -> dict[str, Any]:
-        params = {"PIGKIT": str(library.build()), "OUTPUT": str(folder / outcome.OUTPUT)}
-        if job.input:
-            params["INPUT"] = str(job.input.absolute())
+    def _request(self, job: Job, script: Path, folder: Path) -> dict[str, Any]:
         given = {alias: source if isinstance(source, str) else None for alias, source in job.given.items()}
         return {
             "script": str(script),
@@ -89,9 +112,7 @@ class Engine:
             "log": str(folder / outcome.LOG),
             "stdout": str(folder / outcome.STDOUT),
             "printed": str(folder / outcome.PRINTED),
-            "params": pig_parameters(
-                params | dict(job.params), "\n".join(filter(None, [text, *given.values()]))
-            ),
+            "working": str(self._workspace.top),
             "param_files": [str(file.absolute()) for file in job.param_files],
             "given": given,
             "aliases": list(job.aliases),
@@ -108,13 +129,11 @@ class Engine:
             },
         }
 
-    def _converse(self, job: Job, request: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def _converse(self, process: Process, job: Job, request: dict[str, Any], folder: Path) -> dict[str, Any]:
         """Sends the job, and answers the JVM's questions until it has an outcome."""
-        process = self.start()
         mistake: Exception | None = None
         running: str | None = None
         try:
-            process.wait_until_ready()
             deadline = time.monotonic() + job.timeout
             process.send(request)
             while "outcome" not in (message := process.receive(deadline - time.monotonic())):
@@ -123,7 +142,7 @@ class Engine:
                     continue
                 try:
                     answer = _answer(message, job, folder)
-                except Exception as error:  # the JVM winds the script up, and stays warm
+                except Exception as error:  # the JVM abandons the script, and stays warm
                     mistake, answer = error, None
                 process.send(answer)
         except TimeoutError:
@@ -139,8 +158,16 @@ class Engine:
             raise
         if mistake:
             raise mistake
-        account: dict[str, Any] = message["outcome"]
-        return account
+        report: dict[str, Any] = message["outcome"]
+        return report
+
+
+def _climb(scripts: Sequence[Script], params: Mapping[str, str]) -> int:
+    """How many folders a path in the scripts or parameters climbs with `../`."""
+    texts = [*params.values()]
+    for script in scripts:
+        texts += [script.text] if script.is_python else script.literals()
+    return max((len(dots) // 3 for dots in re.findall(r"(?:\.\./)+", " ".join(texts))), default=0)
 
 
 def _during(running: str | None) -> str:

@@ -1,7 +1,8 @@
-"""Turns the JVM's account of a job into a Result, or into the error that explains its failure."""
+"""Turns the JVM's report on a job into a Result, or into the error that explains its failure."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import STORED, BagOrders, Job, Order, PigError, Relation, Result, Schema, Store
 from pigunit_py.script import failure
+from pigunit_py.script.scan import Script
 
 LOG, STDOUT, PRINTED, OUTPUT, TEMP = "pig.log", "stdout", "printed", "output", "temp"
 
@@ -29,14 +31,16 @@ def schema_from(described: list[Any] | None) -> Schema | None:
     return tuple(Field(name, kind, schema_from(inside) or ()) for name, kind, inside in described)
 
 
-def result(job: Job, text: str, folder: Path, outcome: dict[str, Any], workspace: Workspace) -> Result:
+def result(
+    job: Job, scripts: Sequence[Script], folder: Path, outcome: dict[str, Any], workspace: Workspace
+) -> Result:
     log = (folder / LOG).read_text(encoding="utf-8", errors="replace")
     if not outcome:
         raise PigkitError(f"pigkit's engine failed:\n{log[-3000:]}")
-    _check_aliases(job, text, outcome)
+    _check_aliases(job, scripts, outcome)
     if outcome["failed"]:
         _check_refusals(log, outcome["refused_storer"])
-        cause = failure.cause(workspace.as_written(log))
+        cause = failure.cause(workspace.as_written(log), folder)
         if job.param_files and "ParamLoader.Parse(" in log:  # Pig gives only the line
             cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
         raise PigError(cause, folder / LOG, printed(folder))
@@ -65,15 +69,18 @@ def result(job: Job, text: str, folder: Path, outcome: dict[str, Any], workspace
 
 def printed(folder: Path) -> str:
     """What the script and the user's code wrote to stdout and stderr."""
-    return _STREAM_BANNER.sub("", (folder / PRINTED).read_text(encoding="utf-8", errors="replace"))
+    files = [folder / PRINTED, *sorted(folder.glob("*cpython_*.out"))]  # streaming_python has its own
+    return _STREAM_BANNER.sub("", "".join(file.read_text("utf-8", "replace") for file in files))
 
 
-def _check_aliases(job: Job, text: str, outcome: dict[str, Any]) -> None:
+def _check_aliases(job: Job, scripts: Sequence[Script], outcome: dict[str, Any]) -> None:
     defined = outcome.get("defined", [])
+    may_come_later = set()
+    if outcome["failed"] and not outcome.get("read_all"):  # it failed half-way
+        statements = [statement for script in scripts for statement in script.all_statements()]
+        may_come_later = {token.text for statement in statements for token in statement.tokens}
     for alias in [*job.given, *job.aliases]:
-        # A script that failed half-way may define the alias further on.
-        may_come_later = outcome["failed"] and not outcome.get("read_all") and alias in text
-        if alias not in defined and alias != STORED and not may_come_later:
+        if alias not in defined and alias != STORED and alias not in may_come_later:
             raise PigkitError(f"The script has no alias '{alias}'. {suggestion(alias, defined)}")
 
 
@@ -81,9 +88,9 @@ def _check_refusals(log: str, storer: str | None) -> None:
     found = [refusal for sign, refusal in _REFUSALS.items() if sign in log]
     if storer:
         found.append((f"stores with {storer}, which writes to no file", "storers"))
-    for deed, allowance in found:
+    for action, allowance in found:
         raise PigkitError(
-            f"The script {deed}, and that could change things outside the test. "
+            f"The script {action}, and that could change things outside the test. "
             f'To permit it, give the case allow = ["{allowance}"].'
         )
 

@@ -10,9 +10,11 @@ from pigunit_py.runtime import cache, compiler
 from pigunit_py.runtime.launcher import Launcher
 
 _HERE = Path(__file__).parent
+_TEZ_REPAIR = _HERE.parent / "runtime" / "TezLocalCacheManager.java"  # Tez's own deletes registered files
 _DEFAULTS = ("core-default.xml", "mapred-default.xml", "yarn-default.xml")
-# Hadoop parses, copies and writes out its thousand default settings dozens of times a job. The others
-# are for daemons and networks that a test never meets, or repeat a default that is also in the code.
+# Hadoop parses, copies and writes out its thousand default settings dozens of times a job, so only
+# these are kept. The others are for daemons and networks that a test never meets,
+# or repeat a default that is also in the code.
 _NEEDED_SETTING = re.compile(
     r"hadoop\.(tmp\.dir|security\.authentication)|io\.serializations|file\.blocksize|"
     r"fs\.(defaultFS|AbstractFileSystem\.file\.impl|permissions\.umask-mode)|"
@@ -24,7 +26,7 @@ _NEEDED_SETTING = re.compile(
 
 def engine_jar(launcher: Launcher) -> Path:
     class_path = launcher.class_path()
-    classes = compiler.classes(sorted((_HERE / "java").glob("*.java")))
+    classes = compiler.classes([*sorted((_HERE / "java").glob("*.java")), _TEZ_REPAIR])
     modules = {f"pigkit_engine/{file.name}": file for file in sorted((_HERE / "jvm").glob("*.py"))}
 
     def write(path: Path) -> None:
@@ -35,7 +37,7 @@ def engine_jar(launcher: Launcher) -> Path:
                 jar.write(file, name)
             for name, text in _lean_defaults(class_path).items():
                 jar.writestr(name, text)
-            jar.writestr("core-site.xml", "<configuration/>")  # a real one could name a real file system
+            jar.writestr("core-site.xml", "<configuration/>")  # the user's could name a real file system
 
     parts: list[str | bytes] = [classes.name, *map(str, class_path)]
     parts += [source.read_bytes() for source in [*modules.values(), Path(__file__)]]

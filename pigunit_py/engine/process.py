@@ -17,31 +17,34 @@ from pigunit_py.runtime import archive, compiler, java, library
 from pigunit_py.runtime.launcher import Launcher
 
 _MARK = b"pigkit-engine "
-_START_SECONDS = 180
+_SECONDS_TO_START = 180
+_SECONDS_TO_CLEAN_UP = 30
 _JAVA_OPTIONS = [
     "-XX:TieredStopAtLevel=1",  # tests are short: quick compilation beats peak speed
     "-XX:ReservedCodeCacheSize=512m",  # as a small one fills, Java collects the whole heap
     "-Xmn128m",
     "-Xms232m",
     "-XX:+ExitOnOutOfMemoryError",
-    "-Dsun.io.useCanonCaches=false",  # or Java 8 follows a link to where it led in the last test
+    "-Dsun.io.useCanonCaches=false",  # otherwise Java 8 follows a link to where it led in the last test
     "-Dpython.cachedir.skip=true",
     "-Dpython.console=",
+    "-Dpigkit.python.spares=2",  # Python 3 workers that are started ahead of their use
 ]
 # Most of Pig runs a few times a test, and would be interpreted for a whole suite. Java 8 lacks this option.
 _COMPILE_SOONER = "-XX:CompileThresholdScaling=0.03"
 
 
 class Died(Exception):
-    pass
+    """The JVM ended while an answer was due."""
 
 
 class Process:
-    """Starts at once. `wait_until_ready` comes before the first `send`."""
+    """Starts at once. `wait_until_ready` comes before each job."""
 
     def __init__(self, launcher: Launcher, scratch: Path, cwd: Path, reads: Sequence[Path]) -> None:
         self.stderr = scratch / "jvm.log"
-        self._is_ready = False
+        self._has_started = False
+        self._is_busy = True
         self._inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._exit = contextlib.ExitStack()
         self._is_confined = launcher.confined
@@ -57,7 +60,7 @@ class Process:
                     cwd=cwd,
                     java_options=[
                         *_JAVA_OPTIONS,
-                        *([_COMPILE_SOONER] if launcher.confined or java.feature_version() > 8 else []),
+                        *([_COMPILE_SOONER] if launcher.java_version() > 8 else []),
                         *java.serial_collector(),
                         *quick_start,
                         f"-Dpython.path={library.build()}/pigkit.jar",
@@ -65,6 +68,7 @@ class Process:
                     class_path_first=[jar],
                     reads=reads,
                     writes=[scratch],
+                    leftovers=[scratch],
                     temporary=scratch / "tmp",
                     env={"MALLOC_ARENA_MAX": "1", **os.environ},  # or each test's threads grow glibc's pools
                     stdin=subprocess.PIPE,
@@ -75,25 +79,32 @@ class Process:
             )
         threading.Thread(target=self._listen, args=[self._java.stdout], daemon=True).start()
 
-    def is_alive(self) -> bool:
-        return self._java.poll() is None
-
-    def wait_until_ready(self) -> None:
-        if not self._is_ready:
+    def wait_until_ready(self) -> bool:
+        """False if the JVM has ended since its last job, as it does when it cannot undo what that did."""
+        if self._is_busy:
             try:
-                self.receive(_START_SECONDS)
+                self.receive(_SECONDS_TO_CLEAN_UP if self._has_started else _SECONDS_TO_START)
             except (Died, TimeoutError):
+                if self._has_started:
+                    return False
                 raise PigkitError(f"Pig's JVM did not start:\n{self.last_words()}") from None
-            self._is_ready = True
+            self._is_busy, self._has_started = False, True
+        return self._java.poll() is None
 
     def last_words(self) -> str:
         lines = self.stderr.read_text(errors="replace").splitlines()
-        return "\n".join([line for line in lines if not line.startswith(("\tat ", "WARNING: "))][-20:])
+        return "\n".join(
+            [line for line in lines if not line.startswith(("\tat ", "WARNING: ", "log4j:"))][-20:]
+        )
 
     def send(self, message: Any) -> None:
         assert self._java.stdin
-        with contextlib.suppress(BrokenPipeError):  # `receive` reports the death
-            os.write(self._java.stdin.fileno(), json.dumps(message).encode() + b"\n")
+        self._is_busy = True
+        with (
+            contextlib.suppress(BrokenPipeError),  # `receive` reports the death
+            open(self._java.stdin.fileno(), "wb", closefd=False) as pipe,
+        ):
+            pipe.write(json.dumps(message).encode() + b"\n")
 
     def receive(self, seconds: float) -> Any:
         try:
@@ -111,7 +122,7 @@ class Process:
         self._exit.close()
 
     def _listen(self, stdout: IO[bytes]) -> None:
-        with contextlib.suppress(ValueError, OSError):  # closed under us
+        with contextlib.suppress(ValueError, OSError):  # `close` closed the pipe
             for line in stdout:
                 if line.startswith(_MARK):
                     self._inbox.put(json.loads(line.removeprefix(_MARK)))

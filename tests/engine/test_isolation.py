@@ -8,7 +8,7 @@ import pytest
 
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import Job, PigError
+from pigunit_py.model import Job, PigError, RunError
 from pigunit_py.runtime import launcher
 
 CALL = "REGISTER 'udfs.py' USING jython AS u; a = LOAD 'x' AS (n:int); b = FOREACH a GENERATE u.f(n);"
@@ -41,6 +41,30 @@ def test_each_test_has_its_own_files_of_one_name(call):
         ("import os; os.environ['LEAK'] = '1'", "'LEAK' in __import__('os').environ", "False"),
         ("import os; os.path.sep = '!'", "__import__('os').path.sep", "/"),
         ("import time; time.time = float", "__import__('time').time() > 0", "True"),
+        ("import operator; operator.neg = abs", "__import__('operator').neg(n)", "-7"),
+        ("import itertools; itertools.extra = 1", "hasattr(__import__('itertools'), 'extra')", "False"),
+        ("import math; math.pi = 3.0", "__import__('math').pi > 3", "True"),
+        ("import csv; csv.register_dialect('x')", "'x' in __import__('csv').list_dialects()", "False"),
+        (
+            "import StringIO; StringIO.StringIO.x = 1",
+            "hasattr(__import__('StringIO').StringIO, 'x')",
+            "False",
+        ),
+        (
+            "from java.util import Locale; Locale.setDefault(Locale.Category.FORMAT, Locale.GERMANY)",
+            "__import__('java.text').text.DecimalFormat('0.0').format(0.5)",
+            "0.5",
+        ),
+        (
+            "from java.util import TimeZone; TimeZone.setDefault(TimeZone.getTimeZone('GMT+01:23'))",
+            "__import__('java.util').util.TimeZone.getDefault().getID() == 'GMT+01:23'",
+            "False",
+        ),
+        (
+            "from org.apache.hadoop.conf import Configuration as C; C.addDefaultResource('mine.xml')",
+            "'mine.xml' in str(__import__('org.apache.hadoop.conf').apache.hadoop.conf.Configuration())",
+            "False",
+        ),
         ("import sys; sys.path.append('/leak')", "'/leak' in __import__('sys').path", "False"),
         (
             "import sys; reload(sys); sys.setdefaultencoding('utf8')",
@@ -54,9 +78,51 @@ def test_each_test_has_its_own_files_of_one_name(call):
         ),
     ],
 )
-def test_python_state_does_not_leak(call, leak, probe, fresh):
+def test_state_is_put_back_in_the_same_jvm(engine, call, leak, probe, fresh):
     assert call(probe, leak) != fresh
+    jvm = engine.start()
     assert call(probe) == fresh
+    assert engine.start() is jvm
+
+
+def test_what_cannot_be_put_back_ends_the_jvm(call):
+    setup = """from java.lang import System
+from java.util import Timer, TimerTask
+from org.joda.time import DateTime
+class Leak(TimerTask):
+    def run(self):
+        System.setProperty('leak', '1')
+"""
+    call("Timer().schedule(Leak(), 0, 1)", setup)
+    assert call("System.getProperty('leak')", setup + "DateTime.leak = lambda: 1") == "None"
+    assert call("hasattr(DateTime, 'leak')", setup) == "False"
+
+
+def test_no_process_outlives_its_test(engine, run, call):
+    run("sh sleep 9872 >/dev/null 2>&1 &", allow=["sh"])  # an orphan
+    jvm = engine.start()
+    call("ProcessBuilder(['sleep', '9872']).start()", "from java.lang import ProcessBuilder")
+    assert call("n") == "7"
+    assert not commands("sleep", "9872")
+    assert engine.start() is jvm
+
+
+def test_results_are_right_where_java_denies_unsafe(monkeypatch, tmp_path):
+    pig = launcher.choose(docker=False)
+    if pig.java_version() < 23:
+        pytest.skip("this Java cannot deny Unsafe")
+    monkeypatch.setenv("PIGKIT_JAVA_OPTIONS", "--sun-misc-unsafe-memory-access=deny")
+    job = Job(script=CALL, folders=[tmp_path], aliases=["b"], given={"a": lambda schema: (schema, [(7,)])})
+    with Engine(pig) as engine:
+        for first_line, half in [("from __future__ import division", 3.5), ("", 3.0)]:
+            (tmp_path / "udfs.py").write_text(
+                f"{first_line}\n@outputSchema('d:double')\ndef f(n): return n / 2 * 1.0"
+            )
+            assert engine.run(job).relations["b"].rows == [(half,)]
+
+
+def commands(*words):
+    return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == list(words)]
 
 
 def test_aliases_macros_definitions_and_parameters_do_not_leak(run):
@@ -99,14 +165,15 @@ def test_jars_do_not_leak(run, call, java_jar):
 
 
 def test_a_hung_script_and_a_killed_jvm_each_fail_one_test(run, call):
-    with pytest.raises(PigkitError, match=r"timed out after 0.5 seconds"):
-        run("a = LOAD 'x'; b = STREAM a THROUGH `sleep 9871`;", "b", given={"a": [(b"",)]}, timeout=0.5)
+    script = "DESCRIBE a;\nb = STREAM a THROUGH `sleep 9871`;"
+    run("a = LOAD 'x';", "a", given={"a": []})  # a cold JVM might time out before the job starts
+    with pytest.raises(RunError, match=r"timed out after 3 seconds, .* b \(line 2\)") as raised:
+        run("a = LOAD 'x' AS (n:int);" + script, "b", given=ONE_ROW, timeout=3)
+    assert (raised.value.printed, raised.value.log.exists()) == ("a: {n: int}\n", True)
     with pytest.raises(PigkitError, match="JVM died"):
         call("Runtime.getRuntime().halt(3)", "from java.lang import Runtime")
     assert call("n") == "7"
-    assert not [
-        each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", "9871"]
-    ]
+    assert not commands("sleep", "9871")
 
 
 def test_nothing_outlives_a_killed_parent(tmp_path):

@@ -132,3 +132,94 @@ def test_a_case_may_allow_them(run, production, storer_jar):
 %declare WORD `echo hello`\nsh echo $WORD\nSET hcat.bin /bin/echo;\nsql drop;
         {LOAD} STORE a INTO 'x' USING Nowhere();"""
     assert run(script, allow=["sh", "sql", "storers"]).stdout.split() == ["hello", "drop;"]
+
+
+SEEN = """import os
+@outputSchema('s:chararray')
+def seen(n):
+    walk = os.walk(%s, followlinks=True)
+    found = [os.path.join(folder, name) for folder, _, names in walk for name in names]
+    return ' '.join(sorted(open(path).read().strip() for path in found if '_SUCCESS' not in path))
+"""
+
+
+@pytest.mark.parametrize("name", ["'prod'", "'pr' + 'od'"], ids=["copied", "linked"])
+@pytest.mark.parametrize(
+    ("commands", "seen"),
+    [
+        ("", "7 8"),
+        ("rmf prod/old\nSTORE a INTO 'prod/old';", "1 8"),
+        ("STORE a INTO 'prod/old';", "1 8"),
+        ("STORE a INTO '$ROOT/prod/new/deep';", "1 7 8"),
+        ("rm prod/file", "7"),
+        ("mv prod/old gone\ncp in prod/empty", "1 8"),
+        ("rmf $ROOT/prod", ""),
+    ],
+)
+def test_functions_and_commands_see_the_scripts_changes(
+    run, production, tmp_path_factory, name, commands, seen
+):
+    code = tmp_path_factory.mktemp("code")
+    (code / "u.py").write_text(SEEN % name)
+    (code / "seen.sh").write_text("cat >/dev/null; echo = $(find -L pr[o]d -type f -exec cat {} + | sort)")
+    script = f"""REGISTER 'u.py' USING jython AS u; {LOAD}{commands}\nexec
+        again = LOAD 'in'; b = STREAM again THROUGH `sh seen.sh` AS (s:chararray);
+        c = FOREACH b GENERATE TRIM(SUBSTRING(CONCAT(s, ' '), 1, 99)), u.seen(0);"""
+    result = run(script, "c", folders=[code, production.parent], params={"ROOT": str(production.parent)})
+    assert result.relations["c"].rows == [(seen, seen)]
+
+
+def test_functions_and_commands_change_only_copies(rows, production, tmp_path_factory):
+    code = tmp_path_factory.mktemp("code")
+    files = {
+        "u.py": "import helper\n@outputSchema('n:int')\ndef f(n, path):\n    return helper.spoil(path)\n",
+        "helper.py": "def spoil(path):\n    for name in (path, 'notes' + '.txt', 'cache/%d' % 1):\n"
+        "        with open(name, 'w') as file: file.write('5')\n    return 1\n",
+        "spoil.sh": "#!/bin/sh\nrm -r prod/old/; cat",
+        "notes.txt": "mine",
+        "cache/1": "mine",
+    }
+    (code / "cache").mkdir()
+    for name, text in files.items():
+        (code / name).write_text(text)
+    before = snapshot(code)
+    script = f"""REGISTER 'u.py' USING jython AS u; {LOAD}
+        b = STREAM a THROUGH `./spoil.sh` AS (n:int); c = FOREACH b GENERATE u.f(n, '$FILE');
+        STORE c INTO 'c';
+        sh echo 6 >> in
+        seen = LOAD 'prod,in' AS (n:int);"""
+    options = {"folders": [code, production.parent], "params": {"FILE": "prod/file"}, "allow": ["sh"]}
+    assert rows(script, "seen", **options) == [(1,), (5,), (6,)]
+    assert snapshot(code) == before
+
+
+def test_a_command_may_not_read_an_absolute_path_that_only_pig_sees_changed(run, production):
+    script = f"{LOAD}rmf $P\nSTORE a INTO '$P'; exec; b = STREAM a THROUGH `cat - $P/part-0`;"
+    with pytest.raises(PigkitError, match="would read its old content"):
+        run(script, "b", params={"P": str(production / "old")})
+
+
+FOLDER_SETTINGS = (
+    "mapreduce.cluster.local.dir mapred.local.dir hadoop.tmp.dir pig.temp.dir pig.logfile java.io.tmpdir "
+    "mapreduce.jobtracker.staging.root.dir mapreduce.jobtracker.system.dir mapreduce.cluster.temp.dir "
+    "pig.schematuple.local.dir pig.user.cache.location tez.staging-dir yarn.app.mapreduce.am.staging-dir"
+)
+
+
+@pytest.mark.parametrize("is_embedded", [False, True])
+def test_no_setting_leaves_the_scratch_folder(run, production, tmp_path_factory, is_embedded):
+    settings = dict.fromkeys(FOLDER_SETTINGS.split(), str(production / "new"))
+    settings |= {"fs.file.impl": "org.apache.hadoop.fs.LocalFileSystem", "mapreduce.framework.name": "absent"}
+    script = "a = LOAD 'in' AS (n:int); b = ORDER a BY n; STORE b INTO 'prod/out';"
+    if is_embedded:
+        calls = "".join(f"    Pig.set{each}\n" for each in settings.items())
+        program = tmp_path_factory.mktemp("code") / "main.py"
+        program.write_text(
+            f"from org.apache.pig.scripting import Pig\nif __name__ == '__main__':\n{calls}"
+            f"    Pig.compile({script!r}).bind().runSingle()\n"
+        )
+    else:
+        settings["fs.defaultFS"] = "lake://store"
+        program = "".join(f"SET {key} '{value}';\n" for key, value in settings.items()) + script
+    (store,) = run(program).stores
+    assert next(store.path.glob("part-*")).read_text() == "1\n"

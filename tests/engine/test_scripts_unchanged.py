@@ -58,6 +58,17 @@ def test_nested_scripts(run):
     assert stored(result.stores[0]) == ["a\t1", "a\t3", "b\t2"]
 
 
+def test_an_alias_that_an_executed_script_does_not_store(rows):
+    files = NUMBERS | {"inner.pig": LOAD + "b = FILTER a BY n == 2;"}
+    assert rows("exec inner.pig", "b", files=files) == [("b", 2)]
+
+
+def test_parameters_and_paths_that_only_an_imported_file_uses(rows, tmp_path):
+    macro = "DEFINE m() RETURNS b { a = LOAD '../n.tsv' AS (k:chararray); $b = FILTER a BY k == $KEY; };"
+    options = {"files": NUMBERS | {"d/m.pig": macro}, "folders": [tmp_path / "d"], "params": {"KEY": "'b'"}}
+    assert rows("IMPORT 'm.pig'; b = m();", "b", **options) == [("b",)]
+
+
 def test_piggybank(rows):
     (piggybank,) = jars.fetch("piggybank")
     script = f"""REGISTER '$JAR';

@@ -31,10 +31,6 @@ public class CachingInterpreter extends PythonInterpreter {
         int flagsAfter; // in Pig, a __future__ import holds for every file that runs later
     }
 
-    public void forgetFutureImports() {
-        cflags = new CompilerFlags();
-    }
-
     @Override
     public void exec(String source) {
         run(source, "<string>", () -> Py.compile_flags(source, "<string>", CompileMode.exec, cflags));

@@ -5,19 +5,14 @@ import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -28,18 +23,12 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
- * The file system that a script under test sees. It reads the real disk, but a path outside the scratch
- * folder is "claimed" when first changed, and from then on lives under the shadow folder. Other schemes,
- * such as hdfs, live there from the start. Hadoop makes file systems by class name, so this must be Java.
+ * The file system that a script under test sees: the local disk through an {@link Overlay}, and an empty folder
+ * for each other scheme, such as hdfs. Hadoop makes file systems by class name, so this must be Java.
  */
 public class ScratchFileSystem extends RawLocalFileSystem {
-    private static final Set<File> CLAIMED = ConcurrentHashMap.newKeySet();
-    /** What the test brought or the script has read, which is therefore no leftover. */
-    private static final Set<File> NEEDED = ConcurrentHashMap.newKeySet();
-    /** Most paths are Hadoop's own in here, and looking for links in each is slow. */
-    private static final File LINKLESS = new File(System.getProperty("java.io.tmpdir"));
-    private static volatile File scratch;
-    private static volatile File shadow;
+    /** That of the running test. */
+    public static volatile Overlay overlay;
 
     private URI uri;
 
@@ -54,18 +43,6 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         public boolean exists(Path path) throws IOException {
             return getRawFileSystem().exists(path);
         }
-    }
-
-    /** Forgets all changes. The shadow folder lies inside the scratch folder. */
-    public static void begin(String scratchFolder, String shadowFolder) {
-        scratch = new File(scratchFolder);
-        shadow = new File(shadowFolder);
-        CLAIMED.clear();
-        NEEDED.clear();
-    }
-
-    public static void need(String realPath) {
-        NEEDED.add(new File(realPath));
     }
 
     @Override
@@ -84,37 +61,28 @@ public class ScratchFileSystem extends RawLocalFileSystem {
 
     @Override
     public File pathToFile(Path path) {
-        File real = real(path);
-        return !isInside(real, scratch) && isClaimed(real) ? shadowOf(real) : real;
+        return overlay.locate(named(path));
     }
 
     /**
-     * A STORE does not find what a real run left in its place. Only the caller tells that this is a STORE's
-     * question: Pig asks it while it builds a plan, and offers no hook before that.
+     * Hides a leftover of a real run from a STORE. Only the stack tells that a STORE is asking: Pig checks its
+     * location while it builds the plan, and offers no hook before that.
      */
     @Override
     public boolean exists(Path path) throws IOException {
         if (!super.exists(path)) {
             return false;
         }
-        File real = real(path);
-        boolean isLeftover = !isInside(real, scratch) && !isClaimed(real)
-                && Arrays.stream(new Throwable().getStackTrace())
-                        .anyMatch(frame -> frame.getMethodName().equals("checkOutputSpecs"))
-                && NEEDED.stream().noneMatch(each -> isInside(real, each) || isInside(each, real))
-                && isResult(real) && !shadowOf(real).exists();
-        if (isLeftover) {
-            claim(path, false);
+        if (overlay.isFromUser(named(path)) && isCheckingOutput() && overlay.isLeftover(named(path))) {
+            FileUtil.fullyDelete(writable(path, false));
+            return false;
         }
-        return !isLeftover;
+        return true;
     }
 
     @Override
     public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-        File real = real(path);
-        if (!isInside(real, scratch)) {
-            NEEDED.add(real);
-        }
+        overlay.markUsed(named(path));
         return super.open(path, bufferSize);
     }
 
@@ -137,14 +105,8 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         if (!status.isDirectory()) {
             return new FileStatus[] {status};
         }
-        Set<String> names = new TreeSet<>();
-        Collections.addAll(names, FileUtil.list(pathToFile(path)));
-        File added = shadowOf(real(path));
-        if (added.isDirectory()) {
-            Collections.addAll(names, FileUtil.list(added));
-        }
         List<FileStatus> children = new ArrayList<>();
-        for (String name : names) {
+        for (String name : new TreeSet<>(overlay.names(named(path)))) {
             Path child = new Path(path, new Path(null, null, name));
             if (pathToFile(child).exists()) {
                 children.add(getFileStatus(child));
@@ -159,12 +121,12 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         if (pathToFile(path).isDirectory()) {
             throw new FileNotFoundException(path + " (Is a directory)");
         }
-        return new FileOutputStream(claim(path, append), append);
+        return new FileOutputStream(writable(path, append), append);
     }
 
     @Override
-    protected boolean mkOneDirWithMode(Path path, File unclaimed, FsPermission mode) throws IOException {
-        return !pathToFile(path).exists() && claim(path, false).mkdir();
+    protected boolean mkOneDirWithMode(Path path, File unused, FsPermission mode) throws IOException {
+        return !pathToFile(path).exists() && writable(path, false).mkdir();
     }
 
     @Override
@@ -175,12 +137,12 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         if (!recursive && pathToFile(path).isDirectory() && listStatus(path).length > 0) {
             throw new IOException("Directory " + path + " is not empty");
         }
-        return FileUtil.fullyDelete(claim(path, false));
+        return FileUtil.fullyDelete(writable(path, false));
     }
 
     @Override
     public boolean rename(Path from, Path to) throws IOException {
-        if (isInside(real(from), scratch) && isInside(real(to), scratch)) {
+        if (!overlay.isFromUser(named(from)) && !overlay.isFromUser(named(to))) {
             return super.rename(from, to);
         }
         return FileUtil.copy(this, from, this, to, true, getConf());
@@ -188,25 +150,25 @@ public class ScratchFileSystem extends RawLocalFileSystem {
 
     @Override
     public boolean truncate(Path path, long length) throws IOException {
-        claim(path, true);
+        writable(path, true);
         return super.truncate(path, length);
     }
 
     @Override
     public void setTimes(Path path, long modified, long accessed) throws IOException {
         if (!pathToFile(path).isDirectory()) {
-            claim(path, true);
+            writable(path, true);
             super.setTimes(path, modified, accessed);
         }
     }
 
-    /** Hadoop's own starts a chmod process for each call. */
+    /** Hadoop's version starts a chmod process for each call. */
     @Override
     public void setPermission(Path path, FsPermission permission) throws IOException {
         if (!pathToFile(path).isDirectory()) {
             String bits = permission.getUserAction().SYMBOL + permission.getGroupAction().SYMBOL
                     + permission.getOtherAction().SYMBOL;
-            Files.setPosixFilePermissions(claim(path, true).toPath(), PosixFilePermissions.fromString(bits));
+            Files.setPosixFilePermissions(writable(path, true).toPath(), PosixFilePermissions.fromString(bits));
         }
     }
 
@@ -215,55 +177,18 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         // A cluster's users and groups do not exist here.
     }
 
-    /** The file to change in place of `path`. It starts as a copy if `keepContent`. */
-    private File claim(Path path, boolean keepContent) throws IOException {
-        File real = real(path);
-        if (isInside(real, scratch)) {
-            return real;
-        }
-        File copy = shadowOf(real);
-        if (!isClaimed(real)) {
-            copy.getParentFile().mkdirs();
-            if (keepContent && real.isFile()) {
-                FileUtils.copyFile(real, copy);
-            }
-            CLAIMED.add(real);
-        }
-        return copy;
+    private File writable(Path path, boolean keepContent) throws IOException {
+        return overlay.writable(named(path), keepContent);
     }
 
-    /** Where the path leads on the real disk, through any links. */
-    private File real(Path path) {
-        String absolute = super.pathToFile(path).getPath();
-        try {
-            if (uri == null) {
-                File file = new File(absolute);
-                return isInside(file, LINKLESS) && !absolute.contains("..") ? file : file.getCanonicalFile();
-            }
-            File root = new File(shadow, uri.getScheme() + "_" + uri.getAuthority());
-            root.mkdirs();
-            return new File(root, absolute).getCanonicalFile();
-        } catch (IOException error) {
-            throw new UncheckedIOException(error);
-        }
+    /** The absolute path as the script names it, or its stand-in if it has another scheme. */
+    private File named(Path path) {
+        File file = super.pathToFile(path);
+        return uri == null ? file : new File(overlay.rootOf(uri.getScheme() + "_" + uri.getAuthority()), file.getPath());
     }
 
-    /** Whether a job marked the folder as its own, or it holds only what a job writes. */
-    private static boolean isResult(File folder) {
-        File[] entries = folder.listFiles();
-        return entries != null && (new File(folder, "_SUCCESS").exists()
-                || Arrays.stream(entries).allMatch(each -> each.getName().matches("(part-|[._]).*") || isResult(each)));
-    }
-
-    private static File shadowOf(File real) {
-        return new File(shadow, "file" + real);
-    }
-
-    private static boolean isClaimed(File file) {
-        return file != null && (CLAIMED.contains(file) || isClaimed(file.getParentFile()));
-    }
-
-    private static boolean isInside(File file, File folder) {
-        return (file + "/").startsWith(folder + "/");
+    private static boolean isCheckingOutput() {
+        return Arrays.stream(new Throwable().getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().equals("checkOutputSpecs"));
     }
 }

@@ -1,4 +1,4 @@
-"""A PigServer that replaces aliases on the way in, and keeps the rows of others on the way out."""
+"""A PigServer that puts given rows in place of some aliases, and stores the rows of those asked for."""
 
 import contextlib
 
@@ -8,10 +8,9 @@ from java.lang import System
 from org.apache.log4j import Level, LogManager
 from org.apache.pig import PigServer
 from org.apache.pig.impl.util import ObjectSerializer, Utils
-from org.apache.pig.newplan.logical import Util
 from org.apache.pig.tools.pigstats import PigStats
 
-from . import plans, private
+from . import internals, schemas
 from .statements import Statement
 
 MYPY = False
@@ -19,9 +18,13 @@ if MYPY:
     from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple  # noqa: F401
 
 _STORER = "org.apache.pig.builtin.BinStorage()"
-# Jython would mistake it for the instance method of the same name.
-_SET_STATS = private.method("org.apache.pig.tools.pigstats.PigStats", "start", PigStats)
-_PLAN = private.field("org.apache.pig.PigServer$Graph", "lp")
+
+
+class _Batch(object):
+    def __init__(self):
+        # type: () -> None
+        self.statements = []  # type: List[Tuple[str, int]]  # each with its line
+        self.aliases = set()  # type: Set[str]
 
 
 class Server(PigServer):  # type: ignore[misc]
@@ -40,17 +43,20 @@ class Server(PigServer):  # type: ignore[misc]
         self.all_parsed = True
         self.unkept = set()  # type: Set[str]  # wanted aliases whose latest definition has yet to run
         self.kept = []  # type: List[Tuple[str, str]]  # alias and location
-        self.batches = [[]]  # type: List[List[Tuple[str, int]]]  # statements and lines; `exec` nests them
+        self.batches = [_Batch()]  # `exec` runs a script in a batch of its own, inside the main one
 
     def setBatchOn(self):
         # type: () -> None
         PigServer.setBatchOn(self)
-        self.batches.append([])
+        self.batches.append(_Batch())
 
     def discardBatch(self):
         # type: () -> None
-        PigServer.discardBatch(self)
-        self.batches.pop()
+        try:
+            self.keep(self.unkept & self.batches[-1].aliases)  # they end with the script that `exec` ran
+        finally:
+            PigServer.discardBatch(self)
+            self.batches.pop()
 
     @contextlib.contextmanager
     def untouched(self):
@@ -70,6 +76,7 @@ class Server(PigServer):  # type: ignore[misc]
         statement = Statement(text)
         self.all_parsed &= statement.is_valid
         self.defined += statement.defines
+        self.batches[-1].aliases.update(statement.defines)
         self.unstored.update(statement.defines)
         self.unstored.discard(statement.stores)
         self.unkept.update(self.wanted.intersection(statement.defines))
@@ -78,26 +85,31 @@ class Server(PigServer):  # type: ignore[misc]
                 replacement = self._replacement(alias, statement, text, line)
                 text = replacement if statement.is_assignment else text + replacement
                 if self.last_relation in statement.defines and self.last_relation != alias:
-                    text += " %s = %s;" % (self.last_relation, self.last_relation)  # so `@` means it still
+                    text += " %s = %s;" % (
+                        self.last_relation,
+                        self.last_relation,
+                    )  # so that `@` keeps its meaning
         if statement.stores and self.wants_stored and statement.stores not in self.wanted:
             self.wanted.add(statement.stores)
             self.unkept.add(statement.stores)
-        # Any other extra STORE would split the plan, which can change what LIMIT or a merge join does.
+        # Rows are kept beside the script's own STORE where it has one. An extra STORE anywhere else would
+        # split the plan, which can change what LIMIT or a merge join does.
         if statement.stores in self.unkept:
             location = self._location_for(statement.stores)
             text += " STORE %s INTO '%s' USING %s;" % (statement.stores, location, _STORER)
-        self.batches[-1].append((text, line))
+        self.batches[-1].statements.append((text, line))
         PigServer.registerQuery(self, text, line)
 
     def executeBatch(self, parse=True):
         # type: (bool) -> Any
         self.parseAndBuild()
-        used = set(operator.getAlias() for operator in _PLAN.get(self.getCurrentDAG()).getOperators())  # noqa: C401
+        plan = internals.LOGICAL_PLAN.get(self.getCurrentDAG())
+        used = {operator.getAlias() for operator in plan.getOperators()}
         jobs = PigServer.executeBatch(self, False)
         stats = PigStats.get()
-        # Now, because the script may go on to move or remove what these aliases load.
+        # They run now, because the script may go on to move or remove what these aliases load.
         self.keep(self.unkept & used)
-        _SET_STATS.invoke(None, [stats])
+        internals.SET_STATS.invoke(None, [stats])
         return jobs
 
     def keep(self, aliases):
@@ -131,7 +143,7 @@ class Server(PigServer):  # type: ignore[misc]
             # The loader needs its real input, or a jar that only the cluster has.
             plain = "%s = LOAD 'absent' USING PigStorage() %s;" % (alias, statement.as_clause)
             schema = self._schema_after(plain, line, alias)
-        answer = self.ask({"rows_for": alias, "schema": plans.describe_schema(Util.translateSchema(schema))})
+        answer = self.ask({"rows_for": alias, "schema": schemas.as_lists(schema)})
         if answer["schema"] is not None:
             schema = Utils.getSchemaFromString(answer["schema"])
         loader = "org.pigkit.engine.GivenRows('%s')" % ObjectSerializer.serialize(schema)
@@ -145,7 +157,7 @@ class Server(PigServer):  # type: ignore[misc]
         logging.setThreshold(Level.OFF)
         PigServer.setBatchOn(self)
         try:
-            for earlier_text, earlier_line in self.batches[-1] + [(text, line)]:
+            for earlier_text, earlier_line in self.batches[-1].statements + [(text, line)]:
                 PigServer.registerQuery(self, earlier_text, earlier_line)
             schema = self.dumpSchema(alias)
             self.last_relation = self.getLastRel()

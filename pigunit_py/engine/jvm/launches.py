@@ -1,13 +1,16 @@
 """Watches every plan that Pig launches, whether from STORE, DUMP, `exec` or an embedded script."""
 
+import re
+
 from java.io import IOException
 from org.apache.hadoop.fs import FileSystem, Path
 from org.apache.hadoop.mapreduce.lib.output import FileOutputFormat
 from org.apache.pig.backend.hadoop.datastorage import ConfigurationUtil
+from org.apache.pig.newplan.logical import Util
 from org.apache.pig.newplan.logical.relational import LOStore
 from org.pigkit.engine import ScratchFileSystem
 
-from . import plans, private, sorting
+from . import internals, schemas, sorting
 
 MYPY = False
 if MYPY:
@@ -17,17 +20,24 @@ _SCHEMES = (
     "hdfs webhdfs swebhdfs viewfs s3 s3a s3n gs wasb wasbs abfs abfss adl oss cos swift ftp sftp maprfs"
 )
 _BOOKKEEPING = ("org.apache.hadoop.", "org.apache.tez.", "Shuffle Errors", "MultiStore", "MultiInput")
-_FILE_SYSTEMS = private.static("org.apache.hadoop.fs.FileSystem", "SERVICE_FILE_SYSTEMS")
-_ENGINE = private.field("org.apache.pig.impl.PigContext", "executionEngine")
+# A test ignores SET for these, which choose a folder for Pig's own files or reach a cluster.
+_FIXED_SETTING = re.compile(
+    r"(hadoop|mapred|mapreduce|yarn|tez|pig|fs|dfs|java)\.(.*[.-])?"
+    r"(tmp|temp|local|staging|staging\.root|system|log|buffer|working)[.-]?dirs?$"
+    r"|pig\.(logfile|user\.cache\.location|ats\.enabled)$"
+    r"|fs\.(defaultFS|default\.name|(AbstractFileSystem\.)?[^.]+\.impl)$"
+    r"|mapreduce\.(framework\.name|jobtracker\.address)$|mapred\.job\.tracker$|tez\.local\.mode$"
+    r"|(mapreduce\.)?job\.end[.-]notification\.url$|yarn\.timeline-service\.enabled$"
+)
 _watched_classes = {}  # type: Dict[Any, Any]
 
 
 def confine_file_systems():
     # type: () -> None
-    private.field("org.apache.hadoop.fs.FileSystem", "FILE_SYSTEMS_LOADED").setBoolean(None, True)
-    _FILE_SYSTEMS.put("file", ScratchFileSystem.Local)
+    internals.FILE_SYSTEMS_LOADED.setBoolean(None, True)
+    internals.FILE_SYSTEMS.put("file", ScratchFileSystem.Local)
     for scheme in _SCHEMES.split():
-        _FILE_SYSTEMS.put(scheme, ScratchFileSystem)
+        internals.FILE_SYSTEMS.put(scheme, ScratchFileSystem)
 
 
 class Launches(object):
@@ -39,6 +49,8 @@ class Launches(object):
         self.stores = []  # type: List[Dict[str, Any]]
         self.counters = []  # type: List[Dict[str, Any]]  # one entry a launch
         self.refused_storer = None  # type: Any
+        self.changed_outside = []  # type: List[str]  # as the last launch began
+        self.fixed_settings = None  # type: Any
         # Pig has switches for these two, which reach nested scripts and backticks as well.
         self.guards = {} if "sh" in allowed else {"pig.blacklist": "sh"}
         if "sql" not in allowed:
@@ -46,18 +58,34 @@ class Launches(object):
         context.getProperties().putAll(self.guards)
         engine = _watched(type(context.getExecutionEngine()))(context)
         engine.launches = self
-        _ENGINE.set(context, engine)
+        internals.EXECUTION_ENGINE.set(context, engine)
 
     def may_set(self, key):
         # type: (str) -> bool
         parts = key.split(".")
         if len(parts) == 3 and (parts[0], parts[2]) == ("fs", "impl"):
-            _FILE_SYSTEMS.putIfAbsent(parts[1], ScratchFileSystem)
-            return False
-        return key not in self.guards
+            internals.FILE_SYSTEMS.putIfAbsent(parts[1], ScratchFileSystem)
+        return key not in self.guards and not _FIXED_SETTING.match(key)
+
+    def remember_fixed_settings(self):
+        # type: () -> None
+        """An embedded script's `Pig.set` goes around `may_set`, so `before` undoes what that would refuse."""
+        self.fixed_settings = dict(self.context.getProperties())
+
+    def _restore_fixed_settings(self):
+        # type: () -> None
+        properties = self.context.getProperties()
+        for key, value in dict(properties).items():
+            if value != self.fixed_settings.get(key) and not self.may_set(key):
+                properties.remove(key)
+                if key in self.fixed_settings:
+                    properties.put(key, self.fixed_settings[key])
 
     def before(self, plan):
         # type: (Any) -> List[Dict[str, Any]]
+        if self.fixed_settings:
+            self._restore_fixed_settings()
+        self.changed_outside = ScratchFileSystem.overlay.changedOutside()
         self.send({"running": ", ".join(_named_steps(plan))})
         stores = [operator for operator in plan.getOperators() if isinstance(operator, LOStore)]
         return [self._describe(store) for store in stores if not store.isTmpStore()]
@@ -97,7 +125,7 @@ class Launches(object):
             "location": store.getFileSpec().getFileName(),
             "storer": store.getStoreFunc().getClass().getName(),
             "arguments": list(storer.getCtorArgs() or []),
-            "schema": plans.describe_schema(store.getSchema()),
+            "schema": schemas.as_lists(Util.translateSchema(store.getSchema())),
             "orders": sorting.orders(store),
         }
 

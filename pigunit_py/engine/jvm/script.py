@@ -14,7 +14,7 @@ from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import PigStatsUtil, ScriptState
 from org.pigkit.engine import ScratchFileSystem
 
-from . import private
+from . import internals
 from .aliases import Server
 from .launches import Launches
 
@@ -43,8 +43,6 @@ class Grunt(GruntParser):  # type: ignore[misc]
 
 def run(job, channel):
     # type: (Any, Any) -> Dict[str, Any]
-    for path in job["own"]:
-        ScratchFileSystem.need(path)
     context = _context(job)
     launches = Launches(context, list(job["allow"]), channel.send)
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
@@ -52,7 +50,7 @@ def run(job, channel):
     try:
         language = ScriptEngine.getSupportedScriptLang(job["script"])
         if language:
-            _run_embedded(context, job["script"], language.name())
+            _run_embedded(context, job["script"], language.name(), launches)
         else:
             _run_pig_latin(context, job, channel.ask, outcome)
     except Throwable as error:
@@ -63,15 +61,17 @@ def run(job, channel):
         if context.getExecType().name() == "TEZ_LOCAL":
             _end_tez_sessions()
     outcome.update(stores=launches.stores, counters=launches.counters, refused_storer=launches.refused_storer)
+    # `sh` may run after the last job.
+    changed = ScratchFileSystem.overlay.changedOutside() if "sh" in job["allow"] else launches.changed_outside
+    outcome["changed_outside"] = changed
     return outcome
 
 
 def _end_tez_sessions():
     # type: () -> None
     """Pig would hand the next test a session that still has this one's jars and folders."""
-    manager = "org.apache.pig.backend.hadoop.executionengine.tez.TezSessionManager"
-    Class.forName(manager).shutdown()
-    private.field(manager, "shutdown").setBoolean(None, False)
+    Class.forName(internals.TEZ_SESSIONS).shutdown()
+    internals.allow_new_tez_sessions()
 
 
 def _context(job):
@@ -91,11 +91,12 @@ def _context(job):
     return context
 
 
-def _run_embedded(context, script, language):
-    # type: (Any, str, str) -> None
+def _run_embedded(context, script, language, launches):
+    # type: (Any, str, str, Launches) -> None
     # Pig has Jython index the jars for an embedded script, which `import *` needs.
     sys.packageManager.addJar(ScriptEngine.getJarPath(PigContext), False)  # type: ignore[attr-defined]
     context.connect()
+    launches.remember_fixed_settings()
     ScriptEngine.getInstance(language).run(context, script)
 
 

@@ -5,21 +5,22 @@ import sys
 from java.io import (
     BufferedReader,
     ByteArrayInputStream,
-    File,
     FileOutputStream,
     InputStreamReader,
     PrintStream,
 )
-from java.lang import InterruptedException, ProcessBuilder, Runtime, System, Thread
+from java.lang import InterruptedException, Runtime, System, Thread
 from java.util.concurrent import LinkedBlockingQueue
 from org.apache.commons.io.output import TeeOutputStream
-from org.apache.hadoop.fs import FileUtil
 from org.apache.log4j import Level, Logger, LogManager, PatternLayout, WriterAppender
 from org.json.simple import JSONValue
-from org.pigkit.engine import ScratchFileSystem
+from org.pigkit.engine import Overlay, ScratchFileSystem
 from org.python.core.util.FileUtil import wrap as as_python_file
 
-from . import imports, isolation, launches, script
+from . import imports, launches, script
+from .java_state import JavaState
+from .jython_state import JythonState
+from .leftovers import Leftovers, release_java_classes
 
 MYPY = False
 if MYPY:
@@ -62,9 +63,6 @@ def main(scratch):
     channel = _Channel()
     Thread(lambda: _serve(channel, scratch)).start()
     channel.listen_until_closed()
-    # Our parent is gone, perhaps killed. We lead a process group, which holds any STREAM commands.
-    FileUtil.fullyDelete(File(scratch))
-    ProcessBuilder(["sh", "-c", "kill -KILL 0"]).start().waitFor()
     Runtime.getRuntime().halt(0)
 
 
@@ -73,13 +71,19 @@ def _serve(channel, scratch):
     stderr = sys.stderr
     try:
         launches.confine_file_systems()
-        states = [isolation.JythonState(), isolation.JavaState()]  # type: Any
-        answer = {"ready": True}  # type: Dict[str, Any]
-        while True:
-            channel.send(answer)
-            for state in states:
-                state.restore()
-            answer = _run_in_new_thread(JSONValue.parse(channel.inbox.take()), channel, scratch)
+        java, jython, leftovers = JavaState(System.getProperty("python.path")), JythonState(), Leftovers()
+        java.restore()
+        is_clean = True
+        while is_clean:
+            channel.send({"ready": True})
+            outcome = _run_in_new_thread(JSONValue.parse(channel.inbox.take()), channel, scratch)
+            leftovers.end_processes()
+            channel.send({"outcome": outcome})
+            ran_python = jython.restore()
+            is_patched = ran_python and release_java_classes(java.loaders())
+            is_clean = not is_patched and not leftovers.has_users_thread()
+            java.restore()
+        Runtime.getRuntime().halt(0)  # the next test gets a new JVM
     except:  # noqa: E722  # in Jython, nothing narrower catches both Python's errors and Java's
         sys.stderr = stderr
         sys.excepthook(*sys.exc_info())
@@ -88,16 +92,18 @@ def _serve(channel, scratch):
 
 def _run_in_new_thread(job, channel, scratch):
     # type: (Any, _Channel, str) -> Dict[str, Any]
-    ScratchFileSystem.begin(scratch, job["folder"] + "/elsewhere")
+    shadow = job["folder"] + "/elsewhere"
+    ScratchFileSystem.overlay = Overlay(scratch, job["working"], shadow, job["links"], job["own"])
     files = [FileOutputStream(job[name], True) for name in ("stdout", "log", "printed")]
     stdout, stderr = [PrintStream(TeeOutputStream(file, files[2]), True, "UTF-8") for file in files[:2]]
     log = PrintStream(files[1], True, "UTF-8")
+    System.setProperty("pig.udf.scripting.log.dir", job["folder"])  # for streaming_python
     System.setOut(stdout)
     System.setErr(stderr)
     sys.stdout, sys.stderr = as_python_file(stdout, "w", 0), as_python_file(stderr, "w", 0)
     LogManager.resetConfiguration()
     Logger.getRootLogger().setLevel(Level.WARN)
-    # Only this one says that an input path is missing.
+    # Only this logger says that an input path is missing.
     Logger.getLogger("org.apache.hadoop.mapreduce.lib.jobcontrol.ControlledJob").setLevel(Level.INFO)
     Logger.getRootLogger().addAppender(WriterAppender(PatternLayout("%d [%t] %-5p %c - %m%n"), log))
     outcome = {}  # type: Dict[str, Any]
@@ -106,4 +112,4 @@ def _run_in_new_thread(job, channel, scratch):
     thread.join()
     stdout.close()
     stderr.close()
-    return {"outcome": outcome}
+    return outcome

@@ -4,13 +4,11 @@ from java.lang import Exception as JavaException
 from org.antlr.runtime import CommonTokenStream
 from org.apache.pig.parser import QueryLexer, QueryParser, QueryParserStringStream
 
-from . import private
+from . import internals
 
 MYPY = False
 if MYPY:
     from typing import Any, List, Optional  # noqa: F401
-
-_NEW_PARSER = private.method("org.apache.pig.parser.QueryParserUtils", "createParser", CommonTokenStream)
 
 
 class Statement(object):
@@ -23,7 +21,7 @@ class Statement(object):
         self.is_valid = True
         self._tokens = CommonTokenStream(QueryLexer(QueryParserStringStream(text, None)))
         try:
-            trees = _children(_NEW_PARSER.invoke(None, [self._tokens]).query().getTree())
+            trees = _children(internals.NEW_PARSER.invoke(None, [self._tokens]).query().getTree())
         except JavaException:  # Pig reports it, with the script's line numbers
             self.is_valid, trees = False, []
         for tree in trees:

@@ -1,0 +1,66 @@
+"""The list of every private member of Pig, Hadoop and Jython that the engine uses.
+
+All but Tez's are looked up as the engine starts, so a version that lacks one fails at once and names it.
+"""
+
+from java.lang import UnsupportedOperationException
+from org.antlr.runtime import CommonTokenStream
+from org.apache.hadoop.metrics2.lib import DefaultMetricsSystem
+from org.apache.pig.tools.pigstats import PigStats
+from org.pigkit.engine import CachingInterpreter
+
+from pigkit.jython import private
+
+MYPY = False
+if MYPY:
+    from typing import Any  # noqa: F401
+
+# For reading statements and plans.
+NEW_PARSER = private.method("org.apache.pig.parser.QueryParserUtils", "createParser", CommonTokenStream)
+LOGICAL_PLAN = private.field("org.apache.pig.PigServer$Graph", "lp")
+EXECUTION_ENGINE = private.field("org.apache.pig.impl.PigContext", "executionEngine")
+# It is public, but Jython would mistake it for the instance method of the same name.
+SET_STATS = private.method("org.apache.pig.tools.pigstats.PigStats", "start", PigStats)
+
+# For keeping files in the scratch folder.
+FILE_SYSTEMS = private.static("org.apache.hadoop.fs.FileSystem", "SERVICE_FILE_SYSTEMS")
+FILE_SYSTEMS_LOADED = private.field("org.apache.hadoop.fs.FileSystem", "FILE_SYSTEMS_LOADED")
+
+# Static state for which there is no public reset.
+DEFAULT_RESOURCES = private.static("org.apache.hadoop.conf.Configuration", "defaultResources")
+FUTURE_IMPORTS = private.field("org.python.util.PythonInterpreter", "cflags")
+PATCHED_NAMES = private.field("org.python.core.PyJavaType", "modified")
+_METRICS = "org.apache.hadoop.metrics2.lib."
+_HOOKS = "org.apache.hadoop.util.ShutdownHookManager"
+_METRIC_NAMES = private.field(_METRICS + "DefaultMetricsSystem", "sourceNames")
+CACHES = [
+    private.static("org.apache.pig.parser.QueryParserDriver", "fnameMap"),  # macro files by name
+    private.files_pig_skips(),  # pigkit.own_namespace() adds to it
+    # These would hold on to every test's jobs and classes.
+    private.field(_METRICS + "UniqueNames", "map").get(_METRIC_NAMES.get(DefaultMetricsSystem.INSTANCE)),
+    private.static("org.apache.hadoop.util.ReflectionUtils", "CONSTRUCTOR_CACHE"),
+    private.field(_HOOKS, "hooks").get(private.static(_HOOKS, "MGR")),
+]
+
+TEZ_SESSIONS = "org.apache.pig.backend.hadoop.executionengine.tez.TezSessionManager"
+
+
+def allow_new_tez_sessions():
+    # type: () -> None
+    private.field(TEZ_SESSIONS, "shutdown").setBoolean(None, False)
+
+
+def quickest_interpreter():
+    # type: () -> Any
+    """Gives Pig an interpreter that compiles each file once, and returns the one that Pig now has.
+
+    Pig's field is final, and only Unsafe can set it. Where Java denies that, Pig keeps its own interpreter,
+    which gives the same results more slowly.
+    """
+    field = private.field("org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter", "interpreter")
+    unsafe = private.static("sun.misc.Unsafe", "theUnsafe")
+    try:
+        unsafe.putObject(unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field), CachingInterpreter())
+    except (UnsupportedOperationException, AttributeError):  # a later Java will drop these methods
+        pass
+    return private.pigs_interpreter()

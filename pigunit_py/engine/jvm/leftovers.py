@@ -1,0 +1,89 @@
+"""Deals with what a test leaves behind that cannot be put back: processes, threads and patched Java classes.
+
+Processes are ended. For the others the engine starts a new JVM.
+"""
+
+import sys
+
+import jarray
+from java.lang import Class, Object, ProcessBuilder, Thread
+from java.lang.reflect import Field
+from org.python.core import PyJavaPackage, PyObject
+from sun.misc import Signal
+
+from . import internals
+
+MYPY = False
+if MYPY:
+    from typing import Any, List  # noqa: F401
+
+# The JVM leads a process group, which also holds the orphans of a test's commands. This signal ends any
+# program that does not expect it, so it can go to the whole group, where SIGKILL would end the JVM too.
+_SIGNAL = "VTALRM"
+_SENDER = "trap '' %s; while read _; do kill -s %s 0; echo; done" % (_SIGNAL, _SIGNAL)
+_MILLISECONDS_TO_END = 200
+_JAVA = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
+_PLATFORM = ("org.apache.", "org.pigkit.", "com.google.", "io.netty.")
+_ADDED_BY_JYTHON = ("method_descriptor", "reflectedfunction", "NoneType")  # kinds of member
+# Called directly, Field.get would be handed the Java class in place of Jython's object for it.
+_GET_FIELD = Class.getMethod(Field, "get", [Object])
+
+
+class Leftovers(object):
+    def __init__(self):
+        # type: () -> None
+        Signal.handle(Signal(_SIGNAL), lambda _: None)  # commands would inherit an ignored signal
+        self.sender = ProcessBuilder(["sh", "-c", _SENDER]).start()
+        self.group = Thread.currentThread().getThreadGroup()
+        self.known_threads = set(self._threads())
+
+    def end_processes(self):
+        # type: () -> None
+        self.sender.getOutputStream().write(ord("\n"))
+        self.sender.getOutputStream().flush()
+        self.sender.getInputStream().read()
+
+    def has_users_thread(self):
+        # type: () -> bool
+        """Whether a thread that neither Pig nor Hadoop owns is still running, after a moment's wait."""
+        threads = self._threads()
+        for thread in threads:
+            if thread not in self.known_threads and not _is_platforms(thread):
+                thread.join(_MILLISECONDS_TO_END)
+                if thread.isAlive() and not _is_platforms(thread):
+                    return True
+        self.known_threads = set(threads)
+        return False
+
+    def _threads(self):
+        # type: () -> List[Any]
+        threads = jarray.zeros(2 * self.group.activeCount(), Thread)
+        return list(threads[: self.group.enumerate(threads)])
+
+
+def _is_platforms(thread):
+    # type: (Any) -> bool
+    """An idle pool or timer shows only Java's own frames, and may yet run the user's code."""
+    classes = [frame.getClassName() for frame in thread.getStackTrace()]
+    others = [name for name in classes if not name.startswith(_JAVA)]
+    return bool(others) and all(name.startswith(_PLATFORM) for name in others)
+
+
+def release_java_classes(loaders, package=sys.packageManager.topLevelPackage):  # type: ignore[attr-defined]
+    # type: (List[Any], Any) -> bool
+    """Makes Jython forget the classes of these loaders. Returns whether Python code patched any other."""
+    is_patched = False
+    for name, member in package.__dict__.items():
+        if isinstance(member, PyJavaPackage):
+            is_patched |= release_java_classes(loaders, member)
+        elif isinstance(member, type) and Class.getClassLoader(member) in loaders:
+            del package.__dict__[name]
+        elif type(member) is Class:
+            is_patched |= _is_patched(member)
+    return is_patched
+
+
+def _is_patched(java_class):
+    # type: (Any) -> bool
+    names = _GET_FIELD.invoke(internals.PATCHED_NAMES, jarray.array([java_class], PyObject)) or []
+    return any(type(java_class.__dict__.get(name)).__name__ not in _ADDED_BY_JYTHON for name in names)
