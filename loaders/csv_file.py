@@ -14,20 +14,41 @@ from pigkit import loader, storer
 from pigkit.streams import Rows, Source
 
 
-@loader(split=lambda options: options["split"])
+def header_schema(source: Source, **options: object) -> str | None:
+    """With no AS clause, the first file's header names the columns."""
+    from pigkit.library.csv.reading import CsvReader
+
+    return CsvReader(source, **options).schema()
+
+
+@loader(infer_schema=header_schema, split=lambda options: options["split"])
 def load(
     source: Source,
-    separator: str = ",",
+    separator: str = "",
     header: bool = True,
     encoding: str = "utf-8",
     split: bool = False,
     repeated_headers: str = "",
     by_position: bool = False,
+    skip_lines: int = -1,
+    decimal: str = "",
+    date_order: str = "",
 ) -> Iterator[object]:
-    """`split=true` lets several tasks read one file, in which no cell may then hold a line break."""
+    """docs/csv.md explains the options. What they leave open is found from the start of each file."""
     from pigkit.library.csv.reading import CsvReader
 
-    return CsvReader(source, separator, header, encoding, repeated_headers, by_position).batches()
+    return CsvReader(
+        source,
+        separator=separator,
+        header=header,
+        encoding=encoding,
+        split=split,
+        repeated_headers=repeated_headers,
+        by_position=by_position,
+        skip_lines=skip_lines,
+        decimal=decimal,
+        date_order=date_order,
+    ).batches()
 
 
 @storer(suffix=".csv")

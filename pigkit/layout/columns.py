@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, Callable, NamedTuple, Union
+
+from pigkit.values.times import millis_of
 
 DIGITS = "0123456789"
 Codes = Union[str, float, Collection[Union[str, float]]]
 
 _NUMBER = re.compile(r"[-+]? *([0-9]+\.?[0-9]*|\.[0-9]+)")
 _INTEGER = re.compile(r"[-+]? *[0-9]+")
-_DAY = re.compile(r"([0-9]{4})[- ]?([0-9]{2})[- ]?([0-9]{2})")
+DAY = re.compile(r"([0-9]{4})[- ]?([0-9]{2})[- ]?([0-9]{2})")
 _TIME_OF_DAY = re.compile(r"([0-9]{2})(?::?([0-5][0-9])(?::?([0-5][0-9]))?)?")
-_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-_MILLISECOND = timedelta(milliseconds=1)
 
 
 class Place(NamedTuple):
@@ -29,6 +29,7 @@ class Place(NamedTuple):
     # What every line may hold here, and what to call that. It is checked in unwanted columns too.
     characters: str = ""
     holds: str = ""
+    is_date: bool = False  # a CSV cell may then spell it in any plain way
 
 
 class Column(NamedTuple):
@@ -44,7 +45,7 @@ class Column(NamedTuple):
     doc: str = ""
     # Stands in for `read` under the option keep_failed=true.
     read_keeping_failed: Callable[..., Any] | None = None
-    # Milliseconds to add. Days and times of day repeat, where whole timestamps do not.
+    # The time of day, as milliseconds to add. It is read apart, since days and times each repeat.
     plus: Column | None = None
 
     def reader(self, keep_failed: bool) -> Callable[..., Any]:
@@ -134,6 +135,7 @@ def timestamp(
     def read(day: str, time_of_day: str = "00") -> int | None:
         return None if day in absent else _millis(day, format) + _millis_into_day(time_of_day)
 
+    place = place._replace(is_date=format is None)
     if format is None and not absent:
         place = place._replace(characters=DIGITS + " -", holds="a date")
     if time is None:
@@ -187,14 +189,14 @@ def _millis(raw: str, format: str | None) -> int:
     if format is not None:
         moment = datetime.strptime(raw, format)
     else:
-        match = _DAY.fullmatch(raw)
+        match = DAY.fullmatch(raw)
         if not match:
             raise ValueError(f"{raw!r} is not a date as year, month and day")
         try:
             moment = datetime(int(match[1]), int(match[2]), int(match[3]))
         except ValueError as error:
             raise ValueError(f"{raw!r} is not a date: {error}") from None
-    return (moment.replace(tzinfo=moment.tzinfo or timezone.utc) - _EPOCH) // _MILLISECOND
+    return millis_of(moment)
 
 
 @lru_cache(maxsize=4096)

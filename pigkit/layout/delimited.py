@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
-import csv
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
-from itertools import repeat
-from operator import itemgetter
-from typing import Any
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from pigkit.layout.columns import Column, Place
+from pigkit.layout.columns import DAY, Column, Place
+from pigkit.layout.csv_source import CsvSource
 from pigkit.layout.loading import Layout, Request
 from pigkit.streams import WrongFormat
+from pigkit.values.csv_header import Header, Lookalikes, find_header, plain_names
+from pigkit.values.csv_numbers import DecimalMark
+from pigkit.values.csv_records import Block, Record
+from pigkit.values.times import from_millis, parse_millis, parse_parts
+
+_NUMBERS = ("a number", "a whole number")
+_WITH_POINT_ZERO = re.compile(r" *(-?[0-9]+)[.,]0 *")
+
+
+class Cells(NamedTuple):
+    """Some rows, with the position of each upper-cased name, and the file's decimal mark."""
+
+    block: Block
+    positions: dict[str, int]
+    mark: DecimalMark | None  # None where the cells can be read as they are
+
+    def column(self, name: str) -> list[str]:
+        return self.block.column(self.positions[name])
 
 
 class Csv(Layout):
@@ -20,101 +36,118 @@ class Csv(Layout):
     differing: columns that replace those of the same name, where the CSV form writes a value differently.
     """
 
+    # pandas writes 7 as 7.0 in a column that has gaps. That is undone in whole numbers and dates, and
+    # with this set, in text too.
+    has_numeric_codes = False
+
     def __init__(
         self, columns: Iterable[Column], *, differing: Iterable[Column] = (), encoding: str = "utf-8"
     ) -> None:
         replacements = {column.name: column for column in differing}
         super().__init__(replacements.get(column.name, column) for column in columns)
         self._encoding = encoding
-        places = (p for c in self.columns for p in c.places + (c.plus.places if c.plus else ()))
-        self.cell_names = tuple(dict.fromkeys(place.csv.upper() for place in places if place.csv))
+        places = [p for c in self.columns for p in c.places + (c.plus.places if c.plus else ()) if p.csv]
+        self._names = _cell_names(places)
+        self._number_names = _cell_names([p for p in places if p.holds in _NUMBERS and not p.part])
+        # These cells hold a date and a time of day.
+        self._stamps = {c.places[0].csv for c in self.columns if c.plus and c.places[0].is_date} & {
+            c.plus.places[0].csv for c in self.columns if c.plus and not c.plus.places[0].part
+        }
 
-    def names(self, first_line: bytes) -> tuple[str, ...]:
-        """The upper-cased name of each cell in a file that starts with `first_line`."""
-        return _header_names(first_line, self._encoding)
+    def open(self, request: Request, lines_tried: int) -> Iterator[Any] | str:
+        file = CsvSource(request.source, self._encoding)
+        header = self.header(file)
+        if isinstance(header, str):
+            return header
+        names, lookalikes = plain_names(header.names), self.lookalikes(header)
+        lookalikes.spellings |= {""}  # a spreadsheet saves an empty row as separators
+        positions = {name: at for at, name in reversed(list(enumerate(names)))}
+        mark = file.decimal_mark(header, map(positions.__getitem__, self._number_names), request.decimal)
+        needed_mark = mark if mark.reads_commas or request.decimal else None
 
-    def objection(self, line: bytes) -> str | None:
-        names = self.names(line)
-        lacking = [name for name in self.cell_names if name not in names]
-        if not lacking:
-            return None
-        listed = ", ".join(lacking[:3]) + "..." * (len(lacking) > 3)
-        return other_separator(line) or f"a CSV header would name {listed}"
+        def is_row(record: Record) -> bool:
+            return any(record.cells) and not self.is_header(plain_names(record.cells), names)
 
-    def header(self, first_line: bytes) -> tuple[bytes, ...]:
-        return ()  # `rows` drops headers, after checking that they are the file's first one again
+        def parse(block: Block) -> dict[str, Any]:
+            return self.parse(Cells(block, positions, needed_mark), request)
+
+        return file.batches(header, parse, lookalikes, is_row, one_line_each=True)
+
+    def header(self, file: CsvSource) -> Header | str:
+        """The file's header, or why it has none of this layout."""
+        header = find_header(
+            file.head, is_header=lambda cells: set(plain_names(cells)).issuperset(self._names)
+        )
+        names = plain_names(header.names) if header else []
+        lacking = [name for name in self._names if name not in names]
+        if header is None or lacking:
+            return f"a CSV header would name {', '.join(lacking[:3])}" + "..." * (len(lacking) > 3)
+        file.source.first_line  # noqa: B018  # raises for a split that cannot see the file's start
+        file.pass_titles(header, True, "the CSV header must come before the rows")
+        return header
+
+    def lookalikes(self, header: Header) -> Lookalikes:
+        return Lookalikes(header.names)
+
+    def is_header(self, names: list[str], first: list[str]) -> bool:
+        """Whether a later record with these `names` repeats the `first` header."""
+        if names != first and set(names).issuperset(self._names):
+            raise WrongFormat(
+                "a later header differs from the first: load the files that were joined one by one"
+            )
+        return names == first
 
     def has(self, place: Place) -> bool:
         return place.csv is not None
 
-    def cutter(self, places: Sequence[Place]) -> Callable[[str | tuple[str, ...]], Iterable[str]]:
-        names = _cell_names(places)
-        if len(names) == 1:  # the key is then the cell itself
-            return lambda key: map(_part, repeat(str(key)), places)
-        indexes = [names.index(str(place.csv).upper()) for place in places]
-        return lambda key: map(_part, map(key.__getitem__, indexes), places)
+    def parse(self, cells: Cells, request: Request) -> dict[str, Any]:
+        """The wanted columns of these rows. Raises ValueError if any row is bad."""
 
-    def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
-        names = self.names(request.source.sample_line)
-        if not set(self.cell_names).issubset(names):
-            raise WrongFormat("the CSV header must be the file's first line")
-        return self.parse_rows(self.rows(lines, names), names, request)
+        def column(name: str) -> list[str]:
+            texts = cells.column(name)
+            return cells.mark.plain(texts) if cells.mark and name in self._number_names else texts
 
-    def parse_rows(self, rows: list[list[str]], names: tuple[str, ...], request: Request) -> dict[str, Any]:
         def keys_at(places: Sequence[Place]) -> list[Any]:
-            return list(map(itemgetter(*map(names.index, _cell_names(places))), rows))
+            columns = list(map(column, _cell_names(places)))
+            if places[0].csv in self._stamps and len(places) == 1:
+                stamps = _as_iso(columns[0], request.date_order)
+                return [s[:10] for s in stamps] if places[0].is_date else [s[11:] for s in stamps]
+            return columns[0] if len(columns) == 1 else list(zip(*columns))
 
-        return self._values(keys_at, len(rows), request)
+        return self._values(keys_at, len(cells.block), request)
 
-    def rows(self, lines: list[bytes], names: tuple[str, ...]) -> list[list[str]]:
-        try:
-            rows = list(csv.reader(b"\n".join(lines).decode(self._encoding).split("\n"), strict=True))
-        except csv.Error as error:
-            raise ValueError(f"the line is not CSV: {error}") from None
-        if len(rows) != len(lines):
-            raise ValueError("the line has a quote that is not closed")
-        for first_cell in set(map(itemgetter(0), rows)):
-            if not first_cell:
-                rows = list(filter(any, rows))  # a spreadsheet saves an empty row as commas
-            if _name(first_cell) == names[0]:
-                rows = self._without_headers(rows, first_cell, names)
-        for count in set(map(len, rows)) - {len(names)}:
-            raise ValueError(f"the line has {count} cells, not {len(names)}")
-        return rows
+    def cutter(self, places: Sequence[Place], date_order: str | None) -> Callable[[Any], Iterable[str]]:
+        names = _cell_names(places)
+        indexes = [names.index(str(place.csv).upper()) for place in places]
 
-    def _without_headers(
-        self, rows: list[list[str]], first_cell: str, names: tuple[str, ...]
-    ) -> list[list[str]]:
-        def is_header(row: list[str]) -> bool:
-            found = tuple(map(_name, row))
-            # pandas and R give their index no name, and an empty first cell alone marks no header.
-            if not (names[0] or set(self.cell_names).issubset(found)):
-                return False
-            if found != names:
-                raise WrongFormat(
-                    "a later header differs from the first: load the files that were joined one by one"
-                )
-            return True
+        def cut(key: str | tuple[str, ...]) -> Iterator[str]:
+            for index, place in zip(indexes, places):
+                text = _part(key if isinstance(key, str) else key[index], place)
+                if not text.isascii():
+                    text.encode()  # raises for bytes that are not in the file's encoding
+                if place.holds != "a number" and (place.holds or place.is_date or self.has_numeric_codes):
+                    whole = _WITH_POINT_ZERO.fullmatch(text)
+                    text = whole[1] if whole else text
+                yield _as_day(text.strip(), date_order) if place.is_date else text
 
-        return [row for row in rows if row[0] != first_cell or not is_header(row)]
+        return cut
 
 
-def other_separator(line: bytes) -> str | None:
-    """The objection to a line that was saved with semicolons or tabs."""
-    most = max(",;\t", key=lambda separator: line.count(separator.encode()))
-    return None if most == "," else f"its cells are separated by {most!r}, and must be by commas"
+def _as_day(text: str, date_order: str | None) -> str:
+    """A date in any plain spelling as YYYYMMDD. Text that may be a missing-value code stays as it is."""
+    if DAY.fullmatch(text) or not re.search(r"\w\W+\w+\W+\w", text):
+        return text
+    year, month, day, *time, _ = parse_parts(text, date_order)
+    if any(time):
+        raise ValueError(f"{text!r} has a time of day, where only a date is expected")
+    return f"{year:04}{month:02}{day:02}"
 
 
-@lru_cache(maxsize=16)
-def _header_names(line: bytes, encoding: str) -> tuple[str, ...]:
-    try:
-        return tuple(map(_name, next(csv.reader([line.decode(encoding, "replace")]))))
-    except csv.Error:
-        return ()
-
-
-def _name(cell: str) -> str:
-    return cell.strip(' "\ufeff').upper()
+def _as_iso(stamps: list[str], date_order: str | None) -> list[str]:
+    """Dates with times, each as ten characters of date, a T or a space, and HH:MM:SS in UTC."""
+    if set(map(len, stamps)) == {19} and not "".join(stamps)[10::19].strip("T "):
+        return stamps
+    return [from_millis(parse_millis(stamp, date_order)).isoformat()[:19] for stamp in stamps]
 
 
 def _cell_names(places: Sequence[Place]) -> list[str]:

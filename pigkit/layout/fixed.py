@@ -6,7 +6,7 @@ field of every line is a single struct call, so no Python runs for each record.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from struct import Struct
 from typing import Any, NamedTuple
@@ -70,7 +70,16 @@ class FixedWidth(Layout):
                 both = set(rule.allowed).intersection(self._allowed.get(index, rule.allowed))
                 self._allowed[index] = bytes(both)
 
+    def open(self, request: Request, lines_tried: int) -> Iterator[Any] | str:
+        source = request.source
+        objection = self.objection(source.sample_line)
+        later = list(filter(bytes.strip, source.head.splitlines()))[1:lines_tried] if lines_tried > 1 else ()
+        if objection and all(map(self.objection, later)):
+            return objection
+        return source.parse_blocks(lambda lines: self.parse(lines, request), header=self._header)
+
     def objection(self, line: bytes) -> str | None:
+        """Why `line` is neither a record nor a header, or None if it is one."""
         try:
             if not line.startswith(self._header):
                 self.check([line])
@@ -78,19 +87,18 @@ class FixedWidth(Layout):
             return str(error)
         return None
 
-    def header(self, first_line: bytes) -> tuple[bytes, ...]:
-        return self._header
-
     def has(self, place: Place) -> bool:
         return place.first is not None
 
-    def cutter(self, places: Sequence[Place]) -> Callable[[bytes | str], Iterable[str]]:
+    def cutter(
+        self, places: Sequence[Place], date_order: str | None
+    ) -> Callable[[bytes | str], Iterable[str]]:
         start = _span(places)[0]
         slices = [slice(first - start, last - start + 1) for first, last in (_span([p]) for p in places)]
 
         def cut(key: bytes | str) -> Iterable[str]:
-            covered = key if isinstance(key, str) else key.decode("ascii").replace("\0", " ")
-            return map(covered.__getitem__, slices)
+            covered = key if isinstance(key, str) else key.decode("ascii")
+            return map(covered.replace("\0", " ").__getitem__, slices)
 
         return cut
 
@@ -117,12 +125,15 @@ class FixedWidth(Layout):
         return grid, decoded
 
     def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
+        """The wanted columns of these records. Raises ValueError if any record is bad."""
         grid, decoded = self.check(lines)
 
-        def keys_at(places: Sequence[Place]) -> list[Any]:
+        def keys_at(places: Sequence[Place]) -> Sequence[Any]:
             first, last = _span(places)
             if decoded:
                 return [line[first - 1 : last] for line in decoded]
+            if first == last:  # a string is a sequence of one-character keys
+                return grid[first - 1 : len(lines) * self._width : self._width].decode("ascii")
             field = f"{first - 1}x{last - first + 1}s{self._width - last}x"
             keys = list(_repeated(field, len(grid) // self._width).unpack(grid))
             del keys[len(lines) :]

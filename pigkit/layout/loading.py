@@ -8,9 +8,9 @@ from typing import Any, Callable, NamedTuple
 
 from pigkit import loader
 from pigkit.layout.columns import Column, Place
-from pigkit.streams import Lookup, Source, WrongFormat
+from pigkit.streams import Lookup, Source, StreamError, WrongFormat
+from pigkit.values.times import check_order
 
-_LINES_TO_RECOGNISE = 100
 _MAX_REMEMBERED = 65536
 
 
@@ -19,6 +19,8 @@ class Request(NamedTuple):
 
     source: Source
     keep_failed: bool
+    date_order: str | None = None
+    decimal: str = ""
 
 
 class Layout:
@@ -30,29 +32,24 @@ class Layout:
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"the layout has two columns named {name!r}")
-        self._converters: dict[tuple[Column, bool], _Converter] = {}
+        self._converters: dict[tuple[Column, bool, str | None], _Converter] = {}
 
-    def objection(self, line: bytes) -> str | None:
-        """Why a file of this layout cannot start with `line`, or None if it can."""
-        raise NotImplementedError
+    def open(self, request: Request, lines_tried: int) -> Iterator[Any] | str:
+        """The file's batches of rows, or else why it is not in this layout.
 
-    def header(self, first_line: bytes) -> tuple[bytes, ...]:
-        """How the lines start that are not records."""
-        raise NotImplementedError
-
-    def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
-        """The wanted columns of these records. Raises ValueError if any record is bad."""
+        A layout with no header is recognised by any good line among the first `lines_tried`.
+        """
         raise NotImplementedError
 
     def has(self, place: Place) -> bool:
         raise NotImplementedError
 
-    def cutter(self, places: Sequence[Place]) -> Callable[[Any], Iterable[str]]:
-        """Gives the text at each place, from the key that `parse` cut out of a record for them all."""
+    def cutter(self, places: Sequence[Place], date_order: str | None) -> Callable[[Any], Iterable[str]]:
+        """Gives the text at each place, from a key: the piece of a record that covers all the places."""
         raise NotImplementedError
 
     def _values(
-        self, keys_at: Callable[[Sequence[Place]], list[Any]], count: int, request: Request
+        self, keys_at: Callable[[Sequence[Place]], Sequence[Any]], count: int, request: Request
     ) -> dict[str, Any]:
         wanted = request.source.wanted
         values: dict[str, Any] = {self.columns[0].name: [None] * count}  # the row count, if none is wanted
@@ -72,17 +69,17 @@ class Layout:
         return values
 
     def _converter(self, column: Column, request: Request) -> _Converter:
-        key = column, request.keep_failed
+        key = column, request.keep_failed, request.date_order
         if key not in self._converters:
-            self._converters[key] = _Converter(self, column, request.keep_failed)
+            self._converters[key] = _Converter(self, *key)
         return self._converters[key]
 
 
 class _Converter(dict):  # type: ignore[type-arg]
-    """Turns a column's keys into values: afresh through `convert`, or remembered through []."""
+    """Turns a column's keys into values: `convert(key)` works one out, and `[key]` also remembers it."""
 
-    def __init__(self, layout: Layout, column: Column, keep_failed: bool) -> None:
-        read, cut = column.reader(keep_failed), layout.cutter(column.places)
+    def __init__(self, layout: Layout, column: Column, keep_failed: bool, date_order: str | None) -> None:
+        read, cut = column.reader(keep_failed), layout.cutter(column.places, date_order)
 
         def convert(key: Any) -> Any:
             try:
@@ -103,19 +100,20 @@ def schema_of(columns: Iterable[Column]) -> str:
     return ", ".join(f"{column.name}:{column.type}" for column in columns)
 
 
-def _read(source: Source, title: str, layouts: Sequence[Layout], keep_failed: bool) -> Iterator[Any]:
-    sample = source.sample_line
-    request = Request(source, keep_failed)
-    chosen = next((layout for layout in layouts if layout.objection(sample) is None), None)
-
-    def parse(lines: list[bytes]) -> dict[str, Any]:
-        nonlocal chosen
-        # A damaged first line is a bad record, not the wrong kind of file, if good lines follow.
-        chosen = chosen or _recognise(lines[:_LINES_TO_RECOGNISE], title, layouts, source)
-        return chosen.parse(lines, request)
-
-    headers = [start for layout in ([chosen] if chosen else layouts) for start in layout.header(sample)]
-    return source.parse_blocks(parse, header=tuple(headers))
+def _open(request: Request, title: str, layouts: Sequence[Layout]) -> Iterator[Any]:
+    source, objections = request.source, []
+    # A damaged first line is a bad record, not the wrong kind of file, if good lines follow.
+    for lines_tried in (1, 100):
+        for layout in layouts:
+            opened = layout.open(request, lines_tried)
+            if not isinstance(opened, str):
+                return opened
+            objections.append(opened)
+    if not any(map(bytes.strip, source.blocks())):  # this also refuses a file that is not text
+        return iter(())
+    start = source.first_line[:60].decode("utf-8", "replace")
+    causes = "; ".join(dict.fromkeys(objections))
+    raise WrongFormat(f"this is not {title}. Is it the right loader? The file starts {start!r}: {causes}")
 
 
 def layout_loader(title: str, *layouts: Layout) -> Any:
@@ -124,17 +122,13 @@ def layout_loader(title: str, *layouts: Layout) -> Any:
     if len(schemas) != 1:
         raise ValueError(f"{title} needs one or more layouts, with the same columns and types")
 
-    def load(source: Source, keep_failed: bool = False) -> Iterator[Any]:
-        yield from _read(source, title, layouts, keep_failed)
+    def load(
+        source: Source, keep_failed: bool = False, date_order: str = "", decimal: str = ""
+    ) -> Iterator[Any]:
+        try:
+            order = check_order(date_order)
+        except ValueError as error:
+            raise StreamError(str(error)) from None
+        yield from _open(Request(source, keep_failed, order, decimal), title, layouts)
 
     return loader(schemas.pop())(load)
-
-
-def _recognise(lines: list[bytes], title: str, layouts: Sequence[Layout], source: Source) -> Layout:
-    for layout in layouts:
-        if any(layout.objection(line) is None for line in lines):
-            return layout
-    first_line = source.first_line
-    objections = "; ".join(dict.fromkeys(str(layout.objection(first_line)) for layout in layouts))
-    start = first_line[:60].decode("utf-8", "replace")
-    raise WrongFormat(f"this is not {title}. Is it the right loader? The file starts {start!r}: {objections}")

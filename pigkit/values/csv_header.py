@@ -7,18 +7,16 @@ from collections import Counter
 from functools import cache
 from itertools import chain, islice
 
-from pigkit.values.csv_records import CsvError, Reader
+from pigkit.values.csv_records import CsvError, Reader, Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
 
-    from pigkit.values.csv_records import Record
-
 SEPARATORS = ",;\t|"
 BOM = "\ufeff"
 _RECORDS_SEARCHED = 100
-_SEP_LINE = r'(?i)"?sep=(.)"?[,;\t]*(?:\r|\n|\Z)'
+SEP_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?:\r|\n|\Z)')
 
 
 class Header:
@@ -33,6 +31,11 @@ class Header:
         self.above = above
         # Someone who types `name, age` does not mean the space, there or in the rows.
         self.skips_spaces = len(self.names) > 1 and all(name[:1] == " " for name in self.names[1:])
+
+    @classmethod
+    def absent(cls, separator: str, names: list[str], last_line: int) -> Header:
+        """Stands in for the header of a file that has none, and whose rows start below `last_line`."""
+        return cls(Record(last_line, names, ""), separator, ())
 
     def rows(self, text: str) -> Iterator[Record]:
         """The records below the header, in the text in which it was found."""
@@ -69,7 +72,7 @@ def find_header(
     It is the first record that `is_header` recognises, or else the first that is as wide as most are.
     With `skip_lines`, it is the first record below that many lines. See also `Header.check_titles`.
     """
-    sep_line = re.match(_SEP_LINE, text)
+    sep_line = SEP_LINE.match(text)
     separators = separator or (sep_line[1] if sep_line else SEPARATORS)
     skipped = max(skip_lines or 0, bool(sep_line))
 

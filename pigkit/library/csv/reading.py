@@ -2,215 +2,187 @@
 
 from __future__ import annotations
 
-import codecs
-import csv
-import io
 import re
-from itertools import accumulate, chain, islice
-from operator import itemgetter
+from contextlib import suppress
+from functools import lru_cache
 
-from pigkit.library.csv.headers import RepeatedHeaders
-from pigkit.streams.errors import StreamError, WrongFormat, shown
-from pigkit.streams.source import MAX_LINE
-from pigkit.values.formatting import separator_of
-from pigkit.values.parsing import folded, text_column_parser
+from pigkit.layout.csv_source import CsvSource
+from pigkit.library.csv.names import pig_names, positions
+from pigkit.streams import StreamError, WrongFormat
+from pigkit.values import shown
+from pigkit.values.cells import column_parser
+from pigkit.values.csv_header import BOM, SEP_LINE, Header, Lookalikes, find_header, plain_names
+from pigkit.values.csv_numbers import NUMBER_TYPES, WHOLE_TYPES
+from pigkit.values.csv_records import separator_of
+from pigkit.values.times import check_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
     from pigkit.schema import Field
-    from pigkit.streams.batches import Batch
-    from pigkit.streams.source import Source
+    from pigkit.streams import Source
+    from pigkit.values.csv_records import Block, Record
 
-# The csv module hides whether a cell was quoted, and before Python 3.11 it refuses NUL. So the text is
-# marked first, with high surrogates, which no decoded text holds alone. A mark that lands inside a
-# quoted cell is taken out again.
-_QUOTED_EMPTY = "\ud800"
-_HEADER = "\ud801"
-_NUL = "\ud802"
-_EMPTY_TEXT = _QUOTED_EMPTY + '""'
-_TEXT = ("chararray", "bytearray")
-_ROWS_AT_ONCE = 2000
+# One task wrote such a file, so it has one header, on its first line.
+_PART_FILE = r"part-([mr]|v\d+-o\d+-r)-\d{5,}\.csv(\.\w+)?"
+_parser = lru_cache(maxsize=16384)(column_parser)  # a task may read thousands of files
 
 
 class CsvReader:
-    def __init__(
-        self,
-        source: Source,
-        separator: str,
-        has_header: bool,
-        encoding: str,
-        repeated_headers: str,
-        by_position: bool,
-    ) -> None:
-        if repeated_headers not in ("", "drop", "keep"):
-            raise StreamError(f"repeated_headers is 'drop' or 'keep', not '{repeated_headers}'")
-        self._repeated_headers = repeated_headers
+    """One file or split. `options` are those of loaders/csv_file.py."""
+
+    def __init__(self, source: Source, **options: Any) -> None:
+        self._source, self._options = source, options
+        if options["repeated_headers"] not in ("", "drop", "keep"):
+            raise StreamError(f"repeated_headers is 'drop' or 'keep', not '{options['repeated_headers']}'")
         try:
-            if b"a,\r\n".decode(encoding, "replace") != "a,\r\n":  # lines are cut before they are decoded
-                raise StreamError(f"the encoding '{encoding}' cannot be read; save the file as UTF-8")
-        except LookupError:
-            raise StreamError(f"there is no encoding '{encoding}'") from None
-        self._encoding = codecs.lookup(encoding).name
-        self._source = source
-        self._separator = separator_of(separator)
-        self._header = self._decode(source.first_line) if has_header else None
-        self._by_position = by_position
-        self._width = len(source.fields)
-        self._is_all_text = True
-        self._constants: dict[str, tuple[str, Callable[[list[str]], list[Any]]]] = {}
-        self._columns: dict[str, tuple[int, Callable[[list[str]], list[Any]]]] = {}
+            self._separator = options["separator"] and separator_of(options["separator"])
+            self._date_order = check_order(options["date_order"])
+        except ValueError as error:
+            raise StreamError(str(error)) from None
+        self._is_part_file = bool(re.fullmatch(_PART_FILE, source.name))
+        self._skip_lines = options["skip_lines"] if options["skip_lines"] >= 0 else None
+        self._defaults = source.defaults if source.fields else {}
+        self._required = [str(field.name) for field in source.fields if field.name not in self._defaults]
+        if options["header"]:
+            source.first_line  # noqa: B018  # raises for a split that cannot see the file's start
+        self._file = CsvSource(source, options["encoding"])
+        self._file.read_ahead()
 
-    def batches(self) -> Iterator[Batch]:
-        source = self._source
-        csv.field_size_limit(MAX_LINE)
-        texts: Iterator[str] = map(self._decode, source.blocks())
-        if self._header and self._repeated_headers != "keep":
-            texts = RepeatedHeaders(self._header, self._separator).marked(texts, self._separator + _HEADER)
-        lines = (io.StringIO(self._mark(text), newline="") for text in texts)
-        reader = csv.reader(chain.from_iterable(lines), delimiter=self._separator, strict=True)
-        if self._header == "":
-            return
-        self._find_columns(reader)
-        while True:
-            first_line = reader.line_num + 1
-            rows: list[list[str]] = []
-            problem = None
+    def schema(self) -> str | None:
+        """The columns that the header names. None for a blank file."""
+        if not self._options["header"]:
+            raise StreamError("with 'header=false', name the columns: add AS (name:type, ...) to the LOAD")
+        header = self._find_header()
+        return header and ", ".join(pig_names(header.names))
+
+    def batches(self) -> Iterator[Any]:
+        header = self._find_header() if self._options["header"] else self._first_row_as_header()
+        if header is None:
+            return iter(())
+        self._header, self._lookalikes = header, Lookalikes(header.names)
+        self._at = self._match(header.names)
+        self._held = [field for field in self._source.fields if field.name in self._at]
+        # A column that the script leaves out shows the decimal mark too.
+        no_numbers = {self._at[str(field.name)] for field in self._held if field.type not in NUMBER_TYPES}
+        numbers = set(range(len(header.names))) - no_numbers
+        self._mark = self._file.decimal_mark(header, numbers, self._options["decimal"])
+        return self._file.batches(header, self._parse, self._lookalikes, self._is_row, self._options["split"])
+
+    def _find_header(self) -> Header | None:
+        def is_header(cells: list[str]) -> bool:
+            by_name = self._required and not (self._options["by_position"] or self._source.schema_is_inferred)
+            return bool(by_name) and all(positions(self._required, cells).values())
+
+        skip_lines = self._skip_lines or (0 if self._is_part_file else self._skip_lines)
+        header = find_header(self._file.head, self._separator, is_header, skip_lines)
+        if header and header.record.problem:
+            raise WrongFormat(f"the header has {header.record.problem}: {shown(header.record.raw)}")
+        if header and header.above:
+            advice = f"say how many lines stand above it, as in 'skip_lines={header.line - 1}'"
+            self._file.pass_titles(header, is_header(header.names), advice)
+        return header
+
+    def _first_row_as_header(self) -> Header:
+        """With no header, the separator is the one that cuts the first row into the declared columns."""
+        widths = len(self._source.fields), len(self._required)
+
+        def first_row(separator: str) -> Header | None:
+            row = find_header(self._file.head, separator, lambda c: len(c) in widths, self._skip_lines or 0)
+            return row if row and len(row.names) in widths else None
+
+        row = first_row(self._separator)
+        is_unsure = row and row.separator == "," and widths[0] > 1 and not self._is_part_file
+        if is_unsure and not self._separator and first_row(";"):
+            raise WrongFormat("the separator could be ',' or ';'; give the option, as in 'separator=;'")
+        above = max(self._skip_lines or 0, bool(SEP_LINE.match(self._file.head)))
+        if row is None:
+            return Header.absent(self._separator or ",", [""] * widths[0], above)
+        return Header.absent(row.separator, [""] * len(row.names), above)
+
+    def _match(self, cells: list[str]) -> dict[str, int]:
+        """The position of each column that the file holds. The others come from its folders."""
+        names = [str(field.name) for field in self._source.fields]
+        if self._options["by_position"] or not self._options["header"]:
+            held = self._required if len(cells) == len(self._required) else names
+            if len(held) != len(cells):
+                raise WrongFormat(f"{len(held)} columns are declared, but the header names {shown(cells)}")
+            return {name: at for at, name in enumerate(held)}
+        if self._source.schema_is_inferred:
+            cells = pig_names(cells)
+            if unknown := sorted(set(cells) - set(names) - set(self._defaults)):
+                advice = "name the columns to read with AS"
+                raise WrongFormat(
+                    f"the header has a column '{unknown[0]}' that the first file lacks; {advice}"
+                )
+        found = positions(names, cells)
+        for name, places in found.items():
+            if len(places) > 1 or not (places or name in self._defaults):
+                raise WrongFormat(
+                    f"the header has {'more than one' if places else 'no'} column '{name}': it names "
+                    f"{shown(cells)}; to go by position, give 'by_position=true', or 'header=false' if the "
+                    "file has no header"
+                )
+        return {name: places[0] for name, places in found.items() if places}
+
+    def _parse(self, block: Block) -> dict[str, Any]:
+        columns = {}
+        for field in self._source.fields:
+            name = str(field.name)
+            if name in self._source.wanted and name in self._at:
+                columns[name] = self._column(block, field)
+            elif name in self._source.wanted:
+                columns[name] = _parser(field, self._date_order)([self._defaults[name] or ""]) * len(block)
+        return columns or {"": block}
+
+    def _column(self, block: Block, field: Field) -> Any:
+        at = self._at[str(field.name)]
+        if field.type == "bytearray":
+            return [t if t is None else t.encode("utf-8", "surrogateescape") for t in block.texts(at)]
+        cells = block.column(at)
+        if field.type in NUMBER_TYPES:
             try:
-                rows.extend(islice(reader, _ROWS_AT_ONCE))
-            except csv.Error as error:
-                problem = f"bad quoting: {error}"
-            line_of = _line_finder(rows, first_line)
-            yield from source.parse_records(rows, self._parse, line_of)
-            if problem:
-                line = line_of(len(rows))
-                extent = f", in a record that runs to line {reader.line_num}"
-                source.bad(problem + (extent if reader.line_num > line else ""), line)
-            elif not rows:
-                return
-
-    def _decode(self, data: bytes) -> str:
-        return data.decode(self._encoding, "surrogateescape")
-
-    def _mark(self, text: str) -> str:
-        if '""' in text:
-            inner = rf"[^{re.escape(self._separator)}\r\n]"
-            text = re.sub(rf'""(?<!{inner}"")(?!{inner})', _EMPTY_TEXT, text)
-        return text.replace("\0", _NUL)
-
-    def _unmark(self, cell: str) -> str:
-        if cell == _EMPTY_TEXT:
-            return ""
-        return cell.replace(self._separator + _HEADER, "").replace(_QUOTED_EMPTY, "").replace(_NUL, "\0")
-
-    def _find_columns(self, reader: Iterator[list[str]]) -> None:
-        source, defaults = self._source, self._source.defaults
-        held = list(source.fields)
-        if self._header is not None:
-            if self._source.start:
-                reader = csv.reader([self._header], delimiter=self._separator)
-            try:
-                cells = next(row for row in reader if not _is_blank(row))
-            except csv.Error as error:
-                raise WrongFormat(f"the header is not CSV ({error}): {shown(self._header)}") from None
-            names = [self._unmark(cell) for cell in cells if cell != _HEADER]
-            self._width = len(names)
-        if self._header is not None and not self._by_position:
-            spellings = set(map(folded, names))
-            held = [field for field in held if field.name not in defaults or folded(field.name) in spellings]
-            positions = {field.name: self._position(str(field.name), names) for field in held}
-        else:
-            without_folders = [field for field in held if field.name not in defaults]
-            if without_folders != held and len(self._first_cells()) == len(without_folders):
-                held = without_folders
-            if self._header is not None and len(names) != len(held):
-                raise WrongFormat(f"{len(held)} columns are declared, but the header names {shown(names)}")
-            self._width = len(held)
-            positions = {field.name: at for at, field in enumerate(held)}
-        self._is_all_text = all(field.type in _TEXT for field in held)
-        for field in source.fields:
-            if field.name in source.wanted and field in held:
-                self._columns[field.name] = positions[field.name], self._column_parser(field)
-            elif field.name in source.wanted:
-                self._constants[field.name] = defaults[field.name] or "", self._column_parser(field)
-
-    def _first_cells(self) -> list[str]:
-        """Those of the file's first line; none if a quote is still open at its end."""
-        line = self._decode(self._source.sample_line).replace("\0", _NUL)
-        try:
-            return next(csv.reader([line], delimiter=self._separator, strict=True))
-        except csv.Error:
-            return []
-
-    def _position(self, name: str, names: list[str]) -> int:
-        found = [at for at, each in enumerate(names) if each == name]
-        found = found or [at for at, each in enumerate(names) if folded(each) == folded(name)]
-        if len(found) == 1:
-            return found[0]
-        problem = "more than one column" if found else "no column"
-        advice = "; to go by position, give 'by_position=true', or 'header=false' if the file has no header"
-        other = max(",;\t|", key=names[0].count)
-        if len(names) == 1 and other in names[0]:
-            advice = "; give the option 'separator={}'".format(other.replace("\t", "tab"))
-        raise WrongFormat(f"the header has {problem} '{name}': it names {shown(names)}{advice}")
-
-    def _column_parser(self, field: Field) -> Callable[[list[str]], list[Any]]:
-        parse = text_column_parser(field)
-        is_text = field.type in _TEXT
-
-        def parse_marked(cells: list[str]) -> list[Any]:
+                cells = self._mark.plain(cells, field.type in WHOLE_TYPES)
+            except ValueError as error:
+                raise ValueError(f"{field.name}: {error}") from None
+        elif field.type == "chararray" or "bytearray" not in str(field):
             try:
                 "".join(cells).encode()
-            except UnicodeEncodeError:  # a mark, or bytes that were not decoded
-                pass
-            else:
-                return parse(cells)
-            texts = list(map(self._unmark, cells))
-            if field.type != "bytearray" and re.search("[\udc80-\udcff]", "".join(texts)):
+            except UnicodeEncodeError:
                 advice = "name the file's own, as in 'encoding=cp1252'"
-                raise ValueError(f"{field.name} is not in the encoding {self._encoding}; {advice}")
-            return [text if cell else None for text, cell in zip(texts, cells)] if is_text else parse(texts)
+                raise ValueError(
+                    f"{field.name} is not in the encoding {self._file.encoding}; {advice}"
+                ) from None
+        return block.texts(at) if field.type == "chararray" else _parser(field, self._date_order)(cells)
 
-        return parse_marked
-
-    def _parse(self, rows: list[list[str]]) -> dict[str, Any]:
-        if set(map(len, rows)) != {self._width}:
-            rows = [row or [""] for row in rows if not self._is_filler(row)]
-            for row in rows:
-                if len(row) != self._width:
-                    raise ValueError(f"expected {self._width} cells, but found {len(row)}")
-        columns = {
-            name: parse(list(map(itemgetter(at), rows))) for name, (at, parse) in self._columns.items()
-        }
-        for name, (text, parse) in self._constants.items():
-            columns[name] = parse([text]) * len(rows)
-        return columns or {"": rows}
-
-    def _is_filler(self, row: list[str]) -> bool:
-        """A repeated header, or a blank line, except where that is the only way to write null."""
-        if row[-1:] != [_HEADER]:
-            return self._width > 1 and _is_blank(row)
-        if self._width == 1 and self._is_all_text and not self._repeated_headers:
-            raise ValueError(
-                f"{shown(row[0])} may be a value, or the header again; "
-                "give the option 'repeated_headers=keep' or 'repeated_headers=drop'"
+    def _is_row(self, record: Record) -> bool:
+        """Decides on a record that holds the header's names, as where `cat` has joined files."""
+        header, choice = self._header, self._options["repeated_headers"]
+        if choice == "keep" or record.cells not in self._lookalikes:
+            return True
+        if not record.raw.startswith(BOM) and self._fits_types(record):
+            # Our storers quote every cell of such a row. Only a BOM then sets a header in quotes apart.
+            is_marked = self._file.has_bom or not header.record.is_all_quoted(header.separator)
+            if self._is_part_file or (is_marked and record.is_all_quoted(header.separator)):
+                return True
+            if not choice:
+                raise ValueError(
+                    f"{shown(record.raw.rstrip())} may be a row, or the header again; "
+                    "give the option 'repeated_headers=keep' or 'repeated_headers=drop'"
+                )
+        if plain_names(record.cells) != self._lookalikes.names:
+            raise WrongFormat(
+                f"line {record.line} is a header with the columns in another order; "
+                "load the files that were joined one by one"
             )
-        return True
+        return False
 
-
-def _is_blank(row: list[str]) -> bool:
-    return len(row) < 2 and not "".join(row).strip()
-
-
-def _line_finder(rows: list[list[str]], first_line: int) -> Callable[[int], int]:
-    starts: list[int] = []
-
-    def line_of(index: int) -> int:
-        if not starts:
-            lengths = (1 + len(re.findall(r"\r\n?|\n", ",".join(row))) for row in rows)
-            starts.extend(accumulate(lengths, initial=first_line))
-        return starts[index]
-
-    return line_of
+    def _fits_types(self, record: Record) -> bool:
+        with suppress(ValueError):
+            block = record.as_block()
+            for field in self._held:
+                self._column(block, field)
+            return True
+        return False

@@ -5,16 +5,12 @@ from __future__ import annotations
 import re
 from datetime import datetime, timezone
 
-from pigkit.values.formatting import (
-    NUMBERS,
-    column_names,
-    columns_of,
-    is_text,
-    json_text,
-    number_texts,
-    scalar_text,
-    separator_of,
-)
+from pigkit.streams import StreamError
+from pigkit.values.csv_header import BOM
+from pigkit.values.csv_records import quoted, separator_of
+from pigkit.values.csv_writing import Writer
+from pigkit.values.json_writing import is_text, json_text
+from pigkit.values.pig_text import number_texts, scalar_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +20,7 @@ if TYPE_CHECKING:
     from pigkit.schema import Field
     from pigkit.streams import Rows
 
+_NUMBERS = ("int", "long", "float", "double")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _FIGURES = r"[\d\s.,:/%$€£¥()+-]"
 # Text that a spreadsheet would run, or would turn into a number, a date, a time or a truth value.
@@ -36,41 +33,29 @@ _PLAIN_NUMBER = r"-?(?:0|[1-9]\d*)(?:\.\d+)?"
 
 
 def csv_text(rows: Rows, separator: str, has_header: bool) -> Iterator[str]:
-    """Null is an empty cell, and the empty string is `""`."""
-    separator = separator_of(separator)
-    needs_quotes = re.compile(rf'[{re.escape(separator)}"\r\n\ufeff]').search
-
-    def quoted_where_needed(texts: Sequence[str | None]) -> Sequence[str]:
-        if all(texts) and not needs_quotes("".join(texts)):  # type: ignore[arg-type]
-            return texts  # type: ignore[return-value]
-        return ["" if t is None else _quoted(t) if not t or needs_quotes(t) else t for t in texts]
+    writer = Writer(rows.names, _separator(separator))
 
     def cells(values: Sequence[Any], field: Field) -> Sequence[str]:
-        numbers = number_texts(values, "") if field.type in NUMBERS else None
-        return numbers or quoted_where_needed(values if is_text(values) else _texts(values, field))
+        numbers = number_texts(values, "") if field.type in _NUMBERS else None
+        return numbers or writer.cells(values if is_text(values) else _texts(values, field))
 
-    names = column_names(rows.fields)
-    header = separator.join(quoted_where_needed(names))
     if has_header:
-        yield header + "\n"
-    for batch in rows.batches():
-        lines = list(map(separator.join, zip(*map(cells, columns_of(batch, len(names)), rows.fields))))
-        if header in lines:  # quotes tell such a row from the header of another part file
-            lines = [separator.join(map(_quoted, names)) if line == header else line for line in lines]
-        yield "\n".join(lines) + "\n"
+        yield writer.header
+    for columns in rows.columns():
+        yield writer.lines(map(cells, columns, rows.fields))
 
 
 def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[str]:
     """Text is quoted, and starts with an apostrophe where a spreadsheet would not keep it as text."""
-    separator = separator_of(separator)
+    separator = _separator(separator)
     is_at_risk, is_number = re.compile(_NOT_KEPT_AS_TEXT).match, re.compile(_PLAIN_NUMBER).fullmatch
 
     def text_cell(text: str) -> str:
-        return _quoted("'" + text if is_at_risk(text) else text)
+        return quoted("'" + text if is_at_risk(text) else text)
 
     def number_cell(text: str) -> str:
         text = text.replace(".", decimal_mark)
-        return _quoted(text) if separator in text else text
+        return quoted(text) if separator in text else text
 
     def cell(value: Any, field: Field) -> str:
         if isinstance(value, datetime):
@@ -86,7 +71,7 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
 
     def cells(values: Sequence[Any], field: Field) -> list[str]:
         is_short = field.type != "long" or max(map(abs, filter(None, values)), default=0) < 10**_DIGITS_KEPT
-        numbers = number_texts(values, "") if field.type in NUMBERS and is_short else None
+        numbers = number_texts(values, "") if field.type in _NUMBERS and is_short else None
         if numbers:
             return numbers if decimal_mark == "." else list(map(number_cell, numbers))
         if is_text(values):
@@ -96,11 +81,10 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
             ]
         return ["" if value is None else cell(value, field) for value in values]
 
-    names = column_names(rows.fields)
-    yield "\ufeff" + separator.join(map(text_cell, names)) + "\r\n"  # by the BOM, Excel knows UTF-8
-    for batch in rows.batches():
-        columns = map(cells, columns_of(batch, len(names)), rows.fields)
-        yield "\r\n".join(map(separator.join, zip(*columns))) + "\r\n"
+    writer = Writer(rows.names, separator, "\r\n")
+    yield BOM + writer.lines([text_cell(name)] for name in rows.names)  # by the BOM, Excel knows UTF-8
+    for columns in rows.columns():
+        yield writer.lines(map(cells, columns, rows.fields))
 
 
 def _texts(values: Sequence[Any], field: Field) -> list[str | None]:
@@ -111,5 +95,8 @@ def _text(value: Any, field: Field) -> str:
     return json_text(value, field) if isinstance(value, (tuple, list, dict)) else scalar_text(value)
 
 
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
+def _separator(option: str) -> str:
+    try:
+        return separator_of(option)
+    except ValueError as error:
+        raise StreamError(str(error)) from None

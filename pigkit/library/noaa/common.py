@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 
-from pigkit.layout import Column, Place
+from pigkit.layout import Column, Csv, Place
 
 _STATION = re.compile(r"[0-9A-Z]{6}-[0-9]{5}")
+
+
+class NoaaCsv(Csv):
+    has_numeric_codes = True
 
 
 def station(*places: Place) -> Column:

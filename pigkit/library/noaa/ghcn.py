@@ -8,8 +8,11 @@ from string import ascii_letters
 from struct import Struct
 from typing import Any
 
-from pigkit.layout import Column, Csv, FixedWidth, Request, at, cell, flagged, integer, text, timestamp
-from pigkit.layout.delimited import other_separator
+from pigkit.layout import Column, FixedWidth, Request, at, cell, flagged, integer, text, timestamp
+from pigkit.layout.csv_source import CsvSource
+from pigkit.library.noaa.common import NoaaCsv
+from pigkit.values.csv_header import Header, Lookalikes, find_header, plain_names
+from pigkit.values.csv_records import Record
 
 # The unit of each element, and what its stored value is divided by.
 ELEMENTS = (
@@ -30,8 +33,10 @@ ELEMENTS = (
 _MISSING = b"-9999"
 _DAYS = [b"%02d" % day for day in range(1, 32)]
 _MONTH_LINE = Struct("17s4s" + "8s" * len(_DAYS))
-_CSV_NAMES = ("ID", "DATE", "ELEMENT", "VALUE", "MFLAG", "QFLAG", "SFLAG", "OBS-TIME")
-_CSV_START = re.compile(rb'"?\w{11}"?,"?\d{8}"?,"?\w{4}"?,|"?(ID|STATION)"?,"?DATE"?,"?ELEMENT"?,', re.I)
+_CSV_NAMES = ["ID", "DATE", "ELEMENT", "VALUE", "MFLAG", "QFLAG", "SFLAG", "OBS-TIME"]
+# A by-year file has no header, but copies of it have these. pandas numbers columns that have no names.
+_CSV_HEADERS = (["ID", "DATE", "ELEMENT"], ["STATION", "DATE", "ELEMENT"], ["0", "1", "2"])
+_CSV_ROW = re.compile(r"\w{11}\n[\w ,./-]{6,20}\n\w{4}")
 
 # Positions are those of a day's record, which `_Months` cuts out of a month's line.
 _ELEMENT = at(20, 23, "ELEMENT")
@@ -78,7 +83,13 @@ COLUMNS = [
     text("measurement_flag", _MEASUREMENT_FLAG, "T trace, P missing and presumed zero, and others"),
     text("quality_flag", _QUALITY_FLAG, "null if good; any letter names a check that failed"),
     text("source_flag", at(31, 31, "SFLAG"), "case matters: `a` is Australia, `A` is ASOS"),
-    text("observation_time", cell("OBS-TIME"), "local HHMM, up to 2400; .dly files do not have it"),
+    Column(
+        "observation_time",
+        "chararray",
+        (cell("OBS-TIME"),),
+        lambda raw: raw.zfill(4) if raw else None,  # spreadsheets and pandas drop leading zeros
+        "local HHMM, up to 2400; .dly files do not have it",
+    ),
 ]
 
 
@@ -104,17 +115,43 @@ class _Months(FixedWidth):
         return super().parse(days, request) if days else {column.name: [] for column in self.columns}
 
 
-class _Rows(Csv):
-    def names(self, first_line: bytes) -> tuple[str, ...]:
-        return _CSV_NAMES
+class _Rows(NoaaCsv):
+    """The by-year files, whose columns go by position."""
 
-    def objection(self, line: bytes) -> str | None:
-        if _CSV_START.match(line):
-            return None
-        return other_separator(line) or "a CSV line would start with id, date and element"
+    def header(self, file: CsvSource) -> Header | str:
+        first = find_header(file.head, is_header=lambda cells: _indent(cells) is not None)
+        indent = _indent(first.names) if first else None
+        if first is None or indent is None:
+            return "a CSV line would start with id, date and element"
+        # What is no title is left to be read, as a bad record.
+        damaged = [record for record in first.above if not _is_title(record)]
+        start = damaged[0].line if damaged else first.line
+        for _ in (record for record in first.above if record.line < start and not file.source.start):
+            file.source.warn("lines above the CSV header left out")
+        padding = [""] * (len(first.names) - indent - len(_CSV_NAMES))
+        return Header.absent(first.separator, [""] * indent + _CSV_NAMES + padding, start - 1)
 
-    def header(self, first_line: bytes) -> tuple[bytes, ...]:
-        return b"ID,", b'"ID",', b"id,", b"STATION,", b'"STATION",', b"station,"
+    def lookalikes(self, header: Header) -> Lookalikes:
+        lookalikes = Lookalikes(header.names)
+        lookalikes.spellings |= Lookalikes([names[0] for names in _CSV_HEADERS]).spellings
+        return lookalikes
+
+    def is_header(self, names: list[str], first: list[str]) -> bool:
+        return names[first.index("ID") :][:3] in _CSV_HEADERS
+
+
+def _indent(cells: list[str]) -> int | None:
+    """How many cells stand before the id in a row or header: one is pandas' index. None for another line."""
+    names = plain_names(cells[:4])
+    starts = (names[:3], names[1:])
+    return next(
+        (at for at, s in enumerate(starts) if s in _CSV_HEADERS or _CSV_ROW.fullmatch("\n".join(s))), None
+    )
+
+
+def _is_title(record: Record) -> bool:
+    is_words = " " in record.cells[0].strip() and sum(map(bool, record.cells)) < 3
+    return is_words or record.raw.startswith("#")
 
 
 LAYOUTS = (_Months(COLUMNS), _Rows(COLUMNS))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pigkit.layout import Column, Csv, FixedWidth, Place, at, cell, flagged, integer, number, text, timestamp
-from pigkit.library.noaa.common import station
+from pigkit.layout import Column, FixedWidth, Place, at, cell, flagged, integer, number, text, timestamp
+from pigkit.library.noaa.common import NoaaCsv, station
 
 _WEATHER = at(133, 138, "FRSHTT")._replace(characters="01", holds="six digits, 0 or 1")
 _PRECIPITATION_FLAG = at(124, 124, "PRCP_ATTRIBUTES")
@@ -106,5 +106,5 @@ _DECIMAL_POINTS = (29, 40, 51, 62, 72, 82, 92, 99, 107, 115, 121, 129)
 
 LAYOUTS = (
     FixedWidth(COLUMNS, header="STN---", marks=dict.fromkeys(_DECIMAL_POINTS, ".")),
-    Csv(COLUMNS, differing=[station(cell("STATION"))]),
+    NoaaCsv(COLUMNS, differing=[station(cell("STATION"))]),
 )

@@ -6,7 +6,6 @@ from typing import Any
 
 from pigkit.layout import (
     Column,
-    Csv,
     FixedWidth,
     Place,
     Request,
@@ -18,8 +17,9 @@ from pigkit.layout import (
     text,
     timestamp,
 )
+from pigkit.layout.delimited import Cells
 from pigkit.library.noaa import isd_groups
-from pigkit.library.noaa.common import station
+from pigkit.library.noaa.common import NoaaCsv, station
 from pigkit.library.noaa.isd_groups import FAILED
 
 _MANDATORY_WIDTH = 105
@@ -54,10 +54,6 @@ def _is_unlimited(raw: str) -> bool | None:
     if raw == str(_UNLIMITED):
         return True
     return None if _CEILING.read(raw) is None else False
-
-
-def _csv_time(raw: str) -> Any:
-    return _TIME.read(raw[:10], raw[11:].removesuffix("Z"))
 
 
 COLUMNS = [
@@ -130,18 +126,17 @@ class _Lines(FixedWidth):
     def parse(self, lines: list[bytes], request: Request) -> dict[str, Any]:
         values = super().parse(lines, request)
         if isd_groups.any_wanted(request):
-            walk = isd_groups.walk
-            records = [walk(line[_MANDATORY_WIDTH:].decode("latin-1").rstrip()) for line in lines]
-            values.update(isd_groups.values(records, request))
+            rests = [line[_MANDATORY_WIDTH:].decode("latin-1").rstrip() for line in lines]
+            values.update(isd_groups.from_lines(rests, request))
         return values
 
 
-class _Rows(Csv):
-    def parse_rows(self, rows: list[list[str]], names: tuple[str, ...], request: Request) -> dict[str, Any]:
-        values = super().parse_rows(rows, names, request)
+class _Rows(NoaaCsv):
+    def parse(self, cells: Cells, request: Request) -> dict[str, Any]:
+        values = super().parse(cells, request)
         if isd_groups.any_wanted(request):
-            ids = [(index, name) for index, name in enumerate(names) if isd_groups.is_id(name)]
-            values.update(isd_groups.values([isd_groups.from_cells(row, ids) for row in rows], request))
+            names = list(filter(isd_groups.is_id, cells.positions))
+            values.update(isd_groups.from_cells(names, cells.column, len(cells.block), request))
         return values
 
 
@@ -158,7 +153,7 @@ LAYOUTS = (
         COLUMNS,
         differing=[
             station(cell("STATION")),
-            Column("time", "datetime", (cell("DATE"),), _csv_time),
+            timestamp("time", cell("DATE"), time=cell("DATE")),
             number("latitude", cell("LATITUDE"), missing=99.999),
             number("longitude", cell("LONGITUDE"), missing=999.999),
             number("elevation_m", cell("ELEVATION"), missing=(9999, -999, -999.9)),

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import repeat
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from itertools import compress, repeat
 from typing import Any, Callable
 
 from pigkit.layout import Column, Request, cell, integer, number
@@ -13,6 +14,7 @@ from pigkit.streams import Lookup
 FAILED = frozenset("2367")  # suspect and erroneous; 9 and all letters mark accepted values
 
 Groups = dict[str, str]
+Contents = Callable[[str], Iterable[str]]  # one group of every record, empty where a record lacks it
 Reading = tuple[Any, ...]
 Reader = Callable[[str, str, bool], Reading]
 
@@ -32,55 +34,56 @@ LENGTHS = {
     for digit in range(int(ids[2]), int(ids[-1]) + 1)
 }
 # Every record then shares one string for each id.
-_SIZES = {group: (group, 3 + length) for group, length in LENGTHS.items()}
+_SIZES = {group: (group, length) for group, length in LENGTHS.items()}
 _REMARK_SIZES = {f"{length:03}": 6 + length for length in range(1000)}  # quicker than int()
 _TEXT_SECTIONS = ("REM", "EQD", "QNN")
 _UNREAD = "unread"
 _EQD_ITEM = 16
 
 
-def walk(rest: str) -> Groups:
-    """Each group and section by its id. It goes by lengths, because remarks can hold anything."""
-    groups = {}
-    at, end = 0, len(rest)
-    if rest[:3] == "ADD":
-        at = 3
-        while known := _SIZES.get(rest[at : at + 3]):
-            group, size = known
-            groups[group] = rest[at + 3 : (at := at + size)]
-        if at > end:  # the last group is cut off
-            at -= size
-            del groups[group]
+def _walk(rests: Iterable[str]) -> Iterator[Groups]:
+    """Each record's groups and sections by id. It goes by lengths, because remarks can hold anything."""
+    size_of = _SIZES.get
+    for rest in rests:
+        groups, at = {}, 0
+        if rest[:3] == "ADD":
+            at = 3
+            while known := size_of(rest[at : (start := at + 3)]):
+                group, size = known
+                groups[group] = rest[start : (at := start + size)]
+            if at > len(rest):  # the last group is cut off
+                at -= 3 + size
+                del groups[group]
+        remarks = rest[at + 3 :]
+        if rest[at : at + 3] == "REM" and not ("EQD" in remarks or "QNN" in remarks or "REM" in remarks):
+            groups["REM"] = remarks
+        elif at < len(rest):
+            _add_sections(groups, rest, at)
+        yield groups
+
+
+def _add_sections(groups: Groups, rest: str, at: int) -> None:
+    end = len(rest)
     if rest[at : at + 3] == "REM":
         start = at = at + 3
         while at < end and rest[at : at + 3] not in _TEXT_SECTIONS:
             at += _REMARK_SIZES.get(rest[at + 3 : at + 6], end)
         groups["REM"] = rest[start:at].rstrip()
-    if at < end:
-        if rest[at : at + 3] == "EQD":
-            start = at = at + 3
-            while at < end and rest[at : at + 3] != "QNN":
-                at += _EQD_ITEM
-            groups["EQD"] = rest[start:at].rstrip()
-        if rest[at : at + 3] == "QNN":
-            groups["QNN"] = rest[at + 3 :]
-        elif at < end:
-            groups[_UNREAD] = rest[at:]
-    return groups
+    if rest[at : at + 3] == "EQD":
+        start = at = at + 3
+        while at < end and rest[at : at + 3] != "QNN":
+            at += _EQD_ITEM
+        groups["EQD"] = rest[start:at].rstrip()
+    if rest[at : at + 3] == "QNN":
+        groups["QNN"] = rest[at + 3 :]
+    elif at < end:
+        groups[_UNREAD] = rest[at:]
 
 
+@cache
 def is_id(name: str) -> bool:
     """Whether a CSV column holds a group, known or not, or a section."""
     return name in _TEXT_SECTIONS or bool(re.fullmatch("[A-Z]{2}[0-9]", name))
-
-
-def from_cells(row: list[str], ids: list[tuple[int, str]]) -> Groups:
-    """The same from a CSV row, which puts commas between a group's fields."""
-    return {
-        group: row[index].rstrip() if group in _TEXT_SECTIONS else row[index].replace(",", "")
-        for index, group in ids
-        if row[index]
-    }
 
 
 def _field(column: Callable[..., Column], **options: Any) -> Callable[[str], Any]:
@@ -148,12 +151,11 @@ class _Family:
         self._ids = [group for group in LENGTHS if group[:2] in prefixes.split()]
         self._read = read
 
-    def keys(self, records: list[Groups], present: set[str]) -> list[str]:
+    def keys(self, count: int, present: Collection[str], contents: Contents) -> list[str]:
         ids = [group for group in self._ids if group in present]
         if not ids:
-            return [""] * len(records)
-        contents = (map(dict.get, records, repeat(group), repeat("")) for group in ids)
-        return list(map("\n".join, zip(repeat(" ".join(ids)), *contents)))
+            return [""] * count
+        return list(map("\n".join, zip(repeat(" ".join(ids)), *map(contents, ids))))
 
     def readings(self, key: str, keep_failed: bool) -> Iterator[Any]:
         ids, *contents = key.split("\n")
@@ -252,19 +254,47 @@ def any_wanted(request: Request) -> bool:
     return any(column.name in request.source.wanted for column in COLUMNS)
 
 
-def values(records: list[Groups], request: Request) -> dict[str, Any]:
-    """The wanted columns of records that `walk` or `from_cells` gave."""
-    present = set().union(*records)
-    columns: dict[str, Any] = {"groups": records, _UNREAD: [None] * len(records)}
+def from_lines(rests: Iterable[str], request: Request) -> dict[str, Any]:
+    """The wanted columns, from what follows the fixed part of each line."""
+    records = list(_walk(rests))
+    present, unread = set().union(*records), [None] * len(records)
     if _UNREAD in present:
-        columns[_UNREAD] = [groups.pop(_UNREAD, None) for groups in records]
-        for _ in filter(None, columns[_UNREAD]):
+        unread = [groups.pop(_UNREAD, None) for groups in records]  # type: ignore[misc]
+        for _ in filter(None, unread):
             request.source.warn("ISD group unknown or cut off: see the column unread")
+
+    def contents(group: str) -> Iterable[str]:
+        return map(dict.get, records, repeat(group), repeat(""))
+
+    return {"groups": records, _UNREAD: unread, **_readings(len(records), present, contents, request)}
+
+
+def from_cells(
+    names: list[str], column: Callable[[str], list[str]], count: int, request: Request
+) -> dict[str, Any]:
+    """The same from the CSV columns of these names, which put commas between a group's fields."""
+
+    def contents(group: str) -> Iterable[str]:
+        return map(str.replace, column(group), repeat(","), repeat(""))
+
+    columns = {_UNREAD: [None] * count, **_readings(count, names, contents, request)}
+    if "groups" in request.source.wanted:
+        records: list[Groups] = [{} for _ in range(count)]
+        for group in names:
+            cells, is_text = column(group), group in _TEXT_SECTIONS
+            for record, raw in zip(compress(records, cells), filter(None, cells)):
+                record[group] = raw.rstrip() if is_text else raw.replace(",", "")
+        columns["groups"] = records
+    return columns
+
+
+def _readings(count: int, present: Collection[str], contents: Contents, request: Request) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
     keys: dict[_Family, list[str]] = {}
     for column in COLUMNS:
         family = _FAMILY_OF.get(column.name)
         if family and column.name in request.source.wanted:
             if family not in keys:
-                keys[family] = family.keys(records, present)
+                keys[family] = family.keys(count, present, contents)
             columns[column.name] = Lookup(keys[family], column.reader(request.keep_failed))
     return columns

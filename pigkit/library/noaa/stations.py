@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pigkit.layout import Column, Csv, FixedWidth, Place, at, cell, number, text, timestamp
-from pigkit.library.noaa.common import station
+from pigkit.layout import Column, FixedWidth, Place, at, cell, number, text, timestamp
+from pigkit.library.noaa.common import NoaaCsv, station
 
 
 def _coordinates(latitude: Place, longitude: Place, scale: int = 1) -> list[Column]:
@@ -39,8 +39,8 @@ _USAF_WBAN = station(cell("USAF"), cell("WBAN"))
 
 LAYOUTS = (
     FixedWidth(COLUMNS, marks={12: " ", 16: ".", 26: ".", 36: "."}),
-    Csv(COLUMNS, differing=[_USAF_WBAN]),
-    Csv(
+    NoaaCsv(COLUMNS, differing=[_USAF_WBAN]),
+    NoaaCsv(
         COLUMNS,
         differing=[
             _USAF_WBAN,

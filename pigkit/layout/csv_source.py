@@ -1,0 +1,123 @@
+"""Reads a loader's `Source` as CSV, so that its splits give the rows that the whole file gives."""
+
+from __future__ import annotations
+
+import codecs
+from itertools import chain
+
+from pigkit.streams import StreamError, WrongFormat
+from pigkit.streams.source import HEAD_SIZE
+from pigkit.values.csv_header import BOM
+from pigkit.values.csv_numbers import DecimalMark
+from pigkit.values.csv_records import Block, CsvError, Reader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import Any
+
+    from pigkit.streams import Source
+    from pigkit.values.csv_header import Header, Lookalikes
+    from pigkit.values.csv_records import Record
+
+_DECIMAL_ADVICE = "Name the decimal mark with the option 'decimal=,' or 'decimal=.'"
+
+
+class CsvSource:
+    """Every split sees the same `head`, so all that is guessed about the file is guessed from that."""
+
+    def __init__(self, source: Source, encoding: str) -> None:
+        try:
+            if b"a,\r\n".decode(encoding, "replace") != "a,\r\n":  # lines are cut before they are decoded
+                raise StreamError(f"the encoding '{encoding}' cannot be read; save the file as UTF-8")
+        except LookupError:
+            raise StreamError(f"there is no encoding '{encoding}'") from None
+        self.source = source
+        self.encoding = codecs.lookup(encoding).name
+        self.has_bom = source.head.startswith(codecs.BOM_UTF8)
+        self._blocks = source.blocks()
+        self._head = source.head.removeprefix(codecs.BOM_UTF8)
+        if len(source.head) >= HEAD_SIZE:  # its last line is cut off
+            self._head = self._head[: max(map(self._head.rfind, b"\r\n")) + 1]
+        self.head = self._decode(self._head)
+
+    def read_ahead(self) -> None:
+        """Refuses a file that is not text, and takes in a header that is too long for the head."""
+        ahead = [next(self._blocks, b"")]
+        if len(self.source.head) >= HEAD_SIZE > 2 * len(self._head):
+            if self.source.start:
+                raise WrongFormat("the first lines are too long for the file to be split; give 'split=false'")
+            while sum(map(len, ahead)) < HEAD_SIZE and (block := next(self._blocks, b"")):
+                ahead.append(block)
+            self._head = b"".join(ahead)
+            self.head = self._decode(self._head)
+        self._blocks = chain(ahead, self._blocks)
+
+    def pass_titles(self, header: Header, is_recognised: bool, advice: str) -> None:
+        """Counts the lines above the header in a warning, or refuses them if they may be more than titles."""
+        try:
+            header.check_titles(is_recognised)
+        except CsvError as error:
+            raise WrongFormat(f"{error}; {advice}") from None
+        for _ in () if self.source.start else header.above:
+            self.source.warn("lines above the CSV header left out")
+
+    def decimal_mark(self, header: Header, columns: Iterable[int], given: str) -> DecimalMark:
+        """The mark in the numbers of these columns."""
+
+        def sample() -> Iterator[str]:
+            chosen = list(columns)
+            for row in (record.cells for record in header.rows(self.head)):
+                yield from map(row.__getitem__, chosen if len(row) == len(header.names) else ())
+
+        try:
+            return DecimalMark(header.separator, sample(), given, _DECIMAL_ADVICE)
+        except ValueError as error:
+            raise StreamError(str(error)) from None
+
+    def batches(
+        self,
+        header: Header,
+        parse: Callable[[Block], dict[str, Any]],
+        lookalikes: Lookalikes,
+        is_row: Callable[[Record], bool],
+        one_line_each: bool,
+    ) -> Iterator[Any]:
+        """The columns that `parse` makes of the rows below the header.
+
+        `is_row` is asked about each record that may be a header, or has the wrong count of cells.
+        It may raise ValueError for a bad record.
+        """
+        source, width = self.source, len(header.names)
+        first_line = 1 if source.start else header.last_line + 1
+        reader = Reader(header.separator, first_line, header.skips_spaces, one_line_each)
+        texts = map(self._decode, self._blocks_below(header.last_line))
+        for found in reader.blocks(texts, width, lookalikes.column, lookalikes.spellings):
+            if not isinstance(found, Block):
+                try:
+                    if found.problem:
+                        raise ValueError(found.problem)
+                    if not is_row(found):
+                        continue
+                    if len(found.cells) != width:
+                        raise ValueError(f"expected {width} cells, but found {len(found.cells)}")
+                except ValueError as error:
+                    source.bad(str(error), found.line)
+                    continue
+                found = found.as_block()
+            yield from source.parse_records(found, parse, found.lines.__getitem__)  # type: ignore[arg-type]
+
+    def _blocks_below(self, line: int) -> Iterator[bytes]:
+        left = sum(map(len, self._head.splitlines(keepends=True)[:line]))
+        if self.source.start:
+            left -= self.source.start - len(codecs.BOM_UTF8) * self.has_bom
+        for block in self._blocks:
+            yield block[max(left, 0) :]
+            left -= len(block)
+
+    def _decode(self, data: bytes) -> str:
+        if self.encoding != "utf-8":  # joined files each bring their BOM
+            return BOM.join(
+                part.decode(self.encoding, "surrogateescape") for part in data.split(codecs.BOM_UTF8)
+            )
+        return data.decode("utf-8", "surrogateescape")

@@ -1,0 +1,54 @@
+"""Turns a CSV header into names that Pig can spell, and finds declared columns in it."""
+
+from __future__ import annotations
+
+import re
+
+from pigkit.values.names import folded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+# The words of Pig's QueryLexer.g.
+_RESERVED = """
+    all and as asc assert bag bigdecimal biginteger boolean by bytearray cache case chararray cogroup cross
+    cube datetime define dense desc distinct double else end eq false filter flatten float foreach full
+    generate group gt gte if import in inner input int into invoke is join left limit load long lt lte map
+    mapreduce matches native neq not null onschema or order otherwise outer output parallel partition rank
+    register returns right rollup sample ship split stderr stdin stdout store stream then through true tuple
+    union using void when
+"""
+_RESERVED_WORDS = frozenset(_RESERVED.split())
+
+
+def pig_names(cells: Sequence[str]) -> list[str]:
+    """A different name for each cell. One that Pig can spell stays, and a later copy of it gets a number."""
+    spelled = [_spelled(cell, position) for position, cell in enumerate(cells, 1)]
+    taken, copies, names = set(spelled), {}, []
+    for name in spelled:
+        unique = name
+        while name in copies and unique in taken:
+            copies[name] += 1
+            unique = f"{name}_{copies[name]}"
+        copies.setdefault(name, 1)
+        taken.add(unique)
+        names.append(unique)
+    return names
+
+
+def _spelled(cell: str, position: int) -> str:
+    name = re.sub(r"[^a-z0-9_]+", "_", cell.lower()).strip("_")
+    if not name[:1].isalpha():
+        return f"column_{name or position}"
+    return name + "_" * (name in _RESERVED_WORDS)
+
+
+def positions(names: Iterable[str], cells: Sequence[str]) -> dict[str, list[int]]:
+    """The cells that each name may mean: by exact spelling, or else loosely, or else by `pig_names`."""
+    spellings: list[dict[str, list[int]]] = [{}, {}, {}]
+    for at, forms in enumerate(zip(cells, map(folded, cells), pig_names(cells))):
+        for found, form in zip(spellings, forms):
+            found.setdefault(form, []).append(at)
+    exact, loose, for_pig = spellings
+    return {name: exact.get(name) or loose.get(folded(name)) or for_pig.get(name, []) for name in names}
