@@ -137,7 +137,10 @@ def _as_day(text: str, date_order: str | None) -> str:
     """A date in any plain spelling as YYYYMMDD. Text that may be a missing-value code stays as it is."""
     if DAY.fullmatch(text) or not re.search(r"\w\W+\w+\W+\w", text):
         return text
-    year, month, day, *time, _ = parse_parts(text, date_order)
+    try:
+        year, month, day, *time, _ = parse_parts(text, date_order)
+    except ValueError as error:
+        raise ValueError(f"{text!r}: {error}") from None
     if any(time):
         raise ValueError(f"{text!r} has a time of day, where only a date is expected")
     return f"{year:04}{month:02}{day:02}"

@@ -80,10 +80,10 @@ def test_csv_saved_by_a_spreadsheet(read):
     header, row = gsod_as_csv(gsod())
     saved = row.replace('"01234099999"', "1234099999").replace('"010010"', "10010").replace('"  50.0"', "50")
     assert read("gsod", file_of(header.lower(), saved, ",,,")) == read("gsod", file_of(gsod()))
-    with pytest.raises(WrongFormat, match="its cells are separated by ';', and must be by commas"):
-        read("gsod", file_of(header.replace(",", ";"), row.replace(",", ";")))
-    with pytest.raises(BadRecord, match="line 2: time: '1/5/2012' is not a date as year, month and day"):
-        read("gsod", file_of(header, row.replace("2012-01-05", "1/5/2012")))
+    unclear = file_of(header, row.replace("2012-01-05", "1/5/2012"))
+    with pytest.raises(BadRecord, match=r"line 2: time: .*1/5/2012.*date_order=mdy"):
+        read("gsod", unclear)
+    assert read("gsod", unclear, date_order="mdy") == read("gsod", file_of(gsod()))
 
 
 def test_a_year_in_a_tar_archive(read, tmp_path):

@@ -77,7 +77,7 @@ def test_one_table_for_two_forms():
     for data in (b"aa  1 \nbb  2F\n", b'other,x,ID\n,"1,",aa\n,"2,F",bb\n'):
         assert list(load.rows(data)) == [{"id": "aa", "x": 1}, {"id": "bb", "x": None}]
         assert [row["x"] for row in load.rows(data, keep_failed=True)] == [1, 2]
-    with pytest.raises(BadRecord, match=r"line 2: .*not CSV"):
+    with pytest.raises(BadRecord, match=r"line 2: bad quoting"):
         list(load.rows(b'id,x\naa,"1,\nbb,2,"\n'))
 
 

@@ -1,7 +1,11 @@
 """What holds for every form of every weather archive."""
 
+import csv
 import gzip
 import io
+import re
+import runpy
+from datetime import date
 from pathlib import Path
 
 import pandas
@@ -45,11 +49,42 @@ def test_how_a_file_was_saved_or_joined_changes_nothing(read, tmp_path, loader, 
     assert read(loader, file_of(*lines[:-1]), path=NAME) == []
 
 
-@pytest.mark.parametrize("form", ["isd csv", "gsod csv", "isd list"])
-def test_the_unnamed_index_that_pandas_adds_changes_nothing(read, form):
+CSV_FORMS = ["isd csv", "gsod csv", "isd list", "ghcn csv"]
+
+
+@pytest.mark.parametrize("form", CSV_FORMS)
+@pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ",", "index": False}])
+def test_what_pandas_rewrote_gives_the_same_rows(read, form, options):
     loader, lines = FORMS[form]
-    saved = pandas.read_csv(io.BytesIO(file_of(*lines)), dtype=str).to_csv().encode()
-    assert read(loader, saved * 2) == read(loader, file_of(*lines)) * 2
+    if form == "ghcn csv":  # the gaps make pandas write 0800 as 800.0, and the flag 7 as 7.0
+        lines = ["XXC00000001,20120201,TMAX,-75,,,7,0800", "XXC00000001,20120202,TMAX,5,,,,"]
+    frame = pandas.read_csv(io.BytesIO(file_of(*lines)), header=None if form == "ghcn csv" else 0)
+    assert read(loader, frame.to_csv(**options).encode() * 2) == read(loader, file_of(*lines)) * 2
+
+
+@pytest.mark.parametrize("form", CSV_FORMS)
+@pytest.mark.parametrize(
+    ("above", "separator", "day"),
+    [("sep=;\n", ";", "%Y/%m/%d"), ("Weather report\t\n\n# by day, 2012\n", "\t", "%d %b %Y")],
+)
+def test_a_spreadsheets_form_gives_the_same_rows_whole_or_in_splits(read, read_split, form, above, separator, day):
+    def local(cell):
+        if found := re.fullmatch(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:T(.*))?", cell):
+            return f"{date(*map(int, found.groups()[:3])):{day}} {found[4] or ''}".strip()
+        return cell.replace(".", ",") if re.fullmatch(r"[-+ \d.]+", cell) else cell
+
+    loader, lines = FORMS[form]
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows(map(local, row) for row in csv.reader([*lines] * 2))
+    clean = [tuple(row.values()) for row in read(loader, file_of(*lines))]
+    load = runpy.run_path(str(Path(__file__).parents[2] / f"loaders/{loader}.py"))["load"]
+    for rows in read_split(load, (above + saved.getvalue()).encode()):
+        assert rows == clean * 2
+
+
+def test_a_damaged_first_row_of_ghcn_is_not_taken_for_a_title(read):
+    with pytest.raises(BadRecord, match="line 1: expected 8 cells"):
+        read("ghcn", file_of("XXC00000001,2012", *FORMS["ghcn csv"][1]))
 
 
 @every_form

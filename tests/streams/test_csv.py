@@ -1,20 +1,19 @@
-"""JSON Lines, CSV and spreadsheets, with no JVM. Python's csv and json, and pandas, are the judges."""
+"""The CSV loader and storers. Python's csv module and pandas are the judges."""
 
 import csv
 import io
-import json
 import math
 from datetime import UTC, datetime, timedelta, timezone
-from decimal import Decimal
 
 import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pigkit.streams import BadRecord, StreamError, WrongFormat, inputs, source
+from pigkit.streams import BadRecord, StreamError, WrongFormat, inputs
 
 PEOPLE = "name:chararray, age:int"
+TEXTS = "a:chararray, b:chararray"
 
 awkward = st.lists(st.sampled_from([*'ab,;"\r\n\t\0 \\é😀\ufeff\u2028%', '""', "s", "null"])).map("".join)
 times = st.builds(
@@ -35,6 +34,7 @@ VALUES = {
     "n:biginteger": st.integers(),
     "x:bigdecimal": st.decimals(allow_nan=False, allow_infinity=False),
     "g:{(s:chararray, t:datetime)}": st.lists(st.tuples(st.none() | awkward, times), max_size=2),
+    "r:(b:bytearray)": st.tuples(st.binary(max_size=2)),
     "h:{(m:[int])}": st.lists(st.tuples(st.dictionaries(st.sampled_from("mk"), st.just(1))), max_size=2),
     "m:[(d:double)]": st.dictionaries(awkward, st.tuples(st.floats(allow_nan=False)), max_size=2),
 }
@@ -53,82 +53,72 @@ def read(module, data, schema=PEOPLE, **options):
 
 
 @settings(max_examples=400, derandomize=True, deadline=None, database=None)
-@given(tables())
-def test_what_is_stored_loads_back_equal(csv_file, jsonl, table):
+@given(tables(), st.sampled_from([",", ";", "tab"]))
+def test_what_is_stored_loads_back_equal(csv_file, table, separator):
     schema, rows = table
-    for module in (csv_file, jsonl):
-        part = module.store.dumps(schema, rows)
-        assert read(module, part, schema) == rows
-        options = {"repeated_headers": "drop"} if module is csv_file else {}
-        assert read(module, part * 2, schema, **options) == rows * 2  # as `hadoop fs -getmerge` joins them
+    part = csv_file.store.dumps(schema, rows, separator=separator)
+    assert read(csv_file, part, schema) == rows
+    assert read(csv_file, part * 2, schema, repeated_headers="drop") == rows * 2  # as `hadoop fs -getmerge`
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(awkward, awkward), max_size=4))
-def test_other_readers_agree(csv_file, jsonl, rows):
-    schema = "a:chararray, b:chararray"
-    text = csv_file.store.dumps(schema, rows).decode()
+def test_other_readers_agree(csv_file, rows):
+    text = csv_file.store.dumps(TEXTS, rows).decode()
     assert list(map(tuple, csv.reader(io.StringIO(text, newline=""), strict=True))) == [("a", "b"), *rows]
-    objects = map(json.loads, jsonl.store.dumps(schema, rows).splitlines())
-    assert [(each["a"], each["b"]) for each in objects] == rows
     written = io.StringIO()
     csv.writer(written, quoting=csv.QUOTE_ALL).writerows([("a", "b"), *rows])
-    assert read(csv_file, written.getvalue(), schema) == [row for row in rows if row != ("a", "b")]
+    assert read(csv_file, written.getvalue(), TEXTS, repeated_headers="keep") == rows
 
 
-def test_pandas_opens_what_is_stored(csv_file, jsonl):
+def test_pandas_opens_what_is_stored_and_the_other_way_round(csv_file):
     schema = "name:chararray, n:long, x:double, seen_at:datetime"
     noon = datetime(2012, 1, 5, 12, tzinfo=UTC)
     rows = [('Zoë, "Z"\nB', 2**53 + 1, math.inf, noon), ("=1", -1, 0.1, noon)]
-    for frame in (
-        pandas.read_csv(io.BytesIO(csv_file.store.dumps(schema, rows)), parse_dates=["seen_at"]),
-        pandas.read_json(io.BytesIO(jsonl.store.dumps(schema, rows)), lines=True),
-    ):
-        assert list(frame.columns) == ["name", "n", "x", "seen_at"]
-        assert list(frame.itertuples(index=False)) == rows
-
-
-def test_what_pandas_writes_loads(csv_file, jsonl):
+    frame = pandas.read_csv(io.BytesIO(csv_file.store.dumps(schema, rows)), parse_dates=["seen_at"])
+    assert list(frame.columns) == ["name", "n", "x", "seen_at"]
+    assert list(frame.itertuples(index=False)) == rows
     frame = pandas.DataFrame({"name": ["a\nb", "c"], "age": [7, None]})
     assert read(csv_file, frame.to_csv()) == [("a\nb", 7), ("c", None)]
-    assert read(jsonl, frame.to_json(orient="records", lines=True)) == [("a\nb", 7), ("c", None)]
 
 
-def test_a_row_that_looks_like_the_header_is_kept(csv_file):
-    rows = [("a", "b"), ("x\na,b\ny", "")]
-    assert (
-        read(csv_file, csv_file.store.dumps("a:chararray, b:chararray", rows), "a:chararray, b:chararray")
-        == rows
-    )
+def test_a_stored_row_that_looks_like_the_header_is_kept(csv_file, spreadsheet):
+    rows = [("a", "b"), ("b", "a"), ("A", "B"), ("x\na,b\ny", ""), ("a", "b")]
+    assert read(csv_file, csv_file.store.dumps(TEXTS, rows), TEXTS) == rows
+    assert read(csv_file, spreadsheet.store.dumps(TEXTS, rows) * 2, TEXTS) == rows * 2
+    # The first release did not quote such rows.
+    earlier = csv_file.load.rows(b"a,b\nb,a\n", schema=TEXTS, path="out/part-m-00000.csv")
+    assert list(earlier) == [{"a": "b", "b": "a"}]
 
 
 @pytest.mark.parametrize("chunk", [1, inputs.CHUNK])
 @pytest.mark.parametrize("names", [["name", "age"], ["", "name", 'a "b", c', "age"]])
-@pytest.mark.parametrize("first", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
-@pytest.mark.parametrize("second", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
-def test_joined_files_may_quote_their_headers_differently(csv_file, monkeypatch, chunk, names, first, second):
+@pytest.mark.parametrize("first", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("second", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_header_that_fits_no_row_is_dropped(csv_file, monkeypatch, chunk, names, first, second):
     monkeypatch.setattr(inputs, "CHUNK", chunk)
-    monkeypatch.setattr(source, "HEAD_SIZE", len(",".join(names)) + 12)
     joined = io.StringIO()
-    for quoting, name in [(first, "Zoë" * 9), (second, "Li")]:
+    for quoting, name in [(first, "Zoë"), (second, "Li")]:
         writer = csv.DictWriter(joined, names, quoting=quoting)
         writer.writeheader()
         writer.writerow({"name": name, "age": 7})
-    assert read(csv_file, joined.getvalue(), "name:chararray") == [("Zoë" * 9,), ("Li",)]
+    assert read(csv_file, joined.getvalue()) == [("Zoë", 7), ("Li", 7)]
 
 
-def test_a_stored_row_that_equals_the_header_is_kept_wherever_it_lies(csv_file):
-    schema, rows = "a:chararray, b:chararray", [("a", "b"), ("a", "b"), ("", 'x,"y",z'), ("a", "b")]
-    assert read(csv_file, csv_file.store.dumps(schema, rows) * 2, schema) == rows * 2
-
-
-def test_in_one_column_the_headers_word_is_not_guessed_at(csv_file):
-    words = (csv_file, b"word\npig\nword\n", "word:chararray")
-    with pytest.raises(BadRecord, match="line 3: 'word' may be a value, or the header again"):
+@pytest.mark.parametrize("header", ["a", "a,b", '"a","b"'])
+def test_a_line_that_may_be_a_row_or_the_header_is_not_guessed_at(csv_file, header):
+    words = (csv_file, f"{header}\n{header.replace('a', 'x')}\n{header}\n", "a:chararray")
+    with pytest.raises(BadRecord, match=r"line 3: .* may be a row, or the header again"):
         read(*words)
-    assert read(*words, repeated_headers="keep") == [("pig",), ("word",)]
-    assert read(*words, repeated_headers="drop") == [("pig",)]
-    assert read(csv_file, b"n\n1\nn\n2\n", "n:int") == [(1,), (2,)]
+    assert read(*words, repeated_headers="keep") == [("x",), ("a",)]
+    assert read(*words, repeated_headers="drop") == [("x",)]
+
+
+def test_a_later_header_in_another_order_is_refused(csv_file):
+    with pytest.raises(BadRecord, match="line 3: 'b,a' may be a row, or the header again"):
+        read(csv_file, "a,b\n1,2\nb,a\n4,3\n", TEXTS)
+    with pytest.raises(WrongFormat, match="line 3 is a header with the columns in another order"):
+        read(csv_file, "a,b\n1,2\nB,A\n4,3\n", "a:int, b:int", bad_records="skip")
 
 
 def test_joined_and_unnamed_columns_get_names(csv_file):
@@ -149,7 +139,9 @@ def test_joined_and_unnamed_columns_get_names(csv_file):
         ("name\tage\nZoë\t7\n", {"separator": "tab"}),
         ("name;age\nZoë;7\n".encode("cp1252"), {"separator": ";", "encoding": "cp1252"}),
         ("Zoë,7\n", {"header": False}),
-        ("名前,2012\nZoë,7\n名前,2012\n", {"by_position": True}),
+        ("Zoë\t7\n", {"header": False}),
+        ("People\nname,age\nZoë,7\n", {"header": False, "skip_lines": 2}),
+        ("名前,年齢\nZoë,7\n名前,年齢\n", {"by_position": True}),
     ],
 )
 def test_csv_as_people_save_it(csv_file, data, options):
@@ -159,7 +151,6 @@ def test_csv_as_people_save_it(csv_file, data, options):
 @pytest.mark.parametrize(
     ("data", "advice"),
     [
-        ("name;age\n", "separator=;"),
         ("Zoë,7\n", "no column 'name'.*header=false"),
         ("name,NAME ,Name,Age,AGE\n", "more than one column 'age'"),
         ('{"name": "Zoë", "age": 7}\n', "the header"),
@@ -207,78 +198,74 @@ def test_a_quote_that_is_never_closed(csv_file):
         read(csv_file, 'name,age\n"a,1\nb,2\n')
 
 
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ('{"age": 1', "not JSON at character 10"),
-        ('{"age": 1},{"age": 1}', "not JSON at character 11"),
-        ("[1]", "not a JSON object"),
-        ('{"age": true}', "age:int cannot hold True"),
-        ('{"age": 2147483648}', "age:int cannot hold 2147483648"),
-        ('{"age":' + "[" * 100_000, "RecursionError"),
-    ],
-    ids=range(6),
-)
-def test_a_bad_json_record_names_its_line(jsonl, line, cause):
-    data = f'{{"name": "a", "more": 1}}\r\n\n{line}\n{{"age": "2"}}'
-    with pytest.raises(BadRecord, match=f"^f, line 3: {cause}"):
-        read(jsonl, data)
-    assert read(jsonl, data, bad_records="skip") == [("a", None), (None, 2)]
+
+ORDERS = "item:chararray, price:double, day:datetime"
+CLEAN = [("fig", 1.234, datetime(2021, 3, 14, tzinfo=UTC)), ("kiwi", 2.5, datetime(2021, 4, 3, tzinfo=UTC))]
+SAVED = [
+    "item;price;day\nfig;1,234;2021/03/14\nkiwi;2,5;2021/04/03\n",
+    "\ufeffsep=;\r\nITEM;Price;Day\r\n\r\nfig;1.234;14 Mar 2021\r\nkiwi;2.5;3 Apr 2021\r\n",
+    "# Exported, today\nitem\tprice\tday\rfig\t1,234\t2021-03-14\rkiwi\t2,5\t2021-04-03",
+    "Price list,,\n,,\nitem,price,day\nfig,1.234,20210314\nkiwi,2.5,20210403\n",
+    "Price list\nitem, price, day\nfig, 1.234, 2021-03-14\nkiwi, 2.5, 2021-04-03\n",
+]
 
 
-@pytest.mark.parametrize("text", [json.dumps([{"age": 1}], indent=2), '[ {"age": 1},\n{"age": 2}\n]'])
-def test_a_json_document_is_the_wrong_format(jsonl, text):
-    with pytest.raises(WrongFormat, match="one JSON document"):
-        read(jsonl, text, bad_records="skip")
+@pytest.mark.parametrize("text", SAVED)
+def test_a_saved_file_needs_no_option_whole_or_in_splits(csv_file, read_split, text):
+    assert read(csv_file, text, ORDERS) == CLEAN
+    assert [list(row) for row in csv_file.load.rows(text.encode())] == [["item", "price", "day"]] * 2
+    for rows in read_split(csv_file.load, text.encode(), schema=ORDERS, split=True):
+        assert rows == CLEAN
 
 
-def test_json_as_other_programs_write_it(jsonl):
-    schema = "zip:chararray, price:bigdecimal, x:double, tags:{(tag:chararray)}, at:datetime, extra:[]"
-    line = """{"zip": 501, "price": 0.10000000000000000001, "x": 0.5, "tags": ["a", "b"],
-        "at": "2012-01-05 10:00:00.1+0100", "extra": {"k": [1.5]}}""".replace("\n", "")
-    at = datetime(2012, 1, 5, 9, 0, 0, 100_000, UTC)
-    price = Decimal("0.10000000000000000001")
-    assert read(jsonl, line, schema) == [("501", price, 0.5, [("a",), ("b",)], at, {"k": [(1.5,)]})]
+def test_every_split_refuses_what_the_whole_file_makes_ambiguous(csv_file, read_split):
+    data = b"x;y\n2,5;a\n" + b"7;%b\n" % (b"a" * 40_000) * 2 + b"1.234;a\n"
+    for rows in read_split(csv_file.load, data, schema="x:double", split=True, bad_records="skip"):
+        assert rows == [(2.5,), (7,), (7,)]
 
 
 @pytest.mark.parametrize(
-    ("type", "written", "value"),
+    ("text", "schema", "cause", "option", "rows"),
     [
-        ("chararray", "1.10", "1.10"),
-        ("chararray", "NaN", "NaN"),
-        ("bytearray", "12345678901234567890.123", b"12345678901234567890.123"),
-        ("long", "9007199254740993.0", 2**53 + 1),
-        ("{(version:chararray, x:double)}", "[[3.10, 3.10]]", [("3.10", 3.1)]),
+        ("x\n03/04/2021\n", "x:datetime", "date_order=dmy", {"date_order": "dmy"}, [CLEAN[1][2:]]),
+        ("x;y\n1.234;2,5\n", "x:double", "line 2: x: 1.234 .*'decimal=,'", {"decimal": ","}, [(1234,)]),
+        ("x;y\n1.000;a\n", "x:int", "1.000 could have a thousands", {"decimal": ","}, [(1000,)]),
+        ('x\n"1,234"\n', "x:double", "1,234 could have a thousands", {"decimal": "."}, [(1234,)]),
+        ("a,b\nx,y\n1,2\n", "x:int", "line 1 or line 2.*'skip_lines=1'", {"skip_lines": 1}, [(1,)]),
     ],
 )
-def test_a_json_number_keeps_its_digits(jsonl, type, written, value):
-    assert read(jsonl, f'{{"x": 0.5, "a": {written}}}\n' * 2, f"x:double, a:{type}") == [(0.5, value)] * 2
+def test_what_is_ambiguous_is_refused_with_the_option_that_settles_it(csv_file, text, schema, cause, option, rows):
+    with pytest.raises(StreamError, match=cause):
+        read(csv_file, text, schema)
+    assert read(csv_file, text, schema, **option) == rows
 
 
-@pytest.mark.parametrize(
-    ("type", "written", "value"),
-    [
-        ("{(line:{(x:int)})}", "[[1, 2], [3], []]", [([(1,), (2,)],), ([(3,)],), ([],)]),
-        ("{(line:{(x:int)})}", '[[[1, 2]], {"line": [3]}]', [([(1,), (2,)],), ([(3,)],)]),
-        ("{(at:(x:int, y:int))}", '[[1, 2], {"x": 3}, {"at": [5, 6]}]', [((1, 2),), ((3, None),), ((5, 6),)]),
-    ],
-)
-def test_a_bag_of_one_field_loads_from_bare_values_of_any_type(jsonl, type, written, value):
-    assert read(jsonl, f'{{"a": {written}}}', f"a:{type}") == [(value,)]
+def test_with_no_header_the_separator_is_not_guessed_at(csv_file):
+    with pytest.raises(WrongFormat, match="could be ',' or ';'"):
+        read(csv_file, "Zoë;7,0\n", header=False)
+    assert read(csv_file, "Zoë;7,0\n", header=False, separator=";") == [("Zoë", 7)]
 
 
-def test_json_keys_that_pig_cannot_spell(jsonl):
-    lines = '{"userId": 1, "@at": {"Lat": 5}}\n{"user-id": 2, "user_id": 3}\n{}'
-    assert read(jsonl, lines, "user_id:int, at:(lat:int)") == [(1, (5,)), (3, None), (None, None)]
-    assert read(jsonl, '{"A": 1}', "a:int, A:int", columns="a") == [(None,)]
-    with pytest.raises(BadRecord, match="user_id could be any of the keys"):
-        read(jsonl, '{"userId": 1, "user-id": 2}', "user_id:int")
+def test_the_header_names_the_columns(run_in):
+    header = "Zip Code,Order,2012,,name,Name,name_2,Größe,Price (€)"
+    names = "zip_code, order_, column_2012, column_4, name, name_3, name_2, gr_e, price"
+    script = f"a = LOAD 'in' USING org.pigkit.Loader('loaders/csv_file.py'); b = FOREACH a GENERATE {names};"
+    run = run_in(script, {"in": f"{header}\n00501,1,2,3,4,5,6,,\"\"\n"}, "b")
+    assert run["b"] == [(b"00501", b"1", b"2", b"3", b"4", b"5", b"6", None, b"")]
 
 
-@pytest.mark.parametrize("text", ["1325757600", '"01/02/2012"', '"2012-02-30"'])
-def test_a_time_is_never_guessed(jsonl, text):
-    with pytest.raises(BadRecord, match="at:datetime cannot hold"):
-        read(jsonl, f'{{"at": {text}}}', "at:datetime")
+def test_later_files_follow_the_first_header_or_are_refused(csv_file, tmp_path):
+    for name, text in {"0": "", "1": "a,b\n1,2\n", "2": "B;A\n4;3\n"}.items():
+        (tmp_path / name).write_text(text)
+    assert list(csv_file.load.rows(tmp_path)) == [{"a": b"1", "b": b"2"}, {"a": b"3", "b": b"4"}]
+    (tmp_path / "3").write_text("a,b,c\n")
+    with pytest.raises(WrongFormat, match="a column 'c' that the first file lacks"):
+        list(csv_file.load.rows(tmp_path))
+
+
+def test_a_header_longer_than_the_head_of_the_file(csv_file):
+    part = ",".join(f"measurement_{n:04}" for n in range(4000)) + "\n" + ",".join("1" * 4000) + "\n"
+    assert read(csv_file, part * 2, "measurement_3999:int") == [(1,), (1,)]
 
 
 def sheet(spreadsheet, schema, rows, **options):
@@ -319,3 +306,11 @@ def test_numbers_and_times_stay_what_they_are_in_a_spreadsheet(spreadsheet):
     assert sheet(spreadsheet, "d:double, i:int", [(1.5, 2)], separator=";", decimal_comma=True) == [
         ["1,5", "2"]
     ]
+
+
+@pytest.mark.parametrize("options", [{}, {"separator": ";", "decimal_comma": True}])
+def test_a_spreadsheet_loads_back_with_the_apostrophe_only_in_text(csv_file, spreadsheet, options):
+    schema = "l:long, d:double, t:datetime, f:boolean, s:chararray"
+    rows = [(2**60, 1.234, datetime(2012, 1, 5, 12, tzinfo=UTC), True, "a;b"), (1, -math.inf, None, False, "")]
+    assert read(csv_file, spreadsheet.store.dumps(schema, rows, **options), schema) == rows
+    assert read(csv_file, spreadsheet.store.dumps("s:chararray", [("007",)]), "s:chararray") == [("'007",)]
