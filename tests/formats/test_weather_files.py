@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import re
-import runpy
 from datetime import date
 from pathlib import Path
 
@@ -77,8 +76,7 @@ def test_a_spreadsheets_form_gives_the_same_rows_whole_or_in_splits(read, read_s
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator).writerows(map(local, row) for row in csv.reader([*lines] * 2))
     clean = [tuple(row.values()) for row in read(loader, file_of(*lines))]
-    load = runpy.run_path(str(Path(__file__).parents[2] / f"loaders/{loader}.py"))["load"]
-    for rows in read_split(load, (above + saved.getvalue()).encode()):
+    for rows in read_split(loader, (above + saved.getvalue()).encode()):
         assert rows == clean * 2
 
 

@@ -9,7 +9,7 @@ from pigkit.streams import StreamError
 from pigkit.values.csv_header import BOM
 from pigkit.values.csv_records import quoted, separator_of
 from pigkit.values.csv_writing import Writer
-from pigkit.values.json_writing import is_text, json_text
+from pigkit.values.json_writing import is_text, json_writer
 from pigkit.values.pig_text import number_texts, scalar_text
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pigkit.streams import Rows
 
 _NUMBERS = ("int", "long", "float", "double")
+_NESTED = (tuple, list, dict)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _FIGURES = r"[\d\s.,:/%$€£¥()+-]"
 # Text that a spreadsheet would run, or would turn into a number, a date, a time or a truth value.
@@ -57,12 +58,13 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
         text = text.replace(".", decimal_mark)
         return quoted(text) if separator in text else text
 
-    def cell(value: Any, field: Field) -> str:
+    def cell(value: Any, text: str) -> str:
         if isinstance(value, datetime):
             return str(value.astimezone(timezone.utc).replace(tzinfo=None)).removesuffix("000")
         if isinstance(value, bool):
             return str(value).upper()
-        text = value.decode("utf-8", "replace") if isinstance(value, bytes) else _text(value, field)
+        if isinstance(value, bytes):
+            text = value.decode("utf-8", "replace")
         if isinstance(value, float) and text[-1].isdigit():
             return number_cell(text)
         # Untyped fields hold numbers too. A spreadsheet would round one with more digits than it keeps.
@@ -79,7 +81,7 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
             return [
                 "" if t is None else text_cell(t) if t in at_risk or '"' in t else f'"{t}"' for t in values
             ]
-        return ["" if value is None else cell(value, field) for value in values]
+        return ["" if text is None else cell(value, text) for value, text in zip(values, _texts(values, field))]
 
     writer = Writer(rows.names, separator, "\r\n")
     yield BOM + writer.lines([text_cell(name)] for name in rows.names)  # by the BOM, Excel knows UTF-8
@@ -88,11 +90,8 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
 
 
 def _texts(values: Sequence[Any], field: Field) -> list[str | None]:
-    return [None if value is None else _text(value, field) for value in values]
-
-
-def _text(value: Any, field: Field) -> str:
-    return json_text(value, field) if isinstance(value, (tuple, list, dict)) else scalar_text(value)
+    nested = json_writer(field)
+    return [v if v is None else nested(v) if isinstance(v, _NESTED) else scalar_text(v) for v in values]
 
 
 def _separator(option: str) -> str:

@@ -214,13 +214,13 @@ SAVED = [
 def test_a_saved_file_needs_no_option_whole_or_in_splits(csv_file, read_split, text):
     assert read(csv_file, text, ORDERS) == CLEAN
     assert [list(row) for row in csv_file.load.rows(text.encode())] == [["item", "price", "day"]] * 2
-    for rows in read_split(csv_file.load, text.encode(), schema=ORDERS, split=True):
+    for rows in read_split("csv_file", text.encode(), schema=ORDERS, split=True):
         assert rows == CLEAN
 
 
-def test_every_split_refuses_what_the_whole_file_makes_ambiguous(csv_file, read_split):
+def test_every_split_refuses_what_the_whole_file_makes_ambiguous(read_split):
     data = b"x;y\n2,5;a\n" + b"7;%b\n" % (b"a" * 40_000) * 2 + b"1.234;a\n"
-    for rows in read_split(csv_file.load, data, schema="x:double", split=True, bad_records="skip"):
+    for rows in read_split("csv_file", data, schema="x:double", split=True, bad_records="skip"):
         assert rows == [(2.5,), (7,), (7,)]
 
 
@@ -246,11 +246,14 @@ def test_with_no_header_the_separator_is_not_guessed_at(csv_file):
     assert read(csv_file, "Zoë;7,0\n", header=False, separator=";") == [("Zoë", 7)]
 
 
-def test_the_header_names_the_columns(run_in):
+def test_the_header_names_the_columns(pig, tmp_path):
     header = "Zip Code,Order,2012,,name,Name,name_2,Größe,Price (€)"
     names = "zip_code, order_, column_2012, column_4, name, name_3, name_2, gr_e, price"
-    script = f"a = LOAD 'in' USING org.pigkit.Loader('loaders/csv_file.py'); b = FOREACH a GENERATE {names};"
-    run = run_in(script, {"in": f"{header}\n00501,1,2,3,4,5,6,,\"\"\n"}, "b")
+    (tmp_path / "in").write_text(f'{header}\n00501,1,2,3,4,5,6,,""\n')
+    script = f"""REGISTER '$PIGKIT/pigkit.jar';
+        a = LOAD 'in' USING org.pigkit.Loader('loaders/csv_file.py');
+        b = FOREACH a GENERATE {names};"""
+    run = pig.run(script, folder=tmp_path, aliases=["b"])
     assert run["b"] == [(b"00501", b"1", b"2", b"3", b"4", b"5", b"6", None, b"")]
 
 
