@@ -33,7 +33,10 @@ def read_split(monkeypatch):
 
     def rows(name, data, **options):
         for start in (found.end() for found in re.finditer(b"\n", data)):
-            splits = [Input("f", [data[:start]]), Input("f", filter(None, [data[start:]]), start, data[:HEAD_SIZE])]
+            splits = [
+                Input("f", [data[:start]]),
+                Input("f", filter(None, [data[start:]]), start, data[:HEAD_SIZE]),
+            ]
             monkeypatch.setattr(standalone, "local_inputs", lambda *_, splits=splits: splits)
             yield [tuple(row.values()) for row in shipped(name).load.rows("f", **options)]
 

@@ -198,7 +198,6 @@ def test_a_quote_that_is_never_closed(csv_file):
         read(csv_file, 'name,age\n"a,1\nb,2\n')
 
 
-
 ORDERS = "item:chararray, price:double, day:datetime"
 CLEAN = [("fig", 1.234, datetime(2021, 3, 14, tzinfo=UTC)), ("kiwi", 2.5, datetime(2021, 4, 3, tzinfo=UTC))]
 SAVED = [
@@ -234,7 +233,9 @@ def test_every_split_refuses_what_the_whole_file_makes_ambiguous(read_split):
         ("a,b\nx,y\n1,2\n", "x:int", "line 1 or line 2.*'skip_lines=1'", {"skip_lines": 1}, [(1,)]),
     ],
 )
-def test_what_is_ambiguous_is_refused_with_the_option_that_settles_it(csv_file, text, schema, cause, option, rows):
+def test_what_is_ambiguous_is_refused_with_the_option_that_settles_it(
+    csv_file, text, schema, cause, option, rows
+):
     with pytest.raises(StreamError, match=cause):
         read(csv_file, text, schema)
     assert read(csv_file, text, schema, **option) == rows
@@ -314,6 +315,9 @@ def test_numbers_and_times_stay_what_they_are_in_a_spreadsheet(spreadsheet):
 @pytest.mark.parametrize("options", [{}, {"separator": ";", "decimal_comma": True}])
 def test_a_spreadsheet_loads_back_with_the_apostrophe_only_in_text(csv_file, spreadsheet, options):
     schema = "l:long, d:double, t:datetime, f:boolean, s:chararray"
-    rows = [(2**60, 1.234, datetime(2012, 1, 5, 12, tzinfo=UTC), True, "a;b"), (1, -math.inf, None, False, "")]
+    rows = [
+        (2**60, 1.234, datetime(2012, 1, 5, 12, tzinfo=UTC), True, "a;b"),
+        (1, -math.inf, None, False, ""),
+    ]
     assert read(csv_file, spreadsheet.store.dumps(schema, rows, **options), schema) == rows
     assert read(csv_file, spreadsheet.store.dumps("s:chararray", [("007",)]), "s:chararray") == [("'007",)]

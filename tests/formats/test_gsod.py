@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from noaa_lines import GSOD_HEADER, file_of, gsod, gsod_as_csv
 
-from pigkit.streams import BadRecord, WrongFormat
+from pigkit.streams import BadRecord
 
 
 @pytest.fixture(params=["op", "csv"])

@@ -66,7 +66,9 @@ def test_what_pandas_rewrote_gives_the_same_rows(read, form, options):
     ("above", "separator", "day"),
     [("sep=;\n", ";", "%Y/%m/%d"), ("Weather report\t\n\n# by day, 2012\n", "\t", "%d %b %Y")],
 )
-def test_a_spreadsheets_form_gives_the_same_rows_whole_or_in_splits(read, read_split, form, above, separator, day):
+def test_a_spreadsheets_form_gives_the_same_rows_whole_or_in_splits(
+    read, read_split, form, above, separator, day
+):
     def local(cell):
         if found := re.fullmatch(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:T(.*))?", cell):
             return f"{date(*map(int, found.groups()[:3])):{day}} {found[4] or ''}".strip()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import datetime, timezone
+from math import isfinite
 
 from pigkit.streams import StreamError
 from pigkit.values.csv_header import BOM
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from pigkit.streams import Rows
 
 _NUMBERS = ("int", "long", "float", "double")
-_NESTED = (tuple, list, dict)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _FIGURES = r"[\d\s.,:/%$€£¥()+-]"
 # Text that a spreadsheet would run, or would turn into a number, a date, a time or a truth value.
@@ -37,7 +37,7 @@ def csv_text(rows: Rows, separator: str, has_header: bool) -> Iterator[str]:
     writer = Writer(rows.names, _separator(separator))
 
     def cells(values: Sequence[Any], field: Field) -> Sequence[str]:
-        numbers = number_texts(values, "") if field.type in _NUMBERS else None
+        numbers = number_texts(values, "", as_python=True) if field.type in _NUMBERS else None
         return numbers or writer.cells(values if is_text(values) else _texts(values, field))
 
     if has_header:
@@ -73,7 +73,7 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
 
     def cells(values: Sequence[Any], field: Field) -> list[str]:
         is_short = field.type != "long" or max(map(abs, filter(None, values)), default=0) < 10**_DIGITS_KEPT
-        numbers = number_texts(values, "") if field.type in _NUMBERS and is_short else None
+        numbers = number_texts(values, "", as_python=True) if field.type in _NUMBERS and is_short else None
         if numbers:
             return numbers if decimal_mark == "." else list(map(number_cell, numbers))
         if is_text(values):
@@ -81,7 +81,9 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
             return [
                 "" if t is None else text_cell(t) if t in at_risk or '"' in t else f'"{t}"' for t in values
             ]
-        return ["" if text is None else cell(value, text) for value, text in zip(values, _texts(values, field))]
+        return [
+            "" if text is None else cell(value, text) for value, text in zip(values, _texts(values, field))
+        ]
 
     writer = Writer(rows.names, separator, "\r\n")
     yield BOM + writer.lines([text_cell(name)] for name in rows.names)  # by the BOM, Excel knows UTF-8
@@ -91,7 +93,13 @@ def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[
 
 def _texts(values: Sequence[Any], field: Field) -> list[str | None]:
     nested = json_writer(field)
-    return [v if v is None else nested(v) if isinstance(v, _NESTED) else scalar_text(v) for v in values]
+
+    def text(value: Any) -> str:
+        if isinstance(value, float) and isfinite(value):
+            return repr(value)  # as `number_texts` writes it
+        return nested(value) if isinstance(value, (tuple, list, dict)) else scalar_text(value)
+
+    return [None if value is None else text(value) for value in values]
 
 
 def _separator(option: str) -> str:
