@@ -29,12 +29,12 @@ def spreadsheet():
 
 @pytest.fixture
 def read_split(monkeypatch):
-    """`read_split("isd", data, **options)` gives the rows of both splits, for each line that may start one."""
+    """`read_split("isd", data, **options)` gives the rows of two splits, for each way to cut them."""
 
     def rows(name, data, **options):
         for start in (found.end() for found in re.finditer(b"\n", data)):
             splits = [
-                Input("f", [data[:start]]),
+                Input("f", [data[:start]], 0, data[:HEAD_SIZE]),
                 Input("f", filter(None, [data[start:]]), start, data[:HEAD_SIZE]),
             ]
             monkeypatch.setattr(standalone, "local_inputs", lambda *_, splits=splits: splits)

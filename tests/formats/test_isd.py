@@ -163,7 +163,7 @@ def test_any_run_of_groups_is_walked_to_its_end():
     for _ in range(200):
         ids = chance.sample(sorted(isd_groups.LENGTHS), chance.randint(1, 12))
         groups = {id: "".join(chance.choices("ADREMQN019+", k=isd_groups.LENGTHS[id])) for id in ids}
-        assert isd_groups.walk("ADD" + "".join(id + raw for id, raw in groups.items())) == groups
+        assert list(isd_groups.walk(["ADD" + "".join(id + raw for id, raw in groups.items())])) == [groups]
 
 
 def test_a_garbled_group_is_a_bad_record(read):

@@ -41,7 +41,7 @@ _UNREAD = "unread"
 _EQD_ITEM = 16
 
 
-def _walk(rests: Iterable[str]) -> Iterator[Groups]:
+def walk(rests: Iterable[str]) -> Iterator[Groups]:
     """Each record's groups and sections by id. It goes by lengths, because remarks can hold anything."""
     size_of = _SIZES.get
     for rest in rests:
@@ -256,7 +256,7 @@ def any_wanted(request: Request) -> bool:
 
 def from_lines(rests: Iterable[str], request: Request) -> dict[str, Any]:
     """The wanted columns, from what follows the fixed part of each line."""
-    records = list(_walk(rests))
+    records = list(walk(rests))
     present, unread = set().union(*records), [None] * len(records)
     if _UNREAD in present:
         unread = [groups.pop(_UNREAD, None) for groups in records]  # type: ignore[misc]
