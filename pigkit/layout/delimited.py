@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from pigkit.layout.columns import DAY, Column, Place
@@ -16,7 +17,6 @@ from pigkit.values.csv_records import Block, Record
 from pigkit.values.times import from_millis, parse_millis, parse_parts
 
 _NUMBERS = ("a number", "a whole number")
-_WITH_POINT_ZERO = re.compile(r" *(-?[0-9]+)[.,]0 *")
 
 
 class Cells(NamedTuple):
@@ -120,15 +120,19 @@ class Csv(Layout):
         names = _cell_names(places)
         indexes = [names.index(str(place.csv).upper()) for place in places]
 
+        def text_at(cell: str, place: Place) -> str:
+            text = (_part(cell, place) if place.part else cell).strip()
+            if not text.isascii():
+                text.encode()  # raises for bytes that are not in the file's encoding
+            if text.endswith((".0", ",0")) and text[:-2].lstrip("-").isdigit():
+                is_code = place.holds or place.is_date or self.has_numeric_codes
+                text = text[:-2] if is_code and place.holds != "a number" else text
+            return _as_day(text, date_order) if place.is_date else text
+
         def cut(key: str | tuple[str, ...]) -> Iterator[str]:
-            for index, place in zip(indexes, places):
-                text = _part(key if isinstance(key, str) else key[index], place)
-                if not text.isascii():
-                    text.encode()  # raises for bytes that are not in the file's encoding
-                if place.holds != "a number" and (place.holds or place.is_date or self.has_numeric_codes):
-                    whole = _WITH_POINT_ZERO.fullmatch(text)
-                    text = whole[1] if whole else text
-                yield _as_day(text.strip(), date_order) if place.is_date else text
+            return map(
+                text_at, repeat(key) if isinstance(key, str) else map(key.__getitem__, indexes), places
+            )
 
         return cut
 

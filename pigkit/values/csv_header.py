@@ -7,7 +7,7 @@ from collections import Counter
 from functools import cache
 from itertools import chain, islice
 
-from pigkit.values.csv_records import CsvError, Reader, Record
+from pigkit.values.csv_records import CsvError, Reader, Record, line_breaks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Header:
         self.record = record
         self.names = record.cells
         self.line = record.line
-        self.last_line = record.line + len(re.findall(r"\r\n?|\n", record.raw.rstrip("\r\n")))
+        self.last_line = record.line + line_breaks(record.raw.rstrip("\r\n"))
         self.separator = separator
         self.above = above
         # Someone who types `name, age` does not mean the space, there or in the rows.

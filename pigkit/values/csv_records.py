@@ -5,12 +5,16 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections import deque
-from itertools import accumulate, compress, count
+from collections import Counter, deque
+from functools import cache, partial
+from itertools import accumulate, compress, count, repeat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+
+    # The cells, the line breaks inside each record that has any, and whether any cell is marked.
+    Cut = tuple[list[str], dict[int, int], bool]
 
 MAX_CELL = 256 << 20
 
@@ -18,6 +22,7 @@ MAX_CELL = 256 << 20
 # string, from a cell with nothing in it, which is null. It is taken out wherever it lands.
 _QUOTED_EMPTY = "\ud800"
 _NUL = "\ud801"  # before Python 3.11, the csv module refuses NUL
+_QUOTED_CELL = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 
 
 class CsvError(ValueError):
@@ -39,15 +44,20 @@ def quoted(text: str) -> str:
 
 
 class Record:
-    """One record. `raw` is its text with the line end. If its quoting is bad, `problem` says how."""
+    """One record, which starts on `line`. If its quoting is bad, `problem` says how."""
 
-    __slots__ = ("line", "marked", "problem", "raw")
+    __slots__ = ("_raw", "line", "marked", "problem")
 
-    def __init__(self, line: int, marked: list[str], raw: str, problem: str = "") -> None:
+    def __init__(self, line: int, marked: list[str], raw: str | Callable[[], str], problem: str = "") -> None:
         self.line = line
         self.marked = marked
-        self.raw = raw
         self.problem = problem
+        self._raw = raw
+
+    @property
+    def raw(self) -> str:
+        """The record's text, with its line end. Finding it in a block is slow, so that waits until now."""
+        return self._raw if isinstance(self._raw, str) else self._raw()
 
     @property
     def cells(self) -> list[str]:
@@ -69,34 +79,38 @@ class Record:
 
 
 class Block:
-    """Records of one width, as one flat list of cells, so that a column is a slice of it.
+    """Records of one width, in one flat list of cells, so that a column is a slice of it.
 
-    Each record takes `stride` items. `lines` holds the number of the line on which each starts.
+    Each record takes `stride` items, from `start` on. `lines` holds the line on which each record starts.
     """
 
-    def __init__(self, cells: list[str], stride: int, lines: Sequence[int], has_marks: bool = True) -> None:
+    def __init__(
+        self, cells: list[str], stride: int, lines: Sequence[int], has_marks: bool = True, start: int = 0
+    ) -> None:
         self.lines = lines
         self._cells = cells
         self._stride = stride
         self._has_marks = has_marks
+        self._start, self._stop = start, start + len(lines) * stride
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def __getitem__(self, span: slice) -> Block:
-        start, stop, _ = span.indices(len(self))
-        if stop - start == len(self):
-            return self
-        cells = self._cells[start * self._stride : stop * self._stride]
-        return Block(cells, self._stride, self.lines[span], self._has_marks)
+        start = self._start + (span.start or 0) * self._stride
+        return Block(self._cells, self._stride, self.lines[span], self._has_marks, start)
+
+    def marked_row(self, index: int, width: int) -> list[str]:
+        start = self._start + index * self._stride
+        return self._cells[start : start + width]
 
     def column(self, at: int) -> list[str]:
-        cells = self._cells[at :: self._stride]
+        cells = self._cells[self._start + at : self._stop : self._stride]
         return _unmarked(cells) if self._has_marks else cells
 
     def texts(self, at: int) -> Sequence[str | None]:
         """The column, with None for a cell that has nothing in it, not even quotes."""
-        cells = self._cells[at :: self._stride]
+        cells = self._cells[self._start + at : self._stop : self._stride]
         if self._has_marks:
             return _texts(cells)
         return cells if all(cells) else [cell or None for cell in cells]
@@ -130,9 +144,8 @@ class Reader:
             while not lines:
                 lines.extend(io.StringIO(next(later), newline=""))
             taken.append(line := lines.popleft())
-            return (empty_quotes.sub(_QUOTED_EMPTY + '""', line) if '""' in line else line).replace(
-                "\0", _NUL
-            )
+            marked = empty_quotes.sub(_QUOTED_EMPTY + '""', line) if '""' in line else line
+            return marked.replace("\0", _NUL)
 
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
         reader = csv.reader(
@@ -162,21 +175,31 @@ class Reader:
         """
         texts = iter(texts)
         for text in filter(None, texts):
-            first = self.line
-            block = self._cut_at_once(text, width)
+            block = None if self._skips_spaces else self._cut_at_once(text, width)
             if block is None:
                 yield from self._gather(self.records(text, texts), width, watched_column, watched)
-                continue
-            column, start = block.column(watched_column) if watched else [], 0
-            if not watched.isdisjoint(column):
-                lines = text.split("\n")
-                for at in compress(count(), map(watched.__contains__, column)):
-                    yield block[start:at]
-                    line, start = block.lines[at], at + 1
-                    end = block.lines[start] if start < len(block) else self.line
-                    raw = "\n".join(lines[line - first : end - first]) + "\n"
-                    yield from Reader(self._separator, line).records(raw)
-            yield block[start:]
+            elif watched and not watched.isdisjoint(column := block.column(watched_column)):
+                yield from self._around(
+                    compress(count(), map(watched.__contains__, column)), block, text, width
+                )
+            else:
+                yield block
+
+    @staticmethod
+    def _around(indexes: Iterable[int], block: Block, text: str, width: int) -> Iterator[Block | Record]:
+        """The records at these indexes alone, and the blocks between them."""
+        lines = cache(lambda: list(io.StringIO(text, newline="")))
+
+        def raw(index: int) -> str:
+            start, *end = (line - block.lines[0] for line in block.lines[index : index + 2])
+            return "".join(lines()[start : end[0] if end else None])
+
+        start = 0
+        for index in indexes:
+            yield block[start:index]
+            yield Record(block.lines[index], block.marked_row(index, width), partial(raw, index))
+            start = index + 1
+        yield block[start:]
 
     @staticmethod
     def _gather(
@@ -198,53 +221,78 @@ class Reader:
         yield Block(cells, width, lines)
 
     def _cut_at_once(self, text: str, width: int) -> Block | None:
-        """Cuts regular text with a few string operations, twice as fast as the csv module.
+        """Cuts regular text with a few string operations, which is faster than the csv module.
 
-        Gives None for anything else, such as a blank line or a stray quote. On the way, \\0 stands between
-        cells, and a cell of \\1 ends each record.
+        Gives None for anything else, such as a blank line or a stray quote. Each line end becomes a cell
+        of its own, so that a record of the wrong width puts the later ones out of step.
         """
-        if self._skips_spaces or "\0" in text or "\1" in text:
-            return None
         text += "\n" * (text[-1] != "\n")
-        line_end = "\r\n" if "\r" in text else "\n"
-        if line_end != "\n" and text.count("\r") != text.count(line_end):
+        cut = _all_quoted(text, self._separator, width) or _some_quoted(text, self._separator, width)
+        if cut is None:
             return None
-        height, stride = text.count("\n"), width + 1
-        lines: Sequence[int] = range(self.line, self.line + height)
-        if text[0] == '"' and text.count('"') == 2 * width * height and text.endswith('"' + line_end):
-            between = f'"{self._separator}"'
-            cells = f'{between}{text[1:]}"'.replace(f'"{line_end}"', f"{between}\1{between}").split(between)
-            has_marks = '""' in text
-            if has_marks:
-                cells = [cell or _QUOTED_EMPTY for cell in cells]
-        else:
-            joined, has_marks = _without_quotes(text, self._separator)
-            cells = joined.split("\0")
-            if "\n" in joined and not self._one_line_each:
-                heights = (1 + record.count("\n") for record in joined.split("\1")[:-2])
-                lines = list(accumulate(heights, initial=self.line))
-        cells = cells[1:-1]
-        if len(cells) != len(lines) * stride or cells[width::stride].count("\1") != len(lines):
+        cells, breaks, has_marks = cut
+        if breaks and self._one_line_each:
             return None
-        self.line += height
-        return Block(cells, stride, lines, has_marks)
+        rows, first = len(cells) // (width + 1), self.line
+        self.line += rows + sum(breaks.values())
+        lines: Sequence[int] = range(first, self.line)
+        if breaks:
+            lines = list(accumulate((1 + breaks.get(row, 0) for row in range(rows - 1)), initial=first))
+        return Block(cells, width + 1, lines, has_marks)
 
 
-def _without_quotes(text: str, separator: str) -> tuple[str, bool]:
-    """The cells, each between two \\0, and whether any is marked. No cells if a quote is out of place."""
-    parts = text.split('"')
-    inside = parts[1::2]
-    # In the outline, one quote stands for each quoted stretch. Two in a row had a quote between them.
-    outline = "\0" + '"'.join(parts[::2]).replace("\r", "").replace(separator, "\0").replace("\n", "\0\1\0")
-    if not inside:
-        return outline, False
-    quoted_cells = len(inside) - parts[2:-1:2].count("")
-    if len(parts) % 2 == 0 or not quoted_cells == outline.count('\0"') == outline.count('"\0'):
-        return "", False
-    has_marks = not all(inside)
-    if has_marks:
-        inside = [stretch or _QUOTED_EMPTY for stretch in inside]
-    return outline.replace("%", "%%").replace('"', '"%s').replace('\0"', "\0") % tuple(inside), has_marks
+def _all_quoted(text: str, separator: str, width: int) -> Cut | None:
+    line_end = "\r\n" if "\r" in text else "\n"
+    if text[0] != '"' or not text.endswith('"' + line_end):
+        return None
+    spaced = text.replace(line_end, f'{separator}"\n"{separator}')
+    rows = (len(spaced) - len(text)) // (5 - len(line_end))
+    if text.count('"') != 2 * width * rows:
+        return None
+    if line_end != "\n" and not rows == text.count("\r") == text.count("\n"):
+        return None
+    cells = spaced[1:-2].split(f'"{separator}"')
+    if not _is_regular(cells, width, rows):
+        return None
+    return (cells, {}, False) if all(cells) else ([cell or _QUOTED_EMPTY for cell in cells], {}, True)
+
+
+def _some_quoted(text: str, separator: str, width: int) -> Cut | None:
+    """Cuts the text with one quote in place of each quoted cell, and then puts those cells back."""
+    line_end = f"{separator}\n{separator}"
+    spaced = text.replace("\n", line_end)
+    parts = spaced.split('"')
+    if len(parts) % 2 == 0:
+        return None
+    if not all(parts[2::2]):  # two quotes stand for one
+        parts = _QUOTED_CELL.split(spaced)
+        parts[1::2] = [cell.replace('""', '"') for cell in parts[1::2]]
+    outside, inside = parts[::2], parts[1::2]
+    outline, all_inside = '"'.join(outside), "".join(inside)
+    if "\r" in outline and "\r" in (outline := outline.replace("\r" + line_end, line_end)):
+        return None
+    cells = outline.split(separator)
+    cells.pop()
+    places = list(accumulate(map(str.count, outside[:-1], repeat(separator))))
+    rows = (len(spaced) - len(text)) // 2 - all_inside.count("\n")
+    if not _is_regular(cells, width, rows) or list(map(cells.__getitem__, places)).count('"') != len(places):
+        return None
+    breaks: Counter[int] = Counter()
+    if "\n" in all_inside or "\r" in all_inside:
+        inside = [cell.replace(line_end, "\n") for cell in inside]
+        for place, cell in zip(places, inside):
+            breaks[place // (width + 1)] += line_breaks(cell)
+    for place, cell in zip(places, inside):
+        cells[place] = cell or _QUOTED_EMPTY
+    return cells, breaks, not all(inside)
+
+
+def _is_regular(cells: list[str], width: int, rows: int) -> bool:
+    return len(cells) == rows * (width + 1) and cells[width :: width + 1].count("\n") == rows
+
+
+def line_breaks(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
 def _unmarked(cells: list[str]) -> list[str]:

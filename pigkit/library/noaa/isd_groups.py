@@ -158,7 +158,7 @@ class _Family:
         return list(map("\n".join, zip(repeat(" ".join(ids)), *map(contents, ids))))
 
     def readings(self, key: str, keep_failed: bool) -> Iterator[Any]:
-        ids, *contents = key.split("\n")
+        ids, *contents = key.replace(",", "").split("\n")  # CSV has commas between a group's fields
         for group, raw in zip(ids.split(), contents):
             if not raw:
                 continue
@@ -272,12 +272,8 @@ def from_lines(rests: Iterable[str], request: Request) -> dict[str, Any]:
 def from_cells(
     names: list[str], column: Callable[[str], list[str]], count: int, request: Request
 ) -> dict[str, Any]:
-    """The same from the CSV columns of these names, which put commas between a group's fields."""
-
-    def contents(group: str) -> Iterable[str]:
-        return map(str.replace, column(group), repeat(","), repeat(""))
-
-    columns = {_UNREAD: [None] * count, **_readings(count, names, contents, request)}
+    """The same from the CSV columns of these names."""
+    columns = {_UNREAD: [None] * count, **_readings(count, names, column, request)}
     if "groups" in request.source.wanted:
         records: list[Groups] = [{} for _ in range(count)]
         for group in names:
