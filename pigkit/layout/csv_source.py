@@ -59,7 +59,10 @@ class CsvSource:
             header.check_titles(is_recognised)
         except CsvError as error:
             raise WrongFormat(f"{error}; {advice}") from None
-        for _ in () if self.source.start else header.above:
+        self.count_titles(header.above)
+
+    def count_titles(self, titles: Iterable[Record]) -> None:
+        for _ in () if self.source.start else titles:
             self.source.warn("lines above the CSV header left out")
 
     def decimal_mark(self, header: Header, columns: Iterable[int], given: str) -> DecimalMark:

@@ -141,10 +141,7 @@ def _as_day(text: str, date_order: str | None) -> str:
     """A date in any plain spelling as YYYYMMDD. Text that may be a missing-value code stays as it is."""
     if DAY.fullmatch(text) or not re.search(r"\w\W+\w+\W+\w", text):
         return text
-    try:
-        year, month, day, *time, _ = parse_parts(text, date_order)
-    except ValueError as error:
-        raise ValueError(f"{text!r}: {error}") from None
+    year, month, day, *time, _ = _parsed(parse_parts, text, date_order)
     if any(time):
         raise ValueError(f"{text!r} has a time of day, where only a date is expected")
     return f"{year:04}{month:02}{day:02}"
@@ -154,7 +151,14 @@ def _as_iso(stamps: list[str], date_order: str | None) -> list[str]:
     """Dates with times, each as ten characters of date, a T or a space, and HH:MM:SS in UTC."""
     if set(map(len, stamps)) == {19} and not "".join(stamps)[10::19].strip("T "):
         return stamps
-    return [from_millis(parse_millis(stamp, date_order)).isoformat()[:19] for stamp in stamps]
+    return [from_millis(_parsed(parse_millis, stamp, date_order)).isoformat()[:19] for stamp in stamps]
+
+
+def _parsed(parse: Callable[[str, str | None], Any], text: str, date_order: str | None) -> Any:
+    try:
+        return parse(text, date_order)
+    except ValueError as error:
+        raise ValueError(f"{text!r}: {error}") from None
 
 
 def _cell_names(places: Sequence[Place]) -> list[str]:

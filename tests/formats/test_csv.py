@@ -242,7 +242,7 @@ def test_what_is_ambiguous_is_refused_with_the_option_that_settles_it(
 
 
 def test_with_no_header_the_separator_is_not_guessed_at(csv_file):
-    with pytest.raises(WrongFormat, match="could be ',' or ';'"):
+    with pytest.raises(WrongFormat, match="more than one separator fits"):
         read(csv_file, "Zoë;7,0\n", header=False)
     assert read(csv_file, "Zoë;7,0\n", header=False, separator=";") == [("Zoë", 7)]
 

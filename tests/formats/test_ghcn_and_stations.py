@@ -57,8 +57,10 @@ def test_the_scale_depends_on_the_element(read, elements, value, unit):
 
 
 def test_a_garbled_element_is_not_left_unscaled(read):
-    with pytest.raises(BadRecord, match="line 1: value: 'tmax' is not an element"):
-        read("ghcn", b"XXC00000001,20120201,tmax,-75,,,E,\n", columns="value")
+    line = b"XXC00000001,20120201,%b,-75,,,E,\n"
+    assert values(read("ghcn", line % b"tmax", columns="element,value")) == [("TMAX", -7.5)]
+    with pytest.raises(BadRecord, match="line 1: value: 'T_AX' is not an element"):
+        read("ghcn", line % b"T_AX", columns="value")
 
 
 def test_days_that_do_not_exist(read):

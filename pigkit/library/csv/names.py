@@ -25,7 +25,7 @@ _RESERVED_WORDS = frozenset(_RESERVED.split())
 def pig_names(cells: Sequence[str]) -> list[str]:
     """A different name for each cell. One that Pig can spell stays, and a later copy of it gets a number."""
     spelled = [_spelled(cell, position) for position, cell in enumerate(cells, 1)]
-    taken, copies, names = set(spelled), {}, []
+    taken, copies, names = set(spelled), dict[str, int](), []
     for name in spelled:
         unique = name
         while name in copies and unique in taken:

@@ -56,7 +56,7 @@ class CsvReader:
         if not self._options["header"]:
             raise StreamError("with 'header=false', name the columns: add AS (name:type, ...) to the LOAD")
         header = self._find_header()
-        return header and ", ".join(pig_names(header.names))
+        return ", ".join(pig_names(header.names)) if header else None
 
     def batches(self) -> Iterator[Any]:
         header = self._find_header() if self._options["header"] else self._first_row_as_header()
@@ -89,18 +89,18 @@ class CsvReader:
         """With no header, the separator is the one that cuts the first row into the declared columns."""
         widths = len(self._source.fields), len(self._required)
 
-        def first_row(separator: str) -> Header | None:
+        def first_row(separator: str) -> list[Header]:
             row = find_header(self._file.head, separator, lambda c: len(c) in widths, self._skip_lines or 0)
-            return row if row and len(row.names) in widths else None
+            return [row] if row and len(row.names) in widths else []
 
-        row = first_row(self._separator)
-        is_unsure = row and row.separator == "," and widths[0] > 1 and not self._is_part_file
-        if is_unsure and not self._separator and first_row(";"):
-            raise WrongFormat("the separator could be ',' or ';'; give the option, as in 'separator=;'")
+        rows = first_row(self._separator)
+        if not (self._separator or self._is_part_file):
+            rows += first_row(",") + first_row(";")
+        if len({row.separator for row in rows if len(row.names) > 1}) > 1:
+            raise WrongFormat("more than one separator fits; name it with an option, as in 'separator=;'")
         above = max(self._skip_lines or 0, bool(SEP_LINE.match(self._file.head)))
-        if row is None:
-            return Header.absent(self._separator or ",", [""] * widths[0], above)
-        return Header.absent(row.separator, [""] * len(row.names), above)
+        separator, width = (rows[0].separator, len(rows[0].names)) if rows else (self._separator, widths[0])
+        return Header.absent(separator or ",", [""] * width, above)
 
     def _match(self, cells: list[str]) -> dict[str, int]:
         """The position of each column that the file holds. The others come from its folders."""

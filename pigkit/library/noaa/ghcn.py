@@ -46,9 +46,9 @@ _QUALITY_FLAG = at(30, 30, "QFLAG")
 
 
 def _element(raw: str) -> str:
-    if not re.fullmatch("[A-Z0-9]{4}", raw):
-        raise ValueError(f"{raw!r} is not an element, which is four capitals or digits")
-    return raw
+    if not re.fullmatch("[A-Za-z0-9]{4}", raw):
+        raise ValueError(f"{raw!r} is not an element, which is four letters or digits")
+    return raw.upper()
 
 
 @cache
@@ -126,8 +126,7 @@ class _Rows(NoaaCsv):
         # What is no title is left to be read, as a bad record.
         damaged = [record for record in first.above if not _is_title(record)]
         start = damaged[0].line if damaged else first.line
-        for _ in (record for record in first.above if record.line < start and not file.source.start):
-            file.source.warn("lines above the CSV header left out")
+        file.count_titles(record for record in first.above if record.line < start)
         padding = [""] * (len(first.names) - indent - len(_CSV_NAMES))
         return Header.absent(first.separator, [""] * indent + _CSV_NAMES + padding, start - 1)
 
