@@ -7,7 +7,6 @@ To describe a loader that infers its schema, Python asks for the same by sending
 from __future__ import annotations
 
 from marshal import loads
-from types import SimpleNamespace
 
 from pigkit import report
 from pigkit.schema import Field, parse_schema, schema_text
@@ -19,10 +18,11 @@ from pigkit.streams.loaders import Loader
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.problems import SKIPPED
 from pigkit.streams.reading import Reading, infer_schema
-from pigkit.values.loaded import WIRE
+from pigkit.values.policies import LOADED
 from pigkit.worker.batch import described
 from pigkit.worker.channel import DAMAGED, DATA, FILE, VALUE, Channel
 from pigkit.worker.definitions import find_definition
+from pigkit.worker.wire import WireConverter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def run(job: dict[str, Any], channel: Channel) -> None:
     if plan.schema_is_inferred:
         plan.set_inferred(job["inferred"], "the input")
     chosen = parse_schema(job["chosen"])
-    reading = Reading(plan, chosen, _wire)
+    reading = Reading(plan, chosen, lambda field: WireConverter(field, LOADED))
 
     def send_warnings() -> None:
         counts, examples = reading.problems.take_warnings()
@@ -90,14 +90,6 @@ def run(job: dict[str, Any], channel: Channel) -> None:
         send_warnings()
         channel.send_value(VALUE, (batch.count, packed))
     send_warnings()
-
-
-def _wire(field: Field) -> Any:
-    column = WIRE.column_converter(field)
-    return SimpleNamespace(
-        convert=WIRE.converter(field),
-        column=lambda values: column(values if type(values) in (tuple, list) else list(values)),
-    )
 
 
 def _inputs(channel: Channel) -> Iterator[Input]:

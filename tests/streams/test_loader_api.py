@@ -14,8 +14,9 @@ from decimal import Decimal
 import pytest
 
 from pigkit import loader, storer
+from pigkit.failures import explain
 from pigkit.streams import BadRecord, Lookup, StreamError, WrongFormat, inputs, source
-from pigkit.streams.errors import LoaderCrashed, explain
+from pigkit.streams.errors import LoaderCrashed
 
 
 @loader("path:chararray, line:bytearray")

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from pigunit_py.runtime import library
+from pigunit_py.runtime.sources import DATA
 
 PROGRAM = """
 from pigkit import loader
@@ -75,7 +76,7 @@ CSV = ["csv_file.py", "schema=a:chararray"]
 
 
 def shipped_mapper(name, *arguments, stdin, **job):
-    command = [sys.executable, library.DATA / "loaders" / name, *arguments]
+    command = [sys.executable, DATA / "loaders" / name, *arguments]
     return subprocess.run(command, input=stdin, capture_output=True, env=os.environ | job)
 
 
@@ -87,7 +88,7 @@ def shipped_mapper(name, *arguments, stdin, **job):
         ([*CSV, "split=true"], b"a\nb\n"),
         (
             ["gsod.py"],
-            (library.DATA / "scripts/samples/gsod/90002099999.csv").read_bytes().partition(b"\n")[2],
+            (DATA / "scripts/samples/gsod/90002099999.csv").read_bytes().partition(b"\n")[2],
         ),
     ],
     ids=["mbox", "csv", "csv-header", "gsod-header"],

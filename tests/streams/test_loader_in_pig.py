@@ -98,6 +98,7 @@ def test_splits_lose_and_double_nothing(run_in, size):
     file = """
         @loader("first:chararray, start:long, line:chararray")
         def load(source):
+            assert source.head.endswith(b"end")
             first = source.first_line.decode()
             return ((first, source.start, line.decode()) for line in source)
     """

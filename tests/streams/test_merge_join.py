@@ -26,6 +26,12 @@ def test_each_side_keeps_its_own_columns_and_partitions(run_in):
     assert sorted(run_in(script, FILES, "j")["j"]) == [(2 * k, k * k) for k in range(21, 40, 3)]
 
 
+def test_empty_files_on_the_right(run_in):
+    script = f"l = {LOAD} r = {LOAD} j = FOREACH (JOIN l BY k, r BY k USING 'merge') GENERATE r::k;"
+    files = FILES | {"in/part=0/0": "", "in/part=1/z": "", "in/part=2/z": ""}
+    assert sorted(run_in(script, files, "j")["j"]) == [(k,) for k in range(10, 40)]
+
+
 def test_joins_whose_right_sides_cannot_be_told_apart_are_refused(run_in):
     def join(name, column):
         return f"""

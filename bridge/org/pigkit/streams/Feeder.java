@@ -112,6 +112,16 @@ final class Feeder implements Runnable {
                 return;
             }
             in.seek(position);
+        } else if (end < HEAD) {
+            int count = fill(in, HEAD);
+            if (count <= end) {  // the whole file has been read
+                announce(file, 0, null, false);
+                sendData(count);
+                send(() -> worker.send(Worker.END, buffer, 0, 0));
+                return;
+            }
+            head = new DataByteArray(buffer, 0, count);
+            in.seek(0);
         }
         announce(file, position, head, false);
         for (int found = -1, count; found < 0 && (count = in.read(buffer)) > 0; position += count) {

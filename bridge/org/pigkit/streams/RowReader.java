@@ -90,10 +90,8 @@ public final class RowReader extends RecordReader<Void, Tuple> {
         byte kind = worker.receive();
         Unmarshaller frame = worker.value();
         if (kind == Worker.VALUE) {
-            frame.enter();
-            rowCount = (Integer) frame.read(null);
+            rowCount = frame.enterBatch();
             row = 0;
-            frame.enter();
             for (int i = 0; i < columns.length; i++) {
                 columns[i] = frame.readColumn(fields[i], rowCount, tables.get(i));
             }

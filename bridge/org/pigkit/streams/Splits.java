@@ -59,7 +59,8 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
         }
 
         List<InputSplit> all = super.getSplits(job);
-        long least = plan.limitsSkipping() ? LEAST_SHARE_WHEN_SKIPPING : 0;
+        // An empty file shares a task with its neighbour, because Pig's merge join fails on a split with no rows.
+        long least = plan.limitsSkipping() ? LEAST_SHARE_WHEN_SKIPPING : 1;
         long left = all.stream().mapToLong(piece -> ((FileSplit) piece).getLength()).sum();
         List<InputSplit> shares = new ArrayList<>();
         List<FileSplit> pieces = new ArrayList<>();

@@ -10,9 +10,6 @@ import org.apache.hadoop.conf.Configuration;
 
 /** The arguments of a Loader or Storer: a Python file, perhaps a function's name, and options. */
 public final class StreamCall {
-    private static final String PYTHON = "pigkit.python";
-    private static final String LAUNCHER_PYTHON = "pigkit.python.launcher";
-
     private final String file;
     private final String role;
     private final List<String> arguments;
@@ -30,7 +27,7 @@ public final class StreamCall {
 
     /** Has Python check the call while Pig plans the job, and gives what it says of the function. */
     public Map<?, ?> describe(Configuration conf, Map<String, Object> details, InputSender input) throws IOException {
-        try (Worker worker = start("describe", conf.get(LAUNCHER_PYTHON, python(conf)), details)) {
+        try (Worker worker = start("describe", Interpreter.command(true, conf), details)) {
             while (worker.receive() == Worker.FILE) {
                 input.sendTo(worker);
             }
@@ -46,7 +43,7 @@ public final class StreamCall {
     }
 
     public Worker start(Configuration conf, Map<String, Object> details) throws IOException {
-        return start("run", python(conf), details);
+        return start("run", Interpreter.command(false, conf), details);
     }
 
     private Worker start(String task, String python, Map<String, Object> details) throws IOException {
@@ -61,9 +58,5 @@ public final class StreamCall {
         job.put("folders", folders);
         job.put("arguments", arguments.subList(1, arguments.size()));
         return new Worker(file, python, folders.get(folders.size() - 1), job);
-    }
-
-    private static String python(Configuration conf) {
-        return conf.get(PYTHON, System.getProperty(PYTHON, "python3"));
     }
 }
