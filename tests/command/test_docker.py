@@ -45,8 +45,9 @@ def test_the_container_has_no_network_and_sees_only_what_it_is_given(project, tm
     assert {path.stat().st_uid for path in output.iterdir()} == {os.getuid()}
 
 
-def test_a_store_that_would_vanish_with_the_container_fails(project):
-    project.write({"job.pig": "%declare TO '/tmp/lost'\na = LOAD 'rows.tsv'; STORE a INTO '$TO';"})
+def test_a_store_that_would_vanish_with_the_container_fails(project, tmp_path):
+    declare = f"%declare TO `echo {tmp_path}/lost`"  # which only Pig can work out
+    project.write({"job.pig": f"{declare}\na = LOAD 'rows.tsv'; STORE a INTO '$TO';"})
     with project.start("run", "--docker", "job.pig") as process:
         _, stderr = process.communicate()
     assert process.returncode == 1 and "The container sees only" in stderr
