@@ -6,10 +6,14 @@ import gc
 import marshal
 import os
 import sys
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 
 from pigkit.failures import explain
 from pigkit.worker.channel import DONE, FAILED, Channel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # Each task's module and function. A worker imports only the module that it needs.
 _TASKS = {
@@ -21,14 +25,25 @@ _TASKS = {
 }
 
 
-def main() -> None:
-    channel = Channel()
-    if sys.argv.pop() == "--spare":  # it has time to spare, and does not know its task yet
+def _await_job(channel: Channel) -> dict[str, Any]:
+    """The test engine starts spare workers ahead of their tasks, deaf to the signal that ends a test."""
+    signal = sys.modules.get("signal")
+    is_spare = signal and signal.getsignal(signal.SIGVTALRM) == signal.SIG_IGN
+    if is_spare:
         import_module("pigkit.worker.calling")
         import_module("pigkit.worker.loading")
+    job: dict[str, Any] = marshal.loads(channel.receive()[1])
+    if signal and is_spare:
+        signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
+        invalidate_caches()
+    return job
+
+
+def main() -> None:
+    channel = Channel()
     gc.set_threshold(100_000)  # rows come by the thousand, and hold no cycles
     try:
-        job = marshal.loads(channel.receive()[1])
+        job = _await_job(channel)
         module, function = _TASKS[job["task"]]
         getattr(import_module(f"pigkit.worker.{module}"), function)(job, channel)
     except BaseException as error:

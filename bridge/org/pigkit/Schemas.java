@@ -51,9 +51,15 @@ public final class Schemas {
     public static String text(ResourceFieldSchema[] fields) {
         List<String> texts = new ArrayList<>();
         for (ResourceFieldSchema field : fields) {
-            texts.add((field.getName() == null ? "" : field.getName() + ":") + typeText(field));
+            texts.add((field.getName() == null ? "" : spelt(field.getName()) + ":") + typeText(field));
         }
         return String.join(", ", texts);
+    }
+
+    /** Pig names a relation that has no alias as in `30-3::x`, and a Java loader can give a column any name. */
+    private static String spelt(String name) {
+        String plain = name.replaceAll("[\\s,(){}\\[\\]]|(?<!:):(?!:)", "_");
+        return !plain.isEmpty() && Character.isLetter(plain.charAt(0)) ? plain : "c" + plain;
     }
 
     private static String typeText(ResourceFieldSchema field) {

@@ -2,7 +2,6 @@ package org.pigkit.worker;
 
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +24,8 @@ public final class Interpreter {
         + " sys.version_info < (3, 9) and"
         + " sys.exit('pigkit needs Python 3.9 or newer, not ' + sys.version.split()[0]);"
         + " sys.dont_write_bytecode = False; from pigkit.worker.main import main; main()";
+    /** The engine ends each test's processes with this signal, and a spare belongs to no test yet. */
+    private static final String AS_SPARE = "import signal; signal.signal(signal.SIGVTALRM, signal.SIG_IGN); ";
 
     private Interpreter() {}
 
@@ -51,11 +52,10 @@ public final class Interpreter {
     }
 
     static Process start(String python, String library) throws IOException {
-        List<String> command = new ArrayList<>(Arrays.asList(python, "-X", "utf8", "-c", BOOT, library));
+        List<String> command = Arrays.asList(python, "-X", "utf8", "-c", (SPARE_COUNT == 0 ? "" : AS_SPARE) + BOOT, library);
         if (SPARE_COUNT == 0) {
             return new ProcessBuilder(command).start();
         }
-        command.add("--spare");
         synchronized (SPARES) {
             Queue<Process> spares = SPARES.computeIfAbsent(command, key -> new ArrayDeque<>());
             spares.removeIf(spare -> !spare.isAlive());

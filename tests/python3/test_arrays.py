@@ -1,0 +1,131 @@
+"""batch=True, and bags as numpy's and pandas' objects."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+
+from pigkit import algebraic, outputSchema
+from pigkit.testing import check_algebraic
+from pigunit_py import PigError
+
+IMPORTS = "import numpy as np, pandas as pd\n"
+COLUMNS = "a = LOAD 'a' AS (i:int, n:long, x:double, b:boolean, s:chararray, t:datetime);"
+ROW = (3, 9007199254740993, 0.5, True, "é", datetime(2024, 2, 29, 12, tzinfo=UTC))
+
+
+def test_columns_have_exact_types_and_come_back_whole(python3):
+    source = (
+        IMPORTS
+        + """
+def same(inputs):
+    return inputs[0]
+
+@outputSchema(same, batch=True)
+def array(column: np.ndarray):
+    count(f"array {column.dtype}")
+    return column
+
+@outputSchema(same, batch=True)
+def series(column: "pd.Series"):
+    count(f"series {column.dtype}")
+    return column
+"""
+    )
+    arrays, series = (", ".join(f"py.{how}({name})" for name in "inxbst") for how in ("array", "series"))
+    script = f"""SET pigkit.python.batch 2; {COLUMNS}
+        arrays = FOREACH a GENERATE {arrays}; STORE arrays INTO '$OUTPUT/a';
+        series = FOREACH a GENERATE {series}; STORE series INTO '$OUTPUT/s';"""
+    rows = [ROW, ROW, ROW, (None,) * 6]
+    run = python3(source, script, given={"a": rows})
+    assert list(run["arrays"]) == list(run["series"]) == rows
+    assert run.counters["pigkit"] == {
+        **{
+            "array int64": 2,
+            "array float64": 2,
+            "array bool": 1,
+            "array object": 5,
+            "array datetime64[ms]": 2,
+        },
+        **{"series Int64": 4, "series float64": 2, "series boolean": 2, "series string": 2},
+        "series datetime64[ms, UTC]": 2,
+    }
+
+
+def test_tuples_and_bags_as_arrays_and_frames(python3):
+    source = (
+        IMPORTS
+        + """
+@outputSchema("(length:double, first:double)", batch=True)
+def measured(points: np.ndarray):
+    return np.column_stack([np.linalg.norm(points, axis=1), points[:, 0]])
+
+@outputSchema("(low:double, high:double)", batch=True)
+def spread(*columns: pd.Series):
+    table = pd.concat(columns, axis=1)
+    return pd.DataFrame({"high": table.max(axis=1), "low": table.min(axis=1)})
+
+@outputSchema("{(y:double, mean:double)}")
+def smoothed(rows: pd.DataFrame):
+    rows = rows.sort_values("x")
+    return pd.DataFrame({"mean": rows.x.rolling(2).mean(), "y": rows.y})
+
+@outputSchema("long")
+def cells(rows: np.ndarray):
+    return np.int64(rows.shape[0] * 10 + rows.shape[1])
+"""
+    )
+    script = """a = LOAD 'a' AS (x:double, y:double);
+        b = FOREACH a GENERATE FLATTEN(py.measured((x, y))), FLATTEN(py.spread(x, y));
+        c = FOREACH (GROUP a ALL) GENERATE py.smoothed(a), py.cells(a);"""
+    run = python3(source, script, given={"a": [(3.0, 4.0), (12.0, 5.0), (0.0, None)]}, aliases=["b", "c"])
+    assert run["b"] == [(5.0, 3.0, 3.0, 4.0), (13.0, 12.0, 5.0, 12.0), (None, 0.0, 0.0, 0.0)]
+    assert run["c"] == [([(None, None), (4.0, 1.5), (5.0, 7.5)], 32)]
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("return [1 // (n - 37) for n in ns]", "The arguments were (37)"),
+        ("return [0.5 if n == 37 else n for n in ns]", "The arguments were (37)"),
+        ("return ns[1:]", "a result for each of 50 rows, not 49 results"),
+        ("return sum(ns)", "a result for each of 50 rows, not 1225"),
+    ],
+)
+def test_a_failing_batch_names_its_row(python3, body, said):
+    source = f"@outputSchema('int', batch=True)\ndef f(ns):\n    {body}"
+    with pytest.raises(PigError) as raised:
+        python3(source, "a = LOAD 'a' AS (n:int); b = FOREACH a GENERATE py.f(n);", given={"a": range(50)})[
+            "b"
+        ]
+    assert said in raised.value.cause
+
+
+def test_functions_need_neither_package(python3):
+    source = """
+        import sys
+        loaded = outputSchema("boolean", batch=True)(lambda ns: [bool({"numpy", "pandas"} & set(sys.modules))])
+    """
+    assert python3(source, "a = LOAD 'a' AS (n:int); b = FOREACH a GENERATE py.loaded(n);", given={"a": [1]})[
+        "b"
+    ] == [False]
+
+
+def test_annotations_hold_outside_pig():
+    @algebraic("double")
+    class mean:
+        def initial(self, values: np.ndarray):
+            return np.array([values.sum(), values.size])
+
+        def intermediate(self, states):
+            return sum(states)
+
+        def final(self, state):
+            return state[0] / state[1]
+
+    @outputSchema("int", batch=True)
+    def doubled(values: np.ndarray):
+        return values * 2
+
+    assert check_algebraic(mean, [1, 2, None]) == 1.5
+    assert doubled(np.array([1.0, np.nan])) == [2, None]
