@@ -58,6 +58,28 @@ class Input:
     def open(self) -> BinaryIO:
         return io.BufferedReader(_ChunkReader(self), 64 << 10)
 
+    def previewed(self) -> tuple[Input, Input]:
+        """The file twice: once to look into, and then to read whole. What the first reads is kept."""
+        kept: list[bytes] = []
+        damage: list[Damaged] = []
+
+        def preview() -> Iterator[bytes]:
+            try:
+                for chunk in self:
+                    kept.append(chunk)
+                    yield chunk
+            except Damaged as error:
+                damage.append(error)
+                raise
+
+        def whole() -> Iterator[bytes]:
+            yield from kept
+            if damage:
+                raise damage[0]
+            yield from self
+
+        return Input(self.path, preview(), self.start), Input(self.path, whole(), self.start)
+
     def decompressed(self) -> Input:
         """The file's content, if the ending of its name says that it is compressed. Otherwise itself."""
         name = self.path.lower()

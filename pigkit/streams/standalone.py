@@ -17,7 +17,7 @@ from pigkit.streams.reading import Reading, infer_schema
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
     from pigkit.schema import Field
@@ -28,25 +28,25 @@ USAGE = """usage: {program} [NAME=VALUE]... [FILE or FOLDER]...
 Prints a row a line, and reads stdin where no file is named. Beside the loader's own options:
   columns=a,b       only these columns, in this order
   format=jsonl      an object a line, in place of Pig's tab-separated text
-  bad_records=skip  count bad records and go on, up to max_bad_percent=50
+  bad_records=skip  count bad records and go on; max_bad_percent=N says how many may be bad
   path=NAME         the name of the file that stdin holds
   listed=true       stdin lists the files to read, one a line
 """
 
 
 def read_rows(loader: LoaderDefinition, data: Any, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    path = options.pop("path", "-") if isinstance(data, bytes) else os.fspath(data)
-
-    def open_inputs() -> Iterable[Input]:
-        if isinstance(data, bytes):
-            return [Input(path, chunks_of(io.BytesIO(data))).decompressed()]
-        return local_inputs(path, loader.dot_folders)
-
+    if isinstance(data, bytes):
+        path = options.pop("path", "-")
+        inputs: Iterable[Input] = [Input(path, chunks_of(io.BytesIO(data))).decompressed()]
+    else:
+        path = os.fspath(data)
+        inputs = local_inputs(path, loader.dot_folders)
     columns = options.pop("columns", None)
     plan = LoadPlan(loader, options)
-    fields = _choose(plan, columns, open_inputs, path)
+    inputs = _after_inferring(plan, inputs, path)
+    fields = _choose(plan, columns)
     names = [str(field.name) for field in fields]
-    for batch in _columns(Reading(plan, fields).batches(open_inputs()), fields):
+    for batch in _columns(Reading(plan, fields).batches(inputs), fields):
         for row in zip(*batch):
             yield dict(zip(names, row))
 
@@ -81,30 +81,27 @@ def _lines(loader: LoaderDefinition, arguments: Sequence[str]) -> Iterator[str]:
         return bool(equals) and name.isidentifier() and not os.path.exists(argument)
 
     options = dict(argument.split("=", 1) for argument in arguments if is_option(argument))
-    paths = [argument for argument in arguments if not is_option(argument)]
+    paths: Iterable[str] = [argument for argument in arguments if not is_option(argument)]
     form = options.pop("format", "pig")
     if form not in ("pig", "jsonl"):
         raise StreamError(f"format is 'pig' or 'jsonl', not '{form}'")
     mapped_file = os.environ.get(mapper.FILE)
     stdin_path = options.pop("path", (mapped_file or "-").removeprefix("file:"))
-    is_listed = options.pop("listed", "").lower() == "true"
-    if is_listed:
-        paths = list(filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer)))
+    location = ", ".join(paths) or stdin_path
+    if options.pop("listed", "").lower() == "true":
+        paths = filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer))
     columns = options.pop("columns", None)
     plan = LoadPlan(loader, options)
-    if paths or is_listed:
-        stdin = None
+    inputs: Iterable[Input] = [Input(stdin_path, chunks_of(sys.stdin.buffer))]
+    if paths:
+        inputs = chain.from_iterable(local_inputs(path, loader.dot_folders) for path in paths)
     elif mapped_file:
-        stdin = _Rereadable(mapper.mapped_input(sys.stdin.buffer, os.environ, stdin_path, plan.splits))
-    else:
-        stdin = _Rereadable(Input(stdin_path, chunks_of(sys.stdin.buffer)))
+        inputs = [mapper.mapped_input(sys.stdin.buffer, os.environ, stdin_path, plan.splits)]
+    inputs = _after_inferring(plan, inputs, location)
+    fields = _choose(plan, columns)
 
-    def files() -> Iterable[Input]:
-        return chain.from_iterable(local_inputs(path, loader.dot_folders) for path in paths)
-
-    fields = _choose(plan, columns, stdin.preview if stdin else files, ", ".join(paths) or stdin_path)
     reading = Reading(plan, fields)
-    batches = reading.batches(stdin.read() if stdin else files(), may_be_tiny_part=bool(mapped_file))
+    batches = reading.batches(inputs, may_be_tiny_part=bool(mapped_file))
     write = json_lines(fields) if form == "jsonl" else pig_lines
     yield from map(write, _columns(batches, fields))
     counts, examples = reading.problems.take_warnings()
@@ -115,31 +112,25 @@ def _lines(loader: LoaderDefinition, arguments: Sequence[str]) -> Iterator[str]:
         print(counter if mapped_file else f"{kind}: {count} in all", file=sys.stderr)
 
 
-class _Rereadable:
-    """Keeps what `infer_schema` reads of stdin, so that the loader can read it again."""
+def _after_inferring(plan: LoadPlan, inputs: Iterable[Input], location: str) -> Iterable[Input]:
+    """Infers the schema if need be, and gives the inputs from their start again, though they may be pipes."""
+    if not plan.schema_is_inferred:
+        return inputs
+    rest = iter(inputs)
+    opened: list[Input] = []
 
-    def __init__(self, file: Input) -> None:
-        self._file = file
-        self._kept: list[bytes] = []
+    def previews() -> Iterator[Input]:
+        for file in rest:
+            preview, whole = file.previewed()
+            opened.append(whole)
+            yield preview
 
-    def preview(self) -> list[Input]:
-        def keeping() -> Iterator[bytes]:
-            for chunk in self._file:
-                self._kept.append(chunk)
-                yield chunk
-
-        return [Input(self._file.path, keeping(), self._file.start)]
-
-    def read(self) -> list[Input]:
-        return [Input(self._file.path, chain(self._kept, self._file), self._file.start)]
+    plan.set_inferred(infer_schema(plan, previews()), location)
+    return chain(opened, rest)
 
 
-def _choose(
-    plan: LoadPlan, columns: str | None, open_inputs: Callable[[], Iterable[Input]], location: str
-) -> list[Field]:
+def _choose(plan: LoadPlan, columns: str | None) -> list[Field]:
     """The fields that the option `columns` names, or all of the loader's."""
-    if plan.schema_is_inferred:
-        plan.set_inferred(infer_schema(plan, open_inputs()), location)
     by_name = {str(field.name): field for field in plan.fields}
     names = [name.strip() for name in columns.split(",")] if columns else list(by_name)
     for name in names:

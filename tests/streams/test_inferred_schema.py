@@ -60,3 +60,13 @@ def test_with_no_pig_even_stdin_is_read_twice(tmp_path, monkeypatch, capfd):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a b\n" + b"1 2\n" * 100_000)))
     load.main(["columns=b"])
     assert capfd.readouterr().out == "2\n" * 100_000
+
+
+def test_a_damaged_first_file_is_still_counted(tmp_path, capfd):
+    (tmp_path / "f.py").write_text(LOADER)
+    (tmp_path / "1.gz").write_text("damaged")
+    (tmp_path / "2").write_text("a b\n1 2")
+    load = runpy.run_path(str(tmp_path / "f.py"))["load"]
+    load.main(["bad_records=skip", str(tmp_path / "1.gz"), str(tmp_path / "2")])
+    printed = capfd.readouterr()
+    assert (printed.out, "bad records skipped: 1 in all" in printed.err) == ("1\t2\n", True)
