@@ -5,6 +5,7 @@
 #   T1      a canopy holds every point within this distance of the point that started it
 #   T2      at most T1; the smaller it is, the more canopies there are
 #   SEED    picks the shuffle
+#   PYTHON  what the tasks run: python3, or jython where the nodes have no Python 3
 import os
 import sys
 
@@ -15,10 +16,11 @@ DEFAULTS = """
 %default INPUT '$PIGKIT/scripts/samples/monthly_temperatures.tsv'
 %default SEPARATOR '\t'
 %default SEED 0
+%default PYTHON python3
 """
 
 FINISH = """
-DEFINE canopies_over org.pigkit.Udf('$functions', 'canopies_over', 'centres=$seeds', 'radius=$T1');
+DEFINE canopies_over $adapters.Udf('$functions', 'canopies_over', 'centres=$seeds', 'radius=$T1');
 canopies = FOREACH points GENERATE id, FLATTEN(canopies_over(point)) AS canopy;
 STORE centres INTO '$OUTPUT/centres';
 STORE canopies INTO '$OUTPUT/canopies';

@@ -6,6 +6,7 @@
 #   T1, T2     the distances of canopy clustering, whose centres are the start
 #   ROUNDS     the most rounds to run
 #   TOLERANCE  it has converged when the centres move by less than this, as with scikit-learn's tol
+#   PYTHON     what the tasks run: python3, or jython where the nodes have no Python 3
 import os
 import sys
 
@@ -16,17 +17,18 @@ DEFAULTS = """
 %default INPUT '$PIGKIT/scripts/samples/monthly_temperatures.tsv'
 %default SEPARATOR '\t'
 %default SEED 0
+%default PYTHON python3
 %default ROUNDS 100
 %default TOLERANCE 0.0001
 """
 
 ROUND = """
-DEFINE cluster_totals org.pigkit.Aggregate('$functions', 'cluster_totals', 'centres=$centres');
+DEFINE cluster_totals $adapters.Aggregate('$functions', 'cluster_totals', 'centres=$centres');
 totals = FOREACH (GROUP points ALL) GENERATE FLATTEN(cluster_totals(points.point));
 """
 
 FINISH = """
-DEFINE nearest_centre org.pigkit.Udf('$functions', 'nearest_centre', 'centres=$centres');
+DEFINE nearest_centre $adapters.Udf('$functions', 'nearest_centre', 'centres=$centres');
 clusters = FOREACH points GENERATE id, FLATTEN(nearest_centre(point)) AS (cluster, distance);
 STORE centres INTO '$OUTPUT/centres';
 STORE clusters INTO '$OUTPUT/clusters';

@@ -2,7 +2,6 @@
 
 from __future__ import absolute_import
 
-from _codecs import utf_8_decode
 from array import array
 
 from java.lang import Float, Long
@@ -42,10 +41,7 @@ def reader(raw, joda):
         # type: (Any) -> Any
         kind = value.__class__
         if kind is array and value.typecode == "b":
-            try:
-                return value.tostring() if raw else utf_8_decode(value.tostring(), "strict", True)[0]
-            except ValueError:
-                return values.lenient_text(value.tostring())
+            return value.tostring() if raw else values.lenient_text(value.tostring())
         if kind is tuple:
             return value if are_plain((value,)) else tuple(map(read, value))
         if kind is list and value and value[0].__class__ is tuple:

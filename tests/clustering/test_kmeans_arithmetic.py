@@ -5,7 +5,7 @@ import pytest
 
 from pigkit.library.clustering.functions import as_point, cluster_totals, shuffled_sample
 from pigkit.library.clustering.kmeans import Round, spread_out
-from pigkit.library.clustering.points import decode, encode, seeded_hash
+from pigkit.library.clustering.points import decode, encode, nearest, seeded_hash
 from pigkit.testing import check_algebraic
 
 
@@ -84,3 +84,11 @@ def test_lots_are_even():
 def test_refuses_a_row_that_is_no_point(fields, cause):
     with pytest.raises(ValueError, match=cause):
         as_point(("file", *fields))
+
+
+@pytest.mark.parametrize("dimensions", [2, 12])
+def test_of_equally_near_centres_the_first_wins(dimensions):
+    points, centres = np.random.default_rng(0).integers(4, size=(2, 200, dimensions)).astype(float)
+    squared = ((points[:, None] - centres) ** 2).sum(axis=2)
+    found = nearest(list(map(tuple, points.tolist())), list(map(tuple, centres.tolist())))
+    assert found == (squared.argmin(axis=1).tolist(), squared.min(axis=1).tolist())

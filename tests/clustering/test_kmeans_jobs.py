@@ -37,11 +37,13 @@ def labels_of(run):
     return [label for _, label, _ in sorted(run.stored("clusters"), key=lambda row: int(row[0][1:]))]
 
 
-@pytest.mark.parametrize(("count", "dimensions"), [(3000, 3), (60, 1), (60, 100)])
-def test_gives_scikit_learns_centres_from_the_same_start(pig, tmp_path, count, dimensions):
+@pytest.mark.parametrize(
+    ("count", "dimensions", "python"), [(3000, 3, "python3"), (60, 1, "jython"), (60, 100, "python3")]
+)
+def test_gives_scikit_learns_centres_from_the_same_start(pig, tmp_path, count, dimensions, python):
     points = blobs(count, dimensions, seed=dimensions)
     params = {"INPUT": write(tmp_path / "points", points), "CENTRES": write(tmp_path / "start", points[:4])}
-    run = pig.run("scripts/kmeans.py", params=params)
+    run = pig.run("scripts/kmeans.py", params=params | {"PYTHON": python})
     expected = scikit_learn(points, points[:4])
     assert centres_of(run) == pytest.approx(expected.cluster_centers_, rel=1e-9)
     assert labels_of(run) == list(expected.labels_)

@@ -19,14 +19,15 @@ _START = """
 REGISTER '$PIGKIT/pigkit.jar';
 %declare functions 'pigkit/library/clustering/functions.py'
 """
+_ADAPTERS = {"python3": "org.pigkit.python3", "jython": "org.pigkit"}
 _PARSE = """
-DEFINE as_point org.pigkit.Udf('$functions', 'as_point');
+DEFINE as_point $adapters.Udf('$functions', 'as_point');
 lines = LOAD '%s' USING PigStorage('$SEPARATOR', '-tagPath -noschema');
 parsed = FOREACH lines GENERATE FLATTEN(as_point(TOTUPLE(*))) AS (id, point);
 points = FILTER parsed BY point IS NOT NULL;
 """
 _KEEP = """
-DEFINE shapes org.pigkit.Aggregate('$functions', 'shapes');
+DEFINE shapes $adapters.Aggregate('$functions', 'shapes');
 STORE points INTO '$kept' USING org.apache.pig.impl.io.InterStorage();
 found = FOREACH (GROUP points ALL) GENERATE FLATTEN(shapes(points));
 """
@@ -34,12 +35,12 @@ _LOAD = """
 points = LOAD '$kept' USING org.apache.pig.impl.io.InterStorage() AS (id:chararray, point:());
 """
 _SAMPLE = """
-DEFINE shuffled_sample org.pigkit.Aggregate('$functions', 'shuffled_sample',
+DEFINE shuffled_sample $adapters.Aggregate('$functions', 'shuffled_sample',
     'size=$size', 'seed=$SEED', 'centres=$centres', 'radius=$radius');
 chosen = FOREACH (GROUP points ALL) GENERATE FLATTEN(shuffled_sample(points.point));
 """
 _CANOPY_TOTALS = """
-DEFINE canopy_totals org.pigkit.Aggregate('$functions', 'canopy_totals', 'centres=$centres', 'radius=$T1');
+DEFINE canopy_totals $adapters.Aggregate('$functions', 'canopy_totals', 'centres=$centres', 'radius=$T1');
 totals = FOREACH (GROUP points ALL) GENERATE FLATTEN(canopy_totals(points.point));
 """
 _CENTRES = """
@@ -81,8 +82,10 @@ class Points(object):
         # Pig would find this out only after the last round.
         if exists(settings["OUTPUT"]) and System.getProperty("pigkit.overwrite") != "true":
             raise ValueError("Output directory %s already exists" % settings["OUTPUT"])
-        self._kept = scratch_path()
-        shapes = query(_START + _PARSE % "$INPUT" + _KEEP, "found", kept=self._kept)
+        if settings["PYTHON"] not in _ADAPTERS:
+            raise ValueError("PYTHON must be python3 or jython, not '%s'" % settings["PYTHON"])
+        self._shared = {"kept": scratch_path(), "adapters": _ADAPTERS[settings["PYTHON"]]}
+        shapes = query(_START + _PARSE % "$INPUT" + _KEEP, "found", **self._shared)
         if not shapes:
             raise ValueError("There are no points in %s" % settings["INPUT"])
         if len(shapes) > 1:
@@ -94,7 +97,7 @@ class Points(object):
     def query(self, pig_latin, alias, **values):
         # type: (str, str, **Any) -> List[Any]
         """The rows of an alias of a script that starts from `points`."""
-        return query(_START + _LOAD + pig_latin, alias, kept=self._kept, **values)
+        return query(_START + _LOAD + pig_latin, alias, **dict(values, **self._shared))
 
     def finish(self, pig_latin, means, **values):
         # type: (str, List[Point], **Any) -> None
@@ -103,13 +106,13 @@ class Points(object):
             "".join("\t".join(map(repr, (i,) + mean)) + "\n" for i, mean in enumerate(means))
         )
         columns = ", ".join("x%d:double" % (i + 1) for i in range(self.dimensions))
-        values.update(kept=self._kept, listed=listed, coordinates=columns)
+        values.update(self._shared, listed=listed, coordinates=columns)
         run(_START + _LOAD + _CENTRES + pig_latin, **values)
 
     def given_centres(self):
         # type: () -> List[Point]
         """The rows of $CENTRES, in their order."""
-        rows = query(_START + _PARSE % "$CENTRES", "points")
+        rows = query(_START + _PARSE % "$CENTRES", "points", **self._shared)
         if not 1 <= len(rows) <= min(self.size, MOST_CENTRES):
             most = min(self.size, MOST_CENTRES)
             raise ValueError("CENTRES holds %d centres; these points can have 1 to %d" % (len(rows), most))

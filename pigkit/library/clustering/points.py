@@ -31,6 +31,7 @@ def search(points, centres):
     return indexes, distances
 """
 _MOST_WRITTEN_OUT = 80  # the JVM does not compile a much longer method
+_FEW_DIMENSIONS = 4  # up to here, the sum written out is the fastest on Python 3 too
 _CLOSE_CALL = 1 + 1e-12
 _searches = {}  # type: Dict[int, Any]
 
@@ -55,9 +56,9 @@ def distance(point, other):
 def nearest(points, centres):
     # type: (Sequence[Point], Sequence[Point]) -> Tuple[List[int], List[float]]
     """For each point, the index of the nearest centre (the first of equals), and the distance to it."""
-    if not JYTHON:
-        return _search_by_dist(points, centres)
     dimensions = len(centres[0])
+    if not JYTHON and dimensions > _FEW_DIMENSIONS and len(centres) > 1:
+        return _search_by_dist(points, centres)
     if dimensions not in _searches:
         _searches[dimensions] = _search_in(dimensions)
     return _searches[dimensions](points, centres)  # type: ignore[no-any-return]
@@ -70,7 +71,7 @@ def _search_by_dist(points, centres):
     for point in points:
         lengths = list(map(dist, [point] * count, centres))
         shortest = sorted(lengths)
-        if count > 1 and shortest[1] <= shortest[0] * _CLOSE_CALL:
+        if shortest[1] <= shortest[0] * _CLOSE_CALL:
             lengths = [distance(point, centre) for centre in centres]
             shortest = [min(lengths)]
         indexes.append(lengths.index(shortest[0]))

@@ -49,7 +49,7 @@ def quotient(dividend, divisor, root=False):
     # type: (Any, Any, bool) -> float
     """One of a state's numbers over another, or the square root of that, as a double."""
     if dividend.__class__ in _NUMBERS and divisor.__class__ in _NUMBERS:
-        return sqrt(dividend / divisor) if root else dividend / divisor  # type: ignore[no-any-return]
+        return sqrt(dividend / divisor) if root else dividend / divisor
     return float(
         _in_decimals(lambda a, b: (a[0] / b[0]).sqrt() if root else a[0] / b[0], [[dividend], [divisor]])
     )

@@ -2,7 +2,7 @@
 
 from __future__ import absolute_import, unicode_literals
 
-from codecs import utf_8_decode, utf_8_encode
+from codecs import utf_8_encode
 
 from pigkit.library import once
 from pigkit.values import lenient_text
@@ -82,7 +82,4 @@ def _unescaped(text):
     pieces = utf_8_encode(text)[0].split(b"%")
     raw = pieces[0]
     raw += b"".join([escapes.get(piece[:2], b"%" + piece[:2]) + piece[2:] for piece in pieces[1:]])
-    try:
-        return utf_8_decode(raw, "strict", True)[0]
-    except ValueError:
-        return lenient_text(raw)  # type: ignore[no-any-return]
+    return lenient_text(raw)  # type: ignore[no-any-return]
