@@ -7,13 +7,21 @@ from pigkit.streams.errors import RECORD_ERRORS, StreamError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
-    from typing import Any
+    from typing import Any, Protocol
 
     from pigkit.schema import Field
     from pigkit.streams.problems import Problems
-    from pigkit.values.coercion import Converter
 
     Convert = Callable[[Any], Any]
+
+    class Converter(Protocol):
+        """What values.coercion.Converter and the worker's WireConverter both offer."""
+
+        @property
+        def convert(self) -> Convert: ...
+
+        def column(self, values: Any) -> Any: ...
+
     ConverterFor = Callable[[Field], Converter]
 
 MAX_REMEMBERED = 1 << 16
