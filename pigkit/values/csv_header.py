@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 SEPARATORS = ",;\t|"
 BOM = "\ufeff"
 _RECORDS_SEARCHED = 100
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 SEP_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?:\r|\n|\Z)')
 
 
@@ -98,9 +99,14 @@ def find_header(
         yield from every(2)  # a title of one cell can be a column's name too, so wider records go first
         yield from chain(by_shape(), every(1))
 
-    return next((each for each in candidates() if is_header(each.names)), None) or next(
-        iter(by_shape()), None
-    )
+    header = next((each for each in candidates() if is_header(each.names)), None)
+    header = header or next(iter(by_shape()), None)
+    if header and len(header.names) == 1 and len(separators) > 1:
+        # One column shows no separator. Where the decimal mark is a comma, it would be a semicolon.
+        wider = [row.raw.strip() for row in header.rows(text) if len(row.cells) > 1]
+        if wider and all(map(_DECIMAL_COMMA.fullmatch, wider)):
+            header.separator = ";"
+    return header
 
 
 def _by_shape(records: list[Record], separator: str, has_titles: bool) -> tuple[tuple[int, ...], Header]:
@@ -112,8 +118,8 @@ def _by_shape(records: list[Record], separator: str, has_titles: bool) -> tuple[
     wide = (r for r in uncommented if len(r.cells) >= width and (width == 1 or any(r.cells[1:])))
     record = next(wide, uncommented[0]) if has_titles else records[0]
     size = len(record.cells)
-    # Names such as `Price, EUR` and decimal commas put as many commas as semicolons in a line.
-    fit = (widths[size], size, separator in ";\t") if size > 1 else ()
+    # A tie goes against the comma, since `Price, EUR` and decimal commas put one in every line.
+    fit = (len(widths) == 1, widths[size], size, separator in ";\t") if size > 1 else ()
     return fit, Header(record, separator, records[: records.index(record)])
 
 

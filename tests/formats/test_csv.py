@@ -10,7 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pigkit.schema import parse_schema
 from pigkit.streams import BadRecord, StreamError, WrongFormat, inputs
+from pigunit_py.rows.tables import from_bytes
 
 PEOPLE = "name:chararray, age:int"
 TEXTS = "a:chararray, b:chararray"
@@ -58,6 +60,8 @@ def test_what_is_stored_loads_back_equal(csv_file, table, separator):
     schema, rows = table
     part = csv_file.store.dumps(schema, rows, separator=separator)
     assert read(csv_file, part, schema) == rows
+    untyped = [list(row) for row in csv_file.load.rows(part)]
+    assert untyped == [[field.name for field in parse_schema(schema)]] * len(rows)
     assert read(csv_file, part * 2, schema, repeated_headers="drop") == rows * 2  # as `hadoop fs -getmerge`
 
 
@@ -258,6 +262,13 @@ def test_the_header_names_the_columns(pig, tmp_path):
     assert run["b"] == [(b"00501", b"1", b"2", b"3", b"4", b"5", b"6", None, b"")]
 
 
+def test_the_lines_inside_a_cell_do_not_choose_the_separator(csv_file):
+    note = "x;y\n" * 9
+    assert list(csv_file.load.rows(f'Order ID,Note\n1,"{note}"\n'.encode())) == [
+        {"order_id": b"1", "note": note.encode()}
+    ]
+
+
 def test_later_files_follow_the_first_header_or_are_refused(csv_file, tmp_path):
     for name, text in {"0": "", "1": "a,b\n1,2\n", "2": "B;A\n4;3\n"}.items():
         (tmp_path / name).write_text(text)
@@ -312,12 +323,17 @@ def test_numbers_and_times_stay_what_they_are_in_a_spreadsheet(spreadsheet):
     ]
 
 
-@pytest.mark.parametrize("options", [{}, {"separator": ";", "decimal_comma": True}])
-def test_a_spreadsheet_loads_back_with_the_apostrophe_only_in_text(csv_file, spreadsheet, options):
-    schema = "l:long, d:double, t:datetime, f:boolean, s:chararray"
-    rows = [
-        (2**60, 1.234, datetime(2012, 1, 5, 12, tzinfo=UTC), True, "a;b"),
-        (1, -math.inf, None, False, ""),
-    ]
-    assert read(csv_file, spreadsheet.store.dumps(schema, rows, **options), schema) == rows
-    assert read(csv_file, spreadsheet.store.dumps("s:chararray", [("007",)]), "s:chararray") == [("'007",)]
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(tables(), st.sampled_from([{}, {"separator": ";", "decimal_comma": True}]))
+def test_a_spreadsheet_loads_back_and_serves_as_a_fixture(csv_file, spreadsheet, table, options):
+    def as_shown(value):
+        """Text may gain an apostrophe. In a fixture from Windows, CRLF is LF and "" may be null."""
+        if isinstance(value, bytes):
+            value = value.decode("utf-8", "replace").replace(",", ".")  # an untyped number is a number
+        return value.removeprefix("'").replace("\r\n", "\n") or None if isinstance(value, str) else value
+
+    schema, rows = table
+    part = spreadsheet.store.dumps(schema, rows, **options)
+    _, given_rows = from_bytes(part, ".csv", "f").given(parse_schema(schema))
+    for loaded in (read(csv_file, part, schema), given_rows):
+        assert [list(map(as_shown, row)) for row in loaded] == [list(map(as_shown, row)) for row in rows]

@@ -43,7 +43,9 @@ class CsvReader:
         except ValueError as error:
             raise StreamError(str(error)) from None
         self._is_part_file = bool(re.fullmatch(_PART_FILE, source.name))
-        self._skip_lines = options["skip_lines"] if options["skip_lines"] >= 0 else None
+        self._skip_lines = None if options["skip_lines"] < 0 else options["skip_lines"]
+        if self._is_part_file:
+            self._skip_lines = self._skip_lines or 0
         self._defaults = source.defaults if source.fields else {}
         self._required = [str(field.name) for field in source.fields if field.name not in self._defaults]
         if options["header"]:
@@ -76,8 +78,7 @@ class CsvReader:
             by_name = self._required and not (self._options["by_position"] or self._source.schema_is_inferred)
             return bool(by_name) and all(positions(self._required, cells).values())
 
-        skip_lines = self._skip_lines or (0 if self._is_part_file else self._skip_lines)
-        header = find_header(self._file.head, self._separator, is_header, skip_lines)
+        header = find_header(self._file.head, self._separator, is_header, self._skip_lines)
         if header and header.record.problem:
             raise WrongFormat(f"the header has {header.record.problem}: {shown(header.record.raw)}")
         if header and header.above:
