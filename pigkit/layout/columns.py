@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, Callable, NamedTuple, Union
 
-from pigkit.values.times import millis_of
+from pigkit.values.times import millis_of, parse_millis
 
 DIGITS = "0123456789"
 Codes = Union[str, float, Collection[Union[str, float]]]
@@ -26,7 +26,7 @@ class Place(NamedTuple):
     last: int | None
     csv: str | None = None
     part: int | None = None
-    # What every line may hold here, and what to call that. It is checked in unwanted columns too.
+    # The characters allowed here, and their name in messages. They are checked even in unused columns.
     characters: str = ""
     holds: str = ""
     is_date: bool = False  # a CSV cell may then spell it in any plain way
@@ -187,16 +187,14 @@ def _numbers(name: str, missing: Codes) -> set[float]:
 @lru_cache(maxsize=4096)
 def _millis(raw: str, format: str | None) -> int:
     if format is not None:
-        moment = datetime.strptime(raw, format)
-    else:
-        match = DAY.fullmatch(raw)
-        if not match:
-            raise ValueError(f"{raw!r} is not a date as year, month and day")
-        try:
-            moment = datetime(int(match[1]), int(match[2]), int(match[3]))
-        except ValueError as error:
-            raise ValueError(f"{raw!r} is not a date: {error}") from None
-    return millis_of(moment)
+        return millis_of(datetime.strptime(raw, format))
+    match = DAY.fullmatch(raw)
+    if not match:
+        raise ValueError(f"{raw!r} is not a date as year, month and day")
+    try:
+        return int(parse_millis("".join(match.groups())))
+    except ValueError as error:
+        raise ValueError(f"{raw!r} is not a date: {error}") from None
 
 
 @lru_cache(maxsize=4096)

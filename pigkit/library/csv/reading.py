@@ -136,7 +136,7 @@ class CsvReader:
                 columns[name] = self._column(block, field)
             elif name in self._source.wanted:
                 columns[name] = _parser(field, self._date_order)([self._defaults[name] or ""]) * len(block)
-        return columns or {"": block}
+        return columns or {"": block}  # with no column wanted, this gives the count of rows
 
     def _column(self, block: Block, field: Field) -> Any:
         at = self._at[str(field.name)]
@@ -164,7 +164,8 @@ class CsvReader:
         if choice == "keep" or record.cells not in self._lookalikes:
             return True
         if not record.raw.startswith(BOM) and self._fits_types(record):
-            # Our storers quote every cell of such a row. Only a BOM then sets a header in quotes apart.
+            # Our storers quote every cell of such a row. That marks it only if a repeated header would
+            # look different: it has a bare cell, or starts with a BOM.
             is_marked = self._file.has_bom or not header.record.is_all_quoted(header.separator)
             if self._is_part_file or (is_marked and record.is_all_quoted(header.separator)):
                 return True

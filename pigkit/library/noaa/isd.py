@@ -112,7 +112,7 @@ COLUMNS = [
 
 class _Lines(FixedWidth):
     def check(self, lines: list[bytes]) -> tuple[bytes, list[str] | None]:
-        """`cat` runs two records together when a file lacks its last line end."""
+        """Also finds two records on one line, as where `cat` joined a file that lacks its last line end."""
         grid, decoded = super().check(lines)
         digits = (grid[place : len(lines) * self._width : self._width] for place in range(4))
         declared = sum((sum(each) - len(lines) * ord("0")) * worth for each, worth in zip(digits, _WORTHS))

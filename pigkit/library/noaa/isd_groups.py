@@ -33,7 +33,7 @@ LENGTHS = {
     for ids, length in (entry.split(":") for entry in _LENGTH_TABLE.split())
     for digit in range(int(ids[2]), int(ids[-1]) + 1)
 }
-# Every record then shares one string for each id.
+# The id comes along so that all records share one string for it, which is sent to Java only once.
 _SIZES = {group: (group, length) for group, length in LENGTHS.items()}
 _REMARK_SIZES = {f"{length:03}": 6 + length for length in range(1000)}  # quicker than int()
 _TEXT_SECTIONS = ("REM", "EQD", "QNN")
