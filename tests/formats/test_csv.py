@@ -118,11 +118,10 @@ def test_a_line_that_may_be_a_row_or_the_header_is_not_guessed_at(csv_file, head
     assert read(*words, repeated_headers="drop") == [("x",)]
 
 
-def test_a_later_header_in_another_order_is_refused(csv_file):
-    with pytest.raises(BadRecord, match="line 3: 'b,a' may be a row, or the header again"):
-        read(csv_file, "a,b\n1,2\nb,a\n4,3\n", TEXTS)
+@pytest.mark.parametrize("schema", [TEXTS, "a:int, b:int"])
+def test_a_later_header_in_another_order_is_refused(csv_file, schema):
     with pytest.raises(WrongFormat, match="line 3 is a header with the columns in another order"):
-        read(csv_file, "a,b\n1,2\nB,A\n4,3\n", "a:int, b:int", bad_records="skip")
+        read(csv_file, "a,b\n1,2\nB,A\n4,3\n", schema, bad_records="skip")
 
 
 def test_joined_and_unnamed_columns_get_names(csv_file):

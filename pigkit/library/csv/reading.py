@@ -163,21 +163,22 @@ class CsvReader:
         header, choice = self._header, self._options["repeated_headers"]
         if choice == "keep" or record.cells not in self._lookalikes:
             return True
+        is_reordered = plain_names(record.cells) != self._lookalikes.names
         if not record.raw.startswith(BOM) and self._fits_types(record):
             # Our storers quote every cell of such a row. That marks it only if a repeated header would
             # look different: it has a bare cell, or starts with a BOM.
             is_marked = self._file.has_bom or not header.record.is_all_quoted(header.separator)
             if self._is_part_file or (is_marked and record.is_all_quoted(header.separator)):
                 return True
-            if not choice:
+            if not (choice or is_reordered):
                 raise ValueError(
                     f"{shown(record.raw.rstrip())} may be a row, or the header again; "
                     "give the option 'repeated_headers=keep' or 'repeated_headers=drop'"
                 )
-        if plain_names(record.cells) != self._lookalikes.names:
+        if is_reordered:  # skipping it would put the rows below into the wrong columns
             raise WrongFormat(
-                f"line {record.line} is a header with the columns in another order; "
-                "load the files that were joined one by one"
+                f"line {record.line} is a header with the columns in another order; load the files that were "
+                "joined one by one, or if it is a row, give the option 'repeated_headers=keep'"
             )
         return False
 
