@@ -32,11 +32,6 @@ class Stored:
         store = _writer(path, result.stores)
         parts = [_read_part(file) for file in files]
         is_pig_storage = store is not None and store.storer == layouts.PIG_STORAGE
-        is_packed = any(file.suffix in _OTHER_CODECS for file in files)
-        if is_packed or (not is_pig_storage and any("\0" in part for part in parts)):
-            raise PigkitError(
-                f"{label}: what is stored there is not text. Compare the rows of its alias instead."
-            )
         if not is_pig_storage:
             parts = [part.removeprefix(_BOM).replace("\r\n", "\n") for part in parts]
         self.text = "".join(parts)
@@ -46,6 +41,11 @@ class Stored:
             self._layout = layouts.Delimited()
             was_moved = any(each.order and not each.path.exists() for each in result.stores)
             order = Order(None) if was_moved else None
+        is_known_text = is_pig_storage or type(self._layout) is not layouts.Delimited  # CSV or JSON
+        if any(file.suffix in _OTHER_CODECS for file in files) or (not is_known_text and "\0" in self.text):
+            raise PigkitError(
+                f"{label}: what is stored there is not text. Compare the rows of its alias instead."
+            )
         self._parsed = self._parse(parts, may_have_header=True)
         self._keeps_text = False
         schema, rows = self._typed()

@@ -35,7 +35,7 @@ STORE up INTO '$OUTPUT/sheet' USING org.pigkit.Storer('loaders/spreadsheet.py');
 GIVEN = {
     "a": [("b", 0.1 + 0.2), ("a", 1.0)],
     "nested": [(1, [("p", 0.1 + 0.2), ("q", 2.0)])],
-    "odd": [(0, "\ufeff\r"), (1, "a\tb"), (2, "c\nd"), (3, "e\nf"), (4, "")],
+    "odd": [(0, "\ufeff\0\r"), (1, "a\tb"), (2, "c\nd"), (3, "e\nf"), (4, "")],
 }
 
 
@@ -48,8 +48,8 @@ def stored(pig, pytestconfig):
     return lambda name: Stored(result.output / name, found[name], result, Rules(), name)
 
 
-ODD = "0\t\ufeff\r\n1\ta\tb\n2\tc\n{}\n3\te\n{}\n4\t\n"
-CSV = 'id,text\n4,{}\n3,"e\nf"\n2,"c\nd"\n"1",a\tb\n0,"\ufeff\r"\n'
+ODD = "0\t\ufeff\0\r\n1\ta\tb\n2\tc\n{}\n3\te\n{}\n4\t\n"
+CSV = 'id,text\n4,{}\n3,"e\nf"\n2,"c\nd"\n"1",a\tb\n0,"\ufeff\0\r"\n'
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,11 @@ FAILURES = {
         "input__rows": "2000000000\n1\n",
         "output": "2000000000\n",
     },
+    "output, line 1: column zip: *leading zero": {
+        "script_pig": "a = LOAD '$INPUT' AS (zip:int);" + STORE,
+        "input__rows": "00501\n",
+        "output": "00501\n",
+    },
     "allow = *sh": {"script_pig": LOAD + "sh true\n" + STORE},
     "embedded Python script has no aliases": {"case_toml": "script = 'x.py'", "x_py": "", "given__a_tsv": ""},
 }
@@ -367,7 +372,7 @@ def test_a_failure_shows_what_functions_printed_and_match_does_not_see_it(inner_
     files["fails/test_it.py"] = (
         "import pytest\nfrom pigunit_py import PigError\n"
         "def test_it(pig):\n"
-        "    with pytest.raises(PigError, match='checking'):\n"
+        "    with pytest.raises(PigError, match='must be positive|checking'):\n"
         "        pig.run('script.pig', input='input')\n"
         "def test_uncaught(pig): pig.run('script.pig', input='input')\n"
     )

@@ -1,0 +1,58 @@
+"""Rows from pandas and numpy, and other things that do not iterate as rows."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pigunit_py import PigkitError, assert_rows
+
+BIG = 2**53 + 1
+SCRIPT = "a = LOAD 'x' AS (name:chararray, id:long, n:int, x:double, t:datetime);"
+ROWS = [("ann", BIG, 1, 0.5, datetime(2013, 1, 5, 11, tzinfo=UTC)), (None,) * 5]
+
+
+def frame():
+    columns = {
+        "t": pd.to_datetime(["2013-01-05 12:00", None]).tz_localize("Europe/Paris"),
+        "x": [0.5, np.nan],
+        "n": [1, None],  # pandas makes these floats
+        "id": pd.array([BIG, None], dtype="Int64"),
+        "name": ["ann", None],
+    }
+    return pd.DataFrame(columns)
+
+
+def test_a_data_frame_is_its_rows_by_column_name(pig):
+    rows = pig.run(SCRIPT, given={"a": frame()})["a"]
+    assert list(rows) == ROWS and rows[0][4].isoformat() == "2013-01-05T12:00:00+01:00"
+    assert rows == frame() and rows != frame().assign(x=0.25)
+    assert_rows(rows, frame())
+    with pytest.raises(AssertionError, match="1 extra"):
+        assert_rows(rows, frame().head(1))
+
+
+def test_a_data_frame_names_and_types_an_alias_with_no_schema(pig):
+    given = {"a": pd.DataFrame({"id": [BIG], "x": [2.5]})}
+    assert list(pig.run("a = LOAD 'x'; b = FOREACH a GENERATE id + 2, x * 2;", given=given)["b"]) == [
+        (BIG + 2, 5.0)
+    ]
+
+
+@pytest.mark.parametrize("rows", [np.array([BIG, 2]), np.array([[BIG], [2]]), pd.Series([BIG, 2], name="id")])
+def test_an_array_or_a_series_is_its_rows(pig, rows):
+    assert list(pig.run("a = LOAD 'x' AS (id:long);", given={"a": rows})["a"]) == [(BIG,), (2,)]
+
+
+@pytest.mark.parametrize("rows", [{"name": ["ann"]}, "ann", b"ann", 7])
+def test_what_is_not_rows_is_refused(pig, rows):
+    with pytest.raises(PigkitError):
+        pig.run("a = LOAD 'x' AS (name);", given={"a": rows})
+
+
+def test_a_long_among_fractions_is_not_rounded(pig):
+    run = pig.run(
+        "a = LOAD 'x'; b = FOREACH a GENERATE (bigdecimal) x;", given={"a": [{"x": 2.5}, {"x": BIG}]}
+    )
+    assert [number for (number,) in run["b"]] == [2.5, BIG]
