@@ -141,7 +141,7 @@ def assert_rows(
     ordered: bool | None = None,
     tolerance: float | None = None,
 ) -> None:
-    """Fails with a diff unless `rows` agree with a list of rows, or with a .tsv, .csv or .jsonl file."""
+    """Fails with a diff unless `rows` agree with a list of rows, or with a file of rows."""
     __tracebackhide__ = True
     if not isinstance(rows, Rows):
         raise TypeError("assert_rows takes run[alias] or run.stored() first, and then what is expected")

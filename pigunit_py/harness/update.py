@@ -60,6 +60,7 @@ def _result_changes(
     targets = [case.folder / name for name, _ in filter(None, new_files)]
 
     def removal(file: Path, reason: str) -> _Change:
+        _refuse_link_to_input(case, file.parent, shown)
         if not _is_result(file, case, targets):
             raise PigkitError(
                 f"The script does not store {shown(file)}, and --update removes no file that may be a note. "
