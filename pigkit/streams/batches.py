@@ -43,6 +43,10 @@ class Lookup:
         return len(self.keys)
 
 
+class Checked(list):  # type: ignore[type-arg]
+    """A column of text, or of maps of text, that one of our loaders vouches for. It is not checked again."""
+
+
 class Table(dict):  # type: ignore[type-arg]
     """Numbers each key. The number is held as a character, which `str.join` packs fastest."""
 
@@ -130,6 +134,8 @@ class Batcher:
         return Batch(max(lengths.values()), columns)
 
     def _column(self, name: str, given: Any) -> Sequence[Any] | Coded:
+        if type(given) is Checked:
+            return list(given)  # marshal takes no subclass
         if type(given) is not Lookup:
             return self._converters[name].column(given)
         table = self._tables.get(name)

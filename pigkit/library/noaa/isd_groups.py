@@ -10,6 +10,7 @@ from typing import Any, Callable
 
 from pigkit.layout import Column, Request, cell, integer, number
 from pigkit.streams import Lookup
+from pigkit.streams.batches import Checked
 
 FAILED = frozenset("2367")  # suspect and erroneous; 9 and all letters mark accepted values
 
@@ -266,7 +267,11 @@ def from_lines(rests: Iterable[str], request: Request) -> dict[str, Any]:
     def contents(group: str) -> Iterable[str]:
         return map(dict.get, records, repeat(group), repeat(""))
 
-    return {"groups": records, _UNREAD: unread, **_readings(len(records), present, contents, request)}
+    return {
+        "groups": Checked(records),
+        _UNREAD: unread,
+        **_readings(len(records), present, contents, request),
+    }
 
 
 def from_cells(
@@ -280,7 +285,7 @@ def from_cells(
             cells, is_text = column(group), group in _TEXT_SECTIONS
             for record, raw in zip(compress(records, cells), filter(None, cells)):
                 record[group] = raw.rstrip() if is_text else raw.replace(",", "")
-        columns["groups"] = records
+        columns["groups"] = Checked(records)
     return columns
 
 
