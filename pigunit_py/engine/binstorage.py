@@ -2,17 +2,16 @@
 
 import struct
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
-from pigkit.schema import Field
+from pigkit.schema import UNTYPED, Field
+from pigkit.values.times import EPOCH, millis_of
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Row, Schema
 
 _RECORD = b"\x01\x02\x03"
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_UNTYPED = Field(None, "bytearray")
 
 # From org.apache.pig.data.DataType.
 _NULL, _BOOLEAN, _INT, _LONG, _FLOAT, _DOUBLE, _DATETIME = 1, 5, 10, 15, 20, 25, 30
@@ -46,7 +45,7 @@ def decode(data: bytes) -> list[Row]:
 
 
 def _tuple(values: Row, fields: Sequence[Field]) -> bytes:
-    cells = map(_value, values, [*fields, *[_UNTYPED] * (len(values) - len(fields))])
+    cells = map(_value, values, [*fields, *[UNTYPED] * (len(values) - len(fields))])
     return struct.pack(">Bi", _TUPLE, len(values)) + b"".join(cells)
 
 
@@ -71,14 +70,14 @@ def _value(value: Any, field: Field) -> bytes:
             return _sized(_BIG_DECIMAL, str(value).encode())
         case datetime():
             minutes = (value.utcoffset() or timedelta()) // timedelta(minutes=1)
-            return bytes([_DATETIME]) + _MOMENT.pack((value - _EPOCH) // timedelta(milliseconds=1), minutes)
+            return bytes([_DATETIME]) + _MOMENT.pack(millis_of(value), minutes)
         case tuple():
             return _tuple(value, field.fields)
         case list():
             return struct.pack(">Bq", _BAG, len(value)) + b"".join(_tuple(row, field.fields) for row in value)
         case dict():
-            inside = field.fields[0] if field.fields else _UNTYPED
-            entries = (_value(key, _UNTYPED) + _value(item, inside) for key, item in value.items())
+            inside = field.fields[0] if field.fields else UNTYPED
+            entries = (_value(key, UNTYPED) + _value(item, inside) for key, item in value.items())
             return struct.pack(">Bi", _MAP, len(value)) + b"".join(entries)
     raise PigkitError(f"Pig has no type for {value!r}.")
 
@@ -122,7 +121,7 @@ def _read(data: bytes, position: int) -> tuple[Any, int]:
 
 def _moment(milliseconds: int, offset_minutes: int) -> datetime:
     offset = timedelta(minutes=offset_minutes)
-    try:
-        return (_EPOCH + (timedelta(milliseconds=milliseconds) + offset)).replace(tzinfo=timezone(offset))
+    try:  # by way of local time, since 9999-12-31T23:00-05:00 has no datetime in UTC
+        return (EPOCH + (timedelta(milliseconds=milliseconds) + offset)).replace(tzinfo=timezone(offset))
     except OverflowError:
         raise PigkitError(f"A datetime {milliseconds} ms from 1970 is outside the years 1 to 9999.") from None

@@ -9,7 +9,7 @@ import jarray
 from java.lang import Class, Object, ProcessBuilder, Thread
 from java.lang.reflect import Field
 from org.python.core import PyJavaPackage, PyObject
-from sun.misc import Signal
+from sun.misc import Signal  # type: ignore[import-not-found]
 
 from . import internals
 
