@@ -15,6 +15,7 @@ if MYPY:
     from typing import Any, List, Set  # noqa: F401
 
 _MODULE = type(imports)
+_WRITTEN_IN_PYTHON = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 
 
 class JythonState(object):
@@ -83,7 +84,7 @@ class JythonState(object):
     def _copy(self, thing):
         # type: (Any) -> None
         kind = type(thing).__name__
-        is_fixed = kind == "type" and thing.__module__ == "__builtin__"  # such as `int`
+        is_fixed = kind == "type" and not thing.__flags__ & _WRITTEN_IN_PYTHON  # such as `int`
         if kind in _COPIERS and not is_fixed and id(thing) not in self.copied:
             self.copied.add(id(thing))
             self.copies.append(_COPIERS[kind](thing))

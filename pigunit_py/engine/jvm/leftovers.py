@@ -6,9 +6,9 @@ Processes are ended. For the others the engine starts a new JVM.
 import sys
 
 import jarray
-from java.lang import Class, Object, ProcessBuilder, Thread
-from java.lang.reflect import Field
-from org.python.core import PyJavaPackage, PyObject
+from java.lang import Class, ProcessBuilder, Thread
+from org.pigkit.engine import JythonFields
+from org.python.core import PyJavaPackage
 from sun.misc import Signal  # type: ignore[import-not-found]
 
 from . import internals
@@ -25,8 +25,6 @@ _MILLISECONDS_TO_END = 200
 _JAVA = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 _PLATFORM = ("org.apache.", "org.pigkit.", "com.google.", "io.netty.")
 _ADDED_BY_JYTHON = ("method_descriptor", "reflectedfunction", "NoneType")  # kinds of member
-# Called directly, Field.get would be handed the Java class in place of Jython's object for it.
-_GET_FIELD = Class.getMethod(Field, "get", [Object])
 
 
 class Leftovers(object):
@@ -66,7 +64,9 @@ def _is_platforms(thread):
     """An idle pool or timer shows only Java's own frames, and may yet run the user's code."""
     classes = [frame.getClassName() for frame in thread.getStackTrace()]
     others = [name for name in classes if not name.startswith(_JAVA)]
-    return bool(others) and all(name.startswith(_PLATFORM) for name in others)
+    if not others:
+        return bool(thread.getName().startswith("ForkJoinPool.commonPool"))  # Java's own, which Hadoop uses
+    return all(name.startswith(_PLATFORM) for name in others)
 
 
 def release_java_classes(loaders, package=sys.packageManager.topLevelPackage):  # type: ignore[attr-defined]
@@ -85,5 +85,5 @@ def release_java_classes(loaders, package=sys.packageManager.topLevelPackage):  
 
 def _is_patched(java_class):
     # type: (Any) -> bool
-    names = _GET_FIELD.invoke(internals.PATCHED_NAMES, jarray.array([java_class], PyObject)) or []
+    names = JythonFields.get(internals.PATCHED_NAMES, java_class) or []
     return any(type(java_class.__dict__.get(name)).__name__ not in _ADDED_BY_JYTHON for name in names)
