@@ -1,55 +1,53 @@
 """The command line: the first run, later runs and export."""
 
-import functools
+import dataclasses
 import os
-import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from benchmarks import Command, Figure, Timing, compare, race, scratch
-from pigunit_py.errors import PigkitError
+from benchmarks import PIGKIT, Case, Command, Figure, Timing, compare, scratch, timed
 from pigunit_py.runtime import image, library
 
-_PIGKIT = [sys.executable, "-m", "pigunit_py"]
-_JOBS = {"weather_summary": "a loader", "shared_local_parts": "a Jython function"}
+_SUMMARY = [*PIGKIT, "run", "weather_summary"]
 
 
-def measure() -> Iterator[Figure]:
-    env = {**os.environ, "PIGKIT_CACHE": str(scratch())}
-    run = Command([*_PIGKIT, "run", "weather_summary"], env=env)
-    yield Figure(
-        "first `pigkit run`, with an empty cache", run().seconds, note="downloads from a nearby mirror"
-    )
-    yield Figure("second `pigkit run`", run().seconds, note="builds Java's class archive")
+def first_runs() -> Iterator[Figure]:
+    run = Command(_SUMMARY, env={**os.environ, "PIGKIT_CACHE": str(scratch())})
+    note = "downloads from a nearby mirror; CPU time includes building Java's class archive in the background"
+    yield timed("first `pigkit run`, with an empty cache", run, note=note)
+    yield timed("second `pigkit run`", run, note="once that archive is built")
 
-    for job, feature in _JOBS.items():
-        script = library.build() / "scripts" / f"{job}.pig"
-        for _ in range(2):  # so that the class archive is there
-            _storing("run", script)
-        yield compare(
-            f"`pigkit run {job}`, with {feature}",
-            functools.partial(_storing, "run", script),
-            functools.partial(_storing, "pig", script),
-            "`pig -x local`",
-            target=1,
-        )
 
-    try:
-        image.ensure()
-    except PigkitError as error:
-        print(f"Docker is not timed. {error}", file=sys.stderr)
-    else:
-        native = Command([*_PIGKIT, "run", "weather_summary"])
-        in_docker = Command([*native.arguments, "--docker"])
-        race(in_docker, repeats=2)
-        yield compare("`pigkit run weather_summary --docker`", in_docker, native, "without Docker")
-
-    (export,) = race(lambda: Command([*_PIGKIT, "export", scratch() / "library"])())
-    yield Figure("`pigkit export`", export.seconds)
+def shipped_job(job: str, feature: str) -> Iterator[Figure]:
+    script = library.build() / "scripts" / f"{job}.pig"
+    ours, peer = partial(_storing, "run", script), partial(_storing, "pig", script)
+    yield compare(f"`pigkit run {job}`, with {feature}", ours, peer, "`pig -x local`", target=1, rounds=3)
 
 
 def _storing(command: str, script: Path) -> Timing:
     output = scratch() / "output"
     params = ["-p", f"PIGKIT={library.build()}", "-p", f"OUTPUT={output}"]
-    timing = Command([*_PIGKIT, command, *params, script], cwd=output.parent)()
-    return Timing(timing.seconds, timing.cpu_seconds, timing.peak_mb, output)
+    timing = Command([*PIGKIT, command, *params, script], cwd=output.parent)()
+    return dataclasses.replace(timing, output=output)
+
+
+def docker() -> Iterator[Figure]:
+    image.ensure()
+    in_docker = Command([*_SUMMARY, "--docker"], whole_machine=True)
+    in_docker()  # so that the container's class archive is there
+    native = Command(_SUMMARY, whole_machine=True)
+    yield compare("`pigkit run weather_summary --docker`", in_docker, native, "without Docker", rounds=3)
+
+
+def export() -> Iterator[Figure]:
+    yield timed("`pigkit export`", lambda: Command([*PIGKIT, "export", scratch() / "library"])(), rounds=3)
+
+
+CASES: dict[str, Case] = {
+    "first_runs": first_runs,
+    "loader": partial(shipped_job, "weather_summary", "a loader"),
+    "function": partial(shipped_job, "shared_local_parts", "a Jython function"),
+    "docker": docker,
+    "export": export,
+}

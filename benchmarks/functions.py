@@ -1,14 +1,18 @@
-"""Python functions beside bare Jython and Pig's builtins."""
+"""Jython functions beside bare Jython and Pig's builtins."""
 
+import itertools
+import operator
 import random
 import string
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
-from benchmarks import Figure, PigJob, generated, race, scaled, scratch
+from benchmarks import Case, Figure, PigJob, compare, generated, scaled, scratch, shared, timed
 from pigunit_py.runtime import library
 
 _GROUPS = 10
+_READINGS = 10_000_000
 
 # What a careful author would write with Pig alone.
 _BARE = """
@@ -40,19 +44,22 @@ class above(object):
         return self.count
 """
 _AGGREGATE = "DEFINE f org.pigkit.Aggregate('udfs/algebraic.py', 'geometric_mean');"
+_ACCUMULATE = "DEFINE f org.pigkit.Accumulate('accumulators.py', 'above', 'limit=50');"
 
 
-def measure() -> Iterator[Figure]:
+@cache
+def _folder() -> Path:
     folder = scratch()
     (folder / "bare.py").write_text(_BARE)
     (folder / "bare_scalars.py").write_text(_SCALARS)
     (folder / "scalars.py").write_text("from pigkit import outputSchema\n" + _SCALARS)
     (folder / "accumulators.py").write_text(_ACCUMULATOR)
-    yield from _scalars(folder, scaled(3_000_000))
-    yield from _aggregates(folder, scaled(10_000_000))
+    return folder
 
 
-def _scalars(folder: Path, rows: int) -> Iterator[Figure]:
+def scalar(way: str, definition: str, function: str) -> Iterator[Figure]:
+    rows = scaled(3_000_000)
+
     def write(path: Path) -> None:
         chance = random.Random(1)
         words = [
@@ -60,55 +67,69 @@ def _scalars(folder: Path, rows: int) -> Iterator[Figure]:
         ]
         path.write_text("\n".join(chance.choices(words, k=rows)) + "\n")
 
-    words = generated(f"function-words-{rows}.txt", write)
-
     def job(definition: str, function: str) -> PigJob:
         script = f"""{definition}
             words = LOAD '$INPUT' AS (word:chararray);
             found = FILTER words BY {function}(word) < 'aab';
             STORE found INTO '$OUTPUT';"""
-        return PigJob(
-            script, {"INPUT": words}, java_options=[f"-Dpython.path={library.build()}/pigkit.jar"], cwd=folder
-        )
+        params = {"INPUT": generated(f"function-words-{rows}.txt", write)}
+        path = f"-Dpython.path={library.build()}/pigkit.jar"
+        return PigJob(script, params, java_options=[path], cwd=_folder())
 
-    decorated, adapted, bare = race(
-        job("REGISTER 'scalars.py' USING jython AS u;", "u.sort_chars"),
-        job("REGISTER '$PIGKIT/pigkit.jar'; DEFINE f org.pigkit.Udf('scalars.py', 'sort_chars');", "f"),
-        job("REGISTER 'bare_scalars.py' USING jython AS u;", "u.sort_chars"),
-    )
-    for way, timing in (("`outputSchema`", decorated), ("`Udf`", adapted)):
-        measure = f"Sort the letters of {rows:,} words, through {way}"
-        yield Figure(measure, timing.seconds, bare.seconds, "bare Jython", target=1 / 1.1, aim=1)
+    bare = shared(job("REGISTER 'bare_scalars.py' USING jython AS u;", "u.sort_chars"))
+    measure = f"Sort the letters of {rows:,} words, through {way}"
+    yield compare(measure, job(definition, function), bare, "bare Jython", target=1 / 1.1, aim=1)
 
 
-def _aggregates(folder: Path, rows: int) -> Iterator[Figure]:
+def readings(rows: int) -> Path:
+    """Rows of `key, value`, with ten keys."""
+
     def write(path: Path) -> None:
         chance = random.Random(2)
-        with path.open("w") as file:
-            file.writelines(f"{row % _GROUPS}\t{chance.uniform(0.5, 100):.3f}\n" for row in range(rows))
+        keys = itertools.cycle([f"{key}\t" for key in range(_GROUPS)])
+        values = [f"{thousandths / 1000:.3f}\n" for thousandths in range(500, 100_000)]
+        path.write_text("".join(map(operator.add, keys, chance.choices(values, k=rows))))
 
-    readings = generated(f"function-readings-{rows}.txt", write)
+    return generated(f"function-readings-2-{rows}.txt", write)
 
-    def job(
-        definition: str, result: str, key: str = "BY key", value: str = "value", heap: str = ""
-    ) -> PigJob:
-        script = f"""REGISTER '$PIGKIT/pigkit.jar'; {definition}
-            loaded = LOAD '$INPUT' AS (key:int, value:double);
-            readings = FOREACH loaded GENERATE key, {value} AS value;
-            results = FOREACH (GROUP readings {key}) GENERATE group, {result};
-            STORE results INTO '$OUTPUT';"""
-        return PigJob(script, {"INPUT": readings}, java_options=[f"-Xmx{heap}"] if heap else [], cwd=folder)
 
-    ours, builtins, bag = race(
-        job(_AGGREGATE, "f(readings.value)"),
-        job("", "EXP(AVG(readings.value))", value="LOG(value)"),
-        job("REGISTER 'bare.py' USING jython AS u;", "u.geometric_mean(readings.value)"),
-    )
-    measure = f"`geometric_mean` of {rows:,} rows in {_GROUPS} groups"
-    yield Figure(measure, ours.seconds, bag.seconds, "a Jython bag function", target=1.6, aim=2)
-    yield Figure(measure, ours.seconds, builtins.seconds, "`EXP(AVG(LOG))`", target=1 / 1.2, aim=1)
+def _grouping(
+    definition: str, result: str, key: str = "BY key", value: str = "value", heap: str = ""
+) -> PigJob:
+    script = f"""REGISTER '$PIGKIT/pigkit.jar'; {definition}
+        loaded = LOAD '$INPUT' AS (key:int, value:double);
+        readings = FOREACH loaded GENERATE key, {value} AS value;
+        results = FOREACH (GROUP readings {key}) GENERATE group, {result};
+        STORE results INTO '$OUTPUT';"""
+    params = {"INPUT": readings(scaled(_READINGS))}
+    return PigJob(script, params, java_options=[f"-Xmx{heap}"] if heap else [], cwd=_folder())
 
-    accumulate = "DEFINE f org.pigkit.Accumulate('accumulators.py', 'above', 'limit=50');"
-    for name, definition in (("`geometric_mean`", _AGGREGATE), ("An accumulator", accumulate)):
-        timing = job(definition, "f(readings.value)", key="ALL", heap="256m")()
-        yield Figure(f"{name} over {rows:,} rows in one group, in a 256 MB heap", timing.seconds)
+
+def aggregate() -> Iterator[Figure]:
+    ours = _grouping(_AGGREGATE, "f(readings.value)")
+    builtins = _grouping("", "EXP(AVG(readings.value))", value="LOG(value)")
+    bag = _grouping("REGISTER 'bare.py' USING jython AS u;", "u.geometric_mean(readings.value)")
+    measure = f"`geometric_mean` of {scaled(_READINGS):,} rows in {_GROUPS} groups"
+    yield compare(measure, shared(ours), builtins, "`EXP(AVG(LOG))`", target=1 / 1.2, aim=1)
+    yield compare(measure, shared(ours), bag, "a Jython bag function", target=1.6, aim=2)
+
+
+def one_group(name: str, definition: str) -> Iterator[Figure]:
+    job = _grouping(definition, "f(readings.value)", key="ALL", heap="256m")
+    yield timed(f"{name} over {scaled(_READINGS):,} rows in one group, in a 256 MB heap", job)
+
+
+CASES: dict[str, Case] = {
+    "registered": partial(
+        scalar, "`outputSchema`", "REGISTER 'scalars.py' USING jython AS u;", "u.sort_chars"
+    ),
+    "udf": partial(
+        scalar,
+        "`Udf`",
+        "REGISTER '$PIGKIT/pigkit.jar'; DEFINE f org.pigkit.Udf('scalars.py', 'sort_chars');",
+        "f",
+    ),
+    "aggregate": aggregate,
+    "aggregate_one_group": partial(one_group, "`geometric_mean`", _AGGREGATE),
+    "accumulator_one_group": partial(one_group, "An accumulator", _ACCUMULATE),
+}

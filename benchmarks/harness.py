@@ -3,137 +3,143 @@
 import json
 import os
 import random
-import shutil
-import statistics
-import subprocess
 import sys
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
-from benchmarks import Command, Figure, harness_suite, race, scaled, scratch
-from pigunit_py.runtime import jars, library
-from pigunit_py.runtime.launcher import Launcher
+from benchmarks import PIGKIT, Case, Command, Figure, Timing, compare, harness_suite, scaled, scratch, timed
+from benchmarks.runner.probe import Suite, per_test, probe
+from pigunit_py.runtime import image, jars
+from pigunit_py.runtime.launcher import PIG_MAIN, Launcher
 
-_PIGKIT = [sys.executable, "-m", "pigunit_py"]
 _KINDS = len(harness_suite.KINDS)
+# What pigkit's test engine sets: how often Pig looks whether a job has ended, and the sort buffer's size.
+_TUNED = {"pig.jobcontrol.sleep": "1", "mapreduce.task.io.sort.mb": "1"}
 
 # Runs in Jython, and times each test as JUnit would: from `new PigTest` to the end of its assertion.
 _PIGUNIT = """\
-import json, time
+import json, sys, time
 from org.apache.pig.pigunit import PigTest
-seconds = []
+seconds, cpu_so_far = [], []
 for script, sales, expected in json.load(open('suite.json')):
     start = time.time()
     test = PigTest(script, ['INPUT=x', 'OUTPUT=y'])
     test.mockAlias('sales', sales, '(shop:chararray, item:chararray, sold:int)')
     test.assertOutputAnyOrder('result', expected)
     seconds.append(time.time() - start)
-json.dump(seconds, open('seconds.json', 'w'))
-"""
-
-# A conftest.py that notes each test's time, and the memory of pytest and its JVM after it.
-_PROBE = """\
-import json, psutil
-seconds, megabytes = {}, []
-
-def pytest_runtest_logreport(report):
-    seconds[report.nodeid] = seconds.get(report.nodeid, 0) + report.duration
-    if report.when == "teardown":
-        processes = [psutil.Process(), *psutil.Process().children()]
-        megabytes.append(sum(each.memory_info().rss for each in processes) / 2**20)
-
-def pytest_sessionfinish():
-    with open("probe.json", "w") as file:
-        json.dump([list(seconds.values()), megabytes], file)
+    with open('/proc/self/stat') as stat:  # the ticks of this process, and of its children
+        cpu_so_far.append(sum(map(int, stat.readline().split()[13:17])) / 100.0)
+for name, value in json.loads(sys.argv[1]).items():
+    assert PigTest.getPigServer().getPigContext().getProperties().getProperty(name) == value, name
+with open('probe.json', 'w') as file:
+    json.dump([seconds, cpu_so_far, []], file)
 """
 
 
-def measure() -> Iterator[Figure]:
-    library.build()
-    yield from _against_pigunit()
-    yield from _whole_process()
-    yield from _long_run()
-    yield from _large_results()
-    yield _plugin_cost()
+def _count() -> int:
+    return max(_KINDS, scaled(50))
 
 
-def _against_pigunit() -> Iterator[Figure]:
-    count = max(_KINDS, scaled(50))
-    triples, scripts = scratch(), scratch()
-    harness_suite.write_triples(triples, count)
-    harness_suite.write_scripts(scripts, count)
+def _java(*more_class_path: Path) -> list[str]:
     launcher = Launcher()
-    class_path = os.pathsep.join(map(str, [*jars.fetch("pigunit"), *launcher.class_path()]))
-    Command(
-        [*launcher.java_command(), "-cp", class_path, "org.python.util.jython", "-c", _PIGUNIT], scripts
-    )()
-    peer = json.loads((scripts / "seconds.json").read_text())
-    as_triples, by_fixture = _probe(triples)[0], _probe(scripts)[0]
-    for title, ours, target, aim in (
-        (f"median of {count} tests, as triples", as_triples, 10, 20),
-        (f"median of {count} tests, through the `pig` fixture", by_fixture, 10, 20),
-        (
-            f"median of the first {_KINDS} of those triples, in a JVM still cold",
-            as_triples[:_KINDS],
-            None,
-            None,
-        ),
-    ):
-        medians = [statistics.median(seconds) * 1000 for seconds in (ours, peer[: len(ours)])]
-        yield Figure(title, medians[0], medians[1], "PigUnit 0.17.0 in one JVM", target, aim, unit="ms")
+    class_path = os.pathsep.join(map(str, [*more_class_path, *launcher.class_path()]))
+    return [*launcher.java_command(), "-cp", class_path]
 
 
-def _whole_process() -> Iterator[Figure]:
-    count = max(2, scaled(50))
-    project = scratch()
-    triples = harness_suite.write_triples(project, count)
-    stock = [_stock_pig(triple) for triple in triples]
-    native = Command([*_PIGKIT, "test"], project)
-    in_docker = Command([*_PIGKIT, "test", "--docker"], project)
-    has_docker = (
-        shutil.which("docker") and not subprocess.run(["docker", "info"], capture_output=True).returncode
+@cache
+def _our_suites() -> tuple[Suite, Suite]:
+    triples, scripts = scratch(), scratch()
+    harness_suite.write_triples(triples, _count())
+    harness_suite.write_scripts(scripts, _count())
+    return probe(triples), probe(scripts)
+
+
+def against_pigunit(name: str, properties: dict[str, str], **targets: float) -> Iterator[Figure]:
+    count, scripts, settings = _count(), scratch(), scratch()
+    harness_suite.write_scripts(scripts, count)
+    (settings / "pig.properties").write_text("".join(f"{key}={value}\n" for key, value in properties.items()))
+    jython = [*_java(settings, *jars.fetch("pigunit")), "org.python.util.jython"]
+    Command([*jython, "-c", _PIGUNIT, json.dumps(properties)], scripts)()
+    peer = Suite(*json.loads((scripts / "probe.json").read_text()))
+    triples, fixture = _our_suites()
+    yield per_test(f"median of {count} tests, as triples", triples, peer, name, count, **targets)
+    yield per_test(
+        f"median of {count} tests, through the `pig` fixture", fixture, peer, name, count, **targets
     )
-    if has_docker:
-        Command([*_PIGKIT, "test", "--docker", triples[0]], project)()  # building the image is not timed
-    timings = race(native, *([in_docker] if has_docker else []), repeats=3, check=None)
-    title = f"{count} triples as a whole process"
-    yield Figure(title, timings[0].seconds, sum(stock), "`pig -x local` for each", 15, 25)
-    if has_docker:
-        yield Figure(
-            f"{title}, in Docker", timings[1].seconds, timings[0].seconds, "native", 1 / 1.3, 1 / 1.1
-        )
-    else:
-        print("Docker is not running, so its figure is left out.", file=sys.stderr)
-    (cold,) = race(Command([*_PIGKIT, "test", triples[1]], project), check=None)
-    yield Figure("one triple with a UDF, from a cold start", cold.seconds, stock[1], "`pig -x local`")
+    cold = f"median of the first {_KINDS} of those triples, in a JVM still cold"
+    yield per_test(cold, triples, peer, name, _KINDS)
 
 
-def _stock_pig(triple: Path) -> float:
+@cache
+def _triples() -> list[Path]:
+    return harness_suite.write_triples(scratch(), _count())
+
+
+def _passed(_ours: Timing, _peer: Timing) -> str:
+    return "all, by each test"
+
+
+@cache
+def _stock_pig(triple: Path) -> Timing:
     output = scratch() / "output"
     params = ["-p", f"INPUT={triple / 'input'}", "-p", f"OUTPUT={output}"]
-    launcher = Launcher()
-    class_path = os.pathsep.join(map(str, launcher.class_path()))
-    pig = [*launcher.java_command(), "-cp", class_path, "org.apache.pig.Main", "-x", "local"]
-    timing = Command([*pig, *params, triple / "script.pig"], triple.parent)()
+    timing = Command([*_java(), PIG_MAIN, "-x", "local", *params, triple / "script.pig"], triple.parent)()
     stored = sorted(line for part in output.glob("part-*") for line in part.read_text().splitlines())
     assert stored == sorted((triple / "output").read_text().splitlines())
-    return timing.seconds
+    return timing
 
 
-def _long_run() -> Iterator[Figure]:
+def whole_process() -> Iterator[Figure]:
+    triples = _triples()
+
+    def stock_pig_for_each() -> Timing:
+        runs, times = [_stock_pig(triple) for triple in triples[:_KINDS]], len(triples) / _KINDS
+        seconds, cpu = sum(run.seconds for run in runs), sum(run.cpu_seconds for run in runs)
+        return Timing(seconds * times, cpu * times, 0, runs[0].output)
+
+    yield compare(
+        f"{len(triples)} triples as a whole process",
+        Command([*PIGKIT, "test"], triples[0].parent),
+        stock_pig_for_each,
+        "`pig -x local` for each",
+        check=_passed,
+        target=15,
+        aim=25,
+        note=f"the peer runs once for each of the {_KINDS} kinds, and its time is multiplied",
+    )
+    one = Command([*PIGKIT, "test", triples[1]], triples[1].parent)
+    title = "one triple with a UDF, from a cold start"
+    yield compare(title, one, partial(_stock_pig, triples[1]), "`pig -x local`", check=_passed)
+
+
+def docker() -> Iterator[Figure]:
+    image.ensure()
+    triples = _triples()
+    project = triples[0].parent
+    Command([*PIGKIT, "test", "--docker", *triples[:4]], project)()  # so that its class archive is there
+    ours, peer = (
+        Command([*PIGKIT, "test", *flags], project, whole_machine=True) for flags in (["--docker"], [])
+    )
+    title = f"{len(triples)} triples as a whole process, in Docker"
+    yield compare(title, ours, peer, "native", check=_passed, target=1 / 1.3, aim=1 / 1.1)
+
+
+def long_run() -> Iterator[Figure]:
     count = max(3 * _KINDS, scaled(500))
     project, tenth = scratch(), count // 10
     harness_suite.write_triples(project, count)
-    seconds, megabytes = _probe(project)
-    last, second = slice(-tenth, None), slice(tenth, 2 * tenth)
+    suite = probe(project)
+    last, second = slice(count - tenth, count), slice(tenth, 2 * tenth)
     title, peer = f"the last {tenth} of {count} triples", f"the second {tenth}"
-    yield Figure(f"{title}: time", sum(seconds[last]), sum(seconds[second]), peer, 1 / 1.2, 1)
-    yield Figure(
-        f"{title}: memory", max(megabytes[last]), max(megabytes[second]), peer, 1 / 1.2, 1, unit="MB"
-    )
+    cpu = [suite.cpu_seconds(each.start, each.stop) for each in (last, second)]
+    seconds = sum(suite.seconds[last]), sum(suite.seconds[second])
+    yield Figure(f"{title}: time", *seconds, peer, 1 / 1.2, 1, cpu=cpu[0], peer_cpu=cpu[1])
+    megabytes = max(suite.megabytes[last]), max(suite.megabytes[second])
+    yield Figure(f"{title}: memory", *megabytes, peer, 1 / 1.2, 1, unit="MB")
 
 
-def _large_results() -> Iterator[Figure]:
+def large_results() -> Iterator[Figure]:
     count, chance = scaled(100_000), random.Random(1)
     rows = [(number, f"name {chance.randrange(count)}", chance.random()) for number in range(count)]
     off = [(number, name, value + (number % 2)) for number, name, value in reversed(rows)]
@@ -148,21 +154,26 @@ def _large_results() -> Iterator[Figure]:
         ("with `--update`", off, ["--update"], 0),
     ):
         (project / "expected" / "rows.tsv").write_text("\n".join(harness_suite.lines(expected)))
-        timing = Command([*_PIGKIT, "test", *flags], project, exit_status=status)()
-        yield Figure(f"a triple of {count:,} rows {title}, from a cold start", timing.seconds)
+        run = Command([*PIGKIT, "test", *flags], project, exit_status=status)
+        yield timed(f"a triple of {count:,} rows {title}, from a cold start", run)
 
 
-def _plugin_cost() -> Figure:
+def plugin_cost() -> Iterator[Figure]:
     project = scratch()
     (project / "test_plain.py").write_text("".join(f"def test_{n}(): assert {n} < 100\n" for n in range(100)))
     pytest = [sys.executable, "-m", "pytest", "-q"]
-    without = Command([*pytest, "-p", "no:pigkit"], project)
-    ours, peer = race(Command(pytest, project), without, repeats=5, check=None)
-    return Figure("100 tests that use no Pig", ours.seconds, peer.seconds, "pytest without the plugin")
+    ours, peer = Command(pytest, project), Command([*pytest, "-p", "no:pigkit"], project)
+    yield compare(
+        "100 tests that use no Pig", ours, peer, "pytest without the plugin", check=_passed, rounds=5
+    )
 
 
-def _probe(project: Path) -> tuple[list[float], list[float]]:
-    (project / "conftest.py").write_text(_PROBE)
-    Command([sys.executable, "-m", "pytest", "-q"], project)()
-    seconds, megabytes = json.loads((project / "probe.json").read_text())
-    return seconds, megabytes
+CASES: dict[str, Case] = {
+    "pigunit": partial(against_pigunit, "PigUnit 0.17.0 in one JVM", {}, target=10, aim=20),
+    "pigunit_tuned": partial(against_pigunit, "PigUnit with its polling and sort buffer tuned", _TUNED),
+    "whole_process": whole_process,
+    "docker": docker,
+    "long_run": long_run,
+    "large_results": large_results,
+    "plugin": plugin_cost,
+}

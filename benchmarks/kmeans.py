@@ -1,74 +1,90 @@
 """k-means"""
 
-import functools
+import ast
 import random
 import shutil
-import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from benchmarks import Command, Figure, PigJob, compare, generated, scaled, scratch
+from benchmarks import (
+    PIGKIT,
+    Case,
+    Command,
+    Figure,
+    PigJob,
+    compare,
+    generated,
+    jar_of,
+    scaled,
+    scratch,
+    timed,
+)
 from pigkit.library.clustering.points import encode
-from pigunit_py.runtime import compiler, library
+from pigunit_py.runtime import library
 
 BINARY = "org.apache.pig.impl.io.InterStorage()"
 
-# The job of one round in scripts/kmeans.py, and the same sums from a Java function and built-ins.
-OURS = """
-REGISTER '$PIGKIT/pigkit.jar';
-DEFINE cluster_totals org.pigkit.Aggregate('pigkit/library/clustering/functions.py', 'cluster_totals',
-    'centres={centres}');
-points = LOAD '$INPUT' USING {binary} AS (id:chararray, point:());
-totals = FOREACH (GROUP points ALL) GENERATE FLATTEN(cluster_totals(points.point));
+# Follows the round of scripts/kmeans.py, and stores its totals as the Java job does.
+STORE_TOTALS = """
 clusters = FOREACH totals GENERATE FLATTEN(clusters) AS (size, total);
 rows = FOREACH clusters GENERATE size, FLATTEN(total);
 STORE rows INTO '$OUTPUT';
 """
 JAVA = """
 REGISTER '$JAR';
-DEFINE nearest NearestCentre('{centres}');
-points = LOAD '$INPUT' USING {binary} AS (id:chararray, point:({columns}));
+DEFINE nearest NearestCentre('$centres');
+points = LOAD '$kept' USING {binary} AS (id:chararray, point:({columns}));
 assigned = FOREACH points GENERATE nearest(point) AS cluster, FLATTEN(point);
 rows = FOREACH (GROUP assigned BY cluster) GENERATE COUNT(assigned), {sums};
 STORE rows INTO '$OUTPUT';
 """
 
 
-def measure() -> Iterator[Figure]:
-    classes = compiler.classes([Path(__file__).parent / "java" / "NearestCentre.java"])
-    jar = scratch() / "peer.jar"
-    shutil.move(shutil.make_archive(str(jar), "zip", classes), jar)
-    for count, dimensions, clusters in [(scaled(1_000_000), 4, 8), (scaled(200_000), 12, 30)]:
-        chance = random.Random(1)
-        centres = encode(tuple(chance.random() for _ in range(dimensions)) for _ in range(clusters))
-        columns = ", ".join(f"x{index}:double" for index in range(dimensions))
-        sums = ", ".join(f"SUM(assigned.x{index})" for index in range(dimensions))
-        points = generated(
-            f"points-{count}-{dimensions}", functools.partial(_store, count, dimensions, columns)
-        )
-        parts = {"centres": centres, "binary": BINARY, "columns": columns, "sums": sums}
-        yield compare(
-            f"A round: {count:,} points of {dimensions} dimensions, {clusters} centres",
-            PigJob(OURS.format(**parts), {"INPUT": points}),
-            PigJob(JAVA.format(**parts), {"INPUT": points, "JAR": jar}),
-            "a Java UDF with `SUM`",
-            target=1 / 1.4,
-            aim=1,
-        )
+def _shipped_round() -> str:
+    """The Pig Latin that scripts/kmeans.py runs for a round. Its files import Java, so they are only read."""
+    jobs = "pigkit/library/clustering/jobs.py"
+    return _constant(jobs, "_START") + _constant(jobs, "_LOAD") + _constant("scripts/kmeans.py", "ROUND")
 
+
+def _constant(file: str, name: str) -> str:
+    for statement in ast.parse((Path(__file__).parents[1] / file).read_bytes()).body:
+        if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == name:
+            return str(ast.literal_eval(statement.value))
+    raise LookupError(f"{file} no longer defines {name}.")
+
+
+def one_round(count: int, dimensions: int, clusters: int, target: float, aim: float) -> Iterator[Figure]:
+    count, chance = max(scaled(count), 50 * clusters), random.Random(1)  # the Java job omits an empty cluster
+    centres = encode(tuple(chance.random() for _ in range(dimensions)) for _ in range(clusters))
+    columns = ", ".join(f"x{index}:double" for index in range(dimensions))
+    sums = ", ".join(f"SUM(assigned.x{index})" for index in range(dimensions))
+    points = generated(f"points-{count}-{dimensions}", partial(_store, count, dimensions, columns))
+    params = {"kept": points, "centres": centres}
+    java = JAVA.format(binary=BINARY, columns=columns, sums=sums)
+    yield compare(
+        f"A round: {count:,} points of {dimensions} dimensions, {clusters} centres",
+        PigJob(_shipped_round() + STORE_TOTALS, params),
+        PigJob(java, {**params, "JAR": jar_of("NearestCentre")}),
+        "a Java UDF with `SUM`",
+        target=target,
+        aim=aim,
+    )
+
+
+def whole_job() -> Iterator[Figure]:
     count = scaled(100_000)
-    job = [sys.executable, "-m", "pigunit_py", "run", str(library.DATA / "scripts" / "kmeans.py")]
+    job = [*PIGKIT, "run", str(library.build() / "scripts" / "kmeans.py")]
     job += ["-p", f"INPUT={_text(count, 4)}", "-p", f"OUTPUT={scratch()}/out", "-p", "K=8"]
     job += ["-p", "ROUNDS=10", "-p", "TOLERANCE=0"]
-    yield Figure(f"`pigkit run kmeans`: 10 rounds on {count:,} points", Command(job)().seconds)
+    yield timed(f"`pigkit run kmeans`: 10 rounds on {count:,} points", Command(job))
 
 
 def _text(count: int, dimensions: int) -> Path:
     def write(path: Path) -> None:
-        chance = random.Random(0)
+        draw, line = random.Random(0).random, "%d" + "\t%.6f" * dimensions + "\n"
         with path.open("w") as file:
-            for index in range(count):
-                print(index, *(f"{chance.random():.6f}" for _ in range(dimensions)), sep="\t", file=file)
+            file.writelines(line % (index, *[draw() for _ in range(dimensions)]) for index in range(count))
 
     return generated(f"points-{count}-{dimensions}.tsv", write)
 
@@ -81,3 +97,10 @@ def _store(count: int, dimensions: int, columns: str, path: Path) -> None:
         STORE points INTO '$OUTPUT' USING {BINARY};
     """
     shutil.move(PigJob(script, {"INPUT": _text(count, dimensions)})().output, path)
+
+
+CASES: dict[str, Case] = {
+    "round_4_dimensions": partial(one_round, 1_000_000, 4, 8, target=1 / 1.4, aim=1),
+    "round_12_dimensions": partial(one_round, 200_000, 12, 30, target=1, aim=2),
+    "whole_job": whole_job,
+}

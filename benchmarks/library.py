@@ -1,88 +1,85 @@
-"""The function library beside DataFu, Piggybank and Pig's builtins.
+"""The function library beside DataFu, Piggybank and Pig's builtins."""
 
-PIGKIT_BENCHMARK_ONLY is a regular expression that picks functions by name.
-"""
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-import functools
-import itertools
-import os
-import re
-import shutil
-import statistics
-from collections.abc import Iterator
-from pathlib import Path
-
-from benchmarks import Figure, PigJob, Timing, generated, same_rows, scaled, scratch
-from benchmarks.library_cases import CASES, INPUTS, Case
+from benchmarks import Case, Figure, PigJob, compare, median_of, scaled, shared
+from benchmarks.library_cases import BAG_SIZE, FUNCTIONS, TABLES, Function
 from pigunit_py.runtime import jars
 
-_COMPARED_ROWS = 1000
+PER_ROW, AGGREGATES, BAGS = "Per-row functions", "Aggregates", "Bag functions"
+_GROUPS = {"eval": PER_ROW, "filters": PER_ROW, "algebraic": AGGREGATES, "bags": BAGS}
+_WAYS = {"python3": "`USING python3`", "adapter": "Jython adapter", "jython": "`USING jython`"}
+# For the median by the fastest way: the target and the aim.
+_TARGETS = {PER_ROW: (1 / 1.25, 1), AGGREGATES: (1 / 1.4, 1), BAGS: (1 / 1.4, 1)}
 
 
-def measure() -> Iterator[Figure]:
-    rows = scaled(3_000_000)
-    chosen = [case for case in CASES if re.search(os.environ.get("PIGKIT_BENCHMARK_ONLY", ""), case.name)]
-    ratios, registered = [], []
-    for case in chosen:
-        ours, peer = _beside_peer(case, _through_adapter(case), rows)
-        ratios.append(ours / peer)
-        yield Figure(f"`{case.name}`, {rows:,} rows", ours, peer, case.peer_name)
-        if case.file != "algebraic":  # under USING jython, an aggregate takes the whole bag
-            ours, peer = _beside_peer(case, _registered(case), rows)
-            registered.append((ours / peer, ours, peer, case.name, case.peer_name))
-    summary = f"the median of these {len(ratios)} functions, scaled to a peer of 1 s"
-    yield Figure(summary, statistics.median(ratios), 1, "Java", target=1 / 1.4, aim=1)
-    if registered:
-        summary = (
-            f"under `USING jython`, the median of the {len(registered)} that are no aggregates, likewise"
-        )
-        yield Figure(summary, statistics.median(each[0] for each in registered), 1, "Java", aim=1)
-        for _, ours, peer, name, peer_name in sorted(registered, reverse=True)[:3]:
-            yield Figure(f"under `USING jython`, among the three slowest: `{name}`", ours, peer, peer_name)
+def beside_peer(function: Function, way: str) -> Iterator[Figure]:
+    rows, table = scaled(3_000_000), TABLES[function.table]
+
+    def job(definition: str, expression: str) -> PigJob:
+        script = f"""{definition}
+            rows = LOAD '$INPUT' AS ({table.schema});
+            result = {function.statement(expression)};
+            STORE result INTO '$OUTPUT';"""
+        return PigJob(script, {"INPUT": table.file(rows)})
+
+    group, measure = _GROUPS[function.file], f"`{function.name}`, {rows:,} rows"
+    earlier = {
+        "adapter": measure,
+        "jython": f"under `USING jython`, among the three slowest: `{function.name}`",
+    }
+    yield compare(
+        measure,
+        job(_our_definition(function, way), function.ours),
+        shared(job(_peer_definition(function), function.peer)),
+        function.peer_name,
+        check=function.check,
+        group=group,
+        way=_WAYS[way],
+        note=f"in bags: {rows // BAG_SIZE:,} calls" if group == BAGS else "",
+        formerly=earlier.get(way, ""),
+    )
 
 
-def _beside_peer(case: Case, definition: str, rows: int) -> tuple[float, float]:
-    ours = _run(definition, case.input, case.statement(case.ours), rows)
-    peer = _run(_peer_definition(case), case.input, case.statement(case.peer), rows)
-    if case.same:
-        same_rows(ours, peer)
-    elif not (ours.rows() and peer.rows()):
-        raise AssertionError(f"{case.name} or its peer stored nothing.")
-    return ours.seconds, peer.seconds
+def _ways(function: Function) -> list[str]:
+    """Under USING jython an aggregate takes the whole bag, which the topic `functions` times."""
+    left_out = {"python3": function.needs_jython, "jython": function.file == "algebraic"}
+    return [way for way in _WAYS if not left_out.get(way)]
 
 
-def _through_adapter(case: Case) -> str:
-    adapter = "Aggregate" if case.file == "algebraic" else "Udf"
-    arguments = ", ".join(f"'{each}'" for each in (f"$PIGKIT/udfs/{case.file}.py", case.name, *case.options))
+def _our_definition(function: Function, way: str) -> str:
+    file = f"$PIGKIT/udfs/{function.file}.py"
+    if way != "adapter":
+        return f"REGISTER '{file}' USING {way} AS library; DEFINE ours library.{function.name};"
+    adapter = "Aggregate" if function.file == "algebraic" else "Udf"
+    arguments = ", ".join(f"'{each}'" for each in (file, function.name, *function.options))
     return f"REGISTER '$PIGKIT/pigkit.jar'; DEFINE ours org.pigkit.{adapter}({arguments});"
 
 
-def _registered(case: Case) -> str:
-    return f"REGISTER '$PIGKIT/udfs/{case.file}.py' USING jython AS library; DEFINE ours library.{case.name};"
+def _peer_definition(function: Function) -> str:
+    needed = [
+        jar for name in ("datafu", "piggybank") if name in function.peer_class for jar in jars.fetch(name)
+    ]
+    registers = "".join(f"REGISTER '{jar}';" for jar in needed)
+    return f"{registers} DEFINE peer {function.peer_class};" if function.peer_class else ""
 
 
-def _peer_definition(case: Case) -> str:
-    needed = (
-        "datafu" if "datafu" in case.peer_class else "piggybank" if "piggybank" in case.peer_class else ""
-    )
-    registers = "".join(f"REGISTER '{jar}';" for jar in jars.fetch(needed)) if needed else ""
-    return f"{registers} DEFINE peer {case.peer_class};" if case.peer_class else ""
+def summary(figures: Sequence[Figure]) -> Iterator[Figure]:
+    for group, (target, aim) in _TARGETS.items():
+        slowest_first = sorted(
+            (each for each in figures if each.group == group), key=lambda each: each.advantage or 0
+        )
+        if fastest := list({each.measure: each for each in slowest_first}.values()):
+            measure = f"{group}: the median of {len(fastest)}, each by its fastest way"
+            yield median_of(measure, fastest, "Java", target=target, aim=aim)
+        for way in _WAYS.values():
+            if some := [each for each in slowest_first if each.way == way]:
+                yield median_of(f"{group}: the median of {len(some)}, {way}", some, "Java")
 
 
-@functools.cache  # some functions share a peer
-def _run(definition: str, input_name: str, statement: str, rows: int) -> Timing:
-    """One whole job. Only the head of its output is kept."""
-    source = INPUTS[input_name]
-
-    def write(path: Path) -> None:
-        with path.open("w", encoding="utf-8") as file:
-            file.writelines(source.lines(rows))
-
-    script = f"{definition}\nrows = LOAD '$INPUT' AS ({source.schema});\nresult = {statement};\n"
-    data = generated(f"library-1-{input_name}-{rows}.tsv", write)
-    timing = PigJob(script + "STORE result INTO '$OUTPUT';", {"INPUT": data})()
-    head = scratch() / "head"
-    with min(timing.output.glob("part-*")).open("rb") as part:
-        head.write_bytes(b"".join(itertools.islice(part, _COMPARED_ROWS)))
-    shutil.rmtree(timing.output)
-    return Timing(timing.seconds, timing.cpu_seconds, timing.peak_mb, head)
+CASES: dict[str, Case] = {
+    f"{function.name}/{way}": partial(beside_peer, function, way)
+    for function in FUNCTIONS
+    for way in _ways(function)
+}

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from email.utils import format_datetime
 from pathlib import Path
 
-from benchmarks import Figure, PigJob, Timing, compare, generated, race, scaled
+from benchmarks import Case, Figure, PigJob, Timing, compare, generated, scaled
 from benchmarks.weather import EVERY_COLUMN, loading
 
 SCRIPT = Path(__file__).parents[1] / "scripts" / "dedupe_mail.pig"
@@ -64,12 +64,13 @@ def mbox(count: int) -> Path:
     return generated(f"mail-{count}.mbox", write)
 
 
-def measure() -> Iterator[Figure]:
+def deduplicate() -> Iterator[Figure]:
     count = scaled(20_000)
 
-    def one_of_each(ours: Timing, _: Timing) -> None:
-        if len(ours.rows()) != count - count // CROSS_POSTED:
-            raise AssertionError(f"{len(ours.rows())} of {count} messages were kept")
+    def one_of_each(ours: Timing, _: Timing) -> str:
+        kept = len(ours.text().splitlines())
+        assert kept == count - count // CROSS_POSTED, f"{kept} of {count} messages were kept."
+        return "no: the peer stores nothing. The messages that we kept are counted"
 
     params = {"INPUT": newsgroups(count)}
     ours, peer = PigJob(SCRIPT, params), PigJob(READ_LINES, params)
@@ -78,12 +79,18 @@ def measure() -> Iterator[Figure]:
         title, ours, peer, "`TextLoader` only reading them", target=1 / 1.5, aim=1, check=one_of_each
     )
 
+
+def large_mbox() -> Iterator[Figure]:
     count = scaled(100_000)
-    jobs = (
-        loading("mail", mbox(size), EVERY_COLUMN, java_options=["-Xmx128m"]) for size in (count // 10, count)
+    small, large = (
+        loading("mail", mbox(size), EVERY_COLUMN, java_options=["-Xmx128m"])()
+        for size in (count // 10, count)
     )
-    small, large = race(*jobs, repeats=1, check=None)
-    yield Figure(f"All columns of an mbox of {count:,} messages, 30% of them multipart", large.seconds)
+    title = f"All columns of an mbox of {count:,} messages, 30% of them multipart"
+    yield Figure(title, large.seconds, cpu=large.cpu_seconds)
     yield Figure(
         "Its peak memory, in a 128 MB heap", large.peak_mb, small.peak_mb, "a tenth of it", unit="MB"
     )
+
+
+CASES: dict[str, Case] = {"deduplicate": deduplicate, "mbox": large_mbox}

@@ -1,15 +1,17 @@
 """Loaders and storers in Python, beside STREAM and Pig's own in Java."""
 
 import csv
+import io
 import json
+import operator
 import random
 import sys
-from collections.abc import Callable, Iterator
-from itertools import zip_longest
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks import Figure, PigJob, Timing, compare, generated, race, scaled, scratch
+from benchmarks import Case, Check, Figure, PigJob, compare, generated, normalised, scaled, scratch, shared
 from pigunit_py.runtime import jars
 
 COLUMNS = ["id", "name", "city", "note", "quantity", "price"]
@@ -40,11 +42,16 @@ def orders(count: int) -> Iterator[tuple[Any, ...]]:
         "".join(chance.choices("abcdefghijklmnopqrstuvwxyz", k=chance.randint(3, 9))) for _ in range(5000)
     ]
     cities = ["Zürich", "São Paulo", "Washington, D.C.", *map(str.title, words[:50])]
-    for number in range(count):
-        note = " ".join(chance.choices(words, k=4)) + (' "urgent"' if chance.random() < 0.02 else "")
-        name = " ".join(chance.choices(words, k=2)).title()
-        quantity = chance.randrange(1, 500) if chance.random() < 0.95 else None
-        yield number, name, chance.choice(cities), note, quantity, chance.randrange(100_000) / 100
+    notes = map(" ".join, zip(*(chance.choices(words, k=count) for _ in range(4))))
+    names = map(" ".join, zip(*(chance.choices(words, k=count) for _ in range(2))))
+    return zip(
+        range(count),
+        map(str.title, names),
+        chance.choices(cities, k=count),
+        map(operator.add, notes, chance.choices(["", ' "urgent"'], [98, 2], k=count)),
+        chance.choices([*range(1, 500), *[None] * 26], k=count),
+        [cents / 100 for cents in chance.choices(range(100_000), k=count)],
+    )
 
 
 def orders_file(count: int, suffix: str) -> Path:
@@ -60,7 +67,7 @@ def orders_file(count: int, suffix: str) -> Path:
                     file, "excel-tab", lineterminator="\n", quotechar=None, quoting=csv.QUOTE_NONE
                 ).writerows(orders(count))
 
-    return generated(f"orders-{count}.{suffix}", write)
+    return generated(f"orders-2-{count}.{suffix}", write)
 
 
 def job(script: str, data: Path, **settings: Any) -> PigJob:
@@ -70,7 +77,8 @@ def job(script: str, data: Path, **settings: Any) -> PigJob:
     return PigJob(register + script, {"INPUT": data}, **settings)
 
 
-def against_stream(count: int) -> Figure:
+def against_stream() -> Iterator[Figure]:
+    count = scaled(1_000_000)
     folder, data = scratch(), orders_file(count, "tsv")
     (folder / "plain.py").write_text(PLAIN_LOADER)
     ours = "orders = LOAD '$INPUT' USING org.pigkit.Loader('plain.py');"
@@ -80,61 +88,61 @@ def against_stream(count: int) -> Figure:
     rest = "some = FILTER orders BY id % 1000 == 0; STORE some INTO '$OUTPUT';"
     contenders = job(ours + rest, data, cwd=folder), job(peer + rest, data, cwd=folder)
     measure = f"A row-by-row loader, {count:,} records"
-    return compare(measure, *contenders, "the same file under `STREAM`", target=8, aim=12, repeats=1)
+    yield compare(measure, *contenders, "the same file under `STREAM`", target=8, aim=12)
 
 
-def loading(function: str, data: Path, **settings: Any) -> PigJob:
-    clause = "" if function.startswith("Json") else f"AS ({SCHEMA})"
-    return job(f"orders = LOAD '$INPUT' USING {function} {clause};{SUMMARY}", data, **settings)
+def load(name: str, suffix: str, file: str, peer: str, target: float, aim: float) -> Iterator[Figure]:
+    def loading(function: str, rows: int, **settings: Any) -> PigJob:
+        clause = "" if function.startswith("Json") else f"AS ({SCHEMA})"
+        script = f"orders = LOAD '$INPUT' USING {function} {clause};{SUMMARY}"
+        return job(script, orders_file(rows, suffix), **settings)
+
+    count, ours = scaled(2_000_000), f"org.pigkit.Loader('loaders/{file}.py')"
+    contenders = loading(ours, count), loading(peer, count)
+    yield compare(f"Loading {count:,} rows of {name}", *contenders, _short(peer), target=target, aim=aim)
+    small, large = (loading(ours, rows, java_options=["-Xmx128m"])() for rows in (count // 10, count))
+    title = f"Peak memory for {count:,} rows of {name}, in a 128 MB heap"
+    yield Figure(title, large.peak_mb, small.peak_mb, "a tenth of the rows", unit="MB")
 
 
-def storing(function: str, data: Path) -> PigJob:
-    return job(f"orders = LOAD '$INPUT' AS ({SCHEMA}); STORE orders INTO '$OUTPUT' USING {function};", data)
-
-
-def same_records(read: Callable[[Any], Iterator[Any]]) -> Callable[[Timing, Timing], None]:
-    def records(timing: Timing) -> Iterator[Any]:
-        for part in sorted(timing.output.glob("part-*")):
-            with part.open(encoding="utf-8-sig", newline="") as file:
-                yield from (record for record in read(file) if record != COLUMNS)
-
-    def check(ours: Timing, peer: Timing) -> None:
-        if any(mine != theirs for mine, theirs in zip_longest(records(ours), records(peer))):
-            raise AssertionError("the two storers wrote different records")
-
-    return check
-
-
-def measure() -> Iterator[Figure]:
-    yield against_stream(scaled(1_000_000))
-
-    count = scaled(2_000_000)
-    for name, suffix, file, peer in [
-        ("CSV", "csv", "csv_file", EXCEL.format("SKIP_INPUT_HEADER")),
-        ("JSON Lines", "jsonl", "jsonl", f"JsonLoader('{SCHEMA}')"),
-    ]:
-        ours, data = f"org.pigkit.Loader('loaders/{file}.py')", orders_file(count, suffix)
-        contenders = loading(ours, data), loading(peer, data)
-        yield compare(f"Loading {count:,} rows of {name}", *contenders, _short(peer), target=1 / 1.3, aim=1)
-        sizes = orders_file(count // 10, suffix), data
-        small, large = race(
-            *(loading(ours, each, java_options=["-Xmx128m"]) for each in sizes), repeats=1, check=None
-        )
-        title = f"Peak memory for {count:,} rows of {name}, in a 128 MB heap"
-        yield Figure(title, large.peak_mb, small.peak_mb, "a tenth of the rows", unit="MB")
+def store(name: str, file: str, peer: str, check: Check) -> Iterator[Figure]:
+    def storing(function: str) -> PigJob:
+        script = f"orders = LOAD '$INPUT' AS ({SCHEMA}); STORE orders INTO '$OUTPUT' USING {function};"
+        return job(script, orders_file(count, "tsv"))
 
     count = scaled(1_000_000)
-    data = orders_file(count, "tsv")
-    storers: list[tuple[str, str, str, Callable[[Any], Iterator[Any]]]] = [
-        ("CSV", "csv_file", EXCEL.format("WRITE_OUTPUT_HEADER"), csv.reader),
-        ("a spreadsheet", "spreadsheet", EXCEL.format("WRITE_OUTPUT_HEADER"), csv.reader),
-        ("JSON Lines", "jsonl", "JsonStorage()", lambda file: map(json.loads, file)),
-    ]
-    for name, file, peer, read in storers:
-        contenders = storing(f"org.pigkit.Storer('loaders/{file}.py')", data), storing(peer, data)
-        title = f"Storing {count:,} rows as {name}"
-        yield compare(title, *contenders, _short(peer), target=1 / 1.3, aim=1, check=same_records(read))
+    contenders = storing(f"org.pigkit.Storer('loaders/{file}.py')"), shared(storing(peer))
+    title = f"Storing {count:,} rows as {name}"
+    yield compare(title, *contenders, _short(peer), target=1 / 1.3, aim=1, check=check)
 
 
 def _short(function: str) -> str:
     return f"`{function.partition('(')[0].rpartition('.')[2]}`"
+
+
+def _csv_records(text: bytes) -> bytes:
+    """Each part file may start with a byte order mark and a header."""
+    records = csv.reader(io.StringIO(text.decode().replace("\ufeff", ""), newline=""))
+    return "\n".join("\t".join(cells) for cells in records if cells != COLUMNS).encode()
+
+
+def _json_records(text: bytes) -> bytes:
+    return "\n".join(map(repr, json.loads(b"[%b]" % b",".join(text.splitlines())))).encode()
+
+
+_SAME_CSV = normalised("as Python's `csv` reads them", _csv_records, _csv_records)
+_SAME_JSON = normalised("as Python's `json` reads them", _json_records, _json_records)
+_EXCEL_STORER = EXCEL.format("WRITE_OUTPUT_HEADER")
+
+CASES: dict[str, Case] = {
+    "stream": against_stream,
+    "load_csv": partial(
+        load, "CSV", "csv", "csv_file", EXCEL.format("SKIP_INPUT_HEADER"), target=1 / 1.3, aim=1
+    ),
+    "load_json": partial(
+        load, "JSON Lines", "jsonl", "jsonl", f"JsonLoader('{SCHEMA}')", target=1 / 1.3, aim=1
+    ),
+    "store_csv": partial(store, "CSV", "csv_file", _EXCEL_STORER, _SAME_CSV),
+    "store_spreadsheet": partial(store, "a spreadsheet", "spreadsheet", _EXCEL_STORER, _SAME_CSV),
+    "store_json": partial(store, "JSON Lines", "jsonl", "JsonStorage()", _SAME_JSON),
+}

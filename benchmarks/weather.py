@@ -2,14 +2,18 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks import Command, Figure, PigJob, Timing, compare, race, scaled
-from benchmarks.weather_data import archive
+from benchmarks import Case, Command, Figure, PigJob, Timing, compare, is_trial, scaled, timed
+from benchmarks.weather_data import CSV_COLUMNS, archive
 from pigunit_py.runtime import jars
 
 FIXED_WIDTH = "org.apache.pig.piggybank.storage.FixedWidthLoader"
+EXCEL = "org.apache.pig.piggybank.storage.CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX')"
+ISO_TIME = r"yyyy-MM-dd\'T\'HH:mm:ss"
+CSV_STATION = "CONCAT(SUBSTRING(STATION, 0, 6), '-', SUBSTRING(STATION, 6, 11))"
 # Both jobs clean three columns of every record, then keep the hottest few.
 HOTTEST = "hot = FILTER clean BY temperature_c > {}; STORE hot INTO '$OUTPUT';"
 PIGGYBANK = {
@@ -25,6 +29,21 @@ PIGGYBANK = {
             'usaf:chararray, wban:chararray, day:chararray, fahrenheit:double');
         days = FILTER raw BY usaf != 'STN---';
         clean = FOREACH days GENERATE CONCAT(usaf, '-', wban), ToDate(day, 'yyyyMMdd', 'UTC'),
+            (fahrenheit == 9999.9 ? (double) null : (fahrenheit - 32) * 5 / 9) AS temperature_c;
+    """,
+    "isd_csv": f"""
+        raw = LOAD '$INPUT' USING {EXCEL} AS ({", ".join(CSV_COLUMNS["isd_csv"])});
+        reports = FOREACH (FILTER raw BY STATION != 'STATION') GENERATE STATION, DATE,
+            (int) SUBSTRING(TMP, 0, 5) AS tenths, SUBSTRING(TMP, 6, 7) AS quality;
+        clean = FOREACH reports GENERATE {CSV_STATION}, ToDate(DATE, '{ISO_TIME}', 'UTC'),
+            (tenths == 9999 OR quality IN ('2', '3', '6', '7') ? (double) null : tenths / 10.0)
+                AS temperature_c;
+    """,
+    "gsod_csv": f"""
+        raw = LOAD '$INPUT' USING {EXCEL} AS ({", ".join(CSV_COLUMNS["gsod_csv"])});
+        days = FOREACH (FILTER raw BY STATION != 'STATION') GENERATE STATION, DATE,
+            (double) TEMP AS fahrenheit;
+        clean = FOREACH days GENERATE {CSV_STATION}, ToDate(DATE, 'yyyy-MM-dd', 'UTC'),
             (fahrenheit == 9999.9 ? (double) null : (fahrenheit - 32) * 5 / 9) AS temperature_c;
     """,
 }
@@ -48,46 +67,56 @@ def loading(loader: str, data: Path, rest: str, **settings: Any) -> PigJob:
     return PigJob(f"REGISTER '$PIGKIT/pigkit.jar';\n{load}\n{rest}", {"INPUT": data}, **settings)
 
 
-def three_columns(name: str, count: int, above: float) -> Figure:
-    data, hottest = archive(name, count), HOTTEST.format(above)
-    ours = loading(name, data, f"clean = FOREACH records GENERATE station, time, temperature_c; {hottest}")
-    peer = PigJob(f"REGISTER '{jars.fetch('piggybank')[0]}'; {PIGGYBANK[name]} {hottest}", {"INPUT": data})
-    title = f"3 columns of {count:,} {name.upper()} records"
-    return compare(title, ours, peer, "`FixedWidthLoader`", target=1.4, aim=2)
+def three_columns(form: str, count: int, above: float) -> Iterator[Figure]:
+    count, loader = scaled(count), form.removesuffix("_csv")
+    data, hottest = archive(form, count), HOTTEST.format(10.05 if is_trial() else above)
+    ours = loading(loader, data, f"clean = FOREACH records GENERATE station, time, temperature_c; {hottest}")
+    peer = PigJob(f"REGISTER '{jars.fetch('piggybank')[0]}'; {PIGGYBANK[form]} {hottest}", {"INPUT": data})
+    title = f"3 columns of {count:,} {loader.upper()} records"
+    if form in CSV_COLUMNS:
+        yield compare(f"{title} in CSV", ours, peer, "`CSVExcelStorage`", target=1.3, aim=2)
+    else:
+        yield compare(title, ours, peer, "`FixedWidthLoader`", target=1.4, aim=2)
 
 
-def against_ish_parser(count: int) -> Figure:
-    def read_all(_: Timing, peer: Timing) -> None:
-        if peer.rows() != [str(count)]:
-            raise AssertionError(f"ish_parser read {peer.rows()} of {count} records")
+def against_ish_parser() -> Iterator[Figure]:
+    count = scaled(2_000_000)
+
+    def read_all(_: Timing, peer: Timing) -> str:
+        assert int(peer.text()) == count, f"ish_parser read {int(peer.text())} of {count} records."
+        return "no: the peer only counts the records that it parsed"
 
     data = archive("isd", count)
     ours, peer = loading("isd", data, EVERY_COLUMN), Command([sys.executable, "-c", ISH_PARSER, data])
     title = f"All columns of {count:,} ISD records"
-    return compare(title, ours, peer, "`ish_parser` without Pig", target=3, aim=5, repeats=1, check=read_all)
+    yield compare(title, ours, peer, "`ish_parser` without Pig", target=3, aim=5, check=read_all)
 
 
-def memory(count: int) -> Figure:
-    jobs = (
-        loading("isd", archive("isd", size), EVERY_COLUMN, java_options=["-Xmx128m"])
+def memory() -> Iterator[Figure]:
+    count = scaled(1_000_000)
+    small, large = (
+        loading("isd", archive("isd", size), EVERY_COLUMN, java_options=["-Xmx128m"])()
         for size in (count // 10, count)
     )
-    small, large = race(*jobs, repeats=1, check=None)
     title = f"Peak memory for all columns of {count:,} ISD records, in a 128 MB heap"
-    return Figure(title, large.peak_mb, small.peak_mb, "a tenth of the records", unit="MB")
+    yield Figure(title, large.peak_mb, small.peak_mb, "a tenth of the records", unit="MB")
 
 
-def measure() -> Iterator[Figure]:
-    yield three_columns("isd", scaled(4_000_000), above=41.05)
-    yield three_columns("gsod", scaled(4_000_000), above=38.05)
-    yield against_ish_parser(scaled(2_000_000))
-    yield memory(scaled(1_000_000))
-    for title, loader, form, lines in [
-        ("GSOD records", "gsod", "gsod", 1_000_000),
-        ("ISD-Lite records", "isd_lite", "isd_lite", 1_000_000),
-        ("GHCN-Daily months, of 30 values each", "ghcn", "dly", 40_000),
-        ("GHCN-Daily CSV records", "ghcn", "ghcn_csv", 1_000_000),
-        ("stations", "stations", "stations", 130_000),
-    ]:
-        timing = loading(loader, archive(form, scaled(lines)), EVERY_COLUMN)()
-        yield Figure(f"All columns of {scaled(lines):,} {title}", timing.seconds)
+def all_columns(title: str, loader: str, form: str, lines: int) -> Iterator[Figure]:
+    job = loading(loader, archive(form, scaled(lines)), EVERY_COLUMN)
+    yield timed(f"All columns of {scaled(lines):,} {title}", job)
+
+
+CASES: dict[str, Case] = {
+    "isd": partial(three_columns, "isd", 4_000_000, above=41.05),
+    "gsod": partial(three_columns, "gsod", 4_000_000, above=38.05),
+    "isd_csv": partial(three_columns, "isd_csv", 1_000_000, above=41.05),
+    "gsod_csv": partial(three_columns, "gsod_csv", 1_000_000, above=38.05),
+    "all_isd": against_ish_parser,
+    "memory": memory,
+    "all_gsod": partial(all_columns, "GSOD records", "gsod", "gsod", 1_000_000),
+    "all_isd_lite": partial(all_columns, "ISD-Lite records", "isd_lite", "isd_lite", 1_000_000),
+    "all_ghcn": partial(all_columns, "GHCN-Daily months, of 30 values each", "ghcn", "dly", 40_000),
+    "all_ghcn_csv": partial(all_columns, "GHCN-Daily CSV records", "ghcn", "ghcn_csv", 1_000_000),
+    "all_stations": partial(all_columns, "stations", "stations", "stations", 130_000),
+}

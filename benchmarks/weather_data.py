@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from functools import cache
 from itertools import count, islice
@@ -16,6 +16,58 @@ DAYS = [date(2001, 1, 1) + timedelta(days) for days in range(365)]
 # These stand for the station and the year. Nothing else in a record has them.
 USAF, YEAR = "@@@@@@", "####"
 GSOD_HEADER = b"STN--- WBAN   YEARMODA    TEMP       DEWP      SLP        STP       VISIB      WDSP\n"
+
+# Where each column of a CSV form stands in the fixed-width form, or in one of its optional groups.
+_GSOD_CELLS = {
+    "TEMP": "25-30",
+    "TEMP_ATTRIBUTES": "32-33",
+    "DEWP": "36-41",
+    "DEWP_ATTRIBUTES": "43-44",
+    "SLP": "47-52",
+    "SLP_ATTRIBUTES": "54-55",
+    "STP": "59-63",
+    "STP_ATTRIBUTES": "65-66",
+    "VISIB": "69-73",
+    "VISIB_ATTRIBUTES": "75-76",
+    "WDSP": "79-83",
+    "WDSP_ATTRIBUTES": "85-86",
+    "MXSPD": "89-93",
+    "GUST": "96-100",
+    "MAX": "103-108",
+    "MAX_ATTRIBUTES": "109",
+    "MIN": "111-116",
+    "MIN_ATTRIBUTES": "117",
+    "PRCP": "119-123",
+    "PRCP_ATTRIBUTES": "124",
+    "SNDP": "126-130",
+    "FRSHTT": "133-138",
+}
+_ISD_CELLS = {
+    "REPORT_TYPE": "42-46",
+    "CALL_SIGN": "52-56",
+    "QUALITY_CONTROL": "57-60",
+    "WND": "61-63,64,65,66-69,70",
+    "CIG": "71-75,76,77,78",
+    "VIS": "79-84,85,86,87",
+    "TMP": "88-92,93",
+    "DEW": "94-98,99",
+    "SLP": "100-104,105",
+}
+_ISD_GROUPS = {
+    "AA1": "1-2,3-6,7,8",
+    "AW1": "1-2,3",
+    "GA1": "1-2,3,4-9,10,11-12,13",
+    "GD1": "1,2-3,4,5-10,11,12",
+    "KA1": "1-3,4,5-9,10",
+    "KA2": "1-3,4,5-9,10",
+    "MA1": "1-5,6,7-11,12",
+    "OC1": "1-4,5",
+}
+_PLACE = ["LATITUDE", "LONGITUDE", "ELEVATION", "NAME"]
+CSV_COLUMNS = {
+    "gsod_csv": ["STATION", "DATE", *_PLACE, *_GSOD_CELLS],
+    "isd_csv": ["STATION", "DATE", "SOURCE", *_PLACE, *_ISD_CELLS, *_ISD_GROUPS, "REM"],
+}
 
 Year = Callable[[random.Random], Iterator[str]]
 
@@ -65,6 +117,40 @@ def _isd(chance: random.Random) -> Iterator[str]:
             )
 
 
+def _csv_line(cells: Iterable[str]) -> str:
+    return ",".join(f'"{cell}"' if cell else "" for cell in cells)
+
+
+def _cut(line: str, places: str) -> str:
+    """The parts of a line at places such as "88-92,93", counted from 1, with commas between them."""
+    return ",".join([line[span] for span in _spans(places)])
+
+
+@cache
+def _spans(places: str) -> list[slice]:
+    ends = (place.split("-") for place in places.split(","))
+    return [slice(int(each[0]) - 1, int(each[-1])) for each in ends]
+
+
+def _gsod_csv(chance: random.Random) -> Iterator[str]:
+    for line in _gsod(chance):
+        day = f"{YEAR}-{line[18:20]}-{line[20:22]}"
+        cells = [_cut(line, places) for places in _GSOD_CELLS.values()]
+        yield _csv_line([f"{USAF}99999", day, "41.995", "-87.934", "205.0", "NORTH FIELD, XX", *cells])
+
+
+def _isd_csv(chance: random.Random) -> Iterator[str]:
+    for line in _isd(chance):
+        time = f"{YEAR}-{line[19:21]}-{line[21:23]}T{line[23:25]}:{line[25:27]}:00"
+        place = str(int(line[28:34]) / 1000), str(int(line[34:41]) / 1000), "205.0", "NORTH FIELD, XX"
+        cells = [_cut(line, places) for places in _ISD_CELLS.values()]
+        groups, _, remark = line[105:].partition("REM")
+        for name, places in _ISD_GROUPS.items():
+            _, found, rest = groups.partition(name)
+            cells.append(_cut(rest, places) if found else "")
+        yield _csv_line([f"{USAF}99999", time, line[27], *place, *cells, remark])
+
+
 def _isd_lite(chance: random.Random) -> Iterator[str]:
     mean = chance.uniform(-5, 22)
     for day in DAYS:
@@ -99,7 +185,9 @@ def _stations(chance: random.Random) -> Iterator[str]:
 
 FORMS: dict[str, Year] = {
     "gsod": _gsod,
+    "gsod_csv": _gsod_csv,
     "isd": _isd,
+    "isd_csv": _isd_csv,
     "isd_lite": _isd_lite,
     "dly": _dly,
     "ghcn_csv": _ghcn_csv,
@@ -127,6 +215,8 @@ def archive(form: str, lines: int) -> Path:
                 text, size = b"".join(islice(text.splitlines(keepends=True), left)), left
             text = text.replace(USAF.encode(), b"%06d" % station).replace(YEAR.encode(), b"%d" % year)
             with open(folder / f"000000-99999-{year}", "ab") as file:
+                if form in CSV_COLUMNS and not file.tell():
+                    file.write(_csv_line(CSV_COLUMNS[form]).encode() + b"\n")
                 file.write(GSOD_HEADER + text if form == "gsod" else text)
             left -= size
 

@@ -11,6 +11,11 @@ from pigunit_py.runtime import cache
 SCALE_VARIABLE = "PIGKIT_BENCHMARK_SCALE"
 
 
+def is_trial() -> bool:
+    """Whether this run has --scale, and so only shows that the cases work."""
+    return SCALE_VARIABLE in os.environ
+
+
 def scaled(count: int) -> int:
     """`count` at full size, and that share of it under --scale."""
     return max(1, round(count * float(os.environ.get(SCALE_VARIABLE, 1))))
