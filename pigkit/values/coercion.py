@@ -100,31 +100,29 @@ class Converter(object):
                     return False
             return True
         kind = self.type
-        exact = self._ranged or _CONTAINERS.get(kind)
-        if not JYTHON:
-            classes = set(map(type, values))
-            if not classes <= {exact, _NULL}:
-                return False
-            values = [value for value in values if value is not None] if _NULL in classes else values
-            if not values or (kind == "tuple" and set(map(len, values)) != {len(self.parts)}):
-                return not values
-        else:
-            width = len(self.parts) if kind == "tuple" else None
+        exact, width = self._ranged or _CONTAINERS.get(kind), len(self.parts) if kind == "tuple" else None
+        if JYTHON:
             for value in values:
                 if value.__class__ is not exact or (width is not None and len(value) != width):
                     return False
-        if kind == "tuple":
-            return all(map(Converter._all_fit, self.parts, zip(*values)))
+        else:
+            classes = set(map(type, values))
+            if self._ranged and classes == {exact, _NULL}:
+                values = list(filter(None, values))
+            elif not classes <= {exact} or (width is not None and set(map(len, values)) - {width}):
+                return False
         if not values:
             return True
+        if kind == "tuple":
+            return all(map(Converter._all_fit, self.parts, zip(*values)))
         if self._ranged:
             return bool(min(values) >= RANGES[kind][0] and max(values) <= RANGES[kind][1])
         inside = list(chain.from_iterable(values))
-        if kind == "bag":
-            return (JYTHON or _NULL not in map(type, inside)) and self.parts[0]._all_fit(inside)
-        if JYTHON or "chararray" not in self.policy.exact or not {Text}.issuperset(map(type, inside)):
-            return False
-        return self.parts[0]._all_fit(list(chain.from_iterable(map(dict.values, values))))
+        if kind == "map":
+            if "map value" in self.wrappers or set(map(type, inside)) - {self.policy.exact.get("chararray")}:
+                return False
+            inside = list(chain.from_iterable(map(dict.values, values)))
+        return self.parts[0]._all_fit(inside)
 
     def _scalar(self, wrap):
         # type: (Optional[Convert]) -> Convert
@@ -226,7 +224,7 @@ class Converter(object):
             bare = self.wrappers and len(row.parts) == 1 and row._is_flat
             if not rows or (row.parts[0] if bare and type(rows[0]) is not tuple else row)._all_fit(rows):
                 return rows
-        elif len(rows) > 4 and (row._is_flat or not self.policy.copies) and self._all_fit([rows]):
+        elif len(rows) > 4 and (row._is_flat or not self.policy.copies) and row._all_fit(rows):
             return list(rows)
         return list(map(row.convert_row, rows))
 

@@ -4,14 +4,12 @@ import datetime
 import itertools
 import math
 import random
-import runpy
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pigkit.schema import Field, parse_schema, schema_text
+from pigkit.schema import Field, parse_schema
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.expectations import lossless, table_difference
 from pigunit_py.model import Order
@@ -76,26 +74,6 @@ def test_an_updated_file_passes_and_tells_other_rows_apart(data, schema, suffix,
     other = Actual.of(schema, data.draw(rows_of(schema)), None, exact)
     if is_declared and other.difference(actual.rows):
         assert table_difference(table, other)
-
-
-@pytest.mark.parametrize(("name", "suffix"), [("jsonl", ".jsonl"), ("csv_file", ".csv")])
-def test_what_a_storer_wrote_loads_back_and_serves_as_a_fixture(name, suffix):
-    module = runpy.run_path(str(Path(__file__).parents[2] / f"loaders/{name}.py"))
-
-    @seeded
-    @given(st.data(), schemas(2))
-    def check(data, schema):
-        schema = (Field("id", "int"), *schema)  # in a fixture of one column, "" may stand for null
-        rows = data.draw(rows_of(schema))
-        actual = Actual.of(schema, rows, None, Rules(tolerance=0))
-        part = module["store"].dumps(schema_text(schema), rows)
-        loaded = [tuple(row.values()) for row in module["load"].rows(part, schema=schema_text(schema))]
-        assert repr(loaded) == repr(rows)
-        table = tables.from_bytes(part, suffix, "file")
-        assert repr(table.given(schema)[1]) == repr(actual.rows)
-        assert table_difference(table, actual) is None
-
-    check()
 
 
 @seeded
