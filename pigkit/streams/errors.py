@@ -45,8 +45,3 @@ def authors_line(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(libraries)]
     return "".join("\n" + text.rstrip() for text in traceback.format_list(theirs[-1:]))
-
-
-def shown(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 80 else text[:77] + "..."

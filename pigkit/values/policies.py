@@ -8,6 +8,7 @@ from __future__ import absolute_import
 
 from pigkit.values import JYTHON, Long, Misfit, Text, shown
 from pigkit.values.scalars import SCALARS, type_of
+from pigkit.values.times import aware
 
 MYPY = False
 if MYPY:
@@ -59,20 +60,10 @@ class Policy(object):
         return Misfit("%s: %s %s" % (converter.owner, place, problem))
 
 
-def _aware_datetime(value):
-    # type: (Any) -> Any
-    moment = SCALARS["datetime"](value)
-    if moment.tzinfo:
-        return moment
-    import pigkit.values.times as times
-
-    return times.aware(moment)
-
-
 class Loaded(Policy):
     """For a loader's values: copied, as it may change one after yielding it, and with aware datetimes."""
 
-    scalars = dict(SCALARS, datetime=_aware_datetime)  # noqa: RUF012
+    scalars = dict(SCALARS, datetime=lambda value: aware(SCALARS["datetime"](value)))  # noqa: RUF012
     copies = True
     untyped_nests = False
 

@@ -6,6 +6,7 @@ Each function raises ValueError, TypeError or ArithmeticError with the cause.
 from __future__ import absolute_import
 
 from pigkit.values import JYTHON, Long, Text, as_text, is_decimal
+from pigkit.values.times import from_millis, parse_datetime
 
 MYPY = False
 if MYPY:
@@ -156,12 +157,10 @@ def _datetime(value):
         return value
     if isinstance(value, datetime.date):
         return datetime.datetime(value.year, value.month, value.day)
-    import pigkit.values.times as times
-
     if isinstance(value, _TEXTS):
-        return times.parse_datetime(as_text(value))
+        return parse_datetime(as_text(value))
     if isinstance(value, (int, Long)) and not isinstance(value, bool):
-        return times.from_millis(value)
+        return from_millis(value)
     raise ValueError("it is not a datetime, a date, text or whole milliseconds")
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import absolute_import
 
-import re
-
 from pigkit.values import JYTHON
 
 if not JYTHON:  # which is slow to import it, and uses Joda's classes instead
@@ -14,7 +12,7 @@ if not JYTHON:  # which is slow to import it, and uses Joda's classes instead
 
 MYPY = False
 if MYPY:
-    from typing import Any, Optional, Tuple  # noqa: F401
+    from typing import Any, Dict, Optional, Tuple  # noqa: F401
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -27,7 +25,7 @@ _CLOCK = (
     r"(?:(?:t|,? +|_)(\d\d|\d(?!\d))(?:(\d\d|:\d\d?)(\d\d|:\d\d?)?)?(?:[.,](\d+))? ?([ap]m)?"
     r" ?(?:(z|utc|gmt)|([+-])(\d\d)(?::?(\d\d)(?::?(\d\d))?)?)?)?$"
 )
-# Each has three groups, and a name that says what they hold. `re` compiles one when it is first needed.
+# Each has three groups, and a name that says what they hold.
 _FORMS = [
     (name, (date + _CLOCK).replace(r"\d", "[0-9]"))
     for name, date in [
@@ -41,6 +39,14 @@ _FORMS = [
         ("ordinal", r"(\d{4})-(\d{3})()"),
     ]
 ]
+_matchers = {}  # type: Dict[str, Any]
+
+
+def _new_matcher(pattern):
+    # type: (str) -> Any
+    import re  # late, as Jython is slow to import it and to compile a pattern
+
+    return _matchers.setdefault(pattern, re.compile(pattern).match)
 
 
 def check_order(order):
@@ -60,7 +66,7 @@ def parse_parts(text, order=None):
     """
     text = text.strip().lower()
     for form, pattern in _FORMS:
-        match = re.match(pattern, text)
+        match = (_matchers.get(pattern) or _new_matcher(pattern))(text)
         if match:
             found = match.groups()
             if form == "either" and not order:
