@@ -142,7 +142,7 @@ def fields_of(schema):
         if kind == "bag" and len(inside) == 1 and inside[0].type == "tuple":
             inside = list(inside[0].fields)
         known = kind not in ("NULL", "Unknown")
-        fields.append(Field(field.alias and str(field.alias), kind if known else "bytearray", inside))
+        fields.append(Field(field.alias, kind if known else "bytearray", inside))
     return fields
 
 

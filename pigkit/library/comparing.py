@@ -9,7 +9,7 @@ from __future__ import absolute_import
 from itertools import chain
 from operator import itemgetter, ne
 
-from pigkit.values import JYTHON, Long, Text, is_decimal
+from pigkit.values import JYTHON, Long, Text, is_decimal, times
 
 MYPY = False
 if MYPY:
@@ -23,7 +23,6 @@ PLAIN = frozenset([type(None), bool, int, Long, float, Text, bytes])
 # The types that Python sorts as Pig does. Pig and Jython sort text by UTF-16, and Python 3 by code point.
 SORTED_ALIKE = PLAIN if JYTHON else PLAIN - {Text}
 _NULL, _NUMBER, _NAN, _BYTES, _TEXT, _TUPLE, _BAG = range(7)
-_EPOCH_ORDINAL = 719163
 _MOST_ZEROS = 100
 
 
@@ -41,13 +40,7 @@ def has_nan(values):
 def millis_of(time):
     # type: (Any) -> Any
     """The milliseconds since 1970 of Joda's DateTime or Python's datetime."""
-    if hasattr(time, "getMillis"):
-        return time.getMillis()
-    days, seconds = time.toordinal() - _EPOCH_ORDINAL, time.hour * 3600 + time.minute * 60 + time.second
-    offset = time.utcoffset()
-    if offset:
-        days, seconds = days - offset.days, seconds - offset.seconds
-    return (days * 86400 + seconds) * 1000 + time.microsecond // 1000
+    return time.getMillis() if hasattr(time, "getMillis") else times.millis_of(time)
 
 
 def keys(rows):

@@ -13,8 +13,6 @@ MYPY = False
 if MYPY:
     from typing import Any, Tuple  # noqa: F401
 
-UNREADABLE = (IllegalArgumentException, TypeError, ValueError)  # type: Any
-
 
 def zone_rule(name):
     # type: (str) -> Any

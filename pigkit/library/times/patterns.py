@@ -10,8 +10,6 @@ from typing import Any
 
 from pigkit.library.times import DAY, from_wall_clock
 
-UNREADABLE = (TypeError, ValueError, OverflowError)
-
 _EPOCH, _MILLISECOND = datetime(1970, 1, 1), timedelta(milliseconds=1)
 _EPOCH_ORDINAL = _EPOCH.toordinal()
 _CYCLE_DAYS = 146097  # after 400 years, the calendar repeats
