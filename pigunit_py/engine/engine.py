@@ -31,6 +31,7 @@ class Engine:
         self._process: Process | None = None
         self._scratch = Path(tempfile.mkdtemp(prefix="pigkit-", dir=cache.plain_temporary_folder())).resolve()
         self._workspace = Workspace(self._scratch)
+        self._cannot_start = ""  # why
         self._numbers = itertools.count(1)
 
     def __enter__(self) -> Self:
@@ -83,11 +84,14 @@ class Engine:
         return outcome.result(job, scripts, folder, report, self._workspace)
 
     def _ready_process(self) -> Process:
+        if self._cannot_start:  # every later test would wait for the same failure
+            raise PigkitError(self._cannot_start)
         try:
             if not self.start().wait_until_ready():
                 self._stop()
                 self.start().wait_until_ready()
-        except BaseException:
+        except BaseException as error:
+            self._cannot_start = str(error) if isinstance(error, PigkitError) else ""
             self._stop()
             raise
         return self.start()

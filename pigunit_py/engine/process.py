@@ -81,7 +81,7 @@ class Process:
 
     def wait_until_ready(self) -> bool:
         """False if the JVM has ended since its last job, as it does when it cannot undo what that did."""
-        if self._is_busy and (self._java.poll() is None or not self._has_started):
+        if self._is_busy:
             try:
                 self.receive(_SECONDS_TO_CLEAN_UP if self._has_started else _SECONDS_TO_START)
             except (Died, TimeoutError):
