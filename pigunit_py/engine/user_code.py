@@ -44,7 +44,7 @@ class UserCode:
         named = {
             self._existing_part(word)
             for word in map(os.path.normpath, self._words)
-            if word.partition("/")[0] in (*entries, "..")
+            if word.partition("/")[0] in entries or word.startswith("../")
         }
         data = [name for name, entry in entries.items() if _is_data_name(name) and entry.is_file()]
         return list(dict.fromkeys([*sorted(filter(None, named)), *sorted(data)]))

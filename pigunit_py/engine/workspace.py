@@ -35,11 +35,10 @@ class Workspace:
 
     def protect(self, paths: Iterable[str]) -> None:
         """Puts copies in place of the links at and below these relative paths, so that writes stay here."""
-        pending = [os.path.normpath(self.folder / path) for path in paths]
+        pending = [os.path.normpath(f"{self.folder}/{path}") for path in paths]
         pending = [path for path in pending if path.startswith(f"{self.top}/") and not path.endswith(_NAME)]
         for path in pending:
-            for parent in reversed(Path(path).relative_to(self.top).parents):
-                _replace_linked_folder(str(self.top / parent))
+            _replace_linked_parents(path)
         room = MAX_COPIED_BYTES
         for path in pending:  # grows as folders are opened
             if os.path.isdir(path):
@@ -47,7 +46,7 @@ class Workspace:
                 if names is not None and len(pending) + len(names) <= MAX_COPIED_ENTRIES:
                     _replace_linked_folder(path)
                     pending += [f"{path}/{name}" for name in names]
-            elif _is_link_to_readable_file(path) and (size := os.path.getsize(path)) <= room:
+            elif _is_worth_copying(path) and (size := os.path.getsize(path)) <= room:
                 room -= size
                 original = os.readlink(path)
                 os.unlink(path)
@@ -104,8 +103,18 @@ class Workspace:
                 self.links.append((f"{target}/{name}", origin))
 
 
-def _is_link_to_readable_file(path: str) -> bool:
-    return os.path.islink(path) and os.path.isfile(path) and os.access(path, os.R_OK)
+def _is_worth_copying(path: str) -> bool:
+    if not (os.path.islink(path) and os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    # The user's own link to a program, such as .venv/bin/python, finds its libraries by where it leads.
+    return not (os.path.islink(os.readlink(path)) and os.access(path, os.X_OK))
+
+
+def _replace_linked_parents(path: str) -> None:
+    parent = os.path.dirname(path)
+    if not parent.endswith(f"/{_NAME}"):
+        _replace_linked_parents(parent)
+        _replace_linked_folder(parent)
 
 
 def _replace_linked_folder(path: str) -> None:

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -83,6 +84,14 @@ def test_stream_with_ship(rows):
         f"DEFINE up `{sys.executable} up.py` SHIP('up.py'); {LOAD} b = STREAM a THROUGH up AS (k:chararray);"
     )
     assert rows(script, "b", files=files) == [("A",), ("A",), ("B",)]
+
+
+def test_stream_through_the_projects_own_python(rows, tmp_path):
+    (tmp_path / "env/bin").mkdir(parents=True)
+    (tmp_path / "env/bin/python").symlink_to(sys.executable)
+    files = NUMBERS | {"real.py": "import os, sys\nsys.stdin.read()\nprint(os.path.realpath(sys.executable))"}
+    script = f"{LOAD} b = STREAM a THROUGH `env/bin/python real.py` AS (path:chararray);"
+    assert rows(script, "b", files=files) == [(os.path.realpath(sys.executable),)]
 
 
 def test_streaming_python(rows):

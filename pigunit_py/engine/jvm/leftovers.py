@@ -6,9 +6,8 @@ Processes are ended. For the others the engine starts a new JVM.
 import sys
 
 import jarray
-from java.lang import Class, ProcessBuilder, Thread
-from org.pigkit.engine import JythonFields
-from org.python.core import PyJavaPackage
+from java.lang import ProcessBuilder, Thread
+from org.pigkit.engine import ImportedClasses
 from sun.misc import Signal  # type: ignore[import-not-found]
 
 from . import internals
@@ -24,7 +23,6 @@ _SENDER = "trap '' %s; while read _; do kill -s %s 0; echo; done" % (_SIGNAL, _S
 _MILLISECONDS_TO_END = 200
 _JAVA = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 _PLATFORM = ("org.apache.", "org.pigkit.", "com.google.", "io.netty.")
-_ADDED_BY_JYTHON = ("method_descriptor", "reflectedfunction", "NoneType")  # kinds of member
 
 
 class Leftovers(object):
@@ -69,21 +67,8 @@ def _is_platforms(thread):
     return all(name.startswith(_PLATFORM) for name in others)
 
 
-def release_java_classes(loaders, package=sys.packageManager.topLevelPackage):  # type: ignore[attr-defined]
-    # type: (List[Any], Any) -> bool
+def release_java_classes(loaders):
+    # type: (List[Any]) -> bool
     """Makes Jython forget the classes of these loaders. Returns whether Python code patched any other."""
-    is_patched = False
-    for name, member in package.__dict__.items():
-        if isinstance(member, PyJavaPackage):
-            is_patched |= release_java_classes(loaders, member)
-        elif isinstance(member, type) and Class.getClassLoader(member) in loaders:
-            del package.__dict__[name]
-        elif type(member) is Class:
-            is_patched |= _is_patched(member)
-    return is_patched
-
-
-def _is_patched(java_class):
-    # type: (Any) -> bool
-    names = JythonFields.get(internals.PATCHED_NAMES, java_class) or []
-    return any(type(java_class.__dict__.get(name)).__name__ not in _ADDED_BY_JYTHON for name in names)
+    top = sys.packageManager.topLevelPackage  # type: ignore[attr-defined]
+    return bool(ImportedClasses.release(top, loaders, internals.PATCHED_NAMES))
