@@ -37,6 +37,11 @@ def python() -> str | None:
     return _text("PIGKIT_PYTHON")
 
 
+def requirements() -> Path | None:
+    """The file that names pip's packages for that Python."""
+    return _path("PIGKIT_REQUIREMENTS")
+
+
 def mode_for_tests() -> str:
     mode = _text("PIGKIT_TEST_MODE") or "local"
     if mode not in ("local", "tez_local"):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from marshal import loads
 
-from pigkit import report
+from pigkit import data_files, report
 from pigkit.schema import Field, parse_schema, schema_text
 from pigkit.streams.batches import Coded
 from pigkit.streams.errors import Damaged
@@ -39,6 +39,7 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
     partitions = plan.partition_columns(job["partition_folders"], job["declared"])
     description = {
         "fields": described([*plan.fields, *partitions]),
+        "data_files": data_files.found,
         "uses_as_clause": plan.uses_as_clause,
         "folder_values": _folder_values(job["partition_folders"], partitions),
         "settings": {

@@ -44,6 +44,8 @@ def main() -> None:
     gc.set_threshold(100_000)  # rows come by the thousand, and hold no cycles
     try:
         job = _await_job(channel)
+        if job["packages"]:
+            import_module("pigkit.worker.packages").use(job["packages"])
         module, function = _TASKS[job["task"]]
         getattr(import_module(f"pigkit.worker.{module}"), function)(job, channel)
     except BaseException as error:

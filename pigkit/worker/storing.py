@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from marshal import loads
 
+from pigkit import data_files
 from pigkit.schema import parse_schema
 from pigkit.streams.errors import StreamError
 from pigkit.streams.storers import Rows, Storer
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 def describe(job: dict[str, Any], channel: Channel) -> None:
     storer, options = find_definition(job, Storer)
     storer.bind(options)
-    channel.send_value(VALUE, {"suffix": storer.suffix})
+    channel.send_value(VALUE, {"suffix": storer.suffix, "data_files": data_files.found})
 
 
 def run(job: dict[str, Any], channel: Channel) -> None:

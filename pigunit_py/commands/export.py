@@ -5,20 +5,23 @@ from pathlib import Path
 
 import click
 
+from pigunit_py.commands.options import with_requirements
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime.export import export
+from pigunit_py.runtime.packages import Requirements
 
 
 @click.command("export")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--force", is_flag=True, help="Replace files of the same names that pigkit did not write.")
-def command(folder: Path, force: bool) -> None:
+@with_requirements
+def command(folder: Path, force: bool, requirements: Requirements | None) -> None:
     """Write all that a stock Pig needs into FOLDER.
 
     Run it again to update an export. Your own files in FOLDER stay as they are.
     """
     try:
-        count = export(folder, force)
+        count = export(folder, force, requirements)
     except OSError as error:
         raise PigkitError(f"Cannot export into {folder}: {error}") from error
     click.echo(f"Exported {count} files into {folder}.", err=True)

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
+from pigunit_py.commands.options import with_requirements
 from pigunit_py.execution import script as scripts
 from pigunit_py.runtime import launcher, modes
+from pigunit_py.runtime.packages import Requirements
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -50,6 +52,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
 )
 @click.option("--docker", is_flag=True, help="Run in a container.")
 @click.option("-v", "--verbose", is_flag=True, help="Show Pig's whole log.")
+@with_requirements
 def command(
     script: str,
     params: dict[str, str],
@@ -59,13 +62,15 @@ def command(
     overwrite: bool,
     docker: bool,
     verbose: bool,
+    requirements: Requirements | None,
 ) -> None:
     """Run a script, or a shipped job by name.
 
     SCRIPT is Pig Latin or embedded Python. Given no OUTPUT, this prints what the script stores there.
     """
     launcher.exit_on_termination()
-    pig = launcher.choose(docker, mode)
+    pig = launcher.choose(docker, mode, requirements)
+    pig.python = properties.get("pigkit.python.launcher") or properties.get("pigkit.python") or pig.python
     request = scripts.Request(
         script=scripts.find(script),
         params=params,

@@ -32,6 +32,7 @@ _STREAM_BANNER = re.compile(
 )
 _PIGS_OWN_FILE = re.compile(r"/temp-?\d+/tmp-?\d+$")  # where DUMP stores
 _NOT_SHOWN = re.compile(r"^file:(//)?|\.pigkit-[^/]+/new/")  # Tez names the hidden folder of --overwrite
+_OF_USERS_CODE = re.compile(r"^org\.pigkit\.|\.PigHadoopLogger$")  # where warn() and skipped records go
 _SECONDS_BETWEEN_PERCENTAGES = 10
 
 
@@ -80,7 +81,7 @@ class Progress:
         message = record["message"]
         if warning := re.fullmatch(r"Encountered Warning (\w+) (\d+) time\(s\)\.", message):
             self._tell(f"Warning: {warning[1]}, {_count(warning[2], 'time')}")
-        elif record["level"] == "WARN" and record["logger"].startswith("org.pigkit."):
+        elif record["level"] == "WARN" and _OF_USERS_CODE.search(record["logger"]):
             self._tell(f"Warning: {message}")
         elif not self._each_job:
             return

@@ -7,16 +7,19 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from pigunit_py import settings
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import library
+from pigunit_py.runtime import library, packages
 
 # The checksum of each file as it was exported, which tells an older export from the user's own work.
 RECORD = ".pigkit-export.json"
 
 
-def export(folder: Path, force: bool = False) -> int:
+def export(folder: Path, force: bool = False, requirements: packages.Requirements | None = None) -> int:
     """Writes or updates an export and returns its number of files. Changes nothing if it has to refuse."""
     files = _contents()
+    if requirements:
+        files[packages.ZIP] = requirements.zip_for_nodes(settings.python() or "python3").read_bytes()
     earlier = _earlier_export(folder)
     present = {name: _checksum_of(folder / name) for name in files.keys() | earlier.keys()}
     wanted = {name: _checksum(content) for name, content in files.items()}

@@ -15,7 +15,10 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache, jars, sources, stack
 
 REPOSITORY = "pigkit-pig"
-JAVA_VERSION = 17  # as in the Dockerfile
+# As in the Dockerfile.
+JAVA_VERSION = 17
+PYTHON_VERSION = "3.11"
+GLIBC_VERSION = "2_36"
 
 
 def docker(*arguments: str) -> "subprocess.CompletedProcess[str]":
@@ -40,6 +43,11 @@ def engine() -> dict[str, Any]:
         reason = "\n".join(info.get("ServerErrors") or [asked.stderr.strip()])
         raise PigkitError(f"The Docker engine does not answer: {reason}")
     return info
+
+
+def platform() -> str:
+    """The image's platform, as wheels name it."""
+    return f"manylinux_{GLIBC_VERSION}_{engine()['Architecture']}"
 
 
 def name() -> str:

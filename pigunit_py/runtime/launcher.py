@@ -12,8 +12,9 @@ from typing import Any
 
 from pigunit_py import settings
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cache, cluster, java, library, modes
+from pigunit_py.runtime import cache, cluster, image, java, library, modes
 from pigunit_py.runtime.jvm import Jvm
+from pigunit_py.runtime.packages import Requirements
 
 PIG_MAIN = "org.apache.pig.Main"
 
@@ -21,8 +22,15 @@ PIG_MAIN = "org.apache.pig.Main"
 class Launcher(Jvm):
     """A Java with the jars and options that Pig needs in one mode."""
 
-    def __init__(self, mode: str = "local", docker: bool = False) -> None:
+    def __init__(
+        self, mode: str = "local", docker: bool = False, requirements: Requirements | None = None
+    ) -> None:
         self.mode = mode
+        # The Python that runs workers on this machine.
+        self.python = settings.python() or ("python3" if modes.on_cluster(mode) else sys.executable)
+        self.requirements = requirements or (
+            Requirements(file) if (file := settings.requirements()) else None
+        )
         if not modes.on_cluster(mode):
             super().__init__(None if docker else java.executable())
             return
@@ -40,7 +48,7 @@ class Launcher(Jvm):
         if self.confined:
             properties["pigkit.python"] = "python3"
         elif not modes.on_cluster(self.mode):
-            properties |= {"pigkit.python": settings.python() or sys.executable, **_host_name_properties()}
+            properties |= {"pigkit.python": self.python, **_host_name_properties()}
         elif python := settings.python():
             properties["pigkit.python"] = python
         return [*command, *(f"-D{key}={value}" for key, value in properties.items())]
@@ -65,15 +73,31 @@ class Launcher(Jvm):
         If $PIGKIT names an export, pass it as `library_folder`: `USING python3` then uses that export.
         """
         folder = (library_folder or library.build()).absolute()
+        own_options = [*self._temporary_options(temporary), *self._package_options()]
         with super().start(
             main_class,
             arguments,
-            java_options=[*self._temporary_options(temporary), *java_options, *settings.java_options()],
+            java_options=[*own_options, *java_options, *settings.java_options()],
             class_path_last=[folder / library.LAUNCH_JAR],
             temporary=temporary,
             **options,
         ) as process:
             yield process
+
+    def _package_options(self) -> list[str]:
+        """The properties that org.pigkit.worker.Packages reads."""
+        wanted = self.requirements
+        if wanted is None:
+            return []
+        if self.confined:
+            for_image = Requirements(wanted.file, image.PYTHON_VERSION, image.platform())
+            return [f"-Dpigkit.packages={for_image.folder_for_nodes(sys.executable)}"]
+        if not modes.on_cluster(self.mode):
+            return [f"-Dpigkit.packages={wanted.folder(self.python)}"]
+        return [
+            f"-Dpigkit.packages={wanted.zip_for_nodes(self.python)}",
+            f"-Dpigkit.packages.launcher={wanted.folder(self.python)}",
+        ]
 
     def _temporary_options(self, folder: Path | None) -> list[str]:
         if folder is None or modes.on_cluster(self.mode):  # there, these folders are not on this machine
@@ -85,9 +109,9 @@ class Launcher(Jvm):
         ]
 
 
-def choose(docker: bool, mode: str = "local") -> Launcher:
+def choose(docker: bool, mode: str = "local", requirements: Requirements | None = None) -> Launcher:
     """The launcher for a command's options. It warns if its Java lacks something that a cluster may need."""
-    launcher = Launcher(mode, docker)
+    launcher = Launcher(mode, docker, requirements)
     if modes.on_cluster(mode) and launcher.executable:
         cluster.check_java(launcher.executable)
     return launcher

@@ -12,7 +12,7 @@ from pigunit_py.runtime import records
 
 DAYS_KEPT = 14
 # Each new version of pigkit or Java adds to these. Jars are kept, since only the network can replace them.
-FOLDERS = ("archives", "classes", "engine", "library")
+FOLDERS = ("archives", "classes", "engine", "library", "packages")
 
 _held: dict[Path, int] = {}  # the open descriptor of each entry that this process uses
 

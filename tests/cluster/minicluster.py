@@ -75,10 +75,11 @@ class Cluster:
     def install_tez(self):
         """Returns the variables that lead a client to it."""
         home = self.folder / "tez"
-        home.mkdir()
-        for jar in [_hadoop_with_plain_protobuf(), *jars.fetch("tez+roaringbitmap")]:
-            shutil.copy(jar, home)
-        self.fs("-put", home, "/tez", cwd=home)
+        if not home.exists():
+            home.mkdir()
+            for jar in [_hadoop_with_plain_protobuf(), *jars.fetch("tez+roaringbitmap")]:
+                shutil.copy(jar, home)
+            self.fs("-put", home, "/tez", cwd=home)
         return {"TEZ_HOME": str(home)}
 
     def install_hadoop(self):

@@ -69,8 +69,10 @@ def test_the_triples_pass(settings, expected, tmp_path):
         "-p",
         "no:cacheprovider",
         TRIPLES,
+        CHECKOUT / "tests/python3/test_generated_scripts.py",
         tmp_path / "test_witness.py",
     ]
+    settings = settings | {"PIGKIT_TEST_SCRIPTS": "4"}
     done = subprocess.run(command, cwd=CHECKOUT, env=os.environ | settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-8000:] + done.stderr[-2000:]
     assert int(re.search(r"(\d+) passed", done.stdout)[1]) > len(list(TRIPLES.glob("*/case.toml")))

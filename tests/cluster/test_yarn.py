@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import venv
+import zipfile
 from collections import defaultdict
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, mean
 
 import awkward_mail
 import minicluster
@@ -129,6 +131,33 @@ def test_functions_and_a_loader_with_no_jar(project, on_yarn, locally):
     found = on_yarn(*arguments, PIGKIT=project / "exported")
     assert found == locally(*arguments, PIGKIT=project / "exported")
     assert len(found["rows"]) == 12 * 12 + 2
+
+
+@pytest.mark.parametrize("mode", ["mapreduce", pytest.param("tez", marks=slow)])
+def test_python_3_with_packages_modules_and_data_files(cluster, project, on_yarn, mode):
+    """MapReduce gets the packages from `pigkit run`, and Tez from an export."""
+    python = cluster.folder / "bare/bin/python"
+    venv.create(python.parents[1], symlinks=True)
+    assert b"No module named" in subprocess.run([python, "-c", "import numpy"], capture_output=True).stderr
+    with zipfile.ZipFile(project / "udfs/scale of.zip", "w") as archive:  # which must not arrive unpacked
+        archive.writestr("scale", "2.5")
+    env = {"PIGKIT_PYTHON": str(python)}
+    if mode == "tez":
+        export_it = [*PIGKIT, "export", "with-numpy", "--requirements", "requirements.txt"]
+        subprocess.run(export_it, cwd=project, check=True)
+        command = ["pig", "-p", "PIGKIT=with-numpy", "python3.pig"]
+        env |= cluster.install_tez()
+    else:
+        command = ["run", "python3.pig", "--requirements", "requirements.txt"]
+    rows = [line.split("|") for line in on_yarn(command, "readings", mode, env)["."]]
+
+    assert [row[0] for row in rows] == ["CAFÉ!", "DRILL!", "LATHE!"]
+    for (_, average, largest_batch, combined_in, ended_in, numpy), start in zip(rows, (0, 2, 1)):
+        assert float(average) == pytest.approx(2.5 * mean(value for *_, value in READINGS[start::3]))
+        assert int(largest_batch) > 100
+        assert combined_in.startswith("container_") and ended_in.startswith("container_")
+        assert combined_in != ended_in or mode == "tez"  # Tez uses a container again
+        assert numpy.startswith(str(cluster.folder / "tmp")) and "/filecache/" in numpy  # YARN unpacked it
 
 
 @slow

@@ -77,11 +77,6 @@ abstract class PythonFunction<T> extends EvalFunc<T> implements Batchable {
         }
     }
 
-    @Override
-    public final List<String> getShipFiles() {
-        return new DataFiles(definition[0]).toShip();
-    }
-
     private void bind() throws IOException {
         if (conversation == null || conversation.isOver()) {
             PythonFile file = file();

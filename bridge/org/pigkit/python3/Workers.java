@@ -9,6 +9,7 @@ import java.util.Map;
 import org.apache.pig.JVMReuseManager;
 import org.apache.pig.StaticDataCleanup;
 import org.pigkit.worker.Interpreter;
+import org.pigkit.worker.Packages;
 import org.pigkit.worker.PythonFile;
 import org.pigkit.worker.Task;
 import org.pigkit.worker.Worker;
@@ -63,7 +64,8 @@ public final class Workers {
     /** This thread's worker for a file. */
     static Conversation serving(PythonFile file, boolean isPlanning) throws IOException {
         String python = Interpreter.command(isPlanning);
-        Object key = Arrays.asList(python, file.importPath);
+        String packages = Packages.folder(isPlanning);
+        Object key = Arrays.asList(python, packages, file.importPath);
         synchronized (RUNNING) {
             Entry entry = find(key, isPlanning);
             // In Grunt, a file can be edited between two uses.
@@ -75,6 +77,7 @@ public final class Workers {
             if (entry == null) {
                 Map<String, Object> job = new HashMap<>();
                 job.put("task", "serve functions");
+                job.put("packages", packages);
                 entry = new Entry(key, new Conversation(new Worker("", python, PythonFile.library().getPath(), job).reportingTo(Task.current())));
                 entry.watcher = Worker.inBackground("watcher", entry);
                 RUNNING.add(entry);

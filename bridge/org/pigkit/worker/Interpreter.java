@@ -41,8 +41,14 @@ public final class Interpreter {
         if (!isPlanning && context.getJobConf() != null) {
             return command(false, context.getJobConf());
         }
-        Properties settings = context.getClientSystemProps() == null ? new Properties() : context.getClientSystemProps();
-        return settings.getProperty(LAUNCHER_PYTHON, settings.getProperty(PYTHON, System.getProperty(PYTHON, "python3")));
+        return launcherSetting(LAUNCHER_PYTHON, launcherSetting(PYTHON, "python3"));
+    }
+
+    /** One of Pig's properties, while it plans. */
+    static String launcherSetting(String name, String otherwise) {
+        Properties settings = UDFContext.getUDFContext().getClientSystemProps();
+        String ofJava = System.getProperty(name, otherwise);
+        return settings == null ? ofJava : settings.getProperty(name, ofJava);
     }
 
     /** On the launcher: whether the tasks will run in this JVM. */

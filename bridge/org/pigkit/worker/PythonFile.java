@@ -154,14 +154,12 @@ public final class PythonFile {
         return true;
     }
 
-    /** A scratch folder that holds each source under its whole path, and goes when the JVM does. */
+    /** A scratch folder that holds each source under its whole path. */
     private static synchronized String unpack(Map<String, String> sources) throws IOException {
         String key = UNPACKED + sources.hashCode();
         String root = System.getProperty(key);
         if (root == null || !new File(root).isDirectory()) {
-            File folder = Files.createTempDirectory("pigkit").toFile();
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(folder)));
-            root = folder.getPath();
+            root = scratchFolder().getPath();
             for (Map.Entry<String, String> source : sources.entrySet()) {
                 File file = new File(root + source.getKey());
                 Files.createDirectories(file.getParentFile().toPath());
@@ -170,6 +168,13 @@ public final class PythonFile {
             System.setProperty(key, root);
         }
         return root;
+    }
+
+    /** It goes when the JVM does. YARN keeps a task's temporary files in the task's own folder. */
+    static File scratchFolder() throws IOException {
+        File folder = Files.createTempDirectory("pigkit").toFile();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(folder)));
+        return folder;
     }
 
     private static void delete(File file) {

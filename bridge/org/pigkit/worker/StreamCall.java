@@ -27,12 +27,13 @@ public final class StreamCall {
 
     /** Has Python check the call while Pig plans the job, and gives what it says of the function. */
     public Map<?, ?> describe(Configuration conf, Map<String, Object> details, InputSender input) throws IOException {
-        try (Worker worker = start("describe", Interpreter.command(true, conf), details)) {
+        try (Worker worker = start(true, conf, details)) {
             while (worker.receive() == Worker.FILE) {
                 input.sendTo(worker);
             }
             Map<?, ?> description = (Map<?, ?>) worker.value().read(null);
             worker.receive();
+            new DataFiles(file).keep((Map<?, ?>) description.get("data_files"));
             return description;
         }
     }
@@ -43,20 +44,22 @@ public final class StreamCall {
     }
 
     public Worker start(Configuration conf, Map<String, Object> details) throws IOException {
-        return start("run", Interpreter.command(false, conf), details);
+        return start(false, conf, details);
     }
 
-    private Worker start(String task, String python, Map<String, Object> details) throws IOException {
+    private Worker start(boolean isPlanning, Configuration conf, Map<String, Object> details) throws IOException {
         if (file == null) {
             throw new IOException("name the " + role + "'s Python file, as in ('loaders/jsonl.py')");
         }
         PythonFile found = PythonFile.find(file);
         List<String> folders = found.importPath;
         Map<String, Object> job = new HashMap<>(details);
-        job.put("task", task + " " + role);
+        job.put("task", (isPlanning ? "describe " : "run ") + role);
+        job.put("packages", Packages.folder(isPlanning));
+        job.put("data_files", isPlanning ? null : new DataFiles(file).inTask());
         job.put("path", found.file.getAbsolutePath());
         job.put("folders", folders);
         job.put("arguments", arguments.subList(1, arguments.size()));
-        return new Worker(file, python, folders.get(folders.size() - 1), job);
+        return new Worker(file, Interpreter.command(isPlanning, conf), folders.get(folders.size() - 1), job);
     }
 }
