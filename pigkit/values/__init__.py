@@ -60,7 +60,7 @@ def as_text(value):
     if value.__class__ is Text or value is None:  # to Jython, `type(value)` is a slow call
         return value
     if isinstance(value, Text):
-        return Text(value)
+        return Text(value) if JYTHON else str.__str__(value)  # str() of an Enum would give its name
     if isinstance(value, (bytes, bytearray)):
         return bytes(value).decode("utf-8")
     if isinstance(value, bool):

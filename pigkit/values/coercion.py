@@ -226,6 +226,8 @@ class Converter(object):
                 return rows
         elif len(rows) > 4 and (row._is_flat or not self.policy.copies) and row._all_fit(rows):
             return list(rows)
+        elif len(row.parts) == 1 and row._is_flat and row.parts[0]._all_fit(rows):
+            return list(zip(rows))
         return list(map(row.convert_row, rows))
 
     def convert_row(self, value):

@@ -44,12 +44,6 @@ def array_of(column: Any) -> Any:
     return numpy.frombuffer(column[1], column[0]).astype("float64" if column[0] == "d" else "int64")
 
 
-def of_marshalled(values: list[bytes]) -> bytes:
-    """A batch of one column, from values that `marshal` has written one by one."""
-    count = len(values).to_bytes(4, "little")
-    return b"".join([b"(\2\0\0\0i", count, b"[\1\0\0\0[", count, *values])
-
-
 def rows_of(batch: Any) -> list[tuple[Any, ...]]:
     count, columns = batch
     return list(zip(*map(values_of, columns))) if columns else [()] * count

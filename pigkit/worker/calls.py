@@ -8,23 +8,27 @@ from marshal import dumps
 from pigkit.failures import Crash, PlainError
 from pigkit.function.binding import Refusal
 from pigkit.values import Misfit, shown
-from pigkit.values.policies import RESULT
-from pigkit.worker.batch import array_of, of_marshalled, rows_of, values_of
+from pigkit.values.coercion import Converter
+from pigkit.values.policies import RESULT, Policy
+from pigkit.worker.batch import array_of, rows_of, values_of
 from pigkit.worker.channel import MARSHAL_VERSION
 from pigkit.worker.wire import WireConverter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
     from pigkit.function.binding import Binding
     from pigkit.schema import Field
 
 # Results go back in frames of about this size, and Python holds no more than this many at once.
-_FRAME_BYTES, _FRAME_ROWS = 1 << 20, 512
-# A function may return the same list or dict each time, with other contents, so these are packed at once.
+_FRAME_BYTES, _FRAME_ROWS = 1 << 20, 1024
 _MAY_CHANGE = ("tuple", "bag", "map", "bytearray", "any")
+
+
+class _Copying(Policy):
+    copies = True
 
 
 class Calls:
@@ -39,6 +43,8 @@ class Calls:
             self.call = partial(self.call, **binding.options)
         self._wire = WireConverter(field, RESULT, self.declared.name, self.declared.raw)
         self._may_change = field.type in _MAY_CHANGE
+        self._copy = Converter(field, _Copying(), self.declared.name, raw=self.declared.raw).convert
+        self._frame_rows = 16  # until the size of a result is known
         self._done = 0  # how many rows of the batch have their results
 
     def answer(self, batch: Any) -> Iterator[bytes]:
@@ -46,7 +52,7 @@ class Calls:
         self._done = 0
         try:
             if self.declared.takes_batches:
-                yield from self._frames(self._call_once(batch))
+                yield from self._frames(self._wire.column(self._call_once(batch)), batch[0])
             else:
                 yield from self._call_for_each(batch)
         except (Exception, SystemExit) as error:
@@ -63,7 +69,7 @@ class Calls:
         for at, container in self.declared.containers(len(columns)):
             from pigkit.values.frames import value_as
 
-            columns[at] = map(value_as, repeat(container), columns[at], repeat(self._input(at)))  # type: ignore[call-overload]
+            columns[at] = map(value_as, repeat(container), columns[at], repeat(self._input(at)))
         return columns
 
     def _input(self, at: int) -> Field | None:
@@ -72,44 +78,46 @@ class Calls:
     def _call_for_each(self, batch: Any) -> Iterator[bytes]:
         count, columns = batch[0], self.columns(batch)
         results = map(self.call, *columns) if columns else starmap(self.call, repeat((), count))
-        if self._may_change:
-            yield from self._packed_one_by_one(map(self._wire.convert, results))
-        else:
-            while some := self._take(results):
-                yield from self._frames(some)
-                if len(some) < _FRAME_ROWS:
-                    break
-        if self._done < count:  # to `map`, that exception is the end of the rows
-            raise RuntimeError("the function raised StopIteration")
+        results = map(self._kept, results) if self._may_change else results
+        while self._done < count:
+            some: list[Any] = []
+            wanted = min(self._frame_rows, count - self._done)
+            try:
+                some.extend(islice(results, wanted))
+                if len(some) < wanted:  # to `map`, that exception is the end of the rows
+                    raise RuntimeError("the function raised StopIteration")
+            except BaseException:
+                self._done += len(some)
+                raise
+            yield from self._frames(self._wire.column(some), wanted)
 
-    def _take(self, results: Iterator[Any]) -> list[Any]:
-        some: list[Any] = []
+    def _kept(self, result: Any) -> Any:
+        """The result as it is now, since a function may return the same list each time, with other contents.
+
+        Converting a whole column later is much quicker, and safe for what can be hashed: that cannot change.
+        """
+        kind = result.__class__
         try:
-            some.extend(islice(results, _FRAME_ROWS))
-        except BaseException:
-            self._done += len(some)
-            raise
-        return some
+            if kind is tuple:
+                hash(result)
+                return result
+            if kind is list or kind is dict:
+                hash(tuple(result.values() if kind is dict else result))
+                return result.copy()
+        except TypeError:
+            pass
+        return self._copy(result)
 
-    def _packed_one_by_one(self, converted: Iterable[Any]) -> Iterator[bytes]:
-        pieces, size = [], 0
-        for value in converted:
-            pieces.append(piece := dumps(value, MARSHAL_VERSION))
-            self._done += 1
-            if (size := size + len(piece)) > _FRAME_BYTES:
-                yield of_marshalled(pieces)
-                pieces, size = [], 0
-        if pieces:
-            yield of_marshalled(pieces)
-
-    def _frames(self, results: list[Any]) -> Iterator[bytes]:
-        column = self._wire.column(results)
-        frame = dumps((len(results), [column]), MARSHAL_VERSION)
-        if len(frame) <= _FRAME_BYTES or len(results) == 1:
-            self._done += len(results)
+    def _frames(self, column: Any, count: int) -> Iterator[bytes]:
+        frame = dumps((count, [column]), MARSHAL_VERSION)
+        self._frame_rows = max(1, min(_FRAME_ROWS, count * _FRAME_BYTES // len(frame)))
+        if len(frame) <= 2 * _FRAME_BYTES or count == 1:
+            self._done += count
             yield frame
-        else:  # from the converted values, since a generator among the results has been used up
-            yield from self._packed_one_by_one(column if type(column) is list else values_of(column))
+            return
+        values, step = values_of(column), self._frame_rows
+        for part in (values[start : start + step] for start in range(0, count, step)):
+            yield from self._frames(part, len(part))
 
     def _call_once(self, batch: Any) -> list[Any]:
         count, columns = batch

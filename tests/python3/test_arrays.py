@@ -104,7 +104,7 @@ def test_a_failing_batch_names_its_row(python3, body, said):
 def test_functions_need_neither_package(python3):
     source = """
         import sys
-        loaded = outputSchema("boolean", batch=True)(lambda ns: [bool({"numpy", "pandas"} & set(sys.modules))])
+        loaded = outputSchema("boolean", batch=True)(lambda _: [bool({"numpy", "pandas"} & {*sys.modules})])
     """
     assert python3(source, "a = LOAD 'a' AS (n:int); b = FOREACH a GENERATE py.loaded(n);", given={"a": [1]})[
         "b"

@@ -74,9 +74,16 @@ def test_a_function_may_fill_the_same_list_again(python3):
         def so_far(n):
             kept.append((n,))
             return kept
+
+        row = [0]
+
+        @outputSchema("{(n:int)}")
+        def latest(n):
+            row[0] = n
+            return [row]
     """
-    run = python3(source, f"{LOAD} b = FOREACH a GENERATE SIZE(py.so_far(n));", given=TEN)
-    assert run["b"] == list(range(1, 11))
+    run = python3(source, f"{LOAD} b = FOREACH a GENERATE SIZE(py.so_far(n)), py.latest(n);", given=TEN)
+    assert run["b"] == [(n + 1, [(n,)]) for n in range(10)]
 
 
 def test_large_arguments_and_results_go_in_small_batches(python3):

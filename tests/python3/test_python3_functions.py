@@ -238,7 +238,8 @@ def broken(n):
     return n // (not {fails})
 """
     )
-    script = f"""SET pigkit.python.batch 20; {NUMBERS} b = FOREACH a GENERATE py.broken(n) AS n, py.stuck(n) AS m;
+    script = f"""SET pigkit.python.batch 20; {NUMBERS}
+        b = FOREACH a GENERATE py.broken(n) AS n, py.stuck(n) AS m;
         c = FOREACH (GROUP b ALL) GENERATE py.total(b.n), py.total(b.m); STORE c INTO '$OUTPUT';"""
     with pytest.raises(PigError, match="ZeroDivisionError") if fails else contextlib.nullcontext():
         python3(source, script, given={"a": range(50)})
