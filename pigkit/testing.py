@@ -1,13 +1,18 @@
-"""Checks for authors' own tests."""
+"""Checks for authors' own tests. Runs on Jython and on Python 3."""
+
+from __future__ import absolute_import
 
 import pickle
 import random
 
+from pigkit.function.binding import Binding
 from pigkit.function.declaration import UNKNOWN, declaration_of
+from pigkit.function.decorators import outputSchema
+from pigkit.schema import Field
 
 MYPY = False
 if MYPY:
-    from typing import Any, List  # noqa: F401
+    from typing import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
 
 _TRIALS = 100
 _TOLERANCE = 1e-9
@@ -19,29 +24,67 @@ def check_algebraic(aggregate, rows, **options):
 
     Pig decides how rows reach an aggregate's stages, and small tests meet only one way. This tries a
     hundred, the same on every run. Floats may differ by one part in 1e9, and a bag's order does not count.
+    `rows` may be a DataFrame, which also names the bag's columns.
     """
     declared = declaration_of(aggregate)
     if declared is None or declared.kind != "Aggregate":
         raise TypeError("%s has no @algebraic" % aggregate.__name__)
-    rows = list(rows)
-    expected = aggregate(_copy(rows), **options)
-    stages = declared.new((), options)
+    fields = []  # type: List[Field]
+    if hasattr(rows, "itertuples"):
+        from pigkit.values.arrays import plain
+
+        fields, rows = [Field(str(name), "any") for name in rows.columns], plain(rows, UNKNOWN)
+    answer, failure = _run_trials(declared, list(rows), options, fields)
+    if failure:
+        raise AssertionError(failure)
+    return answer
+
+
+def trials_as_function(names, name, options):
+    # type: (Dict[str, Any], str, Sequence[str]) -> Any
+    """The same check as a Pig function of a bag, for the `pig` fixture. It gives (answer, failure or null).
+
+    `names` are the globals of the aggregate's file, and `options` are as in a DEFINE.
+    """
+    binding = Binding("Aggregate", names, name, options)
+    declared = binding.declared
+
+    def schema(inputs):
+        # type: (Sequence[Field]) -> Field
+        return Field(None, "tuple", [binding.plan(inputs), Field("pigkit_failure", "chararray")])
+
+    def trials(bag):
+        # type: (List[Any]) -> Any
+        return _run_trials(declared, bag, binding.options, ())
+
+    return outputSchema(schema, untyped="bytes" if declared.raw else "text", joda=declared.joda)(trials)
+
+
+def _run_trials(declared, rows, options, fields):
+    # type: (Any, List[Any], Dict[str, Any], Sequence[Field]) -> Tuple[Any, Optional[str]]
+    """The answer for all the rows at once, and what the first trial that differs from it gave."""
     convert = declared.result(declared.field or UNKNOWN).convert
     chance = random.Random(0)
-    for trial in range(_TRIALS):
-        batches = _split(rows, trial, chance)
-        states = [stages.initial(*batch) for batch in map(declared.batch, _copy(batches)) if batch]
+
+    def answer(stages, batches):
+        # type: (Any, List[List[Any]]) -> Any
+        arguments = [declared.batch(batch, fields) for batch in _copy(batches)]
+        states = [stages.initial(*each) for each in arguments if each]
         while len(states) > 1:
             chance.shuffle(states)
             size = chance.randint(2, len(states))
             states[:size] = [stages.intermediate(_copy(states[:size]))]
-        found = convert(stages.final(_copy(states[0])) if states else declared.empty)
+        return convert(stages.final(_copy(states[0])) if states else declared.empty)
+
+    expected = answer(declared.new((), options), [rows])
+    stages = declared.new((), options)  # as in Pig, one instance serves many groups
+    for trial in range(_TRIALS):
+        batches = _split(rows, trial, chance)
+        found = answer(stages, batches)
         if not _alike(found, expected):
-            raise AssertionError(
-                "%s gives %r for all the rows at once, but %r for the batches %.1000r"
-                % (declared.name, expected, found, batches)
-            )
-    return expected
+            words = "%s gives %r for all the rows at once, but %r for the batches %.1000r"
+            return expected, words % (declared.name, expected, found, batches)
+    return expected, None
 
 
 def _split(rows, trial, chance):

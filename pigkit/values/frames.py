@@ -74,9 +74,14 @@ def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Fi
         raise ValueError(f"a bag of {len(columns)} columns makes no Series; ask for a DataFrame")
     import numpy
 
-    # Beside a double, a long would be rounded.
-    is_exact = len(set(kinds)) == 1 or set(kinds) <= {"int", *_REAL} or set(kinds) <= set(_WHOLE)
-    return numpy.column_stack(list(map(_array, columns, kinds if is_exact else ["any"] * len(kinds))))
+    return numpy.column_stack([_array(column, _common_type(set(kinds))) for column in columns])
+
+
+def _common_type(kinds: set[str]) -> str:
+    """One type that holds all of these exactly. A double holds any int, but would round a long."""
+    if len(kinds) == 1:
+        return next(iter(kinds))
+    return "long" if kinds <= set(_WHOLE) else "double" if kinds <= {"int", *_REAL} else "any"
 
 
 def _labels(fields: Sequence[Field]) -> list[Any]:
@@ -122,6 +127,5 @@ def _series(values: Sequence[Any], kind: str) -> Any:
         return pandas.Series(
             values if is_known else _array(values, kind), dtype=_SERIES_TYPES.get(kind, object)
         )
-    zones = {value.tzinfo for value in values if value}
-    times = pandas.Series(_array(values, kind)).dt.tz_localize("UTC")
-    return times.dt.tz_convert(zones.pop() or "UTC") if len(zones) == 1 else times
+    # A Series has one zone. Taken from the values, it would depend on which rows share a batch.
+    return pandas.Series(_array(values, kind)).dt.tz_localize("UTC")

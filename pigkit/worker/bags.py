@@ -6,6 +6,7 @@ null bag, and `states` are pickles from the combiner. The result for a bag's las
 
 from __future__ import annotations
 
+from pigkit.failures import PlainError
 from pigkit.values import shown
 from pigkit.worker.batch import rows_of, values_of
 from pigkit.worker.calls import Calls
@@ -51,11 +52,18 @@ class BagCalls(Calls):
             return self.declared.arranged(list(map(values_of, columns)), self._bag_fields)  # type: ignore[no-any-return]
         return self.declared.batch(rows_of(rows), self._bag_fields)  # type: ignore[no-any-return]
 
+    def _new(self, options: Any) -> Any:
+        """Options in the call are known only now. As in a DEFINE, a ValueError refuses them."""
+        try:
+            return self._binding.new(options)
+        except ValueError as error:
+            raise PlainError(str(error).removeprefix(f"{self.declared.name}: ")) from None
+
     def _accumulate(self, rows: Any, _: Any, options: Any, is_last: bool) -> Any:
         if rows is None:
             return None
         if self._instance is None:
-            self._instance = self._binding.new(options)
+            self._instance = self._new(options)
         instance = self._instance
         if arguments := self._arguments(rows):
             instance.accumulate(*arguments)
@@ -68,7 +76,7 @@ class BagCalls(Calls):
         if rows is None:
             return None
         if self._instance is None or options != self._options:
-            self._instance, self._options = self._binding.new(options), options
+            self._instance, self._options = self._new(options), options
         stages, states = self._instance, self._states
         if arguments := self._arguments(rows):
             states.append(stages.initial(*arguments))

@@ -25,7 +25,7 @@ from pigunit_py.script.scan import Script
 
 class Engine:
     def __init__(self, launcher: Launcher, visible: Sequence[Path] = ()) -> None:
-        """`visible` names folders that jobs will read. In Docker, reading any other restarts the container."""
+        """`visible` names the folders that jobs read. In Docker, reading another restarts the container."""
         self._launcher = launcher
         self._visible = [path.absolute() for path in visible]
         self._process: Process | None = None

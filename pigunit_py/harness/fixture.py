@@ -1,21 +1,19 @@
 """The `pig` fixture."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pigkit.schema import parse_schema, schema_text
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import options
+from pigunit_py.harness import calling, options
 from pigunit_py.harness.case import given_file
 from pigunit_py.harness.results import Rows, Run, find
 from pigunit_py.harness.session import Session
-from pigunit_py.model import STORED, Job, PigError, Row, RowSource, Schema
+from pigunit_py.model import STORED, Job, Row, RowSource, Schema
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
-from pigunit_py.rows.inference import infer
 from pigunit_py.script import misspelling
 
 _Path = str | os.PathLike[str]
@@ -74,36 +72,24 @@ class Pig:
         misspelling.check(job, "params")
         return Run(self._session, options.with_unread_input(job), Rules(ordered, tolerance))
 
-    def call(self, file: _Path, function: str, *arguments: Any) -> Any:
-        """Calls a function once, from a script that REGISTERs its file USING jython, and returns its value.
+    def call(
+        self, file: _Path, function: str, *arguments: Any, using: str = "jython", schema: str | None = None
+    ) -> Any:
+        """Calls a function once, and returns its value. `using` is the word after USING in the REGISTER.
 
-        An argument's type follows from its value: bytes are an untyped field, and a list is a bag.
+        Without a `schema`, an argument's type follows from its value: bytes are untyped, and a list is a bag.
         """
         __tracebackhide__ = True
-        if not re.fullmatch(r"[A-Za-z]\w*", function):
-            raise PigkitError(f"Pig cannot call a function named {function!r}.")
-        name, folder = os.fspath(file), None
-        if not re.fullmatch(r"(\$PIGKIT/)[\w./-]+", name):
-            path = find(name, self._folders(None))
-            if Path(name).is_absolute() or not re.fullmatch(r"\w[\w./-]*", name):
-                name, folder = path.name, path.parent  # Pig cannot REGISTER a path with a space in it
-        row = (*arguments, True)  # a row needs a column, even for a function of no arguments
-        schema = infer(None, [row], widen=True)
-        rows = tables.from_python("the arguments", [row]).typed(schema)
-        columns = ", ".join(f"${index}" for index in range(len(arguments)))
-        script = (
-            f"REGISTER '{name}' USING jython AS udf;\n"
-            "arguments = LOAD 'arguments';\n"
-            f"result = FOREACH arguments GENERATE udf.{function}({columns});\n"
-        )
-        given: dict[str, RowSource] = {"arguments": lambda _: (schema, rows)}
-        job = Job(script=script, folders=self._folders(folder), given=given, aliases=["result"])
-        try:
-            return Run(self._session, job, Rules())["result"][0][0]
-        except PigError as error:  # the user never saw the script, so its lines mean nothing
-            place = re.compile(r"^.*script\.pig, line \d+")
-            error.cause, error.reason = place.sub(name, error.cause), place.sub(name, error.reason)
-            raise
+        folders = self._folders(None)
+        return calling.call(self._session, folders, os.fspath(file), function, arguments, using, schema)
+
+    def check_algebraic(
+        self, file: _Path, aggregate: str, rows: Iterable[Any], /, *, using: str, **options: object
+    ) -> Any:
+        """Runs pigkit.testing.check_algebraic inside Pig, on "jython" or "python3", with DEFINE's options."""
+        __tracebackhide__ = True
+        folders, name = self._folders(None), os.fspath(file)
+        return calling.check_algebraic(self._session, folders, name, aggregate, rows, using, options)
 
     def _folders(self, first: _Path | None) -> list[Path]:
         __tracebackhide__ = True

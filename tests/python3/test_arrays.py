@@ -129,3 +129,24 @@ def test_annotations_hold_outside_pig():
 
     assert check_algebraic(mean, [1, 2, None]) == 1.5
     assert doubled(np.array([1.0, np.nan])) == [2, None]
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_value_does_not_depend_on_the_other_rows_of_its_batch(python3, size):
+    source = (
+        IMPORTS
+        + """
+@outputSchema("int", batch=True)
+def hour(times: pd.Series):
+    return times.dt.hour
+
+@outputSchema("double", batch=True)
+def length(points: np.ndarray):
+    return np.sqrt((points**2).sum(axis=1))
+"""
+    )
+    script = f"""SET pigkit.python.batch {size}; a = LOAD 'a' AS (t:datetime, i:int, x:double);
+        b = FOREACH a GENERATE py.hour(t), py.length((i, x));"""
+    east, west = map(datetime.fromisoformat, ["2024-01-01T12:00+02:00", "2024-01-01T12:00-05:00"])
+    rows = [(east, 3, 4.0), (west, None, 1.0)]
+    assert python3(source, script, given={"a": rows})["b"] == [(10, 5.0), (17, None)]

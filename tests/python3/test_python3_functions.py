@@ -131,6 +131,15 @@ def test_an_aggregate_of_groups_of_any_size(python3, setting):
     assert ("pigkit" in run.counters) == ("nocombiner" not in setting)
 
 
+def test_too_many_options_in_a_call_need_no_traceback(python3):
+    with pytest.raises(PigError) as raised:
+        python3(SUMS, f"{NUMBERS} b = FOREACH (GROUP a ALL) GENERATE py.total(a.n, 2, 3);", given={"a": [1]})[
+            "b"
+        ]
+    assert "total in f.py: expected one bag and the options (times), found 2" in raised.value.cause
+    assert "Traceback" not in raised.value.cause
+
+
 def test_files_for_pigs_own_engines_run_unchanged(python3):
     files = {
         "streaming.py": """

@@ -1,0 +1,124 @@
+"""Runs one function of a Python file in Pig, from a script that is written for it."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pigkit.schema import UNTYPED, Field, parse_schema
+from pigkit.values.arrays import plain
+from pigunit_py.errors import PigkitError
+from pigunit_py.harness.results import Run, find
+from pigunit_py.harness.session import Session
+from pigunit_py.model import Job, PigError, RowSource
+from pigunit_py.rows import tables
+from pigunit_py.rows.comparison import Rules
+from pigunit_py.rows.inference import infer
+from pigunit_py.runtime.sources import DATA
+
+# For each word that may follow USING, the adapter that runs a function on that Python.
+_ADAPTERS = {"jython": "org.pigkit.Udf", "python3": "org.pigkit.python3.Udf"}
+_TRIALS = "pigkit_trials"
+_PLACE = r"^.*script\.pig, line \d+"
+
+
+def call(
+    session: Session,
+    folders: Sequence[Path],
+    file: str,
+    function: str,
+    arguments: Sequence[Any],
+    using: str,
+    schema: str | None,
+) -> Any:
+    __tracebackhide__ = True
+    _check_names(function, using)
+    if not re.fullmatch(r"(\$PIGKIT/)[\w./-]+", file):
+        path = find(file, folders)
+        if Path(file).is_absolute() or not re.fullmatch(r"\w[\w./-]*", file):
+            file, folders = path.name, [path.parent, *folders]  # Pig cannot REGISTER a path with a space
+    start = f"REGISTER '{file}' USING {using} AS udf;"
+    fields = None if schema is None else _fields(schema, len(arguments))
+    return _evaluate(session, folders, start, f"udf.{function}", arguments, fields, {_PLACE: file})
+
+
+def check_algebraic(
+    session: Session,
+    folders: Sequence[Path],
+    file: str,
+    aggregate: str,
+    rows: Iterable[Any],
+    using: str,
+    options: Mapping[str, object],
+) -> Any:
+    """Runs a copy of the file that ends with one more function, which runs pigkit.testing's trials."""
+    __tracebackhide__ = True
+    _check_names(aggregate, using)
+    path = find(file.replace("$PIGKIT", str(DATA), 1), folders)
+    # With the prefix, Jython too reads these as text.
+    texts = ", ".join("u" + ascii(f"{name}={value}") for name, value in options.items())
+    ending = (
+        "\nfrom pigkit.testing import trials_as_function\n"
+        f"{_TRIALS} = trials_as_function(globals(), '{aggregate}', [{texts}])\n"
+    )
+    copy = session.evidence_folder() / f"{_TRIALS}.py"
+    copy.write_bytes(path.read_bytes() + ending.encode())
+    start = f"REGISTER '$PIGKIT/pigkit.jar'; DEFINE trials {_ADAPTERS[using]}('{copy.name}', '{_TRIALS}');"
+    bag = list(plain(rows, UNTYPED))
+    names = {_PLACE: file, rf"[^\s\"']*{_TRIALS}\.py": file, _TRIALS: aggregate}
+    answer, failure = _evaluate(
+        session, [copy.parent, path.parent, *folders], start, "trials", [bag], None, names
+    )
+    if failure:
+        raise AssertionError(failure)
+    return answer
+
+
+def _check_names(function: str, using: str) -> None:
+    __tracebackhide__ = True
+    if using not in _ADAPTERS:
+        raise PigkitError(f"'using' is {' or '.join(map(repr, _ADAPTERS))}, not {using!r}.")
+    if not re.fullmatch(r"[A-Za-z]\w*", function):
+        raise PigkitError(f"Pig cannot call a function named {function!r}.")
+
+
+def _fields(schema: str, count: int) -> Sequence[Field]:
+    __tracebackhide__ = True
+    try:
+        fields = parse_schema(schema)
+    except ValueError as error:
+        raise PigkitError(f"schema: {error}") from None
+    if len(fields) != count:
+        raise PigkitError(f"'schema' needs a field for each of the {count} arguments, but has {len(fields)}.")
+    return fields
+
+
+def _evaluate(
+    session: Session,
+    folders: Sequence[Path],
+    start: str,
+    function: str,
+    arguments: Sequence[Any],
+    fields: Sequence[Field] | None,
+    names: Mapping[str, str],
+) -> Any:
+    """One call's value. The user never saw the script, so in errors `names` replace its patterns."""
+    __tracebackhide__ = True
+    row = (*arguments, True)  # a row needs a column, even for a function of no arguments
+    schema = infer(None, [row], widen=True) if fields is None else (*fields, Field(None, "boolean"))
+    rows = tables.from_python("the arguments", [row]).typed(schema)
+    columns = ", ".join(f"${index}" for index in range(len(arguments)))
+    script = (
+        f"{start}\n"
+        "arguments = LOAD 'arguments';\n"
+        f"result = FOREACH arguments GENERATE {function}({columns});\n"
+    )
+    given: dict[str, RowSource] = {"arguments": lambda _: (schema, rows)}
+    job = Job(script=script, folders=list(dict.fromkeys(folders)), given=given, aliases=["result"])
+    try:
+        return Run(session, job, Rules())["result"][0][0]
+    except PigError as error:
+        for pattern, name in names.items():
+            error.cause = re.sub(pattern, name.replace("\\", r"\\"), error.cause)
+            error.reason = re.sub(pattern, name.replace("\\", r"\\"), error.reason)
+        raise
