@@ -73,14 +73,6 @@ class Declaration(object):
         # type: (Field, Any) -> Converter
         return Converter(field, RESULT, self.name, wrappers, self.raw)
 
-    def rows_in(self, results):
-        # type: (Any) -> List[Any]
-        """The result for each row, in what a function with batch=True returned."""
-        from pigkit.values.arrays import listed, plain
-
-        is_table = hasattr(results, "itertuples")
-        return listed(plain(results, self.field or UNKNOWN) if is_table else results)
-
     def containers(self, count):
         # type: (int) -> List[Tuple[int, str]]
         """Which of that many arguments are annotated as an "ndarray", a "Series" or a "DataFrame"."""

@@ -112,11 +112,11 @@ def _finish(declared, function):
         def wrapper(*arguments, **keywords):
             # type: (*Any, **Any) -> Any
             result = function(*arguments, **keywords)
-            return (
-                converter.column(declared.rows_in(result))
-                if declared.takes_batches
-                else converter.convert(result)
-            )
+            if not declared.takes_batches:
+                return converter.convert(result)
+            from pigkit.values.batch_results import results_of
+
+            return converter.column(results_of(result, converter.field))
 
         wrapper.__wrapped__ = function  # type: ignore[attr-defined]
         wrapper.__qualname__ = declared.name

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pigkit.schema import Field
 
 _MISSING = ("NAType", "NaTType", "MaskedConstant")
+_EXACT_BELOW = 2.0**53  # from here up, several whole numbers share each float
 
 
 def plain(value: Any, field: Field) -> Any:
@@ -23,7 +24,7 @@ def plain(value: Any, field: Field) -> Any:
     if not hasattr(value, "dtype"):  # a memoryview
         return value
     if not value.ndim:
-        return _scalar(value)
+        return _scalar(value, field)
     items = listed(value)
     if field.type == "map" and hasattr(value, "iloc"):
         if not value.index.is_unique:
@@ -40,8 +41,12 @@ def listed(values: Any) -> list[Any]:
     NaN is how numpy and pandas spell a null among floats.
     """
     kind = getattr(getattr(values, "dtype", None), "kind", None)
+    if kind == "f" and hasattr(values, "iloc"):
+        values = values.to_numpy("float64", na_value=float("nan"))
     # For times, tolist() would give numbers of nanoseconds.
     items: list[Any] = values.tolist() if kind and kind in "biufOUS" and values.ndim else list(values)
+    if kind == "f" and (abs(values) >= _EXACT_BELOW).any():
+        items = list(values)  # numpy's own floats, which `plain` refuses for a long
     if kind != "f" and not (kind == "O" and hasattr(values, "iloc")):
         return items
     missing = values.isna() if hasattr(values, "isna") else values != values
@@ -52,7 +57,12 @@ def listed(values: Any) -> list[Any]:
     return [None if is_missing else item for item, is_missing in zip(items, missing.tolist())]
 
 
-def _scalar(value: Any) -> Any:
+def _scalar(value: Any, field: Field) -> Any:
+    if field.type in ("long", "biginteger") and value.dtype.kind == "f" and abs(value) >= _EXACT_BELOW:
+        raise ValueError(
+            "as a float it may have been rounded. numpy and pandas make floats of whole numbers that lie"
+            " beside a null or a float; keep them as Int64"
+        )
     if value.dtype.names:  # a record of a structured array
         return tuple([value[name] for name in value.dtype.names])
     if value.dtype.kind in "Mm":

@@ -8,6 +8,7 @@ from marshal import dumps
 from pigkit.failures import Crash, PlainError
 from pigkit.function.binding import Refusal
 from pigkit.values import Misfit, shown
+from pigkit.values.batch_results import results_of
 from pigkit.values.coercion import Converter
 from pigkit.values.policies import RESULT, Policy
 from pigkit.worker.batch import array_of, rows_of, values_of
@@ -42,6 +43,7 @@ class Calls:
 
             self.call = partial(self.call, **binding.options)
         self._wire = WireConverter(field, RESULT, self.declared.name, self.declared.raw)
+        self._field = field
         self._may_change = field.type in _MAY_CHANGE
         self._copy = Converter(field, _Copying(), self.declared.name, raw=self.declared.raw).convert
         self._frame_rows = 16  # until the size of a result is known
@@ -126,12 +128,9 @@ class Calls:
         except Exception as error:
             self._done = self._failing_row(list(map(values_of, columns)), type(error), count)
             raise
-        is_many = hasattr(results, "__iter__") and not isinstance(results, (str, bytes, dict))
-        found = self.declared.rows_in(results) if is_many else [results]
-        if not is_many or len(found) != count:
-            self._done = count
-            what = f"{len(found)} results" if is_many else shown(results)
-            raise PlainError(f"with batch=True it must return a result for each of {count} rows, not {what}")
+        self._done = count  # no one row is to blame for the shape of the results
+        found = results_of(results, self._field, count)
+        self._done = 0
         return found
 
     def _on_columns(self, columns: Sequence[Any]) -> Any:

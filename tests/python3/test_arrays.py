@@ -3,10 +3,15 @@
 from datetime import UTC, datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from pigkit import algebraic, outputSchema
+from pigkit.failures import PlainError
+from pigkit.schema import parse_schema
 from pigkit.testing import check_algebraic
+from pigkit.values import Misfit
+from pigkit.values.batch_results import results_of
 from pigunit_py import PigError
 
 IMPORTS = "import numpy as np, pandas as pd\n"
@@ -90,6 +95,7 @@ def cells(rows: np.ndarray):
         ("return [0.5 if n == 37 else n for n in ns]", "The arguments were (37)"),
         ("return ns[1:]", "a result for each of 50 rows, not 49 results"),
         ("return sum(ns)", "a result for each of 50 rows, not 1225"),
+        ("return set(ns)", "a result for each of 50 rows, not {0, 1,"),
     ],
 )
 def test_a_failing_batch_names_its_row(python3, body, said):
@@ -150,3 +156,70 @@ def length(points: np.ndarray):
     east, west = map(datetime.fromisoformat, ["2024-01-01T12:00+02:00", "2024-01-01T12:00-05:00"])
     rows = [(east, 3, 4.0), (west, None, 1.0)]
     assert python3(source, script, given={"a": rows})["b"] == [(10, 5.0), (17, None)]
+
+
+BIG = 2**53 + 1
+
+
+@pytest.mark.parametrize(
+    ("schema", "result"),
+    [
+        ("{(n:long)}", np.array([BIG, np.nan])),
+        ("{(n:long)}", pd.Series([BIG, None])),
+        ("{(n:long)}", pd.Series([-BIG, None], dtype="Float64")),
+        ("{(n:long, x:double)}", np.column_stack([[BIG], [0.5]])),
+        ("{(n:long)}", pd.DataFrame({"n": [BIG, None]})),
+        ("(n:long, x:double)", pd.DataFrame({"n": [BIG], "x": [0.5]}).iloc[0]),
+        ("biginteger", np.float64(BIG)),
+    ],
+)
+def test_a_long_that_passed_through_a_float_is_refused(schema, result):
+    with pytest.raises(Misfit, match="may have been rounded"):
+        outputSchema(schema)(lambda: result)()
+
+
+def test_large_floats_are_fine_as_doubles():
+    doubles = outputSchema("{(x:double)}")(lambda: pd.Series([1e300, None, np.inf]))()
+    assert repr(doubles) == "[(1e+300,), (None,), (inf,)]"
+    assert outputSchema("{(n:long)}")(lambda: np.array([2.0**53 - 1, np.nan]))() == [(2**53 - 1,), (None,)]
+
+
+@pytest.mark.parametrize(
+    ("schema", "returned", "results"),
+    [
+        ("int", np.array([[1], [2]]), [1, 2]),
+        ("int", pd.DataFrame({"n": [1, 2]}), [1, 2]),
+        ("(a:int, b:int)", (np.array([1, 2]), [3, 4]), [(1, 3), (2, 4)]),
+        ("(a:int, b:int)", ((1, 2), (3, 4)), [(1, 2), (3, 4)]),
+    ],
+)
+def test_the_shapes_of_a_batchs_results(schema, returned, results):
+    assert results_of(returned, parse_schema(schema)[0], 2) == results
+
+
+@pytest.mark.parametrize("returned", [pd.Series([2, 1]).sort_values(), pd.DataFrame({"n": [1, 2]}, [7, 8])])
+def test_results_that_may_be_in_another_order_are_refused(returned):
+    with pytest.raises(PlainError, match=r"add \.sort_index"):
+        results_of(returned, parse_schema("int")[0], 2)
+
+
+def test_a_batchs_results_are_checked_in_pig(python3):
+    source = (
+        IMPORTS
+        + """
+@outputSchema(lambda inputs: "(low:double, high:double)", batch=True)
+def named(n: pd.Series):
+    return pd.DataFrame({"high": n * 1e300, "low": n * 0.0})
+
+@outputSchema("long", batch=True)
+def rounded(n: pd.Series):
+    return n.astype("float64")
+"""
+    )
+    script = "a = LOAD 'a' AS (n:long); b = FOREACH a GENERATE FLATTEN(py.{}(n));"
+    assert python3(source, script.format("named"), given={"a": [1, None]})["b"] == [
+        (0.0, 1e300),
+        (None, None),
+    ]
+    with pytest.raises(PigError, match=rf"may have been rounded(?s:.*)arguments were \({BIG}\)"):
+        python3(source, script.format("rounded"), given={"a": [1, None, BIG]})["b"]
