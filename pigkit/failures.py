@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+_JYTHON = "Was the file written for Jython? Register it USING jython."
+_JAVA_PACKAGES = ("java", "javax", "org", "com")
 
 
 class PlainError(Exception):
@@ -15,6 +18,13 @@ class Crash(Exception):
     """Says where the user's code was when it raised this one's cause. `detail` follows the traceback."""
 
     detail = ""
+
+
+def refuse_breakpoint(*_: object, **__: object) -> None:
+    """Takes the place of breakpoint(), with the exception that pdb itself raises when it has no terminal."""
+    from bdb import BdbQuit
+
+    raise BdbQuit("breakpoint() was called")
 
 
 def explain(error: BaseException) -> str:
@@ -31,7 +41,20 @@ def explain(error: BaseException) -> str:
     lines = [f"{place}{type(error).__name__}: {error}\n", "Traceback (most recent call last):\n"]
     lines += traceback.format_list(theirs if theirs or isinstance(error, SyntaxError) else frames)
     lines += traceback.format_exception_only(type(error), error)
-    return "".join([*lines, detail]).rstrip()
+    return "\n".join(filter(None, ["".join([*lines, detail]).rstrip(), _advice(error)]))
+
+
+def _advice(error: BaseException) -> str:
+    if type(error).__name__ == "BdbQuit":
+        return (
+            "A debugger has no terminal inside Pig. To debug a function, import it in a test and call it with"
+            " those arguments. To debug a loader, run its file as a program. Inside Pig, use print()."
+        )
+    if isinstance(error, ModuleNotFoundError):
+        if str(error.name).partition(".")[0] in _JAVA_PACKAGES:
+            return _JYTHON
+        return f"Install it for {sys.executable}, or name it in the file that --requirements takes."
+    return _JYTHON if isinstance(error, SyntaxError) and "Missing parentheses in call" in str(error) else ""
 
 
 def _is_plumbing(path: str) -> bool:

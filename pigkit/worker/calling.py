@@ -12,7 +12,6 @@ until every row has its result. DONE ends the task.
 
 from __future__ import annotations
 
-import sys
 from marshal import loads
 
 from pigkit import data_files
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
 
 
 def serve(job: dict[str, Any], channel: Channel) -> None:
-    sys.breakpointhook = _refuse_breakpoint
     other_engines.provide_pig_util()
     files: dict[str, dict[str, Any]] = {}
     bound: list[Calls] = []
@@ -83,10 +81,3 @@ def _use(
         arguments = binding, inputs, field, place
         bound.append(Calls(*arguments) if kind == "Udf" else BagCalls(*arguments, is_partial))
     return reply
-
-
-def _refuse_breakpoint(*_: object, **__: object) -> None:
-    raise RuntimeError(
-        "breakpoint() has no terminal inside Pig. To debug this code, import the function in a test or in"
-        " `python -m pdb`, and call it with the arguments below. Inside Pig, print() goes to the log"
-    )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import faulthandler
 import gc
 import marshal
 import os
 import sys
 from importlib import import_module, invalidate_caches
 
-from pigkit.failures import explain
+from pigkit.failures import explain, refuse_breakpoint
 from pigkit.worker.channel import DONE, FAILED, Channel
 
 TYPE_CHECKING = False
@@ -41,6 +42,8 @@ def _await_job(channel: Channel) -> dict[str, Any]:
 
 def main() -> None:
     channel = Channel()
+    sys.breakpointhook = refuse_breakpoint
+    faulthandler.enable(all_threads=False)  # a crash in compiled code then names the line that called it
     gc.set_threshold(100_000)  # rows come by the thousand, and hold no cycles
     try:
         job = _await_job(channel)

@@ -121,4 +121,10 @@ def _evaluate(
         for pattern, name in names.items():
             error.cause = re.sub(pattern, name.replace("\\", r"\\"), error.cause)
             error.reason = re.sub(pattern, name.replace("\\", r"\\"), error.reason)
+        error.cause, error.reason = map(_advise_using, (error.cause, error.reason))
         raise
+
+
+def _advise_using(text: str) -> str:
+    """Advice to change the REGISTER becomes advice to change the call."""
+    return re.sub(r"(?i)register (?:it|the file) USING (\w+).*", r'Pass using="\1".', text)

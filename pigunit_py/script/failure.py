@@ -34,8 +34,9 @@ _TASK_LOGGERS = ("LocalJobRunner", "ControlledJob", "Launcher")
 _TEZ_ATTEMPT = re.compile(r".*?TaskAttempt \d+ failed, info=\[(?:.*?attempt_\w+:|Error: )", re.DOTALL)
 # Python 3 words these errors differently.
 _JYTHON_REFUSES = (
-    r"SyntaxError: (?:no viable alternative|mismatched input|extraneous input|missing \w+ at|future feature)"
-    r"|ImportError: No module named \w"
+    r"SyntaxError: (?:\(.)?(?:no viable alternative|(?:mismatched|extraneous) input|missing \w+ at"
+    r"|future feature|Non-ASCII character)"
+    r"|ImportError: (?:No module named|cannot import name) \w"
 )
 _ADVICE = {
     r"Could not resolve org\.pigkit\.(Udf|Aggregate|Accumulate|Loader|Storer)\b": (
@@ -173,6 +174,9 @@ def _awaits_last_line(message: str) -> bool:
 
 
 def _from_trace_start(lines: list[str]) -> str:
+    for index, line in enumerate(lines):
+        if re.fullmatch(rf"{_CLASS}: {re.escape(lines[0])}", line):  # the log gave the message first
+            return "\n".join(lines[index:]).strip("\n")
     for index, line in enumerate(lines):
         if start := _TRACE_START.match(line):
             return "\n".join([start[1], *lines[index + 1 :]]).strip("\n")

@@ -14,6 +14,8 @@ FILES = {
     "broken.py": "def f(:\n",
     "modern.py": "def f(x: int):\n    return x\n",
     "imports.py": "import numpy\n",
+    "accents.py": "# café\n",
+    "newer.py": "from pigkit import data_file\n",
     "dies.py": "raise KeyError('nope')\n",
 }
 
@@ -40,6 +42,13 @@ def calling(file):
         (calling("broken.py"), ['broken.py", line 1', "SyntaxError"]),
         (calling("modern.py"), ["SyntaxError", "USING python3"]),
         (calling("imports.py"), ["No module named numpy", "USING python3"]),
+        (calling("accents.py"), ["Non-ASCII", "USING python3"]),
+        (calling("newer.py"), ["cannot import name data_file", "USING python3"]),
+        (
+            f"REGISTER '$PIGKIT/pigkit.jar'; DEFINE f org.pigkit.Udf('modern.py', 'f'); {LOAD}"
+            f"b = FOREACH a GENERATE f(n);{STORE}",
+            ["SyntaxError", "USING python3"],
+        ),
         (calling("absent.py"), ["absent.py does not exist"]),
     ],
 )

@@ -89,6 +89,12 @@ def test_a_mistake_in_the_call_is_named(pig, file):
         pig.call(file, "half", 3, schema="a:int, b:int")
 
 
+def test_a_python_3_file_on_jython_names_the_argument_to_pass(pig, tmp_path):
+    (tmp_path / "hinted.py").write_text("def f(n: int): return n")
+    with pytest.raises(PigError, match='Pass using="python3"'):
+        pig.call(tmp_path / "hinted.py", "f", 3)
+
+
 def test_a_dataframe_names_the_columns_for_the_check():
     @algebraic("double", rows=True)
     class paid:

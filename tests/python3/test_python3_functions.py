@@ -200,6 +200,8 @@ def test_a_data_file_is_found_beside_the_file(python3):
         ("return next(iter([n] * (n != 700)))", ["raised StopIteration", "arguments were (700)"]),
         ("import sys; sys.exit(0)", ["SystemExit", "arguments were (0)"]),
         ("breakpoint()", ["has no terminal inside Pig", "arguments were (0)"]),
+        ("import pdb; pdb.set_trace(); pass", ["has no terminal inside Pig"]),
+        ("import ctypes; ctypes.string_at(0)", ["it crashed", 'f.py", line 4 in f']),
         ("data_file('f.py')", ["Call it at the top level"]),
         ("import os; print('last words'); os._exit(0)", ["ended before its work was done", "last words"]),
         ("import os; n == 700 and os.kill(os.getpid(), 9)", ["it was killed"]),
@@ -218,15 +220,18 @@ def test_a_failure_says_why(python3, body, said):
     ("source", "call", "said"),
     [
         ("def f(:", "py.f(n)", "SyntaxError"),
-        ("import no_such_package", "py.f(n)", "No module named 'no_such_package'"),
+        ("import no_such_package", "py.f(n)", "No module named 'no_such_package'(?s:.*)--requirements"),
+        ("from java.lang import System", "py.f(n)", "USING jython"),
+        ("print 'old'", "py.f(n)", "USING jython"),
         ("data_file('absent')", "py.f(n)", r"data_file\('absent'\): there is no "),
         ("def f(a, b): pass", "py.f(n)", r"f in f.py: expected the arguments \(a, b\), found 1"),
         (SUMS, "py.total(n)", "expected one bag"),
     ],
 )
 def test_a_mistake_stops_the_script_before_any_job(python3, source, call, said):
-    with pytest.raises(PigError, match=said):
+    with pytest.raises(PigError, match=said) as raised:
         python3(source, f"{NUMBERS} b = FOREACH a GENERATE {call}; DESCRIBE b;")
+    assert raised.value.cause.count("Traceback") <= 1
 
 
 @pytest.mark.parametrize("fails", [False, True])
