@@ -57,6 +57,7 @@ class Relation:
     order: Order | None
     rows: list[Row]
     bag_orders: BagOrders = field(default_factory=dict)
+    batch_files: Sequence[Path] = ()  # a real run leaves its rows in these, since they may be millions
 
 
 @dataclass(frozen=True)

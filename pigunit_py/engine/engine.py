@@ -1,4 +1,7 @@
-"""Runs jobs one at a time in a JVM that it keeps warm, and replaces when it hangs or dies."""
+"""Runs jobs one at a time in a JVM that it keeps warm, and replaces when it hangs or dies.
+
+This is the engine for tests. real.py overrides what differs in a real run.
+"""
 
 import itertools
 import re
@@ -11,7 +14,7 @@ from typing import Any, Self
 
 from pigkit.schema import schema_text
 from pigunit_py.engine import binstorage, outcome
-from pigunit_py.engine.process import Died, Process
+from pigunit_py.engine.process import Died, Process, Profile, for_tests
 from pigunit_py.engine.user_code import UserCode
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
@@ -45,7 +48,7 @@ class Engine:
         if not self._process:
             for folder in (self._scratch / "tmp", self._workspace.folder):
                 folder.mkdir(parents=True, exist_ok=True)
-            self._process = Process(self._launcher, self._scratch, self._workspace.folder, self._visible)
+            self._process = Process(self._launcher, self._scratch, self._profile(), self._visible)
         return self._process
 
     def close(self) -> None:
@@ -69,8 +72,23 @@ class Engine:
         request = self._request(job, script, folder)
         request["params"] = pig_parameters(params, "\n".join(each.text for each in scripts))
         self._make_visible([*folders, script, *job.param_files, *filter(None, [job.input])])
+        return self._execute(job, scripts, all_params, request, folder)
+
+    def _profile(self) -> Profile:
+        return for_tests(self._launcher, self._workspace.folder)
+
+    def _execute(
+        self,
+        job: Job,
+        scripts: Sequence[Script],
+        all_params: Mapping[str, str],
+        request: dict[str, Any],
+        folder: Path,
+    ) -> Result:
+        """Runs the job in a working folder that is filled for it, and emptied afterwards."""
         process = self._ready_process()
         try:
+            folders = [each.absolute() for each in job.folders]
             hidden = [each.absolute() for each in job.hidden]
             self._workspace.fill(folders, hidden, _climb(scripts, all_params))
             code = UserCode(scripts, all_params, self._workspace.folder)
@@ -140,7 +158,7 @@ class Engine:
         try:
             deadline = time.monotonic() + job.timeout
             process.send(request)
-            while "outcome" not in (message := process.receive(deadline - time.monotonic())):
+            while "outcome" not in (message := self._receive(process, deadline)):
                 if "running" in message:
                     running = message["running"]
                     continue
@@ -164,6 +182,9 @@ class Engine:
             raise mistake
         report: dict[str, Any] = message["outcome"]
         return report
+
+    def _receive(self, process: Process, deadline: float) -> Any:
+        return process.receive(deadline - time.monotonic())
 
 
 def _climb(scripts: Sequence[Script], params: Mapping[str, str]) -> int:

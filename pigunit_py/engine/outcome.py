@@ -16,6 +16,7 @@ from pigunit_py.script.scan import Script
 
 LOG, STDOUT, PRINTED, OUTPUT, TEMP = "pig.log", "stdout", "printed", "output", "temp"
 
+_BATCH_STORER = "org.pigkit.engine.BatchStorer"
 _WARNING = re.compile(r"^\S+ \S+ \[.*?\] WARN +(\S+) - (.*)", re.MULTILINE)
 # Pig writes one of these to stderr before and after each STREAM command.
 _STREAM_BANNER = re.compile(r"===== Task Information \w+ =====\n.*?===== +\* \* \* +=====\n", re.DOTALL)
@@ -112,8 +113,10 @@ def _orders(store: dict[str, Any]) -> tuple[Order | None, BagOrders]:
 def _relation(store: dict[str, Any]) -> Relation:
     parts = sorted(Path(store["path"]).glob("*-[0-9][0-9][0-9][0-9][0-9]*"))  # a SET can rename "part"
     parts = [part for part in parts if part.suffix != ".crc"]
-    rows = [row for part in parts for row in binstorage.decode(part.read_bytes())]
     order, bag_orders = _orders(store)
+    if store["storer"] == _BATCH_STORER:
+        return Relation(schema_from(store["schema"]), order, [], bag_orders, parts)
+    rows = [row for part in parts for row in binstorage.decode(part.read_bytes())]
     return Relation(schema_from(store["schema"]), order, rows, bag_orders)
 
 

@@ -24,7 +24,7 @@ _NEEDED_SETTING = re.compile(
 )
 
 
-def engine_jar(launcher: Launcher) -> Path:
+def engine_jar(launcher: Launcher, for_tests: bool = True) -> Path:
     class_path = launcher.class_path()
     classes = compiler.classes([*sorted((_HERE / "java").glob("*.java")), _TEZ_REPAIR])
     modules = {f"pigkit_engine/{file.name}": file for file in sorted((_HERE / "jvm").glob("*.py"))}
@@ -35,11 +35,12 @@ def engine_jar(launcher: Launcher) -> Path:
                 jar.write(file, file.relative_to(classes))
             for name, file in compiler.jython_classes(modules, launcher).items():
                 jar.write(file, name)
-            for name, text in _lean_defaults(class_path).items():
-                jar.writestr(name, text)
-            jar.writestr("core-site.xml", "<configuration/>")  # the user's could name a real file system
+            if for_tests:
+                for name, text in _lean_defaults(class_path).items():
+                    jar.writestr(name, text)
+                jar.writestr("core-site.xml", "<configuration/>")  # the user's could name a real file system
 
-    parts: list[str | bytes] = [classes.name, *map(str, class_path)]
+    parts: list[str | bytes] = [classes.name, str(for_tests), *map(str, class_path)]
     parts += [source.read_bytes() for source in [*modules.values(), Path(__file__)]]
     return cache.entry(f"engine/{cache.fingerprint(parts)}.jar", write)
 

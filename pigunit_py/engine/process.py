@@ -8,6 +8,7 @@ import signal
 import subprocess
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,18 +21,41 @@ _MARK = b"pigkit-engine "
 _SECONDS_TO_START = 180
 _SECONDS_TO_CLEAN_UP = 30
 _JAVA_OPTIONS = [
-    "-XX:TieredStopAtLevel=1",  # tests are short: quick compilation beats peak speed
     "-XX:ReservedCodeCacheSize=512m",  # as a small one fills, Java collects the whole heap
-    "-Xmn128m",
-    "-Xms232m",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dsun.io.useCanonCaches=false",  # otherwise Java 8 follows a link to where it led in the last test
     "-Dpython.cachedir.skip=true",
     "-Dpython.console=",
     "-Dpigkit.python.spares=2",  # Python 3 workers that are started ahead of their use
 ]
+_TEST_OPTIONS = [
+    "-XX:TieredStopAtLevel=1",  # tests are short: quick compilation beats peak speed
+    "-Xmn128m",
+    "-Xms232m",
+]
 # Most of Pig runs a few times a test, and would be interpreted for a whole suite. Java 8 lacks this option.
 _COMPILE_SOONER = "-XX:CompileThresholdScaling=0.03"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    """How a JVM for tests differs from one for real runs."""
+
+    module: str  # of engine/jvm/, whose `main` the JVM runs
+    cwd: Path
+    jars: Sequence[Path]
+    java_options: Sequence[str]
+    writes: Sequence[Path] = ()  # what a container may change, besides `cwd` and the scratch folder
+    seconds_to_stop: float = 0  # how long the JVM gets to tidy up before it is killed
+
+
+def for_tests(launcher: Launcher, cwd: Path) -> Profile:
+    options = [
+        *_TEST_OPTIONS,
+        *([_COMPILE_SOONER] if launcher.java_version() > 8 else []),
+        *java.serial_collector(),
+    ]
+    return Profile(module="server", cwd=cwd, jars=[package.engine_jar(launcher)], java_options=options)
 
 
 class Died(Exception):
@@ -41,33 +65,32 @@ class Died(Exception):
 class Process:
     """Starts at once. `wait_until_ready` comes before each job."""
 
-    def __init__(self, launcher: Launcher, scratch: Path, cwd: Path, reads: Sequence[Path]) -> None:
+    def __init__(self, launcher: Launcher, scratch: Path, profile: Profile, reads: Sequence[Path]) -> None:
         self.stderr = scratch / "jvm.log"
         self._has_started = False
         self._is_busy = True
         self._inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._exit = contextlib.ExitStack()
         self._is_confined = launcher.confined
-        jar = package.engine_jar(launcher)
-        quick_start = self._exit.enter_context(archive.java_options(launcher, [jar], scratch / "tmp"))
-        boot = "import sys; from pigkit_engine import server; server.main(sys.argv[1])"
+        self._seconds_to_stop = profile.seconds_to_stop
+        quick_start = self._exit.enter_context(archive.java_options(launcher, profile.jars, scratch / "tmp"))
+        boot = f"import sys; from pigkit_engine.{profile.module} import main; main(sys.argv[1])"
         self.stderr.unlink(missing_ok=True)
         with self.stderr.open("ab") as stderr:
             self._java = self._exit.enter_context(
                 launcher.start(
                     compiler.JYTHON_MAIN,
                     ["-B", "-c", boot, str(scratch)],
-                    cwd=cwd,
+                    cwd=profile.cwd,
                     java_options=[
                         *_JAVA_OPTIONS,
-                        *([_COMPILE_SOONER] if launcher.java_version() > 8 else []),
-                        *java.serial_collector(),
+                        *profile.java_options,
                         *quick_start,
                         f"-Dpython.path={library.build()}/pigkit.jar",
                     ],
-                    class_path_first=[jar],
+                    class_path_first=profile.jars,
                     reads=reads,
-                    writes=[scratch],
+                    writes=[scratch, *profile.writes],
                     leftovers=[scratch],
                     temporary=scratch / "tmp",
                     env={"MALLOC_ARENA_MAX": "1", **os.environ},  # or each test's threads grow glibc's pools
@@ -116,10 +139,16 @@ class Process:
         return message
 
     def close(self) -> None:
-        if not self._is_confined:  # a container takes its processes with it
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._java.pid, signal.SIGKILL)  # with any STREAM commands
-        self._exit.close()
+        with self._exit:
+            try:
+                if self._seconds_to_stop and self._is_busy and self._has_started:
+                    self._java.terminate()  # Java's shutdown hooks remove half-written output
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        self._java.wait(self._seconds_to_stop)
+            finally:
+                if not self._is_confined:  # a container takes its processes with it
+                    with contextlib.suppress(ProcessLookupError, PermissionError):
+                        os.killpg(self._java.pid, signal.SIGKILL)  # with any STREAM commands
 
     def _listen(self, stdout: IO[bytes]) -> None:
         with contextlib.suppress(ValueError, OSError):  # `close` closed the pipe

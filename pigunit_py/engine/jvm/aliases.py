@@ -17,8 +17,6 @@ MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple  # noqa: F401
 
-_STORER = "org.apache.pig.builtin.BinStorage()"
-
 
 class _Batch(object):
     def __init__(self):
@@ -28,6 +26,8 @@ class _Batch(object):
 
 
 class Server(PigServer):  # type: ignore[misc]
+    storer = "org.apache.pig.builtin.BinStorage()"  # of the rows that are kept
+
     def __init__(self, context, job, ask):
         # type: (Any, Any, Callable[[Dict[str, Any]], Any]) -> None
         PigServer.__init__(self, context)
@@ -96,7 +96,7 @@ class Server(PigServer):  # type: ignore[misc]
         # split the plan, which can change what LIMIT or a merge join does.
         if statement.stores in self.unkept:
             location = self._location_for(statement.stores)
-            text += " STORE %s INTO '%s' USING %s;" % (statement.stores, location, _STORER)
+            text += " STORE %s INTO '%s' USING %s;" % (statement.stores, location, self.storer)
         self.batches[-1].statements.append((text, line))
         PigServer.registerQuery(self, text, line)
 
@@ -116,7 +116,7 @@ class Server(PigServer):  # type: ignore[misc]
         # type: (Set[str]) -> None
         """Runs each alias in a plan of its own, as DUMP would."""
         for alias in sorted(aliases):
-            self.store(alias, self._location_for(alias), _STORER)
+            self.store(alias, self._location_for(alias), self.storer)
 
     def _location_for(self, alias):
         # type: (str) -> str

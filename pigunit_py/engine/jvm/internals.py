@@ -18,6 +18,7 @@ if MYPY:
 # For reading statements and plans.
 NEW_PARSER = private.method("org.apache.pig.parser.QueryParserUtils", "createParser", CommonTokenStream)
 LOGICAL_PLAN = private.field("org.apache.pig.PigServer$Graph", "lp")
+MARK_STORES_AS_DONE = private.method("org.apache.pig.PigServer$Graph", "countExecutedStores")
 EXECUTION_ENGINE = private.field("org.apache.pig.impl.PigContext", "executionEngine")
 # It is public, but Jython would mistake it for the instance method of the same name.
 SET_STATS = private.method("org.apache.pig.tools.pigstats.PigStats", "start", PigStats)

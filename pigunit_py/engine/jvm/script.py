@@ -41,10 +41,11 @@ class Grunt(GruntParser):  # type: ignore[misc]
             self.super__processIllustrate(*arguments)
 
 
-def run(job, channel):
-    # type: (Any, Any) -> Dict[str, Any]
+def run(job, channel, parts=(Launches, Server, Grunt)):
+    # type: (Any, Any, Any) -> Dict[str, Any]
+    """A real run brings its own subclasses as `parts`."""
     context = _context(job)
-    launches = Launches(context, list(job["allow"]), channel.send)
+    launches = parts[0](context, list(job["allow"]), channel.send)
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
     outcome = {"failed": False}  # type: Dict[str, Any]
     try:
@@ -52,7 +53,7 @@ def run(job, channel):
         if language:
             _run_embedded(context, job["script"], language.name(), launches)
         else:
-            _run_pig_latin(context, job, channel.ask, outcome)
+            _run_pig_latin(context, job, channel.ask, outcome, *parts[1:])
     except Throwable as error:
         Logger.getLogger("org.apache.pig.Main").error(error.getMessage(), error)
         outcome["failed"] = True
@@ -100,16 +101,16 @@ def _run_embedded(context, script, language, launches):
     ScriptEngine.getInstance(language).run(context, script)
 
 
-def _run_pig_latin(context, job, ask, outcome):
-    # type: (Any, Any, Any, Dict[str, Any]) -> None
+def _run_pig_latin(context, job, ask, outcome, new_server, new_grunt):
+    # type: (Any, Any, Any, Dict[str, Any], Any, Any) -> None
     source = FileInputStream(job["script"])
     try:
         with_bootup = Utils.getCompositeStream(source, context.getProperties())
         text = context.doParamSubstitution(BufferedReader(InputStreamReader(with_bootup)))
     finally:
         source.close()
-    server = Server(context, job, ask)
-    grunt = Grunt(text, server)
+    server = new_server(context, job, ask)
+    grunt = new_grunt(text, server)
     grunt.setInteractive(False)
     PigStatsUtil.getEmptyPigStats()
     server.setBatchOn()

@@ -12,7 +12,7 @@ from java.io import (
 from java.lang import InterruptedException, Runtime, System, Thread
 from java.util.concurrent import LinkedBlockingQueue
 from org.apache.commons.io.output import TeeOutputStream
-from org.apache.log4j import Level, Logger, LogManager, PatternLayout, WriterAppender
+from org.apache.log4j import EnhancedPatternLayout, Level, Logger, LogManager, WriterAppender
 from org.json.simple import JSONValue
 from org.pigkit.engine import Overlay, ScratchFileSystem
 from org.python.core.util.FileUtil import wrap as as_python_file
@@ -57,26 +57,47 @@ class _Channel(object):
             self.inbox.put(line)
 
 
-def main(scratch):
-    # type: (str) -> None
+class TestProfile(object):
+    """Keeps every change inside the scratch folder. real.py has the profile for real runs."""
+
+    log_pattern = "%d [%t] %-5p %c - %m%n"
+    # Only this logger says that an input path is missing.
+    informing_loggers = ("org.apache.hadoop.mapreduce.lib.jobcontrol.ControlledJob",)  # type: Any
+
+    def start(self):
+        # type: () -> None
+        launches.confine_file_systems()
+
+    def run(self, job, channel):
+        # type: (Any, _Channel) -> Dict[str, Any]
+        return script.run(job, channel)
+
+    def exit(self):
+        # type: () -> None
+        Runtime.getRuntime().halt(0)
+
+
+def main(scratch, profile=None):
+    # type: (str, Any) -> None
+    profile = profile or TestProfile()
     sys.path_hooks.insert(0, imports.path_hook)
     channel = _Channel()
-    Thread(lambda: _serve(channel, scratch)).start()
+    Thread(lambda: _serve(channel, scratch, profile)).start()
     channel.listen_until_closed()
-    Runtime.getRuntime().halt(0)
+    profile.exit()
 
 
-def _serve(channel, scratch):
-    # type: (_Channel, str) -> None
+def _serve(channel, scratch, profile):
+    # type: (_Channel, str, TestProfile) -> None
     stderr = sys.stderr
     try:
-        launches.confine_file_systems()
+        profile.start()
         java, jython, leftovers = JavaState(System.getProperty("python.path")), JythonState(), Leftovers()
         java.restore()
         is_clean = True
         while is_clean:
             channel.send({"ready": True})
-            outcome = _run_in_new_thread(JSONValue.parse(channel.inbox.take()), channel, scratch)
+            outcome = _run_in_new_thread(JSONValue.parse(channel.inbox.take()), channel, scratch, profile)
             leftovers.end_processes()
             channel.send({"outcome": outcome})
             ran_python = jython.restore()
@@ -90,8 +111,8 @@ def _serve(channel, scratch):
         Runtime.getRuntime().halt(1)
 
 
-def _run_in_new_thread(job, channel, scratch):
-    # type: (Any, _Channel, str) -> Dict[str, Any]
+def _run_in_new_thread(job, channel, scratch, profile):
+    # type: (Any, _Channel, str, TestProfile) -> Dict[str, Any]
     shadow = job["folder"] + "/elsewhere"
     ScratchFileSystem.overlay = Overlay(scratch, job["working"], shadow, job["links"], job["own"])
     files = [FileOutputStream(job[name], True) for name in ("stdout", "log", "printed")]
@@ -103,11 +124,11 @@ def _run_in_new_thread(job, channel, scratch):
     sys.stdout, sys.stderr = as_python_file(stdout, "w", 0), as_python_file(stderr, "w", 0)
     LogManager.resetConfiguration()
     Logger.getRootLogger().setLevel(Level.WARN)
-    # Only this logger says that an input path is missing.
-    Logger.getLogger("org.apache.hadoop.mapreduce.lib.jobcontrol.ControlledJob").setLevel(Level.INFO)
-    Logger.getRootLogger().addAppender(WriterAppender(PatternLayout("%d [%t] %-5p %c - %m%n"), log))
+    for name in profile.informing_loggers:
+        Logger.getLogger(name).setLevel(Level.INFO)
+    Logger.getRootLogger().addAppender(WriterAppender(EnhancedPatternLayout(profile.log_pattern), log))
     outcome = {}  # type: Dict[str, Any]
-    thread = Thread(lambda: outcome.update(script.run(job, channel)), "main")
+    thread = Thread(lambda: outcome.update(profile.run(job, channel)), "main")
     thread.start()
     thread.join()
     stdout.close()
