@@ -143,24 +143,27 @@ DEFINE diff_by_key(before, after, key) RETURNS changes {
 DEFINE tf_idf(rows, document, term) RETURNS scores {
     pigkit_all_uses = FOREACH $rows GENERATE $document AS document, $term AS term;
     pigkit_uses = FILTER pigkit_all_uses BY document IS NOT NULL AND term IS NOT NULL;
-    pigkit_by_use = GROUP pigkit_uses BY pigkit_group_key(document, term);
+    pigkit_by_use = GROUP pigkit_uses BY (pigkit_group_key(document), pigkit_group_key(term));
+    -- The pair stays in its bag until the end, since each FLATTEN makes Tez plan ten times the reducers.
     pigkit_counts = FOREACH pigkit_by_use GENERATE
-        FLATTEN(TOP(1, 0, pigkit_uses)) AS (document, term), COUNT_STAR(pigkit_uses) AS count;
+        group.$0 AS pigkit_document, group.$1 AS pigkit_term,
+        TOP(1, 0, pigkit_uses) AS pigkit_pair, COUNT_STAR(pigkit_uses) AS count;
 
-    pigkit_by_document = GROUP pigkit_counts BY pigkit_group_key(document);
+    pigkit_by_document = GROUP pigkit_counts BY pigkit_document;
     pigkit_documents = FOREACH pigkit_by_document GENERATE pigkit_counts, SUM(pigkit_counts.count) AS pigkit_length;
     pigkit_shares = FOREACH pigkit_documents GENERATE
-        FLATTEN(pigkit_counts) AS (document, term, count), pigkit_length;
+        FLATTEN(pigkit_counts.(pigkit_term, pigkit_pair, count)) AS (pigkit_term, pigkit_pair, count), pigkit_length;
     pigkit_ones = FOREACH pigkit_documents GENERATE 1;
     pigkit_corpus = GROUP pigkit_ones ALL;
     pigkit_size = FOREACH pigkit_corpus GENERATE COUNT_STAR(pigkit_ones) AS pigkit_total;
 
-    pigkit_by_term = GROUP pigkit_shares BY pigkit_group_key(term);
+    pigkit_by_term = GROUP pigkit_shares BY pigkit_term;
     pigkit_weighted = FOREACH pigkit_by_term GENERATE
-        FLATTEN(pigkit_shares) AS (document, term, count, pigkit_length),
+        FLATTEN(pigkit_shares.(pigkit_pair, count, pigkit_length)) AS (pigkit_pair, count, pigkit_length),
         LOG((double) pigkit_size.pigkit_total / COUNT_STAR(pigkit_shares)) AS idf;
     $scores = FOREACH pigkit_weighted GENERATE
-        document, term, count, (double) count / pigkit_length AS tf, idf, idf * count / pigkit_length AS tf_idf;
+        FLATTEN(pigkit_pair) AS (document, term),
+        count, (double) count / pigkit_length AS tf, idf, idf * count / pigkit_length AS tf_idf;
 };
 
 /**

@@ -6,6 +6,9 @@
 %default INPUT '$PIGKIT/scripts/samples/news.mbox'
 %default TERMS 10
 
+-- With this on, Pig on Tez fails when several reducers read a scalar, as those of tf_idf do.
+SET pig.tez.grace.parallelism false;
+
 IMPORT '$PIGKIT/scripts/macros.pig';
 DEFINE word_tokens org.pigkit.python3.Udf('$PIGKIT/udfs/eval.py', 'word_tokens');
 

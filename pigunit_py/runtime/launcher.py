@@ -72,7 +72,8 @@ class Launcher(Jvm):
 
         If $PIGKIT names an export, pass it as `library_folder`: `USING python3` then uses that export.
         """
-        folder = (library_folder or library.build()).absolute()
+        is_export = library_folder and (library_folder / library.LAUNCH_JAR).is_file()
+        folder = (library_folder if library_folder and is_export else library.build()).absolute()
         own_options = [*self._temporary_options(temporary), *self._package_options()]
         with super().start(
             main_class,

@@ -137,15 +137,16 @@ def test_functions_and_a_loader_with_no_jar(project, on_yarn, locally):
 def test_python_3_with_packages_modules_and_data_files(cluster, project, on_yarn, mode):
     """MapReduce gets the packages from `pigkit run`, and Tez from an export."""
     python = cluster.folder / "bare/bin/python"
-    venv.create(python.parents[1], symlinks=True)
+    venv.create(python.parents[1], symlinks=True, clear=True)
     assert b"No module named" in subprocess.run([python, "-c", "import numpy"], capture_output=True).stderr
     with zipfile.ZipFile(project / "udfs/scale of.zip", "w") as archive:  # which must not arrive unpacked
         archive.writestr("scale", "2.5")
     env = {"PIGKIT_PYTHON": str(python)}
+    # This also puts the packages in the cache, since pip reaches no registry from the cluster's network.
+    export_it = [*PIGKIT, "export", f"for-{mode}", "--requirements", "requirements.txt"]
+    subprocess.run(export_it, cwd=project, env=os.environ | env, check=True)
     if mode == "tez":
-        export_it = [*PIGKIT, "export", "with-numpy", "--requirements", "requirements.txt"]
-        subprocess.run(export_it, cwd=project, check=True)
-        command = ["pig", "-p", "PIGKIT=with-numpy", "python3.pig"]
+        command = ["pig", "-p", "PIGKIT=for-tez", "python3.pig"]
         env |= cluster.install_tez()
     else:
         command = ["run", "python3.pig", "--requirements", "requirements.txt"]
