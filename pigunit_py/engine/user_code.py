@@ -17,9 +17,9 @@ from pigunit_py.script.sources import substituted
 _MAX_CODE_BYTES = 2**20
 _CODE = (".py", ".sh", ".bash", ".awk", ".pl", ".rb", ".js", ".groovy")
 _NOT_DATA = (*_CODE, ".pig", ".jar", ".class", ".java", ".md", ".rst", ".toml", ".lock")
-_WORD = re.compile(r"""[^\s;|&<>=,()'"`]+""")
+WORD = re.compile(r"""[^\s;|&<>=,()'"`]+""")
 _PYTHON_STRING = re.compile(r'''#.*|"""(?s:.*?)"""|(["'])((?:\\.|[^\\\n])*?)\1''')
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+)", re.MULTILINE)
+_IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*\)|[\w.,* \t]+)")
 
 
 class UserCode:
@@ -88,7 +88,7 @@ class UserCode:
                     self._add_words(text)
 
     def _add_words(self, text: str) -> None:
-        for word in {text, *_WORD.findall(text)} - self._words:
+        for word in {text, *WORD.findall(text)} - self._words:
             self._words.add(word)
             if word.endswith(_CODE):
                 self._add_code(word)
@@ -100,9 +100,8 @@ class UserCode:
             self._code.append(path)
 
     def _read_code(self, path: str) -> None:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            text = file.read(_MAX_CODE_BYTES)
-        strings, modules = _strings_and_modules(text) if path.endswith(".py") else ([text], [])
+        text = code_in(path)
+        strings, modules = strings_and_modules(text) if path.endswith(".py") else ([text], [])
         for string in strings:
             self._add_words(string)
         for module in modules:
@@ -110,12 +109,17 @@ class UserCode:
                 self._add_code(f"{folder}/{module}.py")
 
 
+def code_in(path: str) -> str:
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return file.read(_MAX_CODE_BYTES)
+
+
 def _is_data_name(name: str) -> bool:
     return "." in name[1:] and not name.startswith(".") and not name.endswith(_NOT_DATA)
 
 
 @functools.lru_cache(maxsize=100)
-def _strings_and_modules(python: str) -> tuple[list[str], list[str]]:
+def strings_and_modules(python: str) -> tuple[list[str], list[str]]:
     """Jython's Python 2 is beyond the `ast` module, so patterns find them. Modules are given as paths."""
     strings = [text for _, text in _PYTHON_STRING.findall(python) if text]
     modules = [name.replace(".", "/") for name in _imported(python) if name.partition(".")[0] != "pigkit"]
@@ -123,7 +127,7 @@ def _strings_and_modules(python: str) -> tuple[list[str], list[str]]:
 
 
 def _imported(python: str) -> Iterator[str]:
-    for package, names in _IMPORT.findall(python):
+    for package, names in _IMPORT.findall(python.replace("\\\n", " ")):
         yield from filter(None, [package])
-        for words in filter(None, map(str.split, names.split(","))):
-            yield f"{package}.{words[0]}" if package else words[0]
+        for words in filter(None, map(str.split, re.sub(r"#.*|[()*]", "", names).split(","))):
+            yield f"{package.removesuffix('.')}.{words[0]}" if package else words[0]

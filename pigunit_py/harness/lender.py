@@ -1,0 +1,46 @@
+"""An engine that starts before pytest does, or that serves several of its runs. This imports no pytest."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pigunit_py import settings
+from pigunit_py.engine.engine import Engine
+from pigunit_py.errors import PigkitError
+from pigunit_py.runtime import launcher
+
+if TYPE_CHECKING:
+    import pytest
+
+
+class Lender:
+    """A pytest plugin. If it cannot start an engine, each test tries for itself and reports the cause."""
+
+    def __init__(self) -> None:
+        self._engine: Engine | None = None
+
+    def start(self, docker: bool = False, visible: Sequence[Path] = ()) -> None:
+        with contextlib.suppress(PigkitError):
+            if not self._engine:
+                self._engine = Engine(launcher.choose(docker, settings.mode_for_tests()), visible=visible)
+            self._engine.start()
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.close()
+            self._engine = None
+
+    def pytest_collection(self, session: "pytest.Session") -> None:
+        from pigunit_py.harness.session import Session
+
+        if self._engine:
+            Session.of(session.config).engine = self._engine
+
+
+def holds_triple(path: Path) -> bool:
+    """Whether the path is, or has below it, a file that pytest may collect as a triple."""
+    names = itertools.chain([path.name], (name for _, _, files in os.walk(path) for name in files))
+    return any(name.lower().removesuffix(".txt") in ("script.pig", "case.toml") for name in names)
