@@ -1,12 +1,18 @@
 """`pigkit test`"""
 
+import contextlib
+import os
 import sys
+from pathlib import Path
 
 import click
 
+from pigunit_py.harness.lender import Lender, holds_triple
+
 # Only triples are collected, whatever the project's own pytest settings say.
 _TRIPLES_ONLY = [
-    *("--noconftest", "-p", "no:doctest", "-p", "no:cacheprovider"),
+    *("--noconftest", "-p", "no:doctest", "-p", "no:anyio", "-p", "no:cacheprovider"),
+    *("-p", "no:unraisableexception"),  # it collects garbage after each run, which only tests in Python need
     *("-o", "addopts=", "-o", "python_files=", "-o", "testpaths=", "-o", "required_plugins="),
 ]
 
@@ -14,19 +20,38 @@ _TRIPLES_ONLY = [
 @click.command("test", context_settings={"ignore_unknown_options": True})
 @click.option("--update", is_flag=True, help="Write what Pig gives into the triples that differ.")
 @click.option("--docker", is_flag=True, help="Run Pig in a container.")
+@click.option("--watch", is_flag=True, help="Keep running, and test again whatever a saved file affects.")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[PATH]...")
-def command(update: bool, docker: bool, arguments: tuple[str, ...]) -> None:
+def command(update: bool, docker: bool, watch: bool, arguments: tuple[str, ...]) -> None:
     """Run the triples under each PATH, or under this folder.
 
     Other options, such as -k, -x and --junit-xml, go to pytest.
     """
+    flags = ["--pig-update"] * update + ["--pig-docker"] * docker
+    with contextlib.closing(Lender()) as lender:
+        if not docker and _will_run_here(arguments):
+            lender.start()  # the JVM starts while pytest is imported
+        sys.exit(_run([*_TRIPLES_ONLY, "--no-header", *flags, *arguments], lender, watch))
+
+
+def _will_run_here(arguments: tuple[str, ...]) -> bool:
+    """A guess: xdist's workers start JVMs of their own, and a mere listing needs none."""
+    if any(each.startswith(("-n", "--numprocesses", "--collect")) or each == "--co" for each in arguments):
+        return False
+    return any(holds_triple(Path(each)) for each in [*filter(os.path.exists, arguments)] or ["."])
+
+
+def _run(arguments: list[str], lender: Lender, watch: bool) -> int:
     import pytest
 
-    flags = ["--pig-update"] * update + ["--pig-docker"] * docker
-    status = pytest.main([*_TRIPLES_ONLY, "--no-header", *flags, *arguments])
+    if watch:
+        from pigunit_py.watch import rounds
+
+        return rounds.run(arguments, lender)
+    status = pytest.main(arguments, plugins=[lender])
     if status == pytest.ExitCode.NO_TESTS_COLLECTED:
         click.echo(
             "No triple was run. A triple is a folder with script.pig or case.toml; `pigkit new` starts one.",
             err=True,
         )
-    sys.exit(status)
+    return status

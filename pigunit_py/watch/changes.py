@@ -8,8 +8,6 @@ import threading
 import time
 from pathlib import Path
 
-import watchfiles
-
 from pigunit_py.errors import PigkitError
 
 _QUIET_MILLISECONDS = 10  # an editor's save is several changes, which end with a pause this long
@@ -66,6 +64,8 @@ class Changes:
         ready.wait()
 
     def _listen(self, folder: Path, recursive: bool, ready: threading.Event) -> None:
+        import watchfiles  # imported before pytest starts, it brings in a plugin that pytest would warn of
+
         def matters(change: watchfiles.Change, path: str) -> bool:
             is_folders_time = change is watchfiles.Change.modified and os.path.isdir(path)
             return not (is_folders_time or _NOISE.search(path.removeprefix(str(folder))) or _is_output(path))

@@ -27,11 +27,10 @@ _SECONDS_FOR_OUTPUT_TO_ARRIVE = 0.3
 _MOST_NAMED = 3
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], lender: Lender) -> int:
     """Returns only if pytest refuses its arguments, or has nothing to run by its nature, as with --help."""
     with (
         tempfile.TemporaryDirectory(prefix="pigkit-watch-") as evidence,
-        contextlib.closing(Lender()) as lender,
         contextlib.closing(Changes()) as changes,
     ):
         rounds = Rounds(lender, changes)
