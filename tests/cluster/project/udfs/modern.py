@@ -21,9 +21,8 @@ def scaled(values: np.ndarray):
 
 @algebraic("(mean:double, largest_batch:int, combined_in:chararray, ended_in:chararray)")
 class summary:
-    def initial(self, rows):
-        values, batches = np.array(rows).T
-        return len(rows), values.sum(), int(batches.max()), os.environ["CONTAINER_ID"]
+    def initial(self, values: np.ndarray, batches):
+        return len(values), values.sum(), max(batches), os.environ["CONTAINER_ID"]
 
     def intermediate(self, states):
         counts, totals, batches, containers = zip(*states)
