@@ -23,6 +23,7 @@ from benchmarks import (
 from pigkit.library.clustering.points import encode
 from pigunit_py.runtime import library
 
+JOBS = "pigkit/library/clustering/jobs.py"
 BINARY = "org.apache.pig.impl.io.InterStorage()"
 
 # Follows the round of scripts/kmeans.py, and stores its totals as the Java job does.
@@ -41,10 +42,9 @@ STORE rows INTO '$OUTPUT';
 """
 
 
-def _shipped_round() -> str:
-    """The Pig Latin that scripts/kmeans.py runs for a round. Its files import Java, so they are only read."""
-    jobs = "pigkit/library/clustering/jobs.py"
-    return _constant(jobs, "_START") + _constant(jobs, "_LOAD") + _constant("scripts/kmeans.py", "ROUND")
+def _shipped(file: str, name: str) -> str:
+    """A step of the Pig Latin that scripts/kmeans.py runs. Its files import Java, so they are only read."""
+    return _constant(JOBS, "_START") + _constant(JOBS, "_LOAD") + _constant(file, name)
 
 
 def _constant(file: str, name: str) -> str:
@@ -60,15 +60,18 @@ def one_round(count: int, dimensions: int, clusters: int, target: float, aim: fl
     columns = ", ".join(f"x{index}:double" for index in range(dimensions))
     sums = ", ".join(f"SUM(assigned.x{index})" for index in range(dimensions))
     points = generated(f"points-{count}-{dimensions}", partial(_store, count, dimensions, columns))
-    params = {"kept": points, "centres": centres}
+    params = {"kept": points, "centres": centres, "adapters": "org.pigkit.python3"}
+    packed = scratch() / "packed"
+    packing = PigJob(_shipped(JOBS, "_PACK"), {**params, "packed": packed})()
     java = JAVA.format(binary=BINARY, columns=columns, sums=sums)
     yield compare(
         f"A round: {count:,} points of {dimensions} dimensions, {clusters} centres",
-        PigJob(_shipped_round() + STORE_TOTALS, params),
+        PigJob(_shipped("scripts/kmeans.py", "ROUND") + STORE_TOTALS, {**params, "packed": packed}),
         PigJob(java, {**params, "JAR": jar_of("NearestCentre")}),
         "a Java UDF with `SUM`",
         target=target,
         aim=aim,
+        note=f"with numpy, on points packed once before the first round, in {packing.seconds:.1f} s",
     )
 
 
@@ -102,5 +105,6 @@ def _store(count: int, dimensions: int, columns: str, path: Path) -> None:
 CASES: dict[str, Case] = {
     "round_4_dimensions": partial(one_round, 1_000_000, 4, 8, target=1 / 1.4, aim=1),
     "round_12_dimensions": partial(one_round, 200_000, 12, 30, target=1, aim=2),
+    "round_12_dimensions_larger": partial(one_round, 1_000_000, 12, 30, target=1, aim=2),
     "whole_job": whole_job,
 }

@@ -24,7 +24,8 @@ DEFAULTS = """
 
 ROUND = """
 DEFINE cluster_totals $adapters.Aggregate('$functions', 'cluster_totals', 'centres=$centres');
-totals = FOREACH (GROUP points ALL) GENERATE FLATTEN(cluster_totals(points.point));
+blocks = LOAD '$packed' USING org.apache.pig.impl.io.InterStorage() AS (block:bytearray);
+totals = FOREACH (GROUP blocks ALL) GENERATE FLATTEN(cluster_totals(blocks));
 """
 
 FINISH = """
@@ -62,8 +63,9 @@ if __name__ == "__main__":
         points = Points(settings)
         centres = spread_out(points.sample(max(1000, 3 * count)), count, int(settings["SEED"]))
 
+    packed = points.in_blocks()
     for done in range(1, rounds + 1):
-        (totals,) = points.query(ROUND, "totals", centres=encode(centres))
+        (totals,) = points.query(ROUND, "totals", packed=packed, centres=encode(centres))
         latest = Round(centres, totals)
         centres = latest.centres
         refilled = ", %d empty refilled" % latest.refilled if latest.refilled else ""

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from pigkit.library.clustering import blocks
 from pigkit.library.clustering.functions import as_point, cluster_totals, shuffled_sample
 from pigkit.library.clustering.kmeans import Round, spread_out
 from pigkit.library.clustering.points import decode, encode, nearest, seeded_hash
@@ -16,7 +17,7 @@ def rows_of(points):
 def converge(points, start):
     centres = decode(encode(np.asarray(start).tolist()))
     for done in range(1, 300):
-        latest = Round(centres, cluster_totals(rows_of(points), centres=encode(centres)))
+        latest = Round(centres, cluster_totals([blocks.packed(points)], centres=encode(centres)))
         centres = latest.centres
         if latest.has_converged(1e-4):
             return np.array(centres), done, latest
@@ -52,7 +53,8 @@ def test_an_empty_cluster_stays_put_when_every_point_is_on_a_centre():
 
 def test_aggregates_do_not_depend_on_splits():
     rows = rows_of(np.random.default_rng(0).integers(9, size=(80, 2)))
-    clusters, _, _ = check_algebraic(cluster_totals, rows, centres="1.0,1.0/7.0,7.0/99.0,99.0")
+    packed = list(map(blocks.packed, rows))
+    clusters, _, _ = check_algebraic(cluster_totals, packed, centres="1.0,1.0/7.0,7.0/99.0,99.0")
     assert sum(size for size, _ in clusters) == 80
     assert (
         check_algebraic(shuffled_sample, rows, size=5)
@@ -92,3 +94,16 @@ def test_of_equally_near_centres_the_first_wins(dimensions):
     squared = ((points[:, None] - centres) ** 2).sum(axis=2)
     found = nearest(list(map(tuple, points.tolist())), list(map(tuple, centres.tolist())))
     assert found == (squared.argmin(axis=1).tolist(), squared.min(axis=1).tolist())
+    assert blocks.assign(blocks.packed(points), centres.tolist())[:2] == found
+
+
+@pytest.mark.parametrize("dimensions", [1, 12, 100])
+def test_numpy_changes_no_result(monkeypatch, dimensions):
+    points = np.random.default_rng(0).normal(size=(300, dimensions))
+    arguments = blocks.packed(points), [*points[:9].tolist(), [1e6] * dimensions]
+    clusters, distances, totals = blocks.assign(*arguments)
+    monkeypatch.setattr(blocks, "_numpy", lambda: None)
+    plain = blocks.assign(*arguments)
+    # From Python 3.12, `sum` rounds less than numpy does.
+    assert (clusters, pytest.approx(distances, rel=1e-14)) == plain[:2]
+    assert [(size, pytest.approx(each, abs=1e-12)) for size, each in totals] == plain[2]

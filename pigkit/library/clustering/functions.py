@@ -1,10 +1,13 @@
 """The Pig functions of the clustering jobs. Each takes its centres as an option, in `encode`'s form."""
 
+from heapq import nlargest
 from itertools import compress
 from math import sqrt
 
 from pigkit import algebraic, outputSchema
+from pigkit.library.clustering.blocks import assign, packed, point_at, totals_of
 from pigkit.library.clustering.points import decode, nearest, seeded_hash, total
+from pigkit.values import JYTHON
 
 MYPY = False
 if MYPY:
@@ -45,6 +48,13 @@ def _fault(coordinates):
     if coordinates:
         return "coordinates must be finite, and below %g" % _LARGEST
     return "expected an id and then coordinates. If they are not divided by tabs, set SEPARATOR"
+
+
+@outputSchema("block:bytearray", batch=not JYTHON)
+def in_blocks(points):
+    # type: (Any) -> Any
+    """Packs a batch of points into the result for its first row. Jython is handed one point at a time."""
+    return packed([points]) if JYTHON else [packed(points)] + [None] * (len(points) - 1)
 
 
 @algebraic("{(dimensions:int, size:long, example:chararray)}", rows=True)
@@ -96,7 +106,8 @@ class shuffled_sample(object):
 
 
 @algebraic(
-    "(clusters:{(size:long, total:())}, inertia:double, farthest:{(distance:double, cluster:int, point:())})"
+    "(clusters:{(size:long, total:())}, inertia:double, farthest:{(distance:double, cluster:int, point:())})",
+    untyped="bytes",
 )
 class cluster_totals(object):
     """A round of k-means: the number and the sum of the points that are nearest to each centre.
@@ -108,16 +119,17 @@ class cluster_totals(object):
         # type: (str) -> None
         self.centres = decode(centres)
 
-    def initial(self, points):
-        # type: (List[Point]) -> Any
-        centres = self.centres
-        clusters, distances = nearest(points, centres)
-        members = [[] for _ in centres]  # type: List[List[Point]]
-        for cluster, point in zip(clusters, points):
-            members[cluster].append(point)
-        far = sorted(distances)[-len(centres) :][0]
-        farthest = [(each, clusters[i], points[i]) for i, each in enumerate(distances) if each >= far]
-        return _totals(members, centres), sum(distances), sorted(farthest, reverse=True)[: len(centres)]
+    def initial(self, blocks):
+        # type: (List[bytes]) -> Any
+        block, count, dimensions = b"".join(blocks), len(self.centres), len(self.centres[0])
+        clusters, distances, totals = assign(block, self.centres)
+        far = nlargest(count, distances)[-1]
+        farthest = [
+            (each, clusters[i], point_at(block, i, dimensions))
+            for i, each in enumerate(distances)
+            if each >= far
+        ]
+        return totals, sum(distances), nlargest(count, farthest)
 
     def intermediate(self, states):
         # type: (Any) -> Any
@@ -141,7 +153,7 @@ class canopy_totals(object):
     def initial(self, points):
         # type: (List[Point]) -> Any
         members = [_where(points, [each], lambda squared: squared <= self.limit) for each in self.centres]
-        return _totals(members, self.centres)
+        return totals_of(members, len(self.centres[0]))
 
     def intermediate(self, states):
         # type: (Any) -> Any
@@ -158,22 +170,18 @@ def _where(points, centres, wanted):
     return list(compress(points, map(wanted, nearest(points, centres)[1])))
 
 
-def _totals(members, centres):
-    # type: (Sequence[Sequence[Point]], Sequence[Point]) -> List[Tuple[int, Point]]
-    origin = (0.0,) * len(centres[0])
-    return [(len(points), total(points) or origin) for points in members]
-
-
 def _added(many_totals):
     # type: (Any) -> List[Tuple[int, Point]]
     return [(sum(size for size, _ in parts), total(each for _, each in parts)) for parts in zip(*many_totals)]
 
 
-@outputSchema("(cluster:int, distance:double)")
-def nearest_centre(point, centres=""):
-    # type: (Point, str) -> Tuple[int, float]
-    (cluster,), (squared,) = nearest([point], _centres(centres))
-    return cluster, sqrt(squared)
+@outputSchema("(cluster:int, distance:double)", batch=not JYTHON)
+def nearest_centre(points, centres=""):
+    # type: (Any, str) -> Any
+    """For a batch of points, or on Jython for one."""
+    clusters, distances, _ = assign(packed([points] if JYTHON else points), _centres(centres))
+    found = list(zip(clusters, map(sqrt, distances)))
+    return found[0] if JYTHON else found
 
 
 @outputSchema("{(canopy:int)}")

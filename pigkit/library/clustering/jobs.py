@@ -34,6 +34,11 @@ found = FOREACH (GROUP points ALL) GENERATE FLATTEN(shapes(points));
 _LOAD = """
 points = LOAD '$kept' USING org.apache.pig.impl.io.InterStorage() AS (id:chararray, point:());
 """
+_PACK = """
+DEFINE in_blocks $adapters.Udf('$functions', 'in_blocks');
+blocks = FILTER (FOREACH points GENERATE in_blocks(point) AS block) BY block IS NOT NULL;
+STORE blocks INTO '$packed' USING org.apache.pig.impl.io.InterStorage();
+"""
 _SAMPLE = """
 DEFINE shuffled_sample $adapters.Aggregate('$functions', 'shuffled_sample',
     'size=$size', 'seed=$SEED', 'centres=$centres', 'radius=$radius');
@@ -108,6 +113,13 @@ class Points(object):
         columns = ", ".join("x%d:double" % (i + 1) for i in range(self.dimensions))
         values.update(self._shared, listed=listed, coordinates=columns)
         run(_START + _LOAD + _CENTRES + pig_latin, **values)
+
+    def in_blocks(self):
+        # type: () -> str
+        """The path of a copy of the points' coordinates, with many points in each row."""
+        packed = scratch_path()
+        run(_START + _LOAD + _PACK, packed=packed, **self._shared)
+        return packed
 
     def given_centres(self):
         # type: () -> List[Point]

@@ -3,11 +3,8 @@
 from __future__ import absolute_import, division
 
 import hashlib
-import math
 import struct
 from operator import mul, sub
-
-from pigkit.values import JYTHON
 
 MYPY = False
 if MYPY:
@@ -31,8 +28,6 @@ def search(points, centres):
     return indexes, distances
 """
 _MOST_WRITTEN_OUT = 80  # the JVM does not compile a much longer method
-_FEW_DIMENSIONS = 4  # up to here, the sum written out is the fastest on Python 3 too
-_CLOSE_CALL = 1 + 1e-12
 _searches = {}  # type: Dict[int, Any]
 
 
@@ -48,34 +43,19 @@ def decode(text):
 
 
 def distance(point, other):
-    # type: (Point, Point) -> float
+    # type: (Any, Point) -> Any
+    """For many points at once, `point` may hold a numpy array for each coordinate."""
     gaps = list(map(sub, point, other))
-    return sum(map(mul, gaps, gaps))  # type: ignore[no-any-return]
+    return sum(map(mul, gaps, gaps))
 
 
 def nearest(points, centres):
     # type: (Sequence[Point], Sequence[Point]) -> Tuple[List[int], List[float]]
     """For each point, the index of the nearest centre (the first of equals), and the distance to it."""
     dimensions = len(centres[0])
-    if not JYTHON and dimensions > _FEW_DIMENSIONS and len(centres) > 1:
-        return _search_by_dist(points, centres)
     if dimensions not in _searches:
         _searches[dimensions] = _search_in(dimensions)
     return _searches[dimensions](points, centres)  # type: ignore[no-any-return]
-
-
-def _search_by_dist(points, centres):
-    # type: (Sequence[Point], Sequence[Point]) -> Tuple[List[int], List[float]]
-    """Python 3's `math.dist` is fast, but rounds in its own way. So `distance` settles any close call."""
-    indexes, count, dist = [], len(centres), math.dist
-    for point in points:
-        lengths = list(map(dist, [point] * count, centres))
-        shortest = sorted(lengths)
-        if shortest[1] <= shortest[0] * _CLOSE_CALL:
-            lengths = [distance(point, centre) for centre in centres]
-            shortest = [min(lengths)]
-        indexes.append(lengths.index(shortest[0]))
-    return indexes, list(map(distance, points, map(centres.__getitem__, indexes)))
 
 
 def _search_in(dimensions):
