@@ -46,7 +46,10 @@ def listed(values: Any) -> list[Any]:
     # For times, tolist() would give numbers of nanoseconds.
     items: list[Any] = values.tolist() if kind and kind in "biufOUS" and values.ndim else list(values)
     if kind == "f" and (abs(values) >= _EXACT_BELOW).any():
-        items = list(values)  # numpy's own floats, which `plain` refuses for a long
+        if values.ndim > 1:
+            return list(map(listed, values))
+        # These stay numpy's own floats, which `plain` refuses for a long. A masked item is None already.
+        items = [item and own for item, own in zip(items, values)]
     if kind != "f" and not (kind == "O" and hasattr(values, "iloc")):
         return items
     missing = values.isna() if hasattr(values, "isna") else values != values

@@ -35,7 +35,7 @@ def value_as(container: str, value: Any, field: Field | None) -> Any:
         return array
     import pandas
 
-    return pandas.Series(array, _labels(fields) if fields else None)
+    return pandas.Series(array, _labels(fields) if fields else None, dtype=array.dtype)
 
 
 def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any:

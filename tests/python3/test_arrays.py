@@ -12,6 +12,7 @@ from pigkit.schema import parse_schema
 from pigkit.testing import check_algebraic
 from pigkit.values import Misfit
 from pigkit.values.batch_results import results_of
+from pigkit.values.frames import value_as
 from pigunit_py import PigError
 
 IMPORTS = "import numpy as np, pandas as pd\n"
@@ -181,6 +182,7 @@ def test_a_long_that_passed_through_a_float_is_refused(schema, result):
 def test_large_floats_are_fine_as_doubles():
     doubles = outputSchema("{(x:double)}")(lambda: pd.Series([1e300, None, np.inf]))()
     assert repr(doubles) == "[(1e+300,), (None,), (inf,)]"
+    assert results_of(np.ma.masked_equal([1e300, 1.0], 1.0), parse_schema("double")[0]) == [1e300, None]
     assert outputSchema("{(n:long)}")(lambda: np.array([2.0**53 - 1, np.nan]))() == [(2**53 - 1,), (None,)]
 
 
@@ -223,3 +225,33 @@ def rounded(n: pd.Series):
     ]
     with pytest.raises(PigError, match=rf"may have been rounded(?s:.*)arguments were \({BIG}\)"):
         python3(source, script.format("rounded"), given={"a": [1, None, BIG]})["b"]
+
+
+def test_a_tuple_as_a_series_keeps_each_value():
+    (field,) = parse_schema("(n:long, s:chararray)")
+    assert value_as("Series", (None, "x"), field).to_dict() == {"n": None, "s": "x"}
+    assert value_as("Series", (BIG, None), field).to_dict() == {"n": BIG, "s": None}
+
+
+def test_empty_and_null_bags_and_missing_scalars(python3):
+    source = (
+        IMPORTS
+        + """
+@outputSchema("chararray")
+def columns(rows: pd.DataFrame):
+    return None if rows is None else f"{len(rows)} {' '.join(rows.columns)}"
+
+@outputSchema("{(n:long, t:datetime)}")
+def same(rows: pd.DataFrame):
+    return rows
+
+@outputSchema("(t:datetime, u:datetime, n:long, s:chararray, b:boolean)")
+def missing():
+    return pd.NaT, np.datetime64("NaT"), np.float64("nan"), pd.NA, np.ma.masked
+"""
+    )
+    script = """a = LOAD 'a' AS (id:int, rows:{(n:long, t:datetime)});
+        b = FOREACH a GENERATE py.columns(rows), py.same(rows), py.missing();"""
+    bags = [None, [], [(BIG, None), (None, ROW[-1])]]
+    run = python3(source, script, given={"a": list(enumerate(bags))})
+    assert run["b"] == list(zip([None, "0 n t", "2 n t"], bags, [(None,) * 5] * 3))
