@@ -35,13 +35,13 @@ def value_as(container: str, value: Any, field: Field | None) -> Any:
         return array
     import pandas
 
-    return pandas.Series(array, _labels(fields) if fields else None, dtype=array.dtype)
+    return pandas.Series(array, labels(fields) if fields else None, dtype=array.dtype)
 
 
 def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any:
     """A column likewise. Tuples are spread over the second dimension, and bags give a list."""
     field = field or _UNTYPED
-    kind = _type_of(values, field)
+    kind = type_of(values, field)
     if kind == "bag":
         return [value_as(container, bag, field) for bag in values]
     if kind == "tuple" and container != "Series":
@@ -52,7 +52,7 @@ def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any
         )
     if container == "DataFrame":
         return rows_as(container, list(zip(values)), [field])
-    return _array(values, kind) if container == "ndarray" else _series(values, kind).rename(field.name)
+    return _array(values, kind) if container == "ndarray" else series(values, kind).rename(field.name)
 
 
 def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Field]) -> Any:
@@ -61,12 +61,12 @@ def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Fi
         raise ValueError(f"rows that differ in their number of fields make no {container}")
     columns: list[Sequence[Any]] = list(zip(*rows)) if rows else [()] * len(fields)
     fields = fields or [_UNTYPED] * len(columns)
-    kinds = list(map(_type_of, columns, fields))
+    kinds = list(map(type_of, columns, fields))
     if container == "DataFrame":
         import pandas
 
-        frame = pandas.DataFrame(dict(enumerate(map(_series, columns, kinds))), index=range(len(rows)))
-        frame.columns = _labels(fields)
+        frame = pandas.DataFrame(dict(enumerate(map(series, columns, kinds))), index=range(len(rows)))
+        frame.columns = labels(fields)
         return frame
     if len(columns) < 2:
         return column_as(container, columns[0] if columns else (), fields[0] if fields else None)
@@ -84,7 +84,7 @@ def _common_type(kinds: set[str]) -> str:
     return "long" if kinds <= set(_WHOLE) else "double" if kinds <= {"int", *_REAL} else "any"
 
 
-def _labels(fields: Sequence[Field]) -> list[Any]:
+def labels(fields: Sequence[Field]) -> list[Any]:
     """Each column's name, without the `alias::` of a JOIN where no other column needs it, or its position."""
     short = [field.name and field.name.rpartition("::")[2] for field in fields]
     return [
@@ -93,7 +93,7 @@ def _labels(fields: Sequence[Field]) -> list[Any]:
     ]
 
 
-def _type_of(values: Sequence[Any], field: Field) -> str:
+def type_of(values: Sequence[Any], field: Field) -> str:
     """Where the schema does not say, values of one class do."""
     if field.type not in ("bytearray", "any"):
         return field.type
@@ -119,7 +119,7 @@ def _array(values: Sequence[Any], kind: str) -> Any:
     return objects
 
 
-def _series(values: Sequence[Any], kind: str) -> Any:
+def series(values: Sequence[Any], kind: str) -> Any:
     import pandas
 
     if kind != "datetime":

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from pigkit.schema import parse_schema, schema_text
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import calling, options
 from pigunit_py.harness.case import given_file
-from pigunit_py.harness.results import Rows, Run, find
+from pigunit_py.harness.results import Run, find
 from pigunit_py.harness.session import Session
 from pigunit_py.model import STORED, Job, Row, RowSource, Schema
 from pigunit_py.rows import tables
@@ -51,21 +52,12 @@ class Pig:
         """
         __tracebackhide__ = True
         folders = self._folders(folder)
-        is_text = isinstance(script, str) and (";" in script or "\n" in script)
-        source = str(script) if is_text else _file(script, folders)
-        given, schemas = given or {}, schemas or {}
-        for alias in schemas.keys() - given.keys():
-            raise PigkitError(f"'schemas' names '{alias}', but 'given' does not. {suggestion(alias, given)}")
-        is_embedded = isinstance(source, Path) and source.suffix == ".py"
-        job = Job(
-            script=source,
-            folders=folders,
+        job = new_job(script, folders, params, param_files, given, schemas, input, aliases)
+        is_embedded = isinstance(job.script, Path) and job.script.suffix == ".py"
+        job = replace(
+            job,
             own=[each for each in folders if each != self._session.root],
-            input=None if input is None else find(input, folders),
-            params=options.params(params or {}),
-            param_files=[_file(name, folders) for name in options.names("param_files", param_files)],
-            given={alias: _source(alias, rows, schemas.get(alias), folders) for alias, rows in given.items()},
-            aliases=options.names("aliases", aliases) + ([] if is_embedded else [STORED]),
+            aliases=[*job.aliases, *([] if is_embedded else [STORED])],
             allow=options.allowances(allow),
             timeout=options.timeout(timeout),
         )
@@ -95,6 +87,37 @@ class Pig:
         __tracebackhide__ = True
         usual = [self._test_folder(), self._session.root]
         return list(dict.fromkeys(usual if first is None else [find(first, usual), *usual]))
+
+
+def new_job(
+    script: _Path,
+    folders: Sequence[Path],
+    params: Mapping[str, object] | None,
+    param_files: Iterable[_Path] | _Path,
+    given: Mapping[str, Iterable[Any] | _Path] | None,
+    schemas: Mapping[str, str] | None,
+    input: _Path | None,
+    aliases: Iterable[str],
+) -> Job:
+    """Checks the arguments that `run` takes both in a test and outside pytest."""
+    __tracebackhide__ = True
+    source = str(script) if is_pig_latin(script) else _file(script, folders)
+    given, schemas = given or {}, schemas or {}
+    for alias in schemas.keys() - given.keys():
+        raise PigkitError(f"'schemas' names '{alias}', but 'given' does not. {suggestion(alias, given)}")
+    return Job(
+        script=source,
+        folders=folders,
+        input=None if input is None else find(input, folders),
+        params=options.params(params or {}),
+        param_files=[_file(name, folders) for name in options.names("param_files", param_files)],
+        given={alias: _source(alias, rows, schemas.get(alias), folders) for alias, rows in given.items()},
+        aliases=options.names("aliases", aliases),
+    )
+
+
+def is_pig_latin(script: _Path) -> bool:
+    return isinstance(script, str) and (";" in script or "\n" in script)
 
 
 def _file(name: _Path, folders: Sequence[Path]) -> Path:
@@ -131,7 +154,7 @@ def _source(alias: str, rows: Any, schema: str | None, folders: Sequence[Path]) 
         )
     except ValueError as error:
         raise PigkitError(f"schemas['{alias}']: {error}") from None
-    fallback = rows.schema if isinstance(rows, Rows) else None
+    fallback = rows.schema if hasattr(type(rows), "sorted_by") else None  # the result of another run
     typed = source
 
     def with_schema(declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:

@@ -14,7 +14,7 @@ from pigunit_py.harness import sorting
 from pigunit_py.harness.expectations import lossless, table_difference
 from pigunit_py.harness.session import Session
 from pigunit_py.model import Job, PigError, Relation, Result, Row, Schema, Store
-from pigunit_py.rows import order, tables
+from pigunit_py.rows import data_frames, order, tables
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.names import column_names, positions
 from pigunit_py.rows.parts import data_sets
@@ -50,6 +50,10 @@ class Rows(list[Row]):
         return Rows(
             self.name, order.select(replace(self._relation, rows=self), self._positions(columns)), self._run
         )
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with the same names, nulls, longs, decimals and time zones."""
+        return data_frames.from_rows(self.schema, self)
 
     def __eq__(self, expected: Any) -> bool:
         if not is_table(expected):
@@ -143,7 +147,7 @@ def assert_rows(
 ) -> None:
     """Fails with a diff unless `rows` agree with a list of rows, or with a file of rows."""
     __tracebackhide__ = True
-    if not isinstance(rows, Rows):
+    if not hasattr(type(rows), "sorted_by"):  # outside pytest, it is a Table that stands for Rows
         raise TypeError("assert_rows takes run[alias] or run.stored() first, and then what is expected")
     if isinstance(expected, Iterator):  # it is read twice if the rows differ
         expected = list(expected)

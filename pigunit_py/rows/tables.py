@@ -1,6 +1,7 @@
 """Rows as a user wrote them, in a file or in Python, waiting for the schema that gives them types."""
 
 import codecs
+import dataclasses
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from pigkit.values.names import folded
 from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Row, Schema
+from pigunit_py.rows.data_frames import declared_types
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.names import column_names, positions
 from pigunit_py.rows.python_tables import rows_of
@@ -32,6 +34,7 @@ class Table:
 
     source: str  # what messages call it, up to the row's number
     records: list[tuple[int, Any]]
+    types: Mapping[str, str] = dataclasses.field(default_factory=dict, kw_only=True)  # a DataFrame's own
 
     def columns(self, schema: Schema) -> list[int] | None:
         """The columns that `typed` gives, unless it gives all."""
@@ -45,12 +48,14 @@ class Table:
         rows = [row for _, row in self.records]
         if not all(isinstance(row, Mapping) for row in rows):
             return ()
-        names = list(dict.fromkeys(name for row in rows for name in row))
+        names = list(dict.fromkeys(name for row in rows or [self.types] for name in row))
         for number, row in self.records:
             for name in row:
                 if not (isinstance(name, str) and _COLUMN.fullmatch(name)):
                     raise PigkitError(f"{self.source} {number}: Pig cannot call a column {name!r}")
-        named = tuple(Field(None if name.startswith("$") else name, "bytearray") for name in names)
+        named = tuple(
+            Field(None if name.startswith("$") else name, self.types.get(name, "bytearray")) for name in names
+        )
         return infer(named, [[row.get(name) for name in names] for row in rows], widen=True)
 
     def given(self, declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
@@ -217,7 +222,7 @@ def _columns(schema: Schema, header: list[str]) -> list[int]:
 
 def from_python(source: str, rows: Any) -> Table:
     try:
-        return Table(f"{source}, row", list(enumerate(rows_of(rows), 1)))
+        return Table(f"{source}, row", list(enumerate(rows_of(rows), 1)), types=declared_types(rows))
     except Misfit as error:
         raise PigkitError(f"{source}: {error}") from None
 

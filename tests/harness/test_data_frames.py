@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pigkit.schema import schema_text
 from pigunit_py import PigkitError, assert_rows
 
 BIG = 2**53 + 1
@@ -56,3 +57,17 @@ def test_a_long_among_fractions_is_not_rounded(pig):
         "a = LOAD 'x'; b = FOREACH a GENERATE (bigdecimal) x;", given={"a": [{"x": 2.5}, {"x": BIG}]}
     )
     assert [number for (number,) in run["b"]] == [2.5, BIG]
+
+
+def test_a_data_frames_dtypes_hold_even_for_small_or_absent_values(pig):
+    table = frame().assign(id=[100_000, 1], n=pd.array([None, None], dtype="Int32"))
+    for rows in (table, table.head(0)):
+        run = pig.run("a = LOAD 'x'; b = FOREACH a GENERATE id * id;", given={"a": rows}, aliases=["a", "b"])
+        assert schema_text(run["a"].schema) == "t:datetime, x:double, n:int, id:long, name:chararray"
+        assert run["b"] == [10**10, 1][: len(rows)]
+
+
+def test_rows_become_a_data_frame(pig):
+    table = pig.run(SCRIPT, given={"a": frame()})["a"].to_pandas()
+    assert table["id"].tolist() == [BIG, pd.NA] and table.iloc[1].isna().all()
+    assert table["t"][0].isoformat() == "2013-01-05T12:00:00+01:00"
