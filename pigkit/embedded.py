@@ -3,7 +3,9 @@
 import sys
 
 from java.io import IOException
+from java.lang import System
 from org.apache.hadoop.fs import Path
+from org.apache.pig import LoadFunc
 from org.apache.pig.backend.hadoop.datastorage import ConfigurationUtil
 from org.apache.pig.data import DataBag, Tuple
 from org.apache.pig.impl.io import FileLocalizer, InterStorage, ReadToEndLoader
@@ -12,7 +14,7 @@ from org.apache.pig.scripting import Pig, ScriptPigContext
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List  # noqa: F401
+    from typing import Any, Callable, Dict, List  # noqa: F401
 
 
 def parameters():
@@ -23,6 +25,30 @@ def parameters():
     return {
         name: StringUtils.unescapeInputString(known.substitute("$" + name)) for name in known.getParamVal()
     }
+
+
+def number(settings, name, kind, least, most=float("inf")):
+    # type: (Dict[str, str], str, Callable[[str], Any], float, float) -> Any
+    """A parameter's value as an int or a float."""
+    if name not in settings:
+        raise ValueError("Give the parameter %s, with -p %s=..." % (name, name))
+    try:
+        if least <= kind(settings[name]) <= most:
+            return kind(settings[name])
+    except ValueError:
+        pass
+    wanted = "a whole number" if kind is int else "a number"
+    bounds = "at least %s" % least if most == float("inf") else "from %s to %s" % (least, most)
+    raise ValueError("%s must be %s, %s, not '%s'" % (name, wanted, bounds, settings[name]))
+
+
+def check_output(settings):
+    # type: (Dict[str, str]) -> None
+    """Refuses an OUTPUT that is missing or taken, which Pig would find out only after the last round."""
+    if "OUTPUT" not in settings:
+        raise ValueError("Give the parameter OUTPUT, with -p OUTPUT=FOLDER")
+    if exists(settings["OUTPUT"]) and System.getProperty("pigkit.overwrite") != "true":
+        raise ValueError("Output directory %s already exists" % settings["OUTPUT"])
 
 
 def run(pig_latin, **values):
@@ -44,7 +70,7 @@ def query(pig_latin, alias, **values):
     run(pig_latin + store, pigkit_rows=scratch, **values)
     reader = ReadToEndLoader(InterStorage(), _configuration(), scratch, 0)  # on Tez, PigStats has no rows
     rows = [_plain(row) for row in iter(reader.getNext, None)]
-    _file_system(scratch).delete(Path(scratch), True)
+    remove(scratch)
     return rows
 
 
@@ -69,6 +95,22 @@ def scratch_file(text):
 def exists(path):
     # type: (str) -> bool
     return bool(_file_system(path).exists(Path(path)))
+
+
+def size_of(location):
+    # type: (str) -> int
+    """The bytes in the files that LOAD would read there: it may hold folders, globs and commas."""
+    size = 0
+    for pattern in LoadFunc.getPathStrings(location):
+        files = _file_system(pattern)
+        for found in files.globStatus(Path(pattern)) or ():
+            size += files.getContentSummary(found.getPath()).getLength()
+    return size
+
+
+def remove(path):
+    # type: (str) -> None
+    _file_system(path).delete(Path(path), True)
 
 
 def report(message):

@@ -38,8 +38,8 @@ STORE clusters INTO '$OUTPUT/clusters';
 if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(sys._getframe().f_code.co_filename))))
 
-    from pigkit.embedded import parameters, report
-    from pigkit.library.clustering.jobs import MOST_CENTRES, Points, number, thresholds
+    from pigkit.embedded import number, parameters, report
+    from pigkit.library.clustering.jobs import MOST_CENTRES, Points, thresholds
     from pigkit.library.clustering.kmeans import Round, spread_out
     from pigkit.library.clustering.points import encode
 

@@ -11,7 +11,7 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
 from pigkit import algebraic
 from pigkit.library import schemas
 from pigkit.library.sampling import reservoir
-from pigkit.library.statistics import counts, extremes, means, sketches, spread
+from pigkit.library.statistics import counts, extremes, information, means, sketches, spread
 
 
 @algebraic("double")
@@ -196,6 +196,42 @@ class mode(counts.Mode):
         -- (red)
         winner = FOREACH (GROUP votes ALL) GENERATE agg.mode(votes.colour);
         -- (red)
+    """
+
+
+@algebraic("double", untyped="bytes", joda=True)
+class entropy(information.Entropy):
+    """Shannon's entropy of the values, in nats, or in bits with a `base` of 2.
+
+    With several columns, it is their joint entropy.
+
+    Null and empty: rows with a null are skipped; no values give null.
+
+    Example:
+        votes = LOAD 'votes' AS (colour:chararray);
+        -- (red)
+        -- (blue)
+        -- (red)
+        -- (green)
+        bits = FOREACH (GROUP votes ALL) GENERATE agg.entropy(votes.colour, 2);
+        -- (1.5)
+    """
+
+
+@algebraic("double", untyped="bytes", joda=True)
+class mutual_information(information.MutualInformation):
+    """How much one of a bag's two columns tells about the other, in nats, or in bits with a `base` of 2.
+
+    Each distinct value is a category, so put measurements into bins first.
+
+    Null and empty: rows with a null are skipped; no values give null.
+
+    Example:
+        days = LOAD 'days' AS (sky:chararray, umbrella:boolean);
+        -- (rain,true)
+        -- (sun,false)
+        bits = FOREACH (GROUP days ALL) GENERATE agg.mutual_information(days.(sky, umbrella), 2);
+        -- (1.0)
     """
 
 

@@ -26,6 +26,22 @@ def once(make):
     return get
 
 
+def whole(value, name, least=None, most=None):
+    # type: (Any, str, Any, Any) -> int
+    """An argument as a whole number. It is text if it came from a DEFINE and has no default."""
+    try:
+        number = int(value)
+    except (TypeError, ValueError, OverflowError):
+        number = None
+    if number is None or (isinstance(value, float) and number != value):
+        raise ValueError("%s must be a whole number, not %s" % (name, "null" if value is None else value))
+    if least is not None and number < least:
+        raise ValueError("%s must be at least %d, not %d" % (name, least, number))
+    if most is not None and number > most:
+        raise ValueError("%s must be at most %d, not %d" % (name, most, number))
+    return number
+
+
 def remember(known, key, value):
     # type: (Dict[Any, T], Any, T) -> T
     """Caches a value in `known`, which stays small even if the key differs from row to row."""

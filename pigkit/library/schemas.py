@@ -35,10 +35,15 @@ def bag_of_numbers(inputs):
     numbers(columns(inputs[0]))
 
 
-def one_column_of_numbers(inputs):
+def one_column(inputs):
     # type: (Fields) -> None
     if len(columns(inputs[0])) > 1:
         raise ValueError("expected a bag with one column, as in rows.price, found %s" % inputs[0])
+
+
+def one_column_of_numbers(inputs):
+    # type: (Fields) -> None
+    one_column(inputs)
     bag_of_numbers(inputs)
 
 
@@ -95,13 +100,13 @@ def one_value(inputs):
     return Field(None, found[0].type, found[0].fields)
 
 
-def with_column(inputs, name, kind):
-    # type: (Fields, str, str) -> Field
+def with_column(inputs, name, kind, inside=()):
+    # type: (Fields, str, str, Fields) -> Field
     """The first argument's bag with one more column, whose name gains underscores until it is new."""
     found = columns(inputs[0])
     while name in [field.name for field in found]:
         name += "_"
-    return Field(None, "bag", found and found + (Field(name, kind),))
+    return Field(None, "bag", found and found + (Field(name, kind, inside),))
 
 
 def zipped(inputs):

@@ -1,6 +1,7 @@
 """Reads the library's docstrings. Run this file to rewrite docs/functions.md from them."""
 
 import inspect
+import math
 import re
 import runpy
 import textwrap
@@ -16,6 +17,8 @@ PRELUDES = {
     "udfs/filters.py": "REGISTER '$PIGKIT/udfs/filters.py' USING python3 AS f;",
     "udfs/algebraic.py": "REGISTER '$PIGKIT/udfs/algebraic.py' USING python3 AS agg;",
     "udfs/bags.py": "REGISTER '$PIGKIT/udfs/bags.py' USING python3 AS bags;",
+    "udfs/windows.py": "REGISTER '$PIGKIT/udfs/windows.py' USING python3 AS w;",
+    "udfs/similarity.py": "REGISTER '$PIGKIT/udfs/similarity.py' USING python3 AS sim;",
     MACROS: f"IMPORT '$PIGKIT/{MACROS}';",
 }
 INTRODUCTION = """\
@@ -56,9 +59,16 @@ def _functions(file):
                 parameters = [str(each) for each in inspect.signature(declared.target).parameters.values()]
             else:
                 defaults = declared.signature.defaults
-                parameters = ["bag", *(f"{name}={defaults[name]!r}" for name in declared.signature.names)]
+                parameters = [
+                    "bag",
+                    *(f"{name}={_shown(defaults[name])}" for name in declared.signature.names),
+                ]
             result = "" if callable(declared.schema) else declared.schema
             yield Entry(file, name, ", ".join(parameters), result, inspect.cleandoc(function.__doc__))
+
+
+def _shown(default):
+    return "e" if default == math.e else repr(default)
 
 
 def _macros():

@@ -25,7 +25,7 @@ def as_stored(row):
 
 @pytest.mark.parametrize(("entry", "python"), USES)
 def test_example_gives_the_rows_that_it_shows(pig, tmp_path, entry, python):
-    statements = re.findall(r"(?m)^(\w+) = (\w+).*\n?((?:-- .*\n?)*)", entry.example)
+    statements = re.findall(r"(?m)^(\w+) = (\w+).*(?:\n[ }].*)*\n?((?:-- .*\n?)*)", entry.example)
     rows = {alias: re.findall("-- (.*)", comments) for alias, _, comments in statements}
     for alias, operator, _ in statements:
         if operator == "LOAD":

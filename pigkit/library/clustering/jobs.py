@@ -1,13 +1,11 @@
 """The Pig jobs that scripts/kmeans.py and scripts/canopy.py share. They run on Jython, inside Pig."""
 
-from java.lang import System
-
-from pigkit.embedded import exists, query, report, run, scratch_file, scratch_path
+from pigkit.embedded import check_output, number, query, report, run, scratch_file, scratch_path
 from pigkit.library.clustering.points import divided, encode, nearest
 
 MYPY = False
 if MYPY:
-    from typing import Any, Callable, Dict, List, Tuple  # noqa: F401
+    from typing import Any, Dict, List, Tuple  # noqa: F401
 
     from pigkit.library.clustering.points import Point  # noqa: F401
 
@@ -53,21 +51,6 @@ centres = LOAD '$listed' AS (cluster:int, $coordinates);
 """
 
 
-def number(settings, name, kind, least, most=float("inf")):
-    # type: (Dict[str, str], str, Callable[[str], Any], float, float) -> Any
-    """A parameter's value as an int or a float."""
-    if name not in settings:
-        raise ValueError("Give the parameter %s, with -p %s=..." % (name, name))
-    try:
-        if least <= kind(settings[name]) <= most:
-            return kind(settings[name])
-    except ValueError:
-        pass
-    wanted = "a whole number" if kind is int else "a number"
-    bounds = "at least %s" % least if most == float("inf") else "from %s to %s" % (least, most)
-    raise ValueError("%s must be %s, %s, not '%s'" % (name, wanted, bounds, settings[name]))
-
-
 def thresholds(settings):
     # type: (Dict[str, str]) -> Tuple[float, float]
     loose, tight = number(settings, "T1", float, 0), number(settings, "T2", float, 0)
@@ -82,11 +65,7 @@ class Points(object):
     def __init__(self, settings):
         # type: (Dict[str, str]) -> None
         number(settings, "SEED", int, 0, 2**63 - 1)
-        if "OUTPUT" not in settings:
-            raise ValueError("Give the parameter OUTPUT, with -p OUTPUT=FOLDER")
-        # Pig would find this out only after the last round.
-        if exists(settings["OUTPUT"]) and System.getProperty("pigkit.overwrite") != "true":
-            raise ValueError("Output directory %s already exists" % settings["OUTPUT"])
+        check_output(settings)
         if settings["PYTHON"] not in _ADAPTERS:
             raise ValueError("PYTHON must be python3 or jython, not '%s'" % settings["PYTHON"])
         self._shared = {"kept": scratch_path(), "adapters": _ADAPTERS[settings["PYTHON"]]}
