@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from array import array
 
 from pigkit.values.arrays import listed
@@ -27,6 +28,11 @@ def _datetime_stand_in(moment: Any) -> complex:
 _STAND_INS = {"datetime": _datetime_stand_in, "bigdecimal": lambda number: frozenset([str(number)])}
 
 
+def _are_real(items: Any) -> bool:
+    """`array` would make a double of numpy's masked items, times and complex numbers too."""
+    return "numpy" not in sys.modules or all(issubclass(kind, (float, int)) for kind in set(map(type, items)))
+
+
 class WireConverter:
     """As a Converter, but what it gives is ready for `marshal`."""
 
@@ -39,7 +45,7 @@ class WireConverter:
         """A column with no nulls becomes one string or one array, which checks the values as it packs."""
         items = values if type(values) in (list, tuple) else listed(values)
         try:
-            if self._code:
+            if self._code and (self._code != "d" or _are_real(items)):
                 return self._code, array(self._code, items).tobytes()
             if self._type == "chararray" and (text := "\0".join(items)).count("\0") == len(items) - 1:
                 return text

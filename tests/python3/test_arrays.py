@@ -13,6 +13,8 @@ from pigkit.testing import check_algebraic
 from pigkit.values import Misfit
 from pigkit.values.batch_results import results_of
 from pigkit.values.frames import value_as
+from pigkit.values.policies import RESULT
+from pigkit.worker.wire import WireConverter
 from pigunit_py import PigError
 
 IMPORTS = "import numpy as np, pandas as pd\n"
@@ -255,3 +257,11 @@ def missing():
     bags = [None, [], [(BIG, None), (None, ROW[-1])]]
     run = python3(source, script, given={"a": list(enumerate(bags))})
     assert run["b"] == list(zip([None, "0 n t", "2 n t"], bags, [(None,) * 5] * 3))
+
+
+def test_only_real_numbers_are_packed_as_doubles():
+    column = WireConverter(parse_schema("double")[0], RESULT).column
+    assert column([np.ma.masked, np.float32(0.5)]) == [None, 0.5]
+    for value in np.complex128(1 + 2j), np.datetime64(5, "ns"):
+        with pytest.raises(Misfit, match="must be double"):
+            column([value])
