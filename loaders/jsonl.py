@@ -17,7 +17,7 @@ from pigkit.streams import Rows, Source
 from pigkit.values.json_writing import json_lines
 
 
-@loader(split=lambda options: options["split"])
+@loader(split=lambda options: options["split"], whole_if_starts_with="[")
 def load(source: Source, date_order: str = "", keys: str = "", split: bool = True) -> Iterator[object]:
     """`keys=price:price%,size:Größe` names the keys that Pig cannot spell."""
     return read_objects(source, date_order, keys)

@@ -13,7 +13,7 @@ from pigkit.values.csv_records import Block, CsvError, Reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Collection, Iterable, Iterator
     from typing import Any
 
     from pigkit.streams import Source
@@ -84,12 +84,13 @@ class CsvSource:
         parse: Callable[[Block], dict[str, Any]],
         lookalikes: Lookalikes,
         is_row: Callable[[Record], bool],
+        used: Collection[int],
         one_line_each: bool,
     ) -> Iterator[Any]:
         """The columns that `parse` makes of the rows below the header.
 
         `is_row` is asked about each record that may be a header, or has the wrong count of cells.
-        It may raise ValueError for a bad record.
+        It may raise ValueError for a bad record. `used` has the positions of the cells that `parse` reads.
         """
         source, width = self.source, len(header.names)
         first_line = 1 if source.start else header.last_line + 1

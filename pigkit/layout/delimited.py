@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -27,13 +27,16 @@ class Cells(NamedTuple):
     mark: DecimalMark | None  # None where the cells can be read as they are
 
     def column(self, name: str) -> list[str]:
-        return self.block.column(self.positions[name])
+        """Blank where the file has no such column."""
+        return self.block.column(self.positions[name]) if name in self.positions else [""] * len(self.block)
 
 
 class Csv(Layout):
     """The CSV form of a table. Header names may come in any order and letter case.
 
     differing: columns that replace those of the same name, where the CSV form writes a value differently.
+    required: the names that every header has; by default, all. A cell that a file lacks is read as blank.
+    other_names: {a name that some files have: the name in `columns` that it stands for}.
     """
 
     # pandas writes 7 as 7.0 in a column that has gaps. That is undone in whole numbers and dates, and
@@ -41,13 +44,20 @@ class Csv(Layout):
     has_numeric_codes = False
 
     def __init__(
-        self, columns: Iterable[Column], *, differing: Iterable[Column] = (), encoding: str = "utf-8"
+        self,
+        columns: Iterable[Column],
+        *,
+        differing: Iterable[Column] = (),
+        required: Iterable[str] = (),
+        other_names: Mapping[str, str] | None = None,
+        encoding: str = "utf-8",
     ) -> None:
         replacements = {column.name: column for column in differing}
         super().__init__(replacements.get(column.name, column) for column in columns)
         self._encoding = encoding
-        places = [p for c in self.columns for p in c.places + (c.plus.places if c.plus else ()) if p.csv]
-        self._names = _cell_names(places)
+        places = _places(self.columns)
+        self._names = plain_names(required) or _cell_names(places)
+        self._other_names = {old.upper(): new.upper() for old, new in (other_names or {}).items()}
         self._number_names = _cell_names([p for p in places if p.holds in _NUMBERS and not p.part])
         # These cells hold a date and a time of day.
         self._stamps = {c.places[0].csv for c in self.columns if c.plus and c.places[0].is_date} & {
@@ -59,32 +69,52 @@ class Csv(Layout):
         header = self.header(file)
         if isinstance(header, str):
             return header
-        names, lookalikes = plain_names(header.names), self.lookalikes(header)
+        names, lookalikes = self.names_in(header.names), self.lookalikes(header)
         lookalikes.spellings |= {""}  # a spreadsheet saves an empty row as separators
         positions = {name: at for at, name in reversed(list(enumerate(names)))}
-        mark = file.decimal_mark(header, map(positions.__getitem__, self._number_names), request.decimal)
+        mark = file.decimal_mark(header, map(positions.__getitem__, self.numbers_in(names)), request.decimal)
         needed_mark = mark if mark.reads_commas or request.decimal else None
 
         def is_row(record: Record) -> bool:
-            return any(record.cells) and not self.is_header(plain_names(record.cells), names)
+            return any(record.cells) and not self.is_header(self.names_in(record.cells), names)
 
         def parse(block: Block) -> dict[str, Any]:
             return self.parse(Cells(block, positions, needed_mark), request)
 
-        return file.batches(header, parse, lookalikes, is_row, one_line_each=True)
+        used = {positions[name] for name in self.cells_read(names, request) if name in positions}
+        return file.batches(header, parse, lookalikes, is_row, used, one_line_each=True)
+
+    def names_in(self, cells: Iterable[str]) -> list[str]:
+        """A header's names in upper case, as the columns spell them."""
+        return [self._other_names.get(name, name) for name in plain_names(cells)]
+
+    def numbers_in(self, names: list[str]) -> list[str]:
+        """Those of a header's names that stand above numbers."""
+        return [name for name in self._number_names if name in names]
+
+    def cells_read(self, names: list[str], request: Request) -> Iterable[str]:
+        """The names of the cells that `parse` will ask for."""
+        return _cell_names(_places(column for column in self.columns if column.name in request.source.wanted))
 
     def header(self, file: CsvSource) -> Header | str:
         """The file's header, or why it has none of this layout."""
-        header = find_header(
-            file.head, is_header=lambda cells: set(plain_names(cells)).issuperset(self._names)
-        )
-        names = plain_names(header.names) if header else []
-        lacking = [name for name in self._names if name not in names]
+        header, text = None, file.head.upper()
+        # A search that fails is slow, and a loader may try several layouts on each of many files.
+        lacking = [
+            name for name in self._names if name not in text and name not in self._other_names.values()
+        ]
+        if not lacking:
+            header = find_header(file.head, is_header=lambda cells: not self._lacking(cells))
+            lacking = self._lacking(header.names if header else [])
         if header is None or lacking:
             return f"a CSV header would name {', '.join(lacking[:3])}" + "..." * (len(lacking) > 3)
         file.source.first_line  # noqa: B018  # raises for a split that cannot see the file's start
         file.pass_titles(header, True, "the CSV header must come before the rows")
         return header
+
+    def _lacking(self, cells: list[str]) -> list[str]:
+        names = set(self.names_in(cells))
+        return [name for name in self._names if name not in names]
 
     def lookalikes(self, header: Header) -> Lookalikes:
         return Lookalikes(header.names)
@@ -159,6 +189,10 @@ def _parsed(parse: Callable[[str, str | None], Any], text: str, date_order: str 
         return parse(text, date_order)
     except ValueError as error:
         raise ValueError(f"{text!r}: {error}") from None
+
+
+def _places(columns: Iterable[Column]) -> list[Place]:
+    return [p for c in columns for p in c.places + (c.plus.places if c.plus else ()) if p.csv]
 
 
 def _cell_names(places: Sequence[Place]) -> list[str]:

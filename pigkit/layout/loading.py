@@ -116,9 +116,17 @@ def _open(request: Request, title: str, layouts: Sequence[Layout]) -> Iterator[A
     raise WrongFormat(f"this is not {title}. Is it the right loader? The file starts {start!r}: {causes}")
 
 
-def layout_loader(title: str, *layouts: Layout) -> Any:
-    """The loader for files in any of `layouts`, which have the same columns. `title` names the format."""
-    schemas = {schema_of(layout.columns) for layout in layouts}
+def layout_loader(title: str, *layouts: Layout, columns: Sequence[Column] = ()) -> Any:
+    """The loader for files in any of `layouts`. `title` names the format.
+
+    The layouts have the same columns, or else `columns` lists those to load, which all must have.
+    """
+
+    def loaded(layout: Layout) -> Iterable[Column]:
+        own = {column.name: column for column in layout.columns}
+        return [own[column.name] for column in columns if column.name in own] or layout.columns
+
+    schemas = {schema_of(loaded(layout)) for layout in layouts}
     if len(schemas) != 1:
         raise ValueError(f"{title} needs one or more layouts, with the same columns and types")
 

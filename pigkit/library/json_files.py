@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pigkit.streams import StreamError, WrongFormat
+from pigkit.streams.inputs import SPLIT_BY_STREAMING
 from pigkit.values.json_columns import JsonColumns
 from pigkit.values.json_reading import array_items
 from pigkit.values.times import check_order
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from pigkit.streams import Source
 
 _BLOCK = 256 << 10
-_IN_PARTS = "a JSON array cannot be read in parts; for a file that Hadoop splits, give the option split=false"
 
 
 def read_objects(source: Source, date_order: str, keys: str) -> Iterator[Any]:
@@ -42,21 +42,19 @@ def _keys(source: Source, option: str) -> dict[str, str]:
 
 
 def _array(source: Source, columns: JsonColumns) -> Iterator[Any]:
-    if source.start:
-        raise WrongFormat(_IN_PARTS)
+    if source.start:  # Pig splits no such file
+        raise WrongFormat(f"a JSON array must be read whole, but {SPLIT_BY_STREAMING}")
     lines: list[int] = []
     objects: list[Any] = []
-    held = size_read = 0
+    held = 0
     try:
         for line, size, item in array_items(iter(lambda: source.stream.read(_BLOCK), b"")):
             lines.append(line)
             objects.append(item)
             held += size
-            size_read += size
             if held > _BLOCK:
                 yield from source.parse_records(objects, columns.of_objects, lines.__getitem__)
                 lines, objects, held = [], [], 0
     except ValueError as error:  # no later item can be found, so `bad_records=skip` cannot help
-        may_be_split = size_read > _BLOCK and not source.stream.read(1)
-        raise WrongFormat(f"{error} ({_IN_PARTS})" if may_be_split else str(error)) from None
+        raise WrongFormat(str(error)) from None
     yield from source.parse_records(objects, columns.of_objects, lines.__getitem__)

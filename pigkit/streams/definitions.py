@@ -45,10 +45,19 @@ class Definition:
 
 class LoaderDefinition(Definition):
     def __init__(
-        self, function: Function, schema: Schema, split: Split, dot_folders: bool, infer_schema: InferSchema
+        self,
+        function: Function,
+        schema: Schema,
+        split: Split,
+        dot_folders: bool,
+        infer_schema: InferSchema,
+        whole_if_starts_with: str,
+        seeks: bool,
     ) -> None:
         super().__init__(function)
         self.schema = schema
         self.split = split
         self.dot_folders = dot_folders
         self.infer_schema = infer_schema
+        self.whole_if_starts_with = whole_if_starts_with
+        self.seeks = seeks

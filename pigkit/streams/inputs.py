@@ -28,6 +28,8 @@ class Input:
     A split that starts in mid-file brings the file's `head`, except under Hadoop Streaming.
     """
 
+    end: int | None = None  # of a split that is not its file's last, where the loader seeks
+
     def __init__(self, path: str, chunks: Iterable[bytes], start: int = 0, head: bytes | None = None) -> None:
         self.path = path
         self.start = start
@@ -58,6 +60,19 @@ class Input:
     def open(self) -> BinaryIO:
         return io.BufferedReader(_ChunkReader(self), 64 << 10)
 
+    def seekable(self) -> BinaryIO:
+        """The whole file. Bytes that come only once, as from a pipe or an archive, are copied to disk."""
+        import tempfile
+        import weakref
+
+        if self.start or self.size_read:
+            raise StreamError("source.seekable() needs @loader(seeks=True), and must come before any reading")
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, copy.close)
+        copy.writelines(self)
+        copy.seek(0)
+        return copy
+
     def previewed(self) -> tuple[Input, Input]:
         """The file twice: once to look into, and then to read whole. What the first reads is kept."""
         kept: list[bytes] = []
@@ -84,6 +99,20 @@ class Input:
         """The file's content, if the ending of its name says that it is compressed. Otherwise itself."""
         name = self.path.lower()
         return Input(self.path, _decompress(self, name)) if name.endswith(_COMPRESSED) else self
+
+
+class FileInput(Input):
+    """An open file, or the split of it from `start` to `end`."""
+
+    def __init__(self, path: str, stream: BinaryIO, start: int = 0, end: int | None = None) -> None:
+        super().__init__(path, chunks_of(stream), start)
+        self.end = end
+        self._stream = stream
+
+    def seekable(self) -> BinaryIO:
+        self._chunks, self._ahead = iter(()), b""  # what the loader passes over is never read
+        self._stream.seek(0)
+        return self._stream
 
 
 class _ChunkReader(io.RawIOBase):
@@ -148,7 +177,9 @@ def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
     """The file, or those in the folder at any depth, in order of name."""
     if not os.path.isdir(path):
         with open(path, "rb") as stream:
-            yield Input(os.path.abspath(path), chunks_of(stream)).decompressed()
+            name = os.path.abspath(path)
+            file = FileInput(name, stream) if stream.seekable() else Input(name, chunks_of(stream))
+            yield file.decompressed()
         return
     for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
         if not is_hidden(entry.name, dot_folders and entry.is_dir()):

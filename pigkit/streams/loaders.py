@@ -15,15 +15,25 @@ if TYPE_CHECKING:
 
 
 def loader(
-    schema: Schema = None, *, split: Split = True, dot_folders: bool = False, infer_schema: InferSchema = None
+    schema: Schema = None,
+    *,
+    split: Split = True,
+    dot_folders: bool = False,
+    infer_schema: InferSchema = None,
+    whole_if_starts_with: str = "",
+    seeks: bool = False,
 ) -> Callable[[Function], Loader]:
     """Makes a generator of rows from a `Source` into a loader for `org.pigkit.Loader`.
 
     With no `schema`, the AS clause gives the columns. With neither, `infer_schema(source, **options)`
     is asked for the schema of each input in turn, until it gives one. `split=False` asks for whole files.
     `schema` and `split` may be functions of the options. `dot_folders` enters folders such as `.Sent` too.
+    A file whose text starts with `whole_if_starts_with` is not split. With `seeks`, Hadoop sends only the
+    bytes that the loader reads from `source.seekable()`, and splits files anywhere, not at line ends.
     """
-    return lambda function: Loader(function, schema, split, dot_folders, infer_schema)
+    return lambda function: Loader(
+        function, schema, split, dot_folders, infer_schema, whole_if_starts_with, seeks
+    )
 
 
 class Loader(LoaderDefinition):

@@ -127,6 +127,14 @@ class Source:
         """All the bytes, untouched."""
         return self._stream.read() if self._stream else b"".join(self._file)
 
+    def seekable(self) -> BinaryIO:
+        """The whole file, to read in any order. Of its records, this task reads those that it `holds`."""
+        return self._file.seekable()
+
+    def holds(self, offset: int) -> bool:
+        """Whether this is the one split that holds the offset. The last also holds all beyond the file."""
+        return self.start <= offset and (self._file.end is None or offset < self._file.end)
+
     def __iter__(self) -> Iterator[bytes]:
         for lines in self._lines():
             for self.index, line in enumerate(lines):
@@ -165,10 +173,21 @@ class Source:
             yield from self._batcher.batches(records, parse, place)
 
     def parse_records(
-        self, records: Sequence[Any], parse: Callable[[Any], Columns], line_of: Callable[[int], int]
+        self,
+        records: Sequence[Any],
+        parse: Callable[[Any], Columns],
+        line_of: Callable[[int], int],
+        counted: str = "",
     ) -> Iterator[Batch]:
-        """As `parse_blocks`, for records that are not lines. `line_of(i)` locates `records[i]`."""
-        return self._batcher.batches(records, parse, lambda at: self._place(line_of(at)))
+        """As `parse_blocks`, for records that are not lines. `line_of(i)` locates `records[i]`.
+
+        In a file that has no lines, `counted` says what that number counts from the file's start.
+        """
+
+        def place(at: int) -> str:
+            return f"{self.path}, {counted} {line_of(at)}" if counted else self._place(line_of(at))
+
+        return self._batcher.batches(records, parse, place)
 
     def bad(self, cause: str, line: int | None = None) -> None:
         """Fails the job, or under `bad_records=skip` counts a warning and returns."""

@@ -11,7 +11,7 @@ from pigkit.failures import explain
 from pigkit.streams import mapper
 from pigkit.streams.batches import Batch, Coded
 from pigkit.streams.errors import LoaderCrashed, StreamError
-from pigkit.streams.inputs import Input, chunks_of, local_inputs
+from pigkit.streams.inputs import FileInput, Input, chunks_of, local_inputs
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.reading import Reading, infer_schema
 
@@ -117,16 +117,20 @@ def _after_inferring(plan: LoadPlan, inputs: Iterable[Input], location: str) -> 
     if not plan.schema_is_inferred:
         return inputs
     rest = iter(inputs)
-    opened: list[Input] = []
+    opened: list[Iterable[Input]] = []
 
     def previews() -> Iterator[Input]:
         for file in rest:
-            preview, whole = file.previewed()
-            opened.append(whole)
-            yield preview
+            if isinstance(file, FileInput):
+                opened.append(local_inputs(file.path, plan.loader.dot_folders))
+                yield file
+            else:
+                preview, whole = file.previewed()
+                opened.append([whole])
+                yield preview
 
     plan.set_inferred(infer_schema(plan, previews()), location)
-    return chain(opened, rest)
+    return chain(*opened, rest)
 
 
 def _choose(plan: LoadPlan, columns: str | None) -> list[Field]:

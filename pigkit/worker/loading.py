@@ -2,10 +2,14 @@
 
 To load, Java sends FILE, DATA..., then END or DAMAGED for each file, and DONE. Python sends VALUE batches.
 To describe a loader that infers its schema, Python asks for the same by sending FILE, and reads enough.
+
+A loader that seeks gets nothing unasked. Python sends FILE with None for the next file, and gets FILE or
+DONE; or with an offset and a length in that file, and gets DATA... and END.
 """
 
 from __future__ import annotations
 
+import io
 from marshal import loads
 
 from pigkit import data_files, report
@@ -13,7 +17,7 @@ from pigkit.schema import Field, parse_schema, schema_text
 from pigkit.streams.batches import Coded
 from pigkit.streams.errors import Damaged
 from pigkit.streams.folders import parse_folder
-from pigkit.streams.inputs import Input
+from pigkit.streams.inputs import FileInput, Input
 from pigkit.streams.loaders import Loader
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.problems import SKIPPED
@@ -34,8 +38,8 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
     """Checks a LOAD while Pig plans the job, and says what Pig needs to know."""
     plan = _load_plan(job)
     if plan.schema_is_inferred:
-        channel.send_value(FILE, plan.loader.dot_folders)
-        plan.set_inferred(infer_schema(plan, _inputs(channel)), job["location"])
+        channel.send_value(FILE, (plan.loader.dot_folders, plan.loader.seeks))
+        plan.set_inferred(infer_schema(plan, _inputs(plan, channel)), job["location"])
     partitions = plan.partition_columns(job["partition_folders"], job["declared"])
     description = {
         "fields": described([*plan.fields, *partitions]),
@@ -47,6 +51,8 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
             "inferred": schema_text(plan.fields) if plan.schema_is_inferred else "",
             "partitions": ",".join(str(field.name) for field in partitions),
             "splits": plan.splits,
+            "whole_if_starts_with": plan.loader.whole_if_starts_with,
+            "seeks": plan.loader.seeks,
             "dot_folders": plan.loader.dot_folders,
             "limits_skipping": plan.skips_bad_records and plan.max_bad_percent != 100,
         },
@@ -85,7 +91,7 @@ def run(job: dict[str, Any], channel: Channel) -> None:
             report.count("UDF_WARNING_2" if kind == SKIPPED else "UDF_WARNING_1", amount, report.PIG_WARNINGS)
         channel.tally.messages += examples
 
-    for batch in reading.batches(_inputs(channel)):
+    for batch in reading.batches(_inputs(plan, channel)):
         columns = [batch.columns[str(field.name)] for field in chosen]
         packed = [("coded", *column.packed()) if isinstance(column, Coded) else column for column in columns]
         send_warnings()
@@ -93,7 +99,50 @@ def run(job: dict[str, Any], channel: Channel) -> None:
     send_warnings()
 
 
-def _inputs(channel: Channel) -> Iterator[Input]:
+def _inputs(plan: LoadPlan, channel: Channel) -> Iterator[Input]:
+    return _served_inputs(channel) if plan.loader.seeks else _fed_inputs(channel)
+
+
+def _served_inputs(channel: Channel) -> Iterator[Input]:
+    while True:
+        channel.send_value(FILE, None)
+        kind, payload = channel.receive()
+        if kind != FILE:
+            return
+        path, start, end, size = loads(payload)
+        stream = io.BufferedReader(_ServedFile(channel, size))
+        yield FileInput(path, stream, start, end if end < size else None).decompressed()
+
+
+class _ServedFile(io.RawIOBase):
+    """The file that org.pigkit.streams.FileServer has open."""
+
+    def __init__(self, channel: Channel, size: int) -> None:
+        self._channel = channel
+        self._size = size
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(0, offset + (0, self._position, self._size)[whence])
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        length, filled = min(len(buffer), self._size - self._position), 0
+        if length > 0:
+            self._channel.send_value(FILE, (self._position, length))
+            while (frame := self._channel.receive())[0] == DATA:
+                buffer[filled : (filled := filled + len(frame[1]))] = frame[1]
+        self._position += filled
+        return filled
+
+
+def _fed_inputs(channel: Channel) -> Iterator[Input]:
     def chunks() -> Iterator[bytes]:
         while (frame := channel.receive())[0] == DATA:
             yield frame[1]

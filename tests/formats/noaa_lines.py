@@ -125,3 +125,20 @@ def dly(element, month="201202", station="XXC00000001", **days):
     """`d1=(value, flags)` fills day 1."""
     cells = (days.get(f"d{day}", (-9999, "   ")) for day in range(1, 32))
     return station + month + element + "".join(f"{value:5}{flags}" for value, flags in cells)
+
+
+def ghcnh(start=None, **variables):
+    """A header and a line. Each variable is its first few cells, as in `temperature="9.4||1|FM12|223"`."""
+    time = {
+        "DATE": "2025-09-01T06:51:00",
+        "Year": 2025,
+        "Month": "09",
+        "Day": "01",
+        "Hour": "06",
+        "Minute": 51,
+    }
+    cells = dict(start or {"STATION": "XXW00000001", **time})
+    endings = ["", "_Measurement_Code", "_Quality_Code", "_Report_Type", "_Source_Code", "_Source_Station_ID"]
+    for name, given in {"temperature": "", "altimeter": "", "wind_gust": "", **variables}.items():
+        cells.update(zip([name + ending for ending in endings], [*given.split("|"), *[""] * 5]))
+    return "|".join(cells), "|".join(map(str, cells.values()))

@@ -13,7 +13,7 @@ from noaa_lines import file_of, gsod, gsod_as_csv, isd, isd_as_csv
 
 from pigkit.layout import column_table
 from pigkit.library.mail import messages as mail
-from pigkit.library.noaa import ghcn, isd_lite, stations
+from pigkit.library.noaa import ghcn, ghcnh, isd_lite, stations
 from pigkit.library.noaa import gsod as gsod_format
 from pigkit.library.noaa import isd as isd_format
 from pigunit_py import PigError
@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
 MAPPED = "columns=message_id,path,position,sender,subject,sent,body"
 
 
-@pytest.mark.parametrize("format", [gsod_format, isd_format, isd_lite, ghcn, stations, mail])
+@pytest.mark.parametrize("format", [gsod_format, isd_format, isd_lite, ghcnh, ghcn, stations, mail])
 def test_the_docs_list_the_columns(format):
     page = ROOT / "docs" / ("mail.md" if format is mail else "weather.md")
     table = column_table(format.COLUMNS)

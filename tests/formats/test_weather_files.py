@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas
 import pytest
-from noaa_lines import GSOD_HEADER, dly, file_of, gsod, gsod_as_csv, isd, isd_as_csv, isd_lite
+from noaa_lines import GSOD_HEADER, dly, file_of, ghcnh, gsod, gsod_as_csv, isd, isd_as_csv, isd_lite
 
 from pigkit.streams import BadRecord, WrongFormat
 
@@ -24,6 +24,11 @@ FORMS = {
     "gsod csv": ("gsod", gsod_as_csv(gsod())),
     "dly": ("ghcn", [dly("TMAX", "201201", d31=(5, "   "))]),
     "ghcn csv": ("ghcn", ["XXC00000001,20120201,TMAX,-75,,,E,"]),
+    "ghcn wide": (
+        "ghcn",
+        ["STATION,NAME,DATE,TMAX,TMAX_ATTRIBUTES", 'XXC00000001,"NORTH FIELD, XX",2012-02-01,156,",,E"'],
+    ),
+    "ghcnh": ("ghcnh", ghcnh(temperature="9.4||1|FM12|223", visibility="16.093")),
     "isd list": ("stations", STATION_LIST[:2]),
     "ghcn list": ("stations", ["GME00000002  -1.5000  170.0000   10.0    HILL".ljust(85)]),
 }

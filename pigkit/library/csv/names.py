@@ -22,9 +22,15 @@ _RESERVED = """
 _RESERVED_WORDS = frozenset(_RESERVED.split())
 
 
-def pig_names(cells: Sequence[str]) -> list[str]:
-    """A different name for each cell. One that Pig can spell stays, and a later copy of it gets a number."""
-    spelled = [_spelled(cell, position) for position, cell in enumerate(cells, 1)]
+def pig_names(cells: Sequence[str], keeps_case: bool = False) -> list[str]:
+    """A different name for each cell. One that Pig can spell stays, and a later copy of it gets a number.
+
+    With `keeps_case`, so does every name that a relation can have, such as `userId`, `group` and `a::x`.
+    """
+    spelled = [
+        cell if keeps_case and _is_alias(cell) else _spelled(cell, position)
+        for position, cell in enumerate(cells, 1)
+    ]
     taken, copies, names = set(spelled), dict[str, int](), []
     for name in spelled:
         unique = name
@@ -37,6 +43,11 @@ def pig_names(cells: Sequence[str]) -> list[str]:
     return names
 
 
+def _is_alias(cell: str) -> bool:
+    is_reserved = cell.lower() in _RESERVED_WORDS and cell != "group"
+    return not is_reserved and bool(re.fullmatch(r"[A-Za-z]\w*(::[A-Za-z]\w*)*", cell, re.ASCII))
+
+
 def _spelled(cell: str, position: int) -> str:
     name = re.sub(r"[^a-z0-9_]+", "_", cell.lower()).strip("_")
     if not name[:1].isalpha():
@@ -44,10 +55,10 @@ def _spelled(cell: str, position: int) -> str:
     return name + "_" * (name in _RESERVED_WORDS)
 
 
-def positions(names: Iterable[str], cells: Sequence[str]) -> dict[str, list[int]]:
+def positions(names: Iterable[str], cells: Sequence[str], keeps_case: bool = False) -> dict[str, list[int]]:
     """The cells that each name may mean: by exact spelling, or else loosely, or else by `pig_names`."""
     spellings: list[dict[str, list[int]]] = [{}, {}, {}]
-    for at, forms in enumerate(zip(cells, map(folded, cells), pig_names(cells))):
+    for at, forms in enumerate(zip(cells, map(folded, cells), pig_names(cells, keeps_case))):
         for found, form in zip(spellings, forms):
             found.setdefault(form, []).append(at)
     exact, loose, for_pig = spellings

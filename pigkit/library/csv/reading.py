@@ -71,7 +71,9 @@ class CsvReader:
         no_numbers = {self._at[str(field.name)] for field in self._held if field.type not in NUMBER_TYPES}
         numbers = set(range(len(header.names))) - no_numbers
         self._mark = self._file.decimal_mark(header, numbers, self._options["decimal"])
-        return self._file.batches(header, self._parse, self._lookalikes, self._is_row, self._options["split"])
+        used = [at for name, at in self._at.items() if name in self._source.wanted]
+        split = self._options["split"]
+        return self._file.batches(header, self._parse, self._lookalikes, self._is_row, used, split)
 
     def _find_header(self) -> Header | None:
         def is_header(cells: list[str]) -> bool:

@@ -13,6 +13,10 @@ class NoaaCsv(Csv):
     has_numeric_codes = True
 
 
+def celsius(fahrenheit: float) -> float:
+    return round((fahrenheit - 32) * 5 / 9, 10)  # so that 33.8 gives 1.0, not 0.9999999999999984
+
+
 def station(*places: Place) -> Column:
     """The key that joins ISD, ISD-Lite, GSOD and their station list, from one place or two."""
     return Column("station", "chararray", places, station_key, "`USAF-WBAN`, as `725300-94846`")

@@ -33,7 +33,7 @@ ELEMENTS = (
 _MISSING = b"-9999"
 _DAYS = [b"%02d" % day for day in range(1, 32)]
 _MONTH_LINE = Struct("17s4s" + "8s" * len(_DAYS))
-_CSV_NAMES = ["ID", "DATE", "ELEMENT", "VALUE", "MFLAG", "QFLAG", "SFLAG", "OBS-TIME"]
+CSV_NAMES = ["ID", "DATE", "ELEMENT", "VALUE", "MFLAG", "QFLAG", "SFLAG", "OBS-TIME"]
 # A by-year file has no header, but copies of it have these. pandas numbers columns that have no names.
 _CSV_HEADERS = (["ID", "DATE", "ELEMENT"], ["STATION", "DATE", "ELEMENT"], ["0", "1", "2"])
 _CSV_ROW = re.compile(r"\w{11}\n[\w ,./-]{6,20}\n\w{4}")
@@ -52,14 +52,14 @@ def _element(raw: str) -> str:
 
 
 @cache
-def _unit_and_scale(raw: str) -> tuple[str | None, int]:
+def unit_and_scale(raw: str) -> tuple[str | None, int]:
     element = _element(raw)
     return next(((unit, scale) for unit, scale, names in ELEMENTS if re.fullmatch(names, element)), (None, 1))
 
 
 def _value(element: str, raw: str) -> float | None:
     stored = _STORED.read(raw)
-    return None if stored is None else stored / _unit_and_scale(element)[1]
+    return None if stored is None else stored / unit_and_scale(element)[1]
 
 
 COLUMNS = [
@@ -75,7 +75,7 @@ COLUMNS = [
         "unit",
         "chararray",
         (_ELEMENT,),
-        lambda element: _unit_and_scale(element)[0],
+        lambda element: unit_and_scale(element)[0],
         ", ".join(dict.fromkeys(unit for unit, _, _ in ELEMENTS))
         + "; null for weather types and unknown elements, whose values are as stored",
     ),
@@ -127,8 +127,8 @@ class _Rows(NoaaCsv):
         damaged = [record for record in first.above if not _is_title(record)]
         start = damaged[0].line if damaged else first.line
         file.count_titles(record for record in first.above if record.line < start)
-        padding = [""] * (len(first.names) - indent - len(_CSV_NAMES))
-        return Header.absent(first.separator, [""] * indent + _CSV_NAMES + padding, start - 1)
+        padding = [""] * (len(first.names) - indent - len(CSV_NAMES))
+        return Header.absent(first.separator, [""] * indent + CSV_NAMES + padding, start - 1)
 
     def lookalikes(self, header: Header) -> Lookalikes:
         lookalikes = Lookalikes(header.names)
@@ -153,4 +153,4 @@ def _is_title(record: Record) -> bool:
     return is_words or record.raw.startswith("#")
 
 
-LAYOUTS = (_Months(COLUMNS), _Rows(COLUMNS))
+MONTHS, BY_YEAR = _Months(COLUMNS), _Rows(COLUMNS)

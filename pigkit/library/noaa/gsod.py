@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from pigkit.layout import Column, FixedWidth, Place, at, cell, flagged, integer, number, text, timestamp
-from pigkit.library.noaa.common import NoaaCsv, station
+from pigkit.library.noaa.common import NoaaCsv, celsius, station
 
 _WEATHER = at(133, 138, "FRSHTT")._replace(characters="01", holds="six digits, 0 or 1")
 _PRECIPITATION_FLAG = at(124, 124, "PRCP_ATTRIBUTES")
 _STATION_PRESSURE_COUNT = at(65, 66, "STP_ATTRIBUTES")
 
 
-def _celsius(fahrenheit: float) -> float:
-    return round((fahrenheit - 32) * 5 / 9, 10)  # so that 33.8 gives 1.0, not 0.9999999999999984
-
-
 def _temperature(name: str, place: Place, doc: str) -> Column:
-    return number(name, place, doc, missing=9999.9, convert=_celsius)
+    return number(name, place, doc, missing=9999.9, convert=celsius)
 
 
 def _speed(name: str, place: Place, doc: str) -> Column:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from pigkit.layout import (
@@ -132,6 +133,9 @@ class _Lines(FixedWidth):
 
 
 class _Rows(NoaaCsv):
+    def cells_read(self, names: list[str], request: Request) -> Iterable[str]:
+        return names if isd_groups.any_wanted(request) else super().cells_read(names, request)
+
     def parse(self, cells: Cells, request: Request) -> dict[str, Any]:
         values = super().parse(cells, request)
         if isd_groups.any_wanted(request):

@@ -1,4 +1,4 @@
-"""NOAA's station lists: isd-history.csv, the older ish-history.csv, and ghcnd-stations.txt."""
+"""NOAA's station lists: isd-history.csv, the older ish-history.csv, and those of GHCN-Daily and GHCNh."""
 
 from __future__ import annotations
 
@@ -27,18 +27,19 @@ COLUMNS = [
     number("elevation_m", at(32, 37, "ELEV(M)"), missing=(-999, -999.9)),
     text("country", at(1, 2, "CTRY"), "FIPS code, not ISO: `GM` is Germany, `SZ` Switzerland"),
     text("state", at(39, 40, "STATE")),
-    text("icao", cell("ICAO"), "ISD's lists only"),
+    text("icao", at(87, 90, "ICAO"), "not in GHCN-Daily's list"),
     timestamp("first_day", cell("BEGIN"), "ISD's lists only", missing=""),
     timestamp("last_day", cell("END"), "ISD's lists only", missing=""),
-    text("wmo_id", at(81, 85), "GHCN's list only"),
-    text("gsn", at(73, 75), "GHCN's list only: `GSN` in the GCOS Surface Network"),
-    text("us_network", at(77, 79), "GHCN's list only: `HCN` or `CRN`"),
+    text("wmo_id", at(81, 85), "GHCN's lists only"),
+    text("gsn", at(73, 75), "GHCN's lists only: `GSN` in the GCOS Surface Network"),
+    text("us_network", at(77, 79), "GHCN's lists only: `HCN` or `CRN`"),
 ]
 
 _USAF_WBAN = station(cell("USAF"), cell("WBAN"))
 
 LAYOUTS = (
-    FixedWidth(COLUMNS, marks={12: " ", 16: ".", 26: ".", 36: "."}),
+    # GHCNh's newer lists end in an ISO country code.
+    FixedWidth(COLUMNS, longest=100, marks={12: " ", 16: ".", 26: ".", 36: "."}),
     NoaaCsv(COLUMNS, differing=[_USAF_WBAN]),
     NoaaCsv(
         COLUMNS,
@@ -49,5 +50,20 @@ LAYOUTS = (
             text("country", cell("FIPS")),
             text("icao", cell("CALL")),
         ],
+    ),
+    NoaaCsv(
+        COLUMNS,
+        differing=[
+            text("station", cell("GHCN_ID")),
+            text("name", cell("NAME")),
+            *_coordinates(cell("LATITUDE"), cell("LONGITUDE")),
+            number("elevation_m", cell("ELEVATION"), missing=(-999, -999.9)),
+            Column("country", "chararray", (cell("GHCN_ID"),), lambda id: id[:2] or None),
+            # Spreadsheets and pandas drop leading zeros.
+            Column("wmo_id", "chararray", (cell("WMO_ID"),), lambda raw: raw.zfill(5) if raw else None),
+            text("gsn", cell("GSN")),
+            text("us_network", cell("(US)HCN_(US)CRN")),
+        ],
+        required=["GHCN_ID", "LATITUDE", "LONGITUDE", "ELEVATION", "NAME"],
     ),
 )

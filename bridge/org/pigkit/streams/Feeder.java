@@ -5,11 +5,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
@@ -46,12 +43,6 @@ final class Feeder implements Runnable {
         this.task = task;
     }
 
-    static Feeder ofWholeFiles(Worker worker, List<Path> files, Configuration conf) {
-        long[] lengths = new long[files.size()];
-        Arrays.fill(lengths, Long.MAX_VALUE);
-        return new Feeder(worker, new CombineFileSplit(files.toArray(new Path[0]), lengths), conf, () -> { });
-    }
-
     float progress() {
         return Math.min(1, bytesSent / (float) share.getLength());
     }
@@ -77,12 +68,8 @@ final class Feeder implements Runnable {
     }
 
     private void feed(Path file, CompressionCodec codec, long start, long length) throws IOException {
-        FileSystem files = file.getFileSystem(conf);
-        if (files instanceof ChecksumFileSystem && file.getName().contains(":")) {
-            files = ((ChecksumFileSystem) files).getRawFileSystem();  // it cannot name such a file's .crc
-        }
         long sentBefore = bytesSent;
-        try (FSDataInputStream in = files.open(file)) {
+        try (FSDataInputStream in = InputFiles.open(file, conf)) {
             // Hadoop's bzip2 can take a truncated file for a whole one, so that is left to Python.
             if (codec != null && !(codec instanceof BZip2Codec)) {
                 announce(file, 0, null, true);
@@ -170,8 +157,7 @@ final class Feeder implements Runnable {
     }
 
     private void announce(Path file, long start, DataByteArray head, boolean isDecompressed) {
-        String name = "file".equals(file.toUri().getScheme()) ? file.toUri().getPath() : file.toString();
-        send(() -> worker.send(Worker.FILE, Arrays.asList(name, start, head, isDecompressed)));
+        send(() -> worker.send(Worker.FILE, Arrays.asList(InputFiles.nameOf(file), start, head, isDecompressed)));
     }
 
     private void sendData(int count) {

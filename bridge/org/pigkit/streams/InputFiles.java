@@ -1,6 +1,9 @@
 package org.pigkit.streams;
 
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -8,11 +11,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** Lists what lies at a LOAD's location. FileInputFormat would run `ls` for each local file's permissions. */
+/** Lists and opens what lies at a LOAD's location. FileInputFormat would run `ls` for each local file's permissions. */
 final class InputFiles {
     private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
 
@@ -99,6 +104,34 @@ final class InputFiles {
             shared = shared.subList(0, depth);
         }
         return shared.size();
+    }
+
+    static FSDataInputStream open(Path file, Configuration conf) throws IOException {
+        FileSystem files = file.getFileSystem(conf);
+        if (files instanceof ChecksumFileSystem && file.getName().contains(":")) {
+            files = ((ChecksumFileSystem) files).getRawFileSystem();  // it cannot name such a file's .crc
+        }
+        return files.open(file);
+    }
+
+    /** As loaders and their messages spell it. */
+    static String nameOf(Path file) {
+        return "file".equals(file.toUri().getScheme()) ? file.toUri().getPath() : file.toString();
+    }
+
+    /** Whether the file's text starts so, after any BOM and white space. */
+    static boolean startsWith(Path file, String start, Configuration conf) throws IOException {
+        try (Reader text = new InputStreamReader(open(file, conf), StandardCharsets.UTF_8)) {
+            int next = text.read();
+            while (next == '\uFEFF' || Character.isWhitespace(next)) {
+                next = text.read();
+            }
+            int matched = 0;
+            for (; matched < start.length() && next == start.charAt(matched); next = text.read()) {
+                matched++;
+            }
+            return matched == start.length();
+        }
     }
 
     static boolean isGlob(String path) {

@@ -10,7 +10,6 @@ import java.util.Properties;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.pig.Expression;
 import org.apache.pig.LoadFunc;
@@ -58,7 +57,10 @@ public final class LoadPlan {
         job.put("location", location);
         job.put("declared", asClause == null ? null : Schemas.text(asClause));
         job.put("partition_folders", InputFiles.partitionFolders(patterns, conf));
-        Map<?, ?> loader = call.describe(conf, job, worker -> feedInput(worker, patterns, conf));
+        Map<?, ?> loader;
+        try (Preview preview = new Preview(patterns, conf)) {
+            loader = call.describe(conf, job, preview);
+        }
 
         ResourceFieldSchema[] fields = (Boolean) loader.get("uses_as_clause")
             ? new ResourceSchema(asClause).getFields() : Schemas.fromPython(loader.get("fields"));
@@ -73,19 +75,6 @@ public final class LoadPlan {
         settings().put("chosen", fields);
         mergeJoins(call, location).clear();  // Pig is parsing the script again, so earlier jobs are over
         return Schemas.of(fields);
-    }
-
-    /** For a loader that infers its schema. The feeder stops when the worker has seen enough. */
-    private static void feedInput(Worker worker, List<Path> patterns, Configuration conf) throws IOException {
-        boolean entersDotFolders = (Boolean) worker.value().read(null);
-        List<Path> files = new ArrayList<>();
-        for (Path pattern : patterns) {
-            List<FileStatus> found = InputFiles.matching(pattern, conf, entersDotFolders);
-            if (found != null) {
-                found.forEach(file -> files.add(file.getPath()));
-            }
-        }
-        Worker.inBackground("feeder", Feeder.ofWholeFiles(worker, files, conf));
     }
 
     public void choose(int[] indexes) {
@@ -143,6 +132,15 @@ public final class LoadPlan {
 
     boolean splits() {
         return (Boolean) settings().get("splits");
+    }
+
+    /** Empty where no file's start keeps it whole. */
+    String wholeIfStartsWith() {
+        return settings().getProperty("whole_if_starts_with");
+    }
+
+    boolean seeks() {
+        return (Boolean) settings().get("seeks");
     }
 
     boolean entersDotFolders() {

@@ -24,6 +24,7 @@ public final class RowReader extends RecordReader<Void, Tuple> {
     private final Object[][] columns;
     private Worker worker;
     private Feeder feeder;
+    private FileServer server;
     private int rowCount;
     private int row;
     private boolean isDone;
@@ -40,8 +41,12 @@ public final class RowReader extends RecordReader<Void, Tuple> {
     @Override
     public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
         worker = plan.startWorker(context.getConfiguration()).reportingTo(Task.of(context));
-        feeder = new Feeder(worker, (CombineFileSplit) split, context.getConfiguration(), context);
-        Worker.inBackground("feeder", feeder);
+        if (plan.seeks()) {
+            server = new FileServer((CombineFileSplit) split, context.getConfiguration());
+        } else {
+            feeder = new Feeder(worker, (CombineFileSplit) split, context.getConfiguration(), context);
+            Worker.inBackground("feeder", feeder);
+        }
     }
 
     @Override
@@ -69,20 +74,23 @@ public final class RowReader extends RecordReader<Void, Tuple> {
 
     @Override
     public float getProgress() {
-        return feeder == null ? 0 : feeder.progress();
+        return feeder != null ? feeder.progress() : server != null ? server.progress() : 0;
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         if (worker != null) {
             worker.close();
+        }
+        if (server != null) {
+            server.close();
         }
     }
 
     /** Pig never closes the reader of a DUMP that a LIMIT cuts short, or of a merge join's right side. */
     @Override
     @SuppressWarnings({"deprecation", "removal"})
-    protected void finalize() {
+    protected void finalize() throws IOException {
         close();
     }
 
@@ -95,6 +103,8 @@ public final class RowReader extends RecordReader<Void, Tuple> {
             for (int i = 0; i < columns.length; i++) {
                 columns[i] = frame.readColumn(fields[i], rowCount, tables.get(i));
             }
+        } else if (kind == Worker.FILE) {
+            server.answer(worker);
         } else {
             isDone = true;
         }

@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -58,15 +60,14 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
             limit = Math.max(leastSplit, files.getDefaultBlockSize(first));
         }
 
-        List<InputSplit> all = super.getSplits(job);
+        List<FileSplit> all = withWholeFilesJoined(super.getSplits(job), conf);
         // An empty file shares a task with its neighbour, because Pig's merge join fails on a split with no rows.
         long least = plan.limitsSkipping() ? LEAST_SHARE_WHEN_SKIPPING : 1;
-        long left = all.stream().mapToLong(piece -> ((FileSplit) piece).getLength()).sum();
+        long left = all.stream().mapToLong(FileSplit::getLength).sum();
         List<InputSplit> shares = new ArrayList<>();
         List<FileSplit> pieces = new ArrayList<>();
         long size = 0;
-        for (InputSplit each : all) {
-            FileSplit piece = (FileSplit) each;
+        for (FileSplit piece : all) {
             if (!pieces.isEmpty() && size + piece.getLength() > limit && Math.min(size, left) >= least) {
                 shares.add(share(pieces));
                 pieces.clear();
@@ -80,6 +81,27 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
             shares.add(share(pieces));
         }
         return shares;
+    }
+
+    /** Undoes the splitting of a file whose start says that it must be read whole. Only large files are opened. */
+    private List<FileSplit> withWholeFilesJoined(List<InputSplit> splits, Configuration conf) throws IOException {
+        String start = plan.wholeIfStartsWith();
+        List<FileSplit> joined = new ArrayList<>();
+        Map<Path, Boolean> isWhole = new HashMap<>();
+        for (InputSplit each : splits) {
+            FileSplit piece = (FileSplit) each;
+            Path file = piece.getPath();
+            if (piece.getStart() > 0 && !start.isEmpty() && !isWhole.containsKey(file)) {
+                isWhole.put(file, InputFiles.startsWith(file, start, conf));
+            }
+            if (piece.getStart() > 0 && isWhole.getOrDefault(file, false)) {
+                String[] hosts = joined.remove(joined.size() - 1).getLocations();
+                joined.add(new FileSplit(file, 0, piece.getStart() + piece.getLength(), hosts));
+            } else {
+                joined.add(piece);
+            }
+        }
+        return joined;
     }
 
     /** What one task reads. The class is Hadoop's own: local Tez cannot load a split's class from a registered jar. */

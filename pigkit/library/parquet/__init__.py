@@ -1,0 +1,15 @@
+"""Parquet, through pyarrow. That is an optional extra, so only loaders/parquet.py imports this package."""
+
+from __future__ import annotations
+
+import sys
+
+from pigkit.streams import StreamError
+
+try:
+    import pyarrow.parquet  # noqa: F401
+except ImportError as error:
+    raise StreamError(
+        f"Parquet needs pyarrow, which {sys.executable} cannot import ({error}). Run"
+        " `pip install 'pigkit[parquet]'`; for a cluster, name pyarrow in the file of --requirements"
+    ) from None

@@ -1,0 +1,245 @@
+"""Parquet against DuckDB, pandas and pyarrow's own reader and writer."""
+
+import gzip
+import io
+import random
+import subprocess
+import sys
+import tarfile
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+import pandas
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from pigkit.schema import parse_schema, schema_text
+from pigkit.streams import BadRecord, StreamError, WrongFormat, standalone
+from pigkit.streams.inputs import FileInput
+from pigunit_py import PigError
+
+LOAD = "LOAD '{}' USING org.pigkit.Loader('loaders/parquet.py')"
+STORER = "org.pigkit.Storer('loaders/parquet.py')"
+NOON = datetime(2021, 3, 14, 12, 0, 0, 123_000, UTC)
+SCHEMA = (
+    "ok:boolean, userId:int, n:long, f:float, d:double, at:datetime, s:chararray, raw:bytearray,"
+    " price:bigdecimal, huge:biginteger, pair:(x:int, when_:datetime),"
+    " rows:{(tag:chararray, inner_:{(v:bigdecimal)})}, m:[double], open:[]"
+)
+ROWS = [
+    (True, 1, 2**40, 0.5, -1e300, NOON, "é\t\n😀", b"\xff\0", Decimal("1.10"), 10**50,
+     (1, NOON), [("a", [(Decimal("2.5"),), (None,)]), (None, None)],
+     {"k": 1.5, "none": None}, {"k": "v", "n": 1}),
+    (None,) * 14,
+    (False, 0, 0, 0.0, 0.0, NOON, "", b"", Decimal(0), 0, (None, None), [], {}, {}),
+]  # fmt: skip
+
+
+def written(table, **options):
+    sink = io.BytesIO()
+    pq.write_table(pa.table(table), sink, **options)
+    return sink.getvalue()
+
+
+@pytest.fixture
+def read(parquet):
+    return lambda data, **options: [tuple(row.values()) for row in parquet.load.rows(data, **options)]
+
+
+def test_what_is_stored_loads_back_and_others_read_it(run_in, parquet, tmp_path):
+    files = {"in/a.parquet": parquet.store.dumps(SCHEMA, ROWS)}
+    out = tmp_path / "copy.parquet"
+    script = f"a = {LOAD.format('in')}; STORE a INTO 'mid' USING {STORER}; exec; b = {LOAD.format('mid')};"
+    run = run_in(f"{script} STORE b INTO 'out' USING {STORER};", files, "b")
+    assert schema_text(run.schema("b")).startswith(schema_text(parse_schema(SCHEMA)[:-1]))
+    assert [tuple(row) for row in run["b"]][1:] == ROWS[1:]
+    assert tuple(run["b"][0]) == ROWS[0]
+
+    out.write_bytes(files["in/a.parquet"])
+    query = f"SELECT userId, epoch_ms(t.at), s, price, pair.x, rows[1].tag, m['k'], len(rows) FROM '{out}' t"
+    assert duckdb.execute(query).fetchall() == [
+        (1, 1615723200123, "é\t\n😀", "1.10", 1, "a", 1.5, 2),
+        (None,) * 8,
+        (0, 1615723200123, "", "0", None, None, None, 0),
+    ]
+    frame = pandas.read_parquet(out)
+    assert (frame["at"][0], frame["raw"][0], frame["n"].isna().tolist()) == (
+        NOON,
+        b"\xff\0",
+        [False, True, False],
+    )
+
+
+def test_what_duckdb_wrote(read, tmp_path):
+    columns = {
+        "255::utinyint": 255,
+        "18446744073709551615::ubigint": 2**64 - 1,
+        "12.50::decimal(9, 2)": Decimal("12.50"),
+        "date '1969-12-31'": datetime(1969, 12, 31, tzinfo=UTC),
+        "timestamp '1969-12-31 23:59:59.9995'": datetime(1969, 12, 31, 23, 59, 59, 999_000, UTC),
+        "timestamptz '2021-03-14 13:00:00.123+01'": NOON,
+        "time '01:02:03'": "01:02:03.000000",
+        "'00000000-0000-0000-0000-00000000002a'::uuid": "00000000-0000-0000-0000-00000000002a",
+        "'{\"a\": 1}'::json": '{"a": 1}',
+        "[1, null]": [(1,), (None,)],
+        "[[1], null, []]": [([(1,)],), (None,), ([],)],
+        "[{'a': 1, 'B c': 'x'}, null]": [(1, "x"), (None, None)],
+        "[{'a': [1]}]": [([(1,)],)],
+        "map {'k': {'a': 1}}": {"k": (1,)},
+        "map {7: 'x'}": [(7, "x")],
+    }
+    first = ", ".join(f"{value} AS c{at}" for at, value in enumerate(columns))
+    duckdb.sql(f"SELECT {first} UNION ALL SELECT {', '.join(['null'] * len(columns))}").write_parquet(
+        str(tmp_path / "a")
+    )
+    assert read(tmp_path) == [tuple(columns.values()), (None,) * len(columns)]
+
+
+def test_what_pandas_and_spark_write(parquet, read):
+    frame = pandas.DataFrame(
+        {
+            "Unit Price": pandas.Categorical(["a", None]),
+            "order": [timedelta(seconds=1.5), None],
+            "Day": [date(2021, 3, 14), None],
+            "t": [time(1, 2), None],
+            "empty": [None, None],
+        }
+    )
+    row = {
+        "unit_price": "a",
+        "order_": 1500,
+        "Day": datetime(2021, 3, 14, tzinfo=UTC),
+        "t": "01:02:00.000000",
+        "empty": None,
+    }
+    assert list(parquet.load.rows(frame.to_parquet())) == [row, dict.fromkeys(row)]
+    old = datetime(1500, 1, 1, tzinfo=UTC)  # too early for nanoseconds
+    assert read(written({"at": [old]}, use_deprecated_int96_timestamps=True)) == [(old,)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_nested_values_survive_any_cutting_into_groups_and_batches(read, monkeypatch, seed):
+    chance = random.Random(seed)
+    monkeypatch.setattr("pigkit.library.parquet.reading._BATCH_BYTES", chance.randint(1, 600))
+
+    def maybe(make):
+        return make() if chance.random() < 0.8 else None
+
+    def bag(make):
+        return maybe(lambda: [make() for _ in range(chance.randrange(3))])
+
+    def entries():
+        return {
+            key: bag(lambda: (maybe(chance.random),)) for key in chance.sample("abc", chance.randrange(3))
+        }
+
+    rows = [(n, bag(lambda: (maybe(entries), maybe(lambda: (chance.randrange(9),))))) for n in range(40)]
+    inner = [
+        ("m", pa.map_(pa.string(), pa.list_(pa.struct([("x", pa.float64())])))),
+        ("t", pa.struct([("y", pa.int8())])),
+    ]
+    columns = {"n": range(40), "b": pa.array([row[1] for row in rows], pa.large_list(pa.struct(inner)))}
+    assert read(written(columns, row_group_size=chance.randint(1, 40))) == rows
+
+
+def test_declared_columns_go_by_name(read):
+    data = written({"Zip Code": [501, 2**40], "p": [{"a": 1, "b": "2"}, None], "x": [0.5, 1.0]})
+    assert read(data, schema="p:(b:int), zip_code:chararray") == [((2,), "501"), (None, str(2**40))]
+    with pytest.raises(BadRecord, match=r"^f, row 2: zip_code:int cannot hold 1099511627776"):
+        read(data, schema="zip_code:int", path="f")
+    assert read(data, schema="x:int", bad_records="skip") == [(1,)]
+    with pytest.raises(BadRecord, match="p: the file has no field 'c'"):
+        read(data, schema="p:(a:int, c:int)")
+    with pytest.raises(WrongFormat, match=r"no column 'zipp' .'missing_columns=null' makes it null"):
+        read(data, schema="zipp:int")
+    assert read(data, schema="zipp:int", missing_columns="null") == [(None,)] * 2
+
+
+def test_a_folder_of_differing_packed_and_empty_files(read, tmp_path):
+    (tmp_path / "0").write_bytes(b"")
+    (tmp_path / "1").write_bytes(written({"a": [1], "b": ["x"]}))
+    (tmp_path / "2.gz").write_bytes(gzip.compress(written({"b": ["y"], "a": [2]})))
+    with tarfile.open(tmp_path / "3.tar", "w") as archive:
+        archive.add(tmp_path / "1", "inside.parquet")
+    assert read(tmp_path) == [(1, "x"), (2, "y"), (1, "x")]
+    (tmp_path / "4").write_bytes(written({"a": [1], "b": ["x"], "c": [1]}))
+    with pytest.raises(WrongFormat, match="4: it has a column 'c' that the first file lacks"):
+        read(tmp_path)
+
+
+def test_damage(parquet, read, tmp_path):
+    with pytest.raises(WrongFormat, match="this is not Parquet"):
+        read(b"a,b\n", bad_records="skip")
+    data = parquet.store.dumps("s:chararray", [("some words",)], compression="none")
+    with pytest.raises(BadRecord, match="row group 1 is damaged"):
+        read(data.replace(b"some", b"same", 1))
+    (tmp_path / "a").write_bytes(data[:-20])
+    (tmp_path / "b").write_bytes(data)
+    with pytest.raises(BadRecord, match="a: truncated or damaged"):
+        read(tmp_path)
+    assert read(tmp_path, bad_records="skip") == [("some words",)]
+
+
+def test_only_wanted_columns_are_read_a_row_group_at_a_time(parquet, monkeypatch):
+    class Watched(io.BytesIO):
+        size_read = 0
+
+        def read(self, size=-1):
+            data = super().read(size)
+            self.size_read += len(data)
+            return data
+
+    columns = {name: range(100_000) for name in "abcdefghij"}
+    file = Watched(written(columns, row_group_size=10_000, compression="none", use_dictionary=False))
+    monkeypatch.setattr(standalone, "local_inputs", lambda *_: [FileInput("f", file)])
+    rows, footer = parquet.load.rows("f", columns="c"), 2 * (64 << 10) + 100
+    assert next(rows) == {"c": 0} and file.size_read < footer + 10_000 * 8 * 1.1
+    assert sum(1 for _ in rows) == 99_999 and file.size_read < footer + 100_000 * 8 * 1.1
+
+
+def test_splits_partitions_and_counting_in_pig(run_in):
+    files = {
+        "in/year=2020/a.parquet": written({"n": range(30_000), "s": ["x"] * 30_000}, row_group_size=1000),
+        "in/year=2021/b.parquet.gz": gzip.compress(written({"n": [5], "s": ["y"]})),
+        "in/_SUCCESS": "",
+    }
+    script = f"""
+        SET mapreduce.input.fileinputformat.split.maxsize 70000; SET pig.splitCombination false;
+        a = {LOAD.format("in")}; b = {LOAD.format("in")};
+        sums = FOREACH (GROUP (FOREACH a GENERATE year, n) BY year) GENERATE group, COUNT($1), SUM($1.n);
+        years = FOREACH (FILTER b BY year > 2020) GENERATE year;
+    """
+    run = run_in(script, files, "sums", "years")
+    assert sorted(run["sums"]) == [(2020, 30_000, sum(range(30_000))), (2021, 1, 5)]
+    assert run["years"] == [(2021,)]
+    with pytest.raises(PigError, match="cut: truncated or damaged"):
+        run_in(f"a = {LOAD.format('cut')};", {"cut": files["in/year=2020/a.parquet"][:999]}, "a")
+
+
+def test_the_storers_choices(parquet, read, monkeypatch):
+    def table(schema, rows, **options):
+        return pq.read_table(io.BytesIO(parquet.store.dumps(schema, rows, **options)))
+
+    assert table("a::x:int, b::x:int, b::y:int", []).column_names == ["a::x", "b::x", "y"]
+    assert table("u:bytearray", [(7,), ("é",)])["u"].to_pylist() == [b"7", "é".encode()]
+    assert table("p:bigdecimal", [(Decimal("1.5"),)], scale=2)["p"].type == pa.decimal128(38, 2)
+    with pytest.raises(StreamError, match="a value of p does not fit decimal128"):
+        table("p:bigdecimal", [(Decimal("1.555"),)], scale=2)
+    with pytest.raises(StreamError, match=r"n is declared int, but holds 1\.5"):
+        table("n:int", [(1.5,)])
+    with pytest.raises(StreamError, match="compression is one of"):
+        table("n:int", [], compression="zip")
+    nested = [({"k": Decimal("1.5")}, [("x", 1)], ({"a": "b"}, 1))]
+    assert read(parquet.store.dumps("m:[bigdecimal], b:{}, t:(m:[], n:int)", nested)) == nested
+
+
+def test_without_pyarrow_the_message_says_what_to_install():
+    root = Path(__file__).parents[2]
+    command = [sys.executable, "-S", root / "loaders/parquet.py"]
+    done = subprocess.run(
+        command, input="PAR1", capture_output=True, text=True, env={"PYTHONPATH": str(root)}
+    )
+    assert "pip install 'pigkit[parquet]'" in done.stderr and "Traceback" not in done.stderr
