@@ -28,9 +28,13 @@ def _datetime_stand_in(moment: Any) -> complex:
 _STAND_INS = {"datetime": _datetime_stand_in, "bigdecimal": lambda number: frozenset([str(number)])}
 
 
-def _are_real(items: Any) -> bool:
-    """`array` would make a double of numpy's masked items, times and complex numbers too."""
-    return "numpy" not in sys.modules or all(issubclass(kind, (float, int)) for kind in set(map(type, items)))
+def _array_may_pack(kind: str, items: Any) -> bool:
+    """`array` takes more than the Converter does: True as a time, and numpy's masked items as doubles."""
+    if kind == "datetime":
+        return {int}.issuperset(map(type, items))
+    if kind == "double" and "numpy" in sys.modules:
+        return all(issubclass(each, (float, int)) for each in set(map(type, items)))
+    return True
 
 
 class WireConverter:
@@ -45,7 +49,7 @@ class WireConverter:
         """A column with no nulls becomes one string or one array, which checks the values as it packs."""
         items = values if type(values) in (list, tuple) else listed(values)
         try:
-            if self._code and (self._code != "d" or _are_real(items)):
+            if self._code and _array_may_pack(self._type, items):
                 return self._code, array(self._code, items).tobytes()
             if self._type == "chararray" and (text := "\0".join(items)).count("\0") == len(items) - 1:
                 return text

@@ -265,3 +265,9 @@ def test_only_real_numbers_are_packed_as_doubles():
     for value in np.complex128(1 + 2j), np.datetime64(5, "ns"):
         with pytest.raises(Misfit, match="must be double"):
             column([value])
+
+
+@pytest.mark.parametrize("times", [[True], [True, None], [5, True]])
+def test_true_is_no_time_whatever_else_is_in_the_batch(times):
+    with pytest.raises(ValueError, match="True"):
+        WireConverter(parse_schema("datetime")[0], RESULT).column(times)
