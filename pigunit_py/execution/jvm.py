@@ -10,6 +10,7 @@ MAIN = "org.pigkit.run.Main"
 
 _HERE = Path(__file__).parent
 _REPORT = "stores"
+_PROVIDERS = "META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider"
 
 
 @functools.cache
@@ -24,6 +25,7 @@ def jar() -> Path:
         with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
             for file in classes.rglob("*.class"):
                 archive.write(file, file.relative_to(classes))
+            archive.writestr(_PROVIDERS, "org.pigkit.run.ParallelMaps\n")
 
     return cache.entry(f"classes/{classes.name}.jar", write)
 

@@ -3,6 +3,7 @@
 # Java's serial collector is left out on purpose: short jobs get faster, but a long job needs far more memory.
 LOCAL_PROPERTIES = {
     "pig.jobcontrol.sleep": "5",  # milliseconds between looks at a job; Pig's own choice is 100
+    "pigkit.parallel.maps": "true",  # see java/ParallelMaps.java
 }
 
 # Jython runs this as it starts. It writes no $py.class files beside the user's modules, and it puts the
