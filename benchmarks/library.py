@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 
 from benchmarks import Case, Figure, PigJob, compare, median_of, scaled, shared
 from benchmarks.library_cases import BAG_SIZE, FUNCTIONS, TABLES, Function
@@ -13,9 +14,13 @@ _WAYS = {"python3": "`USING python3`", "adapter": "Jython adapter", "jython": "`
 # For the median by the fastest way: the target and the aim.
 _TARGETS = {PER_ROW: (1 / 1.25, 1), AGGREGATES: (1 / 1.4, 1), BAGS: (1 / 1.4, 1)}
 
+# The two smaller sizes keep the topic under ten minutes.
+_ROWS = {PER_ROW: 3_000_000, AGGREGATES: 1_000_000, BAGS: 1_000_000}
+
 
 def beside_peer(function: Function, way: str) -> Iterator[Figure]:
-    rows, table = scaled(3_000_000), TABLES[function.table]
+    group, table = _GROUPS[function.file], TABLES[function.table]
+    rows = scaled(_ROWS[group])
 
     def job(definition: str, expression: str) -> PigJob:
         script = f"""{definition}
@@ -24,7 +29,7 @@ def beside_peer(function: Function, way: str) -> Iterator[Figure]:
             STORE result INTO '$OUTPUT';"""
         return PigJob(script, {"INPUT": table.file(rows)})
 
-    group, measure = _GROUPS[function.file], f"`{function.name}`, {rows:,} rows"
+    measure = f"`{function.name}`, {rows:,} rows"
     earlier = {
         "adapter": measure,
         "jython": f"under `USING jython`, among the three slowest: `{function.name}`",
@@ -32,7 +37,7 @@ def beside_peer(function: Function, way: str) -> Iterator[Figure]:
     yield compare(
         measure,
         job(_our_definition(function, way), function.ours),
-        shared(job(_peer_definition(function), function.peer)),
+        shared(job(peer_definition(function.peer_class), function.peer)),
         function.peer_name,
         check=function.check,
         group=group,
@@ -43,9 +48,10 @@ def beside_peer(function: Function, way: str) -> Iterator[Figure]:
 
 
 def _ways(function: Function) -> list[str]:
-    """Under USING jython an aggregate takes the whole bag, which the topic `functions` times."""
-    left_out = {"python3": function.needs_jython, "jython": function.file == "algebraic"}
-    return [way for way in _WAYS if not left_out.get(way)]
+    """Per-row functions have a target for their fastest way. `library_jython` has the other ways."""
+    if function.needs_jython:
+        return ["adapter"]
+    return ["python3", "adapter"] if _GROUPS[function.file] == PER_ROW else ["python3"]
 
 
 def _our_definition(function: Function, way: str) -> str:
@@ -57,12 +63,10 @@ def _our_definition(function: Function, way: str) -> str:
     return f"REGISTER '$PIGKIT/pigkit.jar'; DEFINE ours org.pigkit.{adapter}({arguments});"
 
 
-def _peer_definition(function: Function) -> str:
-    needed = [
-        jar for name in ("datafu", "piggybank") if name in function.peer_class for jar in jars.fetch(name)
-    ]
+def peer_definition(peer_class: str) -> str:
+    needed = [jar for name in ("datafu", "piggybank") if name in peer_class for jar in jars.fetch(name)]
     registers = "".join(f"REGISTER '{jar}';" for jar in needed)
-    return f"{registers} DEFINE peer {function.peer_class};" if function.peer_class else ""
+    return f"{registers} DEFINE peer {peer_class};" if peer_class else ""
 
 
 def summary(figures: Sequence[Figure]) -> Iterator[Figure]:
@@ -73,9 +77,13 @@ def summary(figures: Sequence[Figure]) -> Iterator[Figure]:
         if fastest := list({each.measure: each for each in slowest_first}.values()):
             measure = f"{group}: the median of {len(fastest)}, each by its fastest way"
             yield median_of(measure, fastest, "Java", target=target, aim=aim)
-        for way in _WAYS.values():
-            if some := [each for each in slowest_first if each.way == way]:
-                yield median_of(f"{group}: the median of {len(some)}, {way}", some, "Java")
+    yield from medians_by_way([each for each in figures if each.group == PER_ROW])
+
+
+def medians_by_way(figures: Sequence[Figure]) -> Iterator[Figure]:
+    for group, way in product(_TARGETS, _WAYS.values()):
+        if some := [each for each in figures if (each.group, each.way) == (group, way)]:
+            yield median_of(f"{group}: the median of {len(some)}, {way}", some, "Java")
 
 
 CASES: dict[str, Case] = {
