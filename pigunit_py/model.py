@@ -21,6 +21,42 @@ RowSource = Callable[[Schema | None], tuple[Schema | None, Sequence[Row]]]
 
 ALLOWANCES = ("sh", "sql", "storers")
 STORED = "*stored*"  # in Job.aliases, stands for every alias that the script STOREs
+CAPTURED = "org.pigkit.engine.CapturedRows"  # the storer in place of one that [classes] leaves out
+PROJECT_FILE = "pigkit.toml"
+MAVEN = "maven:"  # before the coordinate of a jar
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """An entry of [paths] or [classes]."""
+
+    table: str
+    key: str
+    value: str
+    origin: str  # case.toml, pig.run or pigkit.toml
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is this test's, and so must match something."""
+        return self.origin != PROJECT_FILE
+
+    @property
+    def file(self) -> str:
+        """The user's file or folder that it names, if any."""
+        if self.value.startswith(MAVEN):
+            return ""
+        return self.value.rpartition(":")[0] if self.table == "classes" else self.value
+
+
+@dataclass(frozen=True)
+class Need:
+    """What a failed script lacks, as the entry that would supply it."""
+
+    table: str  # params, paths or classes
+    key: str
+    value: str
+    use: str  # what the script does with it, such as register or storer
+    alias: str = ""  # that of a LOAD, which given rows could replace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,11 +68,14 @@ class Job:
     input: Path | None = None  # $INPUT, unless `params` sets it
     params: Mapping[str, str] = field(default_factory=dict)
     param_files: Sequence[Path] = ()
+    # An alias is named `a` or `MACRO.a`, and its second definition `a@2`.
     # For an alias's first definition: rows, or the Pig Latin statement to put in its place.
     given: Mapping[str, RowSource | str] = field(default_factory=dict)
     aliases: Sequence[str] = ()  # return the rows of each one's last definition
     allow: Collection[str] = ()  # of ALLOWANCES
     timeout: float = 60
+    stand_ins: Sequence[StandIn] = ()
+    options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
 
 
 @dataclass(frozen=True)
@@ -82,7 +121,6 @@ class Result:
     relations: dict[str, Relation]
     stores: list[Store]
     defined: list[str]  # every alias
-    unstored: list[str]  # those whose last definition no STORE statement names
     warnings: list[str]  # Pig's, as it logs them
     counters: dict[str, dict[str, int]]  # by group and name
     stdout: str  # from DUMP, DESCRIBE, EXPLAIN and print
@@ -109,6 +147,8 @@ class PigError(RunError):
     def __init__(self, cause: str, log: Path, printed: str = "", reason: str | None = None) -> None:
         super().__init__(cause, log, printed)
         self.reason = cause if reason is None else reason  # shown in place of the cause, which stays whole
+        self.need: Need | None = None
+        self.advice = ""  # lines that say how to supply it
 
     def __str__(self) -> str:
-        return f"{self.reason}\nFull log: {self.log}"
+        return f"{self.reason}{self.advice}\nFull log: {self.log}"

@@ -21,7 +21,7 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.model import STORED, Job, Result, RunError
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
-from pigunit_py.script import sources
+from pigunit_py.script import sources, stand_ins
 from pigunit_py.script.parameters import pig_parameters
 from pigunit_py.script.scan import Script
 
@@ -36,6 +36,7 @@ class Engine:
         self._workspace = Workspace(self._scratch)
         self._cannot_start = ""  # why
         self._numbers = itertools.count(1)
+        self._editor = stand_ins.Editor((), (), self._scratch)  # that of the running job
 
     def __enter__(self) -> Self:
         return self
@@ -67,10 +68,12 @@ class Engine:
             params["INPUT"] = str(job.input.absolute())
         params |= job.params
         all_params = sources.in_param_files(job.param_files) | params
-        scripts = sources.follow(Script.read(script), folders, all_params).scripts
+        scripts = sources.follow(Script.read(script), folders, all_params, job.stand_ins).scripts
         scripts += [Script(source) for source in job.given.values() if isinstance(source, str)]
         request = self._request(job, script, folder)
         request["params"] = pig_parameters(params, "\n".join(each.text for each in scripts))
+        self._editor = stand_ins.Editor(job.stand_ins, folders, folder)
+        self._make_visible(self._editor.files())
         self._make_visible([*folders, script, *job.param_files, *filter(None, [job.input])])
         return self._execute(job, scripts, all_params, request, folder)
 
@@ -91,7 +94,7 @@ class Engine:
             folders = [each.absolute() for each in job.folders]
             hidden = [each.absolute() for each in job.hidden]
             self._workspace.fill(folders, hidden, _climb(scripts, all_params))
-            code = UserCode(scripts, all_params, self._workspace.folder)
+            code = UserCode(scripts, all_params, self._workspace.folder, self._editor.files())
             self._workspace.protect(code.paths_at_risk())
             report = self._converse(process, job, request | {"links": self._workspace.links}, folder)
         finally:
@@ -99,7 +102,7 @@ class Engine:
             if not self._workspace.folder.is_dir():  # the script removed the JVM's working folder
                 self._stop()
         code.refuse_stale_reads(report.get("changed_outside", ()))
-        return outcome.result(job, scripts, folder, report, self._workspace)
+        return outcome.result(job, scripts, folder, report, self._workspace, self._editor)
 
     def _ready_process(self) -> Process:
         if self._cannot_start:  # every later test would wait for the same failure
@@ -139,6 +142,7 @@ class Engine:
             "given": given,
             "aliases": list(job.aliases),
             "wants_stored": STORED in job.aliases,
+            "has_stand_ins": bool(job.stand_ins),
             "own": [str(path.resolve()) for path in filter(None, [*job.own, job.input])],
             "allow": list(job.allow),
             "properties": {
@@ -162,10 +166,12 @@ class Engine:
                 if "running" in message:
                     running = message["running"]
                     continue
+                asked = time.monotonic()
                 try:
-                    answer = _answer(message, job, folder)
+                    answer = self._answer(message, job, folder)
                 except Exception as error:  # the JVM abandons the script, and stays warm
                     mistake, answer = error, None
+                deadline += time.monotonic() - asked  # it may have downloaded a jar
                 process.send(answer)
         except TimeoutError:
             self._stop()
@@ -182,6 +188,20 @@ class Engine:
             raise mistake
         report: dict[str, Any] = message["outcome"]
         return report
+
+    def _answer(self, question: dict[str, Any], job: Job, folder: Path) -> dict[str, Any]:
+        if "mistake" in question:
+            raise PigkitError(question["mistake"])
+        if "edit" in question:
+            text, classes = self._editor.edit(question["edit"], question["params"])
+            return {"text": text, "classes": classes}
+        source = job.given[question["rows_for"]]
+        assert not isinstance(source, str)
+        declared = outcome.schema_from(question["schema"])
+        schema, rows = source(declared)
+        path = folder / f"given-{question['rows_for']}"
+        path.write_bytes(binstorage.encode(rows, schema))
+        return {"path": str(path), "schema": schema_text(schema) if schema and schema != declared else None}
 
     def _receive(self, process: Process, deadline: float) -> Any:
         return process.receive(deadline - time.monotonic())
@@ -210,16 +230,3 @@ def _script_file(job: Job, folder: Path) -> Path:
     if not job.script.is_file():
         raise PigkitError(f"There is no script {job.script}.")
     return job.script.absolute()
-
-
-def _answer(question: dict[str, Any], job: Job, folder: Path) -> dict[str, Any]:
-    if "mistake" in question:
-        raise PigkitError(question["mistake"])
-    alias = question["rows_for"]
-    source = job.given[alias]
-    assert not isinstance(source, str)
-    declared = outcome.schema_from(question["schema"])
-    schema, rows = source(declared)
-    path = folder / f"given-{alias}"
-    path.write_bytes(binstorage.encode(rows, schema))
-    return {"path": str(path), "schema": schema_text(schema) if schema and schema != declared else None}

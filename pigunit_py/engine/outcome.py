@@ -11,12 +11,14 @@ from pigunit_py.engine import binstorage
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import STORED, BagOrders, Job, Order, PigError, Relation, Result, Schema, Store
-from pigunit_py.script import failure
+from pigunit_py.script import failure, needs
 from pigunit_py.script.scan import Script
+from pigunit_py.script.stand_ins import Editor
 
 LOG, STDOUT, PRINTED, OUTPUT, TEMP = "pig.log", "stdout", "printed", "output", "temp"
 
 _BATCH_STORER = "org.pigkit.engine.BatchStorer"
+_NUMBERED = re.compile(r"(.+)@([1-9][0-9]{0,8})")
 _WARNING = re.compile(r"^\S+ \S+ \[.*?\] WARN +(\S+) - (.*)", re.MULTILINE)
 # Pig writes one of these to stderr before and after each STREAM command.
 _STREAM_BANNER = re.compile(r"===== Task Information \w+ =====\n.*?===== +\* \* \* +=====\n", re.DOTALL)
@@ -33,18 +35,29 @@ def schema_from(described: list[Any] | None) -> Schema | None:
 
 
 def result(
-    job: Job, scripts: Sequence[Script], folder: Path, outcome: dict[str, Any], workspace: Workspace
+    job: Job,
+    scripts: Sequence[Script],
+    folder: Path,
+    outcome: dict[str, Any],
+    workspace: Workspace,
+    editor: Editor | None = None,
 ) -> Result:
     log = (folder / LOG).read_text(encoding="utf-8", errors="replace")
     if not outcome:
         raise PigkitError(f"pigkit's engine failed:\n{log[-3000:]}")
     _check_aliases(job, scripts, outcome)
     if outcome["failed"]:
-        _check_refusals(log, outcome["refused_storer"])
+        _check_refusals(job, log, outcome["refused_storer"])
         cause = failure.cause(workspace.as_written(log), folder)
         if job.param_files and "ParamLoader.Parse(" in log:  # Pig gives only the line
             cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
-        raise PigError(cause, folder / LOG, printed(folder))
+        error = PigError(cause, folder / LOG, printed(folder))
+        if editor and job.options_in:
+            error.need = needs.find(cause, log, outcome, editor)
+            error.advice = "".join(f"\n{line}" for line in needs.advice(error, job, editor))
+        raise error
+    if editor and (unused := editor.unused()):
+        raise PigkitError("\n".join(unused))
 
     by_path = {store["path"]: store for store in outcome["stores"]}
     kept_paths = {path for _, path in outcome.get("kept", ())}
@@ -54,12 +67,11 @@ def result(
         output=folder / OUTPUT,
         relations={alias: _relation(by_path[path]) for alias, path in dict(outcome.get("kept", ())).items()},
         stores=[
-            _store(store, workspace, folder)
+            _store(store, workspace, folder, outcome["captured"])
             for path, store in by_path.items()
             if path not in kept_paths | dumped
         ],
         defined=list(dict.fromkeys(outcome.get("defined", ()))),
-        unstored=outcome.get("unstored", []),
         warnings=list(dict.fromkeys(_warnings(log))),
         counters=_counters(outcome["counters"], kept_paths),
         stdout=(folder / STDOUT).read_text(encoding="utf-8", errors="replace"),
@@ -75,17 +87,24 @@ def printed(folder: Path) -> str:
 
 
 def _check_aliases(job: Job, scripts: Sequence[Script], outcome: dict[str, Any]) -> None:
-    defined = outcome.get("defined", [])
+    counts = outcome.get("counts", {})
     may_come_later = set()
     if outcome["failed"] and not outcome.get("read_all"):  # it failed half-way
         statements = [statement for script in scripts for statement in script.all_statements()]
         may_come_later = {token.text for statement in statements for token in statement.tokens}
     for alias in [*job.given, *job.aliases]:
-        if alias not in defined and alias != STORED and alias not in may_come_later:
-            raise PigkitError(f"The script has no alias '{alias}'. {suggestion(alias, defined)}")
+        name, number = found.groups() if (found := _NUMBERED.fullmatch(alias)) else (alias, "1")
+        if alias == STORED or int(number) <= counts.get(name, 0) or name.rpartition(".")[2] in may_come_later:
+            continue
+        if name in counts:
+            times = "once" if counts[name] == 1 else f"{counts[name]} times"
+            raise PigkitError(f"The script has no '{alias}': it defines '{name}' only {times}.")
+        in_macros = [each for each in counts if each.endswith(f".{name}")]
+        hint = f"Did you mean '{in_macros[0]}'?" if in_macros else suggestion(name, counts)
+        raise PigkitError(f"The script has no alias '{name}'. {hint}")
 
 
-def _check_refusals(log: str, storer: str | None) -> None:
+def _check_refusals(job: Job, log: str, storer: str | None) -> None:
     found = [refusal for sign, refusal in _REFUSALS.items() if sign in log]
     if storer:
         found.append((f"stores with {storer}, which writes to no file", "storers"))
@@ -93,6 +112,7 @@ def _check_refusals(log: str, storer: str | None) -> None:
         raise PigkitError(
             f"The script {action}, and that could change things outside the test. "
             f'To permit it, give the case allow = ["{allowance}"].'
+            + ("\n" + "\n".join(needs.how_to_add(needs.for_storer(storer), job)) if storer else "")
         )
 
 
@@ -120,12 +140,13 @@ def _relation(store: dict[str, Any]) -> Relation:
     return Relation(schema_from(store["schema"]), order, rows, bag_orders)
 
 
-def _store(store: dict[str, Any], workspace: Workspace, folder: Path) -> Store:
+def _store(store: dict[str, Any], workspace: Workspace, folder: Path, captured: dict[str, str]) -> Store:
     order, bag_orders = _orders(store)
+    name = re.sub(r"^file:/*", "/", workspace.as_written(store["location"]))
     return Store(
         alias=store["alias"],
         location=store["location"],
-        name=re.sub(r"^file:/*", "/", workspace.as_written(store["location"])),
+        name=captured.get(name, name),
         path=workspace.moved(Path(store["path"]), folder),
         storer=store["storer"],
         storer_arguments=tuple(store["arguments"]),

@@ -25,7 +25,13 @@ _IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*\)|
 class UserCode:
     """What a script's functions and commands name. Relative paths are looked up in the filled `folder`."""
 
-    def __init__(self, scripts: Sequence[Script], params: Mapping[str, str], folder: Path) -> None:
+    def __init__(
+        self,
+        scripts: Sequence[Script],
+        params: Mapping[str, str],
+        folder: Path,
+        stand_ins: Iterable[Path] = (),
+    ) -> None:
         self._folder = str(folder)
         self._words: set[str] = set()
         self._is_scripted = False  # whether any of it is a command or a scripting language, rather than Java
@@ -33,6 +39,9 @@ class UserCode:
         self._code: list[str] = []
         for script in scripts:
             self._read_script(script, params)
+        for file in stand_ins:
+            if file.suffix in _CODE:
+                self._add_code(str(file))
         for path in self._code:  # grows as files name others
             self._read_code(path)
 

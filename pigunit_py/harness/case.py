@@ -8,13 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import options, sorting, strays
+from pigunit_py.harness import options, project, sorting, strays
 from pigunit_py.model import Job, RowSource
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.script import misspelling
 
-KEYS = ("script", "params", "param_files", "ordered", "sorted", "tolerance", "timeout", "error", "allow")
+KEYS: tuple[str, ...] = (
+    "script",
+    "params",
+    "param_files",
+    "ordered",
+    "sorted",
+    "tolerance",
+    "timeout",
+    "error",
+    "allow",
+)
+KEYS += ("paths", "classes")
 _STATEMENT = ".pig"
 
 
@@ -52,6 +63,7 @@ def load(folder: Path, root: Path) -> Case:
     sources = {alias: given_file(path, f"given/{path.name}") for alias, path in given.items()}
     job = replace(case.job, given=sources, aliases=list(expected))
     misspelling.check(job, "case.toml")
+    job = project.load(root).applied(job)
     is_new = not (case.error or expected or _has_files(case.output))
     return replace(case, job=options.with_unread_input(job), expected=expected, is_new=is_new)
 
@@ -82,6 +94,7 @@ def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
             f"'{key}' stands below [params], which makes it a Pig parameter. Move it above, "
             "or put a parameter of that name in one of the param_files."
         )
+    stand_ins = options.stand_ins(*(_table(settings, name) for name in ("paths", "classes")), "case.toml")
     error = _text(settings, "error")
     param_files = options.names("param_files", settings.get("param_files", ()))
     job = Job(
@@ -94,9 +107,21 @@ def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
         param_files=[_existing(folder, name) for name in param_files],
         allow=options.allowances(settings.get("allow", ())),
         timeout=options.timeout(settings.get("timeout", options.DEFAULT_TIMEOUT)),
+        stand_ins=stand_ins,
+        options_in="case.toml",
     )
     rules = Rules(settings.get("ordered"), settings.get("tolerance"))
     return Case(folder, job, rules, error, {}, sorting.parse(settings.get("sorted", [])))
+
+
+def _table(settings: dict[str, Any], name: str) -> Any:
+    table = settings.get(name, {})
+    for key in (
+        {"ordered", "sorted", "tolerance", "timeout", "error", "allow"} if isinstance(table, dict) else ()
+    ):
+        if key in table and not (name == "paths" and isinstance(table[key], str)):
+            raise PigkitError(f"'{key}' stands below [{name}], which makes it an entry there. Move it above.")
+    return table
 
 
 def _text(settings: dict[str, Any], key: str) -> str | None:

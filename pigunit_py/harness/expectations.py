@@ -27,6 +27,10 @@ class AliasRows:
     def label(self) -> str:
         return f"expected/{self.files[0].name if self.files else self.alias + '.tsv'}"
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.actual.rows
+
     def difference(self) -> str | None:
         """None if the run agrees. Raises PigkitError if the file cannot be read."""
         if not self.files:
@@ -90,6 +94,10 @@ class StoredText:
     @property
     def label(self) -> str:
         return f"output/{self.name}".rstrip("/")
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.stored and self.stored.actual.rows)
 
     def difference(self) -> str | None:
         location = _location(self.name)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pigkit.schema import parse_schema, schema_text
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import calling, options
+from pigunit_py.harness import calling, options, project
 from pigunit_py.harness.case import given_file
 from pigunit_py.harness.results import Run, find
 from pigunit_py.harness.session import Session
@@ -42,6 +42,8 @@ class Pig:
         timeout: float = options.DEFAULT_TIMEOUT,
         ordered: bool | None = None,
         tolerance: float | None = None,
+        paths: Mapping[str, _Path] | None = None,
+        classes: Mapping[str, str] | None = None,
     ) -> Run:
         """Runs a script's file, or Pig Latin itself. Raises PigError if Pig refuses it or a job fails.
 
@@ -49,6 +51,7 @@ class Pig:
         `schemas` types the rows of those to which the script gives no schema, or not the wanted one.
         `input` is `$INPUT`. `folder` is searched first for relative paths.
         `aliases` are fetched in this same pass, as the stored ones are.
+        `paths` and `classes` stand in for those of the script, as in case.toml.
         """
         __tracebackhide__ = True
         folders = self._folders(folder)
@@ -60,8 +63,11 @@ class Pig:
             aliases=[*job.aliases, *([] if is_embedded else [STORED])],
             allow=options.allowances(allow),
             timeout=options.timeout(timeout),
+            stand_ins=options.stand_ins(paths or {}, classes or {}, "pig.run"),
+            options_in="pig.run",
         )
         misspelling.check(job, "params")
+        job = project.load(self._session.root).applied(job)
         return Run(self._session, options.with_unread_input(job), Rules(ordered, tolerance))
 
     def call(

@@ -2,13 +2,15 @@
 
 import datetime
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.model import ALLOWANCES, Job
+from pigunit_py.model import ALLOWANCES, MAVEN, Job, StandIn
+from pigunit_py.runtime import stack
 from pigunit_py.script import sources
 from pigunit_py.script.scan import Script
 
@@ -59,6 +61,39 @@ def allowances(values: Any) -> list[str]:
         if name not in ALLOWANCES:
             raise PigkitError(f"'allow' has no choice '{name}'. {suggestion(name, ALLOWANCES)}")
     return allowed
+
+
+def stand_ins(paths: Any, classes: Any, origin: str) -> list[StandIn]:
+    entries = []
+    for table, values in (("paths", paths), ("classes", classes)):
+        if not isinstance(values, Mapping):
+            raise PigkitError(
+                f"'{table}' must be a table of names and what takes their place, not {values!r}"
+            )
+        entries += [_stand_in(table, key, value, origin) for key, value in values.items()]
+    return entries
+
+
+def _stand_in(table: str, key: Any, value: Any, origin: str) -> StandIn:
+    if isinstance(value, Mapping) and value:  # TOML takes the dots of a bare key for tables
+        while isinstance(value, Mapping) and value:
+            inner, value = next(iter(value.items()))
+            key = f"{key}.{inner}"
+        raise PigkitError(f'in {table}, a name with a dot needs quotes: "{key}"')
+    if (
+        not all(isinstance(each, str | os.PathLike) and "\0" not in str(each) for each in (key, value))
+        or not key
+    ):
+        raise PigkitError(f"in {table}, {key!r} = {value!r} must be a name and some text")
+    entry = StandIn(table, os.fspath(key), os.fspath(value), origin)
+    if entry.value.startswith(MAVEN):
+        stack.jar(entry.value.removeprefix(MAVEN))  # refuses what is no coordinate
+    elif table == "classes" and not re.fullmatch(r"(.+\.py:\w+)?", entry.value):
+        raise PigkitError(
+            f'in classes, {key!r} cannot be {value!r}. Write "FILE.py:FUNCTION" for a function, "" for a '
+            f'storer, or "{MAVEN}GROUP:ARTIFACT:VERSION" for the jar that has the class.'
+        )
+    return entry
 
 
 def timeout(seconds: Any) -> float:

@@ -235,7 +235,9 @@ class Run:
             if (reason := _without_code(error.cause)) == error.cause:
                 raise
             # pytest shows the whole error as the cause of this one, where `match=` does not look.
-            raise PigError(error.cause, error.log, error.printed, reason) from error.with_traceback(None)
+            shorter = PigError(error.cause, error.log, error.printed, reason)
+            shorter.need, shorter.advice = error.need, error.advice
+            raise shorter from error.with_traceback(None)
 
     def _add(self, result: Result) -> None:
         """Pig runs only what is asked for, so a later run may have more to report."""

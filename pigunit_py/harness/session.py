@@ -11,6 +11,7 @@ import pytest
 from pigunit_py import settings
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
+from pigunit_py.harness import project
 from pigunit_py.model import Job, Result, RunError
 from pigunit_py.runtime import launcher
 
@@ -74,5 +75,4 @@ def _project_root(config: pytest.Config) -> Path:
     """Without a configuration file, pytest's root depends on the command line. A checkout's top does not."""
     if config.inipath or config.option.rootdir:
         return config.rootpath
-    folders = (config.rootpath, *config.rootpath.parents)
-    return next((folder for folder in folders if (folder / ".git").exists()), config.rootpath)
+    return project.root_above(config.rootpath) or config.rootpath

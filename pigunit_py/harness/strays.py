@@ -55,6 +55,7 @@ def _is_named(name: str, folder: Path, job: Job) -> bool:
     files = [Path(job.script), *folder.glob("*.py"), *folder.glob("*.pig"), *folder.glob("given/*.pig")]
     texts = [
         *job.params.values(),
+        *(each.value for each in job.stand_ins),
         *sources.in_param_files(job.param_files).values(),
         *map(str, job.param_files),
     ]

@@ -11,10 +11,10 @@ import pytest
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import case as cases
 from pigunit_py.harness import expectations, sorting
-from pigunit_py.harness.expectations import AliasRows, Difference, Expectation
+from pigunit_py.harness.expectations import Difference, Expectation
 from pigunit_py.harness.session import Session
 from pigunit_py.harness.update import update
-from pigunit_py.model import STORED, PigError, Result
+from pigunit_py.model import CAPTURED, STORED, PigError, Result
 from pigunit_py.script import failure
 
 _UPDATE = "`pigkit test --update` (in pytest, --pig-update)"
@@ -66,8 +66,6 @@ class Triple(pytest.Item):
         if self.config.option.pig_update and (result.relations or result.output.exists()):
             for line in update(case, differences, sorts, session.shown):
                 self.updated.append(line)
-            if case.is_new and any(isinstance(piece, AliasRows) for piece in pieces):
-                self.updated += [f"{session.shown(self.folder)}: {each}" for each in _unchecked(result)]
             return
         lost = [] if case.rules.ordered is False else list(sorting.lost(case.sorts, sorts))
         if lost or differences:
@@ -112,21 +110,12 @@ def _first_expectations(case: cases.Case, result: Result) -> list[Expectation]:
         pieces = expectations.of_output(case, result)
     except PigkitError:  # what it stored is not text
         pieces = []
-    as_stored = {alias: rows for alias, rows in result.relations.items() if alias not in result.unstored}
-    if pieces := pieces or expectations.of_aliases(case, replace(result, relations=as_stored)):
+    if pieces and any(store.storer == CAPTURED for store in result.stores):  # no text shows those rows
+        return [*pieces, *expectations.of_aliases(case, result)]
+    if pieces := pieces or expectations.of_aliases(case, result):
         return pieces
-    advice = (
+    raise PigkitError(
         "The script stores nothing in $OUTPUT and no alias that expected/ can name, so there is nothing to "
         "expect yet. Make an empty expected/ALIAS.tsv and update again. "
         f"The aliases are: {', '.join(result.defined) or 'none'}."
     )
-    raise PigkitError("\n".join([advice, *_unchecked(result)]))
-
-
-def _unchecked(result: Result) -> Iterator[str]:
-    for alias in result.relations:
-        if alias in result.unstored:
-            yield (
-                f"What is stored from '{alias}' is not checked: the script defines it again, and "
-                f"expected/{alias}.tsv means the last '{alias}'. Give one of them another name."
-            )

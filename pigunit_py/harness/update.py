@@ -10,7 +10,7 @@ from pathlib import Path
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import sorting
 from pigunit_py.harness.case import Case
-from pigunit_py.harness.expectations import Difference
+from pigunit_py.harness.expectations import Difference, Expectation
 
 _RESULT_SUFFIXES = ("", ".tsv", ".csv", ".json", ".jsonl", ".gz", ".bz2", ".deflate")
 _NOTE = re.compile(r"readme|note|todo|licen[sc]e|makefile", re.IGNORECASE)
@@ -82,9 +82,13 @@ def _result_changes(
             if file != target:
                 yield removal(file, f"its rows are now in {shown(target)}")
         detail = text.removeprefix(piece.label) if piece.files else ""
-        yield _Change(
-            target, content, f"{'updated' if target in outdated else 'wrote'} {shown(target)}{detail}"
-        )
+        report = f"{'updated' if target in outdated else 'wrote'} {shown(target)}{detail}"
+        yield _Change(target, content, report + (_no_rows(piece, case, shown) if piece.is_empty else ""))
+
+
+def _no_rows(piece: Expectation, case: Case, shown: Callable[[Path], str]) -> str:
+    label = shown(case.folder / piece.label)
+    return f"\n{label} has no rows, so it checks little. Give the script rows that reach it."
 
 
 def _is_result(file: Path, case: Case, targets: Sequence[Path]) -> bool:

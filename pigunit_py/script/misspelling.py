@@ -22,7 +22,7 @@ def check(job: Job, label: str, optional: Collection[str] = ()) -> None:
     main = Script.read(job.script)
     if job.params.keys() <= {each.name for each in main.references()}:
         return
-    found = sources.follow(main, job.folders, {"PIGKIT": str(library.build()), **job.params})
+    found = sources.follow(main, job.folders, {"PIGKIT": str(library.build()), **job.params}, job.stand_ins)
     if not found.is_complete:
         return
     scripts = [*found.scripts, *(Script(each) for each in job.given.values() if isinstance(each, str))]

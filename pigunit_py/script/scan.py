@@ -45,7 +45,7 @@ class Token:
         return self.text[1:].removesuffix(self.text[0]) if is_quoted else self.text
 
 
-@dataclass
+@dataclass(eq=False)
 class Statement:
     """A statement of Pig Latin, a Grunt command, or a %declare or %default. Its tokens hold no comments."""
 
@@ -60,6 +60,13 @@ class Statement:
     @property
     def end(self) -> int:
         return max([self.tokens[-1].end, *(each.end for each in self.body[-1:])])
+
+    def paths(self) -> Iterator["NamedPath"]:
+        find = _paths_in_command if self.command else _paths_in_pig_latin
+        return (NamedPath(use, token, self) for use, token in find(self))
+
+    def functions(self) -> Iterator["NamedFunction"]:
+        return iter(()) if self.command or self.body else _functions(self)
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,16 @@ class NamedPath:
     use: str  # load, store, import, register, ship, cache, script (run, exec), param_file, or a file command
     token: Token
     statement: Statement
+
+
+@dataclass(frozen=True)
+class NamedFunction:
+    use: str  # load, store, define, partition, or call, which any word before a bracket passes for
+    name: str  # with its package, if the script gives one
+    start: int
+    end: int
+    statement: Statement
+    alias: str = ""  # the name that a DEFINE gives it
 
 
 # An unclosed quote or comment runs to the end, which keeps the time linear.
@@ -163,8 +180,7 @@ class Script:
 
     def paths(self) -> Iterator[NamedPath]:
         for statement in self.all_statements():
-            find = _paths_in_command if statement.command else _paths_in_pig_latin
-            yield from (NamedPath(use, token, statement) for use, token in find(statement))
+            yield from statement.paths()
 
     def literals(self) -> Iterator[str]:
         """Each piece of text that might be a path: quoted strings, and the arguments of commands."""
@@ -258,6 +274,31 @@ def _paths_in_pig_latin(statement: Statement) -> Iterator[tuple[str, Token]]:
             yield use, token
         elif not (use in ("ship", "cache") and token.text in ("(", ",")):
             use = uses.get(token.text.lower())
+
+
+def _functions(statement: Statement) -> Iterator[NamedFunction]:
+    tokens = statement.tokens
+    words = [token.text.lower() for token in tokens] + ["", ""]
+    uses = {"load": "load", "into": "store"}
+    for first, token in enumerate(tokens):
+        if token.kind is not Kind.WORD or words[first - 1] == ".":
+            continue
+        last = first
+        while words[last + 1] == "." and last + 2 < len(tokens):
+            last += 2
+        before = ["", "", "", *words[max(0, first - 3) : first]][-3:]
+        if first == 2 and words[0] == "define":
+            use = "define"
+        elif before[2] == "using":
+            use = uses.get(before[0], "")
+        elif before[1:] == ["partition", "by"]:
+            use = "partition"
+        else:
+            use = "call" * (words[last + 1] == "(")
+        if use:
+            name = "".join(each.text for each in tokens[first : last + 1])
+            alias = tokens[1].text if use == "define" else ""
+            yield NamedFunction(use, name, token.start, tokens[last].end, statement, alias)
 
 
 def _paths_in_command(statement: Statement) -> Iterator[tuple[str, Token]]:

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pigunit_py.script.scan import PARAMETER_NAME, REFERENCE, Script
+from pigunit_py.model import StandIn
+from pigunit_py.script.scan import PARAMETER_NAME, REFERENCE, Kind, Script
 
 _SETTING = re.compile(rf"^[ \t]*({PARAMETER_NAME})[ \t]*=[ \t]*(.*?)[ \t\r]*$", re.MULTILINE)
 
@@ -17,22 +19,55 @@ class Sources:
     is_complete: bool  # false if there is more that only Pig can find
 
 
-def follow(script: Script, folders: Sequence[Path], params: Mapping[str, str]) -> Sources:
+def follow(
+    script: Script, folders: Sequence[Path], params: Mapping[str, str], stand_ins: Sequence[StandIn] = ()
+) -> Sources:
     """Relative names are found in the first of `folders` that has them."""
     scripts = [script]
     is_complete = not script.is_python  # which can put any text together as it runs
     for each in scripts:  # grows as files are found
+        params = with_declared(each, params)
         for named in each.paths():
             if named.use == "param_file":
                 is_complete = False
             elif named.use in ("import", "script"):
                 name = substituted(named.token.value, params)
-                path = next(filter(os.path.isfile, (folder / name for folder in folders)), None)
-                if path is None:
+                for entry, rest in matching(name, stand_ins, params)[:1]:
+                    name = entry.file and substituted(entry.file, params) + rest
+                path = located(name, folders)
+                if not os.path.isfile(path):
                     is_complete = False
                 elif not any(seen.path and os.path.samefile(seen.path, path) for seen in scripts):
                     scripts.append(Script.read(path))
     return Sources(scripts, is_complete)
+
+
+def with_declared(script: Script, params: Mapping[str, str]) -> dict[str, str]:
+    """Adds the parameters that the script declares, where it gives them just one value."""
+    declared = list(script.declarations())
+    counts = Counter(each.name for each in declared)
+    known = dict(params)
+    for each in declared:
+        if counts[each.name] == 1 and each.value.kind is not Kind.BACKTICKS:
+            known.setdefault(each.name, substituted(each.value.value, known))
+    return known
+
+
+def located(name: str, folders: Sequence[Path], below: str = "") -> Path:
+    """The name in the first of `folders` that has it, or else in the first. One that has `below` it wins."""
+    places = [folder / name for folder in folders] or [Path(name)]
+    found = (place for rest in (below, "") for place in places if os.path.exists(f"{place}{rest}"))
+    return next(found, places[0])
+
+
+def matching(path: str, stand_ins: Sequence[StandIn], params: Mapping[str, str]) -> list[tuple[StandIn, str]]:
+    """The entries for this path or a folder above it, each with the rest of the path. The best is first."""
+    found = []
+    for entry in stand_ins:
+        key = substituted(entry.key, params).rstrip("/")
+        if entry.table == "paths" and f"{path}/".startswith(f"{key}/"):
+            found.append((entry, path[len(key) :].rstrip("/")))
+    return sorted(found, key=lambda each: (not each[0].is_own, len(each[1])))
 
 
 def substituted(text: str, params: Mapping[str, str]) -> str:

@@ -328,13 +328,13 @@ def test_a_first_update_records_only_rows_that_were_stored(inner_pytest):
     files = triple("only", script_pig=again, output=None)
     files |= triple("some", script_pig=again + "b = LIMIT a 9; STORE b INTO 'b';", output=None)
     files |= triple("twice", script_pig=again + "STORE a INTO 'second';", output=None)
-    result = inner_pytest("--pig-update", files=files)
-    result.assert_outcomes(passed=2, failed=1)
-    result.stdout.fnmatch_lines(["What is stored from 'a' is not*", "some: What is stored from 'a' is not*"])
+    inner_pytest("--pig-update", files=files).assert_outcomes(passed=3)
+    inner_pytest().assert_outcomes(passed=3)
     written = {
         f"{path.parts[-3]}/{path.name}": path.read_text() for path in inner_pytest.path.glob("*/expected/*")
     }
-    assert written == {"some/b.tsv": "bo\t2.0\n", "twice/a.tsv": "bo\t2.0\n"}
+    first = {f"{name}/a@1.tsv": "ann\t1.0\nbo\t2.0\n" for name in ("only", "some", "twice")}
+    assert written == first | {"some/b.tsv": "bo\t2.0\n", "twice/a.tsv": "bo\t2.0\n"}
 
 
 def test_a_result_in_the_root_is_a_leftover_and_one_in_the_triple_is_not(inner_pytest):

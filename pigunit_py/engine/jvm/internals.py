@@ -3,8 +3,9 @@
 All but Tez's are looked up as the engine starts, so a version that lacks one fails at once and names it.
 """
 
-from java.lang import UnsupportedOperationException
+from java.lang import String, UnsupportedOperationException
 from org.antlr.runtime import CommonTokenStream
+from org.antlr.runtime.tree import Tree
 from org.apache.hadoop.metrics2.lib import DefaultMetricsSystem
 from org.apache.pig.tools.pigstats import PigStats
 from org.pigkit.engine import CachingInterpreter
@@ -18,6 +19,10 @@ if MYPY:
 # For reading statements and plans.
 NEW_PARSER = private.method("org.apache.pig.parser.QueryParserUtils", "createParser", CommonTokenStream)
 LOGICAL_PLAN = private.field("org.apache.pig.PigServer$Graph", "lp")
+_DRIVER = "org.apache.pig.parser.QueryParserDriver"
+TOKENIZE = private.method(_DRIVER, "tokenize", String, String)
+EXPAND_MACROS = private.method(_DRIVER, "expandMacro", Tree)
+PARAMETERS = private.field("org.apache.pig.impl.PigContext", "preprocessorContext")
 MARK_STORES_AS_DONE = private.method("org.apache.pig.PigServer$Graph", "countExecutedStores")
 EXECUTION_ENGINE = private.field("org.apache.pig.impl.PigContext", "executionEngine")
 # It is public, but Jython would mistake it for the instance method of the same name.
@@ -35,7 +40,7 @@ _METRICS = "org.apache.hadoop.metrics2.lib."
 _HOOKS = "org.apache.hadoop.util.ShutdownHookManager"
 _METRIC_NAMES = private.field(_METRICS + "DefaultMetricsSystem", "sourceNames")
 CACHES = [
-    private.static("org.apache.pig.parser.QueryParserDriver", "fnameMap"),  # macro files by name
+    private.static(_DRIVER, "fnameMap"),  # macro files by name
     private.files_pig_skips(),  # pigkit.own_namespace() adds to it
     # These would hold on to every test's jobs and classes.
     private.field(_METRICS + "UniqueNames", "map").get(_METRIC_NAMES.get(DefaultMetricsSystem.INSTANCE)),

@@ -17,6 +17,7 @@ from org.pigkit.engine import ScratchFileSystem
 from . import internals
 from .aliases import Server
 from .launches import Launches
+from .stand_ins import StandIns
 
 MYPY = False
 if MYPY:
@@ -47,21 +48,24 @@ def run(job, channel, parts=(Launches, Server, Grunt)):
     context = _context(job)
     launches = parts[0](context, list(job["allow"]), channel.send)
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
+    stand_ins = StandIns(context, job, channel.ask)
     outcome = {"failed": False}  # type: Dict[str, Any]
     try:
         language = ScriptEngine.getSupportedScriptLang(job["script"])
         if language:
             _run_embedded(context, job["script"], language.name(), launches)
         else:
-            _run_pig_latin(context, job, channel.ask, outcome, *parts[1:])
+            _run_pig_latin(context, job, stand_ins, outcome, *parts[1:])
     except Throwable as error:
         Logger.getLogger("org.apache.pig.Main").error(error.getMessage(), error)
         outcome["failed"] = True
+        outcome.update(stand_ins.evidence(outcome.get("places", ())))
     finally:
         context.getExecutionEngine().destroy()
         if context.getExecType().name() == "TEZ_LOCAL":
             _end_tez_sessions()
     outcome.update(stores=launches.stores, counters=launches.counters, refused_storer=launches.refused_storer)
+    outcome["captured"] = stand_ins.captured_locations()
     # `sh` may run after the last job.
     changed = ScratchFileSystem.overlay.changedOutside() if "sh" in job["allow"] else launches.changed_outside
     outcome["changed_outside"] = changed
@@ -101,7 +105,7 @@ def _run_embedded(context, script, language, launches):
     ScriptEngine.getInstance(language).run(context, script)
 
 
-def _run_pig_latin(context, job, ask, outcome, new_server, new_grunt):
+def _run_pig_latin(context, job, stand_ins, outcome, new_server, new_grunt):
     # type: (Any, Any, Any, Dict[str, Any], Any, Any) -> None
     source = FileInputStream(job["script"])
     try:
@@ -109,8 +113,8 @@ def _run_pig_latin(context, job, ask, outcome, new_server, new_grunt):
         text = context.doParamSubstitution(BufferedReader(InputStreamReader(with_bootup)))
     finally:
         source.close()
-    server = new_server(context, job, ask)
-    grunt = new_grunt(text, server)
+    server = new_server(context, job, stand_ins.ask)
+    grunt = new_grunt(stand_ins.edit(text), server)  # for its commands, which the parser never sees
     grunt.setInteractive(False)
     PigStatsUtil.getEmptyPigStats()
     server.setBatchOn()
@@ -125,4 +129,6 @@ def _run_pig_latin(context, job, ask, outcome, new_server, new_grunt):
     finally:
         read_all = bool(grunt.isDone() and server.all_parsed)
         outcome.update(defined=server.defined, kept=server.kept, read_all=read_all)
-        outcome.update(unstored=sorted(server.unstored))
+        outcome.update(
+            places=server.places, counts=server.definitions.counts, results=server.definitions.results()
+        )

@@ -1,60 +1,124 @@
-"""What Pig's own parser says of one statement."""
+"""What Pig's own parser says of a piece of Pig Latin."""
 
 from java.lang import Exception as JavaException
-from org.antlr.runtime import CommonTokenStream
+from org.antlr.runtime import CommonTokenStream, Token
 from org.apache.pig.parser import QueryLexer, QueryParser, QueryParserStringStream
 
 from . import internals
 
 MYPY = False
 if MYPY:
-    from typing import Any, List, Optional  # noqa: F401
+    from typing import Any, Dict, List, Optional  # noqa: F401
+
+
+class Passage(object):
+    """What Grunt hands over at a time, or the body of a macro at one call."""
+
+    def __init__(self, text):
+        # type: (str) -> None
+        self.original = text
+        self.statements = []  # type: List[Statement]
+        self.shown = None  # type: Optional[int]  # how many of them Pig gets to see, if not all
+        self._tokens = CommonTokenStream(QueryLexer(QueryParserStringStream(text, None)))
+        try:
+            self.tree = internals.NEW_PARSER.invoke(None, [self._tokens]).query().getTree()
+        except JavaException:  # Pig reports it, with the script's line numbers
+            self.tree = None
+        start = 0
+        for tree in _children(self.tree) if self.tree else ():
+            self.statements.append(Statement(tree, self._tokens, start))
+            start = tree.getTokenStopIndex() + 1
+
+    def text(self):
+        # type: () -> str
+        """With the changes made to its statements."""
+        if self.shown is None and all(each.text == each.original for each in self.statements):
+            return self.original
+        return "".join(each.before + each.text for each in self.statements[: self.shown])
+
+    def on_one_line(self):
+        # type: () -> str
+        """Without comments and line breaks, so that it moves no statement after it to another line."""
+        tokens = [token for token in self._tokens.getTokens() if token.getType() != Token.EOF]
+        return "".join(" " if token.getChannel() == Token.HIDDEN_CHANNEL else token.text for token in tokens)
 
 
 class Statement(object):
-    def __init__(self, text):
-        # type: (str) -> None
+    def __init__(self, tree, tokens, start):
+        # type: (Any, Any, int) -> None
+        self._tokens = tokens
+        first = tree.getTokenStartIndex()
+        self.before = tokens.toString(start, first - 1) if start < first else ""  # spaces and comments
+        self.text = self.original = self._text_of(tree)
         self.defines = []  # type: List[str]
         self.stores = None  # type: Optional[str]
         self.is_assignment = False  # defines one alias and does nothing else, unlike SPLIT or a macro
         self.as_clause = None  # type: Optional[str]  # of a LOAD; empty if it has none
-        self.is_valid = True
-        self._tokens = CommonTokenStream(QueryLexer(QueryParserStringStream(text, None)))
-        try:
-            trees = _children(internals.NEW_PARSER.invoke(None, [self._tokens]).query().getTree())
-        except JavaException:  # Pig reports it, with the script's line numbers
-            self.is_valid, trees = False, []
-        for tree in trees:
-            self._read(tree, len(trees) == 1)
+        self.path = self.function = ""  # of a LOAD or STORE
+        self.brings_macros = tree.getType() == QueryParser.IMPORT or _defined_macro(tree) is not None
+        self.macro = ""  # the one that it calls
+        self.arguments = []  # type: List[str]
+        self.body = None  # type: Optional[Passage]  # macros.py sets these two
+        self.earlier_calls = 0
+        self.added = []  # type: List[Passage]  # the statements that a test gave in its place
+        self._read(tree.getType(), _children(tree))
 
-    def _read(self, tree, is_alone):
-        # type: (Any, bool) -> None
-        kind, parts = tree.getType(), _children(tree)
+    def replace(self, text):
+        # type: (str) -> None
+        self.text = text + "\n" * self.original.count("\n")
+
+    def _read(self, kind, parts):
+        # type: (int, List[Any]) -> None
         if kind == QueryParser.SPLIT:
-            self.defines += [branch.getChild(0).getText() for branch in parts[1:] if _is_branch(branch)]
+            self.defines = [branch.getChild(0).getText() for branch in parts[1:] if _is_branch(branch)]
         elif kind == QueryParser.MACRO_INLINE:
-            self.defines += [alias.getText() for alias in _children(parts[1])]
+            self.macro, self.defines, self.arguments = parts[0].getText(), _texts(parts[1]), _texts(parts[2])
         elif kind in (QueryParser.STATEMENT, QueryParser.REALIAS):
             if parts[0].getType() == QueryParser.IDENTIFIER:
-                self.defines.append(parts[0].getText())
-                self.is_assignment = is_alone
+                self.defines, self.is_assignment = [parts[0].getText()], True
                 if parts[1].getType() == QueryParser.LOAD:
-                    self.as_clause = self._as_clause(parts[1])
-            elif parts[0].getType() == QueryParser.STORE and is_alone:
+                    clause = parts[1].getFirstChildWithType(QueryParser.AS)
+                    self.as_clause = self._text_of(clause) if clause else ""
+                    self._read_place(_children(parts[1]))
+            elif parts[0].getType() == QueryParser.STORE:
                 stored = parts[0].getChild(0)
                 self.stores = stored.getText() if stored.getType() == QueryParser.IDENTIFIER else None
+                self._read_place(_children(parts[0]))
 
-    def _as_clause(self, load):
+    def _read_place(self, parts):
+        # type: (List[Any]) -> None
+        for part in parts:
+            if part.getType() == QueryParser.QUOTEDSTRING:
+                self.path = part.getText()[1:-1]
+            elif part.getType() in (QueryParser.FUNC, QueryParser.FUNC_REF):
+                self.function = "".join(text for text in _texts(part) if not text.startswith("'"))
+
+    def _text_of(self, tree):
         # type: (Any) -> str
-        clause = load.getFirstChildWithType(QueryParser.AS)
-        return (
-            self._tokens.toString(clause.getTokenStartIndex(), clause.getTokenStopIndex()) if clause else ""
-        )
+        return self._tokens.toString(tree.getTokenStartIndex(), tree.getTokenStopIndex())  # type: ignore[no-any-return]
+
+
+def returned_names(script):
+    # type: (Any) -> Dict[str, List[str]]
+    """For each macro that a parsed script defines, the names after RETURNS."""
+    macros = filter(None, map(_defined_macro, _children(script)))
+    return {each.getChild(0).getText(): _texts(each.getChild(1).getChild(1)) for each in macros}
+
+
+def _defined_macro(statement):
+    # type: (Any) -> Any
+    define = statement.getFirstChildWithType(QueryParser.DEFINE)
+    return define if define and define.getFirstChildWithType(QueryParser.MACRO_DEF) else None
 
 
 def _is_branch(tree):
     # type: (Any) -> bool
     return tree.getType() in (QueryParser.SPLIT_BRANCH, QueryParser.OTHERWISE)
+
+
+def _texts(tree):
+    # type: (Any) -> List[str]
+    return [child.getText() for child in _children(tree)]
 
 
 def _children(tree):

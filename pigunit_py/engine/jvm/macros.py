@@ -1,0 +1,133 @@
+"""Follows a script into its macros, which Pig expands anew each time that it parses the script.
+
+Pig expands each call once by itself, which shows the bodies. aliases.py may then change their statements,
+and every later parse gets the changed bodies, in the order in which Pig asks for them.
+"""
+
+import collections
+
+from java.lang import Exception as JavaException
+from java.util import HashMap
+from org.apache.pig.parser import QueryParserDriver, QueryParserStringStream
+from org.apache.pig.tools.pigstats import ScriptState
+
+from . import internals
+from .statements import Passage, returned_names
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, Iterator, List, Optional, Tuple  # noqa: F401
+
+    from .statements import Statement  # noqa: F401
+
+
+class Scope(object):
+    """The script itself, or a macro at one call."""
+
+    def __init__(self, caller=None, call=None, returns=()):
+        # type: (Optional[Scope], Any, Any) -> None
+        self.caller, self.call = caller, call
+        self.last = ""  # the alias that `@` means
+        self.current = {}  # type: Dict[str, Any]  # each alias's latest definition
+        self._returned_as = dict(zip(call.defines, returns)) if call else {}
+        if caller:
+            self.current = {each: caller.current[each] for each in call.arguments if each in caller.current}
+
+    def name(self, alias):
+        # type: (str) -> str
+        """What a test calls the alias."""
+        return "%s.%s" % (self.call.macro, self._returned_as.get(alias, alias)) if self.call else alias
+
+    def in_caller(self, alias):
+        # type: (str) -> str
+        """Pig renames a macro's own aliases, as AliasMasker.g says."""
+        if alias in self.call.defines or alias in self.call.arguments:
+            return alias
+        return "macro_%s_%s_%d" % (self.call.macro, alias, self.call.earlier_calls)
+
+    def in_plan(self, alias):
+        # type: (str) -> str
+        return self.caller.in_plan(self.in_caller(alias)) if self.caller else alias
+
+    def returned(self, alias, statement):
+        # type: (str, Statement) -> bool
+        """Whether the caller gets the alias as this statement defines it."""
+        if not self.call or alias not in self.call.defines:
+            return False
+        return statement is [each for each in self.call.body.statements if alias in each.defines][-1]
+
+
+class Batch(object):
+    """The Pig Latin that Pig parses as one script."""
+
+    def __init__(self):
+        # type: () -> None
+        self.passages = []  # type: List[Tuple[Passage, int]]  # each with its line
+        self.scope = Scope()
+        self.calls = collections.Counter()  # type: Any  # by macro
+        self.is_followed = True  # false from the first call whose bodies are unknown
+
+
+class Macros(QueryParserStringStream.Editor):  # type: ignore[misc]
+    def __init__(self, context, batches):
+        # type: (Any, List[Batch]) -> None
+        self.context, self.batches = context, batches
+        self.returns = {}  # type: Dict[str, List[str]]
+        self._seen = None  # type: Optional[List[str]]  # the bodies of the call that is being expanded
+        self._due = iter(())  # type: Iterator[Passage]
+
+    def edit(self, text, is_macro_body):
+        # type: (str, bool) -> str
+        if not is_macro_body:  # a parse begins
+            self._due = _bodies([passage for passage, _ in self.batches[-1].passages])
+        elif self._seen is not None:
+            self._seen.append(text)
+        else:
+            body = next(self._due, None)
+            if body and body.text() != body.original:
+                return body.text()
+        return text
+
+    def expand(self, call):
+        # type: (Statement) -> None
+        """Sets the body of a call in the script itself, and of each call inside that."""
+        batch = self.batches[-1]
+        if not batch.is_followed:
+            return
+        known = [each for passage, _ in batch.passages for each in passage.statements if each.brings_macros]
+        text = "\n".join(each.original for each in known + [call])
+        self._seen = []
+        try:
+            tokens = internals.TOKENIZE.invoke(None, [text, ScriptState.get().getFileName()])
+            tree = internals.NEW_PARSER.invoke(None, [tokens]).query().getTree()
+            self.returns.update(returned_names(tree))
+            internals.EXPAND_MACROS.invoke(QueryParserDriver(self.context, "scope", HashMap()), [tree])
+        except JavaException:  # Pig reports it later, unless the macro is defined further down
+            batch.is_followed = False
+        else:
+            for imported in self.context.macros.values():
+                self.returns.update(returned_names(imported))
+            self._attach(call, iter(self._seen))
+        finally:
+            self._seen = None
+
+    def _attach(self, call, bodies):
+        # type: (Statement, Iterator[str]) -> None
+        calls = self.batches[-1].calls
+        call.body, call.earlier_calls = Passage(next(bodies)), calls[call.macro]
+        calls[call.macro] += 1
+        for statement in call.body.statements:
+            if statement.macro:
+                self._attach(statement, bodies)
+
+
+def _bodies(passages):
+    # type: (List[Passage]) -> Iterator[Passage]
+    for passage in passages:
+        for statement in passage.statements[: passage.shown]:
+            if statement.body:
+                yield statement.body
+                for inner in _bodies([statement.body]):
+                    yield inner
+            for inner in _bodies(statement.added):
+                yield inner

@@ -1,0 +1,47 @@
+"""pigkit.toml, at the project's root: the parameters and stand-ins that every test shares."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.harness import options
+from pigunit_py.model import PROJECT_FILE, Job, StandIn
+from pigunit_py.rows import tables
+from pigunit_py.script import sources
+
+_TABLES = ("params", "paths", "classes")
+
+
+@dataclass(frozen=True)
+class Project:
+    params: Mapping[str, str]
+    stand_ins: Sequence[StandIn]
+
+    def applied(self, job: Job) -> Job:
+        """What the test itself sets wins."""
+        own = {*sources.in_param_files(job.param_files), *(["INPUT"] if job.input else [])}
+        shared = {name: value for name, value in self.params.items() if name not in own}
+        return replace(job, params=shared | dict(job.params), stand_ins=[*job.stand_ins, *self.stand_ins])
+
+
+def load(root: Path) -> Project:
+    path = root / PROJECT_FILE
+    text = tables.read_text(path, PROJECT_FILE) if path.exists() else ""
+    try:
+        settings = tomllib.loads(text)
+        for key in sorted(settings.keys() - _TABLES):
+            raise PigkitError(f"there is no table '{key}'. {suggestion(key, _TABLES)}")
+        stand_ins = options.stand_ins(settings.get("paths", {}), settings.get("classes", {}), PROJECT_FILE)
+        return Project(options.params(settings.get("params", {})), stand_ins)
+    except (PigkitError, ValueError, RecursionError) as error:  # tomllib raises the last two
+        raise PigkitError(f"{PROJECT_FILE}: {error}") from None
+
+
+def root_above(folder: Path) -> Path | None:
+    """The nearest folder that has a pigkit.toml, or is the top of a Git checkout."""
+    marks = (PROJECT_FILE, ".git")
+    return next(
+        (each for each in (folder, *folder.parents) if any((each / mark).exists() for mark in marks)), None
+    )

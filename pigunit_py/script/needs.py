@@ -1,0 +1,175 @@
+"""Finds the path, class or parameter for want of which a script failed, and the line that would mend it."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pigunit_py.model import MAVEN, Job, Need, PigError
+from pigunit_py.script.scan import FILE_COMMANDS, NamedFunction, Script
+from pigunit_py.script.stand_ins import Editor, load_paths
+
+_PIGGYBANK = "org.apache.pig:piggybank:0.17.0"
+_DATAFU = "org.apache.datafu:datafu-pig:1.6.1"
+_JARS = {
+    r"ivy://([^?]+).*": r"\1",
+    r"(?:.*/)?piggybank[^/]*\.jar": _PIGGYBANK,
+    r"(?:.*/)?datafu-([01]\.[0-2]\.\d+)\.jar": r"com.linkedin.datafu:datafu:\1",
+    r"(?:.*/)?datafu[^/]*\.jar": _DATAFU,
+}
+_PACKAGES = {"org.apache.pig.piggybank.": _PIGGYBANK, "datafu.pig.": _DATAFU}
+_NO_SUCH_PATH = re.compile(
+    r"not exist|matches 0 files|No such file|not found|Can't read|Unable to fetch|Invalid (?:ship|cache)"
+    r"|fs command '.*' failed|is incorrect|No FileSystem for scheme|Invalid Scheme",
+    re.IGNORECASE,
+)
+_NO_SUCH_CLASS = re.compile(r"(?:Could not resolve|Cannot instantiate:|Class) ([\w$]+(?:\.[\w$]+)*)")
+_LACKS_A_JAR = re.compile(r"NoClassDefFoundError|ClassNotFoundException")
+
+
+def find(cause: str, log: str, report: Mapping[str, Any], editor: Editor) -> Need | None:
+    """`report` is the JVM's, of a failed run."""
+    if found := re.search(r"Undefined parameter : (\w+)", cause):
+        return Need("params", found[1], "...", "parameter")
+    scripts = [Script(text) for text in report.get("texts", ())]
+    loads = [place for place in report.get("places", ()) if place["use"] == "load"]
+    needs = [
+        *_classes(cause, log, report, scripts, loads, editor),
+        *_paths(cause, log, scripts, loads, editor),
+    ]
+    return needs[0] if needs else None
+
+
+def advice(error: PigError, job: Job, editor: Editor) -> list[str]:
+    lines = [
+        f"{entry.origin} has '{entry.key}' = '{entry.value}' in paths."
+        for path, entry in editor.redirected.items()
+        if _is_blamed(path, error.cause)
+    ]
+    if error.need:  # perhaps an entry was meant for it
+        lines += [*editor.unused(error.need), *how_to_add(error.need, job)]
+    return lines
+
+
+def how_to_add(need: Need, job: Job) -> list[str]:
+    """Says what to add, in the words of the place where the test has its options."""
+    key, value = (json.dumps(each, ensure_ascii=False) for each in (need.key, need.value))
+    is_triple = job.options_in == "case.toml"
+    lines = []
+    if need.alias:
+        how = f"put them in given/{need.alias}.csv" if is_triple else f'pass given={{"{need.alias}": [...]}}'
+        lines.append(f"To replace that LOAD with rows of your own, {how}.")
+    if need.use == "loader":
+        return lines or ["That LOAD has no alias of its own, so give the rows of the alias that reads it."]
+    purpose = _purpose(need)
+    if is_triple:
+        lines.append(f"To {purpose}, add this to case.toml, or to pigkit.toml for every test:")
+        lines += [f"  [{need.table}]", f"  {need.key if need.table == 'params' else key} = {value}"]
+    else:
+        lines.append(f"To {purpose}, pass {need.table}={{{key}: {value}}}.")
+    return lines
+
+
+def _purpose(need: Need) -> str:
+    if need.value.startswith(MAVEN):
+        return "take it from Maven"
+    if need.use == "storer":
+        return "capture its rows without running the storer"
+    if need.use == "function":
+        return "call a Python 3 function in its place"
+    if need.use == "parameter":
+        return "set it"
+    return "use a file of your own" if need.value else "leave it out"
+
+
+def for_storer(name: str) -> Need:
+    return Need("classes", name, "", "storer")
+
+
+def stub_name(function: str) -> str:
+    """`com.acme.URLHost` gives `url_host`."""
+    words = re.findall(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z\d]*", function.rpartition(".")[2])
+    return "_".join(words).lower() or "function"
+
+
+def _classes(
+    cause: str,
+    log: str,
+    report: Mapping[str, Any],
+    scripts: Sequence[Script],
+    loads: Sequence[Any],
+    editor: Editor,
+) -> Iterator[Need]:
+    functions = [
+        each for script in scripts for statement in script.statements for each in statement.functions()
+    ]
+    classes = {each.alias: each.name for each in functions if each.alias}
+    missing = _NO_SUCH_CLASS.findall(cause)
+    if _LACKS_A_JAR.search(cause):  # it names the class that one of the script's classes needs
+        missing += [
+            each.name for each in functions if re.search(rf"\tat (\S+\.)?{re.escape(each.name)}\.<", log)
+        ]
+        missing += [classes.get(name, name) for name in report.get("unloadable", ())]
+    if "CapturedRows" in cause:  # a LOAD uses the class that is captured for a STORE
+        missing += [
+            classes.get(each["function"], each["function"])
+            for each in loads
+            if each["function"] in editor.captured
+        ]
+    for name in missing:
+        uses = [each for each in functions if not each.alias and name in (each.name, classes.get(each.name))]
+        loaded = [each["name"] for each in loads if name in (each["function"], classes.get(each["function"]))]
+        if uses and not name.startswith("org.pigkit."):
+            yield _class_need(name, uses, loaded, is_absent=not _LACKS_A_JAR.search(cause))
+
+
+def _class_need(name: str, uses: Sequence[NamedFunction], loaded: Sequence[str], is_absent: bool) -> Need:
+    kinds = {each.use for each in uses}
+    for package, coordinate in _PACKAGES.items():
+        if name.startswith(package) and is_absent:
+            return Need("classes", name, MAVEN + coordinate, "library")
+    if loaded or kinds == {"load"}:
+        return Need("classes", name, "", "loader", "".join(loaded[:1]))
+    if "store" in kinds:
+        return for_storer(name)
+    if "partition" in kinds:
+        return Need("classes", name, "", "partitioner")
+    return Need("classes", name, f"stubs.py:{stub_name(name)}", "function")
+
+
+def _paths(
+    cause: str, log: str, scripts: Sequence[Script], loads: Sequence[Any], editor: Editor
+) -> list[Need]:
+    needs = []
+    for named in (
+        each for script in scripts for statement in script.statements for each in statement.paths()
+    ):
+        text = named.token.value
+        for path in load_paths(text) if named.use == "load" else [text.partition("#")[0]]:
+            is_download = path.startswith("ivy://") and "RegisterResolver" in log
+            if path not in editor.redirected and (is_download or _is_blamed(path, cause)):
+                alias = next((each["name"] for each in loads if each["path"] == text), "")
+                needs.append(Need("paths", path, _suggested(path, named.use), named.use, alias))
+    # `a/b.jar` in the cause also looks like `b.jar`. Of a command's paths, the first is its source.
+    return sorted(needs, key=lambda need: (need.use == "store", need.use in FILE_COMMANDS, -len(need.key)))
+
+
+def _is_blamed(path: str, cause: str) -> bool:
+    if scheme := re.search(r"(?:Invalid Scheme: |No FileSystem for scheme\W+)(\w+)", cause):
+        return path.startswith(f"{scheme[1]}:")
+    bare = os.path.normpath(re.sub(r"^\w+:(//[^/]*)?", "", path)).lstrip("./")
+    mention = rf"(?<![\w.-]){re.escape(bare)}/?(?![\w/-]|\.\w)"
+    return bool(
+        bare and _NO_SUCH_PATH.search(cause) and re.search(mention, re.sub(r"(?<=\w)//+", "/", cause))
+    )
+
+
+def _suggested(path: str, use: str) -> str:
+    name = os.path.basename(path.rstrip("/"))
+    if use == "load":
+        return "input/" + (name if re.fullmatch(r"[\w.-]+", name) else "rows")
+    for pattern, coordinate in _JARS.items():
+        if use == "register" and (found := re.fullmatch(pattern, path)):
+            return MAVEN + found.expand(coordinate)
+    return name if use in ("import", "script", "param_file", "ship", "cache") else ""
