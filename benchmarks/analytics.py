@@ -1,6 +1,5 @@
 """Window functions, entropy and PageRank, beside Piggybank and DataFu."""
 
-import math
 import random
 from collections.abc import Iterator
 from functools import partial
@@ -123,9 +122,9 @@ DATAFU_RANKS = """
 def _same_ranks(ours: Timing, peer: Timing) -> str:
     mine, theirs = (dict(map(bytes.split, each.text().splitlines())) for each in (ours, peer))
     assert mine and mine.keys() == theirs.keys(), "The pages differ."
-    for page, rank in mine.items():
-        assert math.isclose(float(rank), float(theirs[page]), rel_tol=1e-3), (page, rank, theirs[page])
-    return "all, to a thousandth: the peer works in floats"
+    apart = sum(abs(float(rank) - float(theirs[page])) for page, rank in mine.items())
+    assert apart < 1e-4, f"The ranks differ by {apart} in all."
+    return f"all; the differences add up to {apart:.0e}"
 
 
 def pagerank() -> Iterator[Figure]:

@@ -26,6 +26,17 @@ def once(make):
     return get
 
 
+@once
+def numpy_if_there():
+    # type: () -> Any
+    """None on Jython, and on a node that lacks it. A plain loop then gives the same results more slowly."""
+    try:
+        import numpy
+    except ImportError:
+        return None
+    return numpy
+
+
 def whole(value, name, least=None, most=None):
     # type: (Any, str, Any, Any) -> int
     """An argument as a whole number. It is text if it came from a DEFINE and has no default."""

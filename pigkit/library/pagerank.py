@@ -8,15 +8,16 @@ part needs one round.
 from __future__ import annotations
 
 import pickle
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import count
 from math import fsum
 from operator import mul, sub
-from typing import Any
 from zlib import crc32
 
 from pigkit import loader, outputSchema
+from pigkit.library import numpy_if_there
 from pigkit.streams import Source
 
 _LINKS_IN_A_ROW = _PAGES_IN_A_NOTE = 10_000
@@ -74,11 +75,9 @@ def solve(
     Gives the number of pages, the sum of their ranks, how much of that follows links, and how far they moved.
     """
     numbers: dict[str, int] = defaultdict(count().__next__)
-    linking: dict[int, Any] = defaultdict(list)  # for each page, those that link to it
+    linked_pages = array("q")
     for (text,) in links:
-        ends = map(numbers.__getitem__, text.split("\t"))
-        for start, end in zip(ends, ends):
-            linking[end].append(start)
+        linked_pages.extend(map(numbers.__getitem__, text.split("\t")))
     before: dict[int, float] = {}
     arriving: dict[int, float] = defaultdict(float)
     for _, is_ranks, pickled in notes:
@@ -89,27 +88,51 @@ def solve(
                 arriving[numbers[page]] += amount
 
     names = list(numbers)
-    sources = [list(set(linking.pop(page, ()))) for page in range(len(names))]  # a repeated link counts once
-    degrees = Counter(chain.from_iterable(sources))
-    weights = [damping / degrees[page] if page in degrees else 0.0 for page in range(len(names))]
+    graph = _Graph(linked_pages, len(names), damping)
     owners = [_part_of(name, parts) for name in names]
     is_ours = [owner == part for owner in owners]
     given = [jump + arriving.get(page, 0.0) if ours else 0.0 for page, ours in enumerate(is_ours)]
     old = [before.get(page, 0.0) for page in range(len(names))]
-    inner = [each if ours else [] for each, ours in zip(sources, is_ours)]
-    ranks = _settled(inner, weights, given, old if before else given, tolerance * (1 - damping))
+    ranks = _settled(graph, is_ours, given, old if before else given, tolerance)
 
-    shares = list(map(mul, ranks, weights))
+    leaving = graph.follow(ranks)
     sent: dict[int, dict[str, float]] = defaultdict(dict)
     for page in sorted(range(len(names)), key=ranks.__getitem__, reverse=True):
-        amount = ranks[page] if is_ours[page] else sum(map(shares.__getitem__, sources[page]))
-        sent[owners[page]][names[page]] = amount
-    followed = damping * fsum(map(ranks.__getitem__, degrees))
-    return sum(is_ours), fsum(ranks), followed, fsum(map(abs, map(sub, ranks, old))), list(_notes(part, sent))
+        sent[owners[page]][names[page]] = ranks[page] if is_ours[page] else leaving[page]
+    change = fsum(map(abs, map(sub, ranks, old)))
+    return sum(is_ours), fsum(ranks), fsum(leaving), change, list(_notes(part, sent))
+
+
+class _Graph:
+    """The distinct links between numbered pages. `pages` holds the start and the end of each link in turn."""
+
+    def __init__(self, pages: array[int], size: int, damping: float) -> None:
+        self._size, self._damping, self._numpy = size, damping, numpy_if_there()
+        if numpy := self._numpy:
+            links = numpy.sort(numpy.asarray(pages[::2]) * size + pages[1::2])
+            self._starts, self._ends = divmod(links[numpy.diff(links, prepend=-1) > 0], size)
+            self._degrees = numpy.bincount(self._starts, minlength=size).clip(1)
+        else:
+            ends: dict[int, list[int]] = defaultdict(list)
+            for start, end in zip(pages[::2], pages[1::2]):
+                ends[start].append(end)
+            self._links = [(start, array("i", set(ends.pop(start)))) for start in sorted(ends)]
+
+    def follow(self, ranks: list[float]) -> list[float]:
+        """What reaches each page, when every page shares its rank, less the damping, among its links."""
+        if numpy := self._numpy:
+            shares = numpy.array(ranks) * self._damping / self._degrees
+            return list(numpy.bincount(self._ends, shares[self._starts], self._size).astype(float).tolist())
+        reached = [0.0] * self._size
+        for start, ends in self._links:
+            share = ranks[start] * self._damping / len(ends)
+            for end in ends:
+                reached[end] += share
+        return reached
 
 
 def _settled(
-    sources: list[list[int]], weights: list[float], given: list[float], start: list[float], tolerance: float
+    graph: _Graph, is_ours: list[bool], given: list[float], start: list[float], tolerance: float
 ) -> list[float]:
     """The ranks at which each page has what it is `given`, and its share of each page that links to it.
 
@@ -118,8 +141,7 @@ def _settled(
     supply, scale = fsum(given), fsum(start)
     ranks, change = [rank / scale for rank in start], 2.0
     while True:
-        share_of = list(map(mul, ranks, weights)).__getitem__
-        linked = [sum(map(share_of, each)) for each in sources]
+        linked = list(map(mul, graph.follow(ranks), is_ours))
         dealt = (1 - fsum(linked)) / supply
         ranks, last = [rank + dealt * each for rank, each in zip(linked, given)], ranks
         change, last_change = sum(map(abs, map(sub, ranks, last))), change

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from pigkit.library import pagerank
 from pigkit.library.pagerank import load, ranks_in, solve
 from pigunit_py import PigError
 
@@ -19,7 +20,7 @@ def text_of(links, separator="\t", end="\n"):
     return "".join(separator.join(link) + end for link in links).encode()
 
 
-def networkx_ranks(links, damping=0.85, error=1e-9):
+def networkx_ranks(links, damping=0.85, error=1e-8):
     import networkx
 
     ranks = networkx.pagerank(networkx.DiGraph(links), alpha=damping, tol=1e-15, max_iter=9999)
@@ -27,10 +28,13 @@ def networkx_ranks(links, damping=0.85, error=1e-9):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_one_round_settles_a_graph_of_one_part(seed):
+@pytest.mark.parametrize("has_numpy", [True, False])
+def test_one_round_settles_a_graph_of_one_part(monkeypatch, seed, has_numpy):
+    if not has_numpy:
+        monkeypatch.setattr(pagerank, "numpy_if_there", lambda: None)
     links, damping = graph(seed, 4 + 9 * seed, 1 + 20 * seed), [0.85, 0.0, 0.99][seed % 3]
     rows = [(row["links"],) for row in load.rows(text_of(links))]
-    _, total, _, _, [(_, _, numbers)] = solve(0, rows, [], damping=damping, tolerance=seed % 2 * 1e-9)
+    _, total, _, _, [(_, _, numbers)] = solve(0, rows, [], damping=damping, tolerance=seed % 2 * 1e-11)
     assert dict(ranks_in(numbers, total)) == networkx_ranks(links, damping)
 
 

@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import struct
 from itertools import chain
 
-from pigkit.library import once
+from pigkit.library import numpy_if_there
 from pigkit.library.clustering.points import distance, nearest, total
 
 MYPY = False
@@ -26,21 +26,10 @@ def point_at(block, index, dimensions):
     return struct.unpack("<%dd" % dimensions, block[8 * dimensions * index : 8 * dimensions * (index + 1)])
 
 
-@once
-def _numpy():
-    # type: () -> Any
-    """None on Jython, and on a node that lacks it. The results are the same, but come more slowly."""
-    try:
-        import numpy
-    except ImportError:
-        return None
-    return numpy
-
-
 def assign(block, centres):
     # type: (bytes, Sequence[Point]) -> Tuple[List[int], List[float], List[Tuple[int, Point]]]
     """What `nearest` gives for a block's points, and the number and the sum of each centre's points."""
-    numpy, dimensions = _numpy(), len(centres[0])
+    numpy, dimensions = numpy_if_there(), len(centres[0])
     if numpy is None:
         numbers = struct.unpack("<%dd" % (len(block) // 8), block)
         points = list(zip(*[numbers[axis::dimensions] for axis in range(dimensions)]))
