@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pigunit_py.errors import PigkitError
-    from pigunit_py.harness.fixture import Pig
     from pigunit_py.harness.results import Rows, Run, assert_rows
+    from pigunit_py.interactive.pig import Pig
     from pigunit_py.model import PigError
 
 __all__ = ["Pig", "PigError", "PigkitError", "Rows", "Run", "assert_rows"]
 
-_HOMES = {"Pig": "harness.fixture", "PigError": "model", "PigkitError": "errors"}
+_HOMES = {"Pig": "interactive.pig", "PigError": "model", "PigkitError": "errors"}
 
 
 def __getattr__(name: str) -> Any:
@@ -22,3 +22,11 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
     return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'harness.results')}"), name)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    importlib.import_module(f"{__name__}.interactive.magic").load(shell)
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    importlib.import_module(f"{__name__}.interactive.magic").unload(shell)

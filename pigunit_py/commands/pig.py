@@ -8,7 +8,15 @@ from pathlib import Path
 import click
 
 from pigunit_py.execution import jvm, places
-from pigunit_py.runtime import launcher
+from pigunit_py.runtime import launcher, library
+from pigunit_py.script import sources
+from pigunit_py.script.parameters import pig_parameters
+
+# Pig's and Hadoop's options that go with Grunt, without their dashes.
+_SWITCHES = {"b", "brief", "v", "verbose", "w", "warning", "F", "stop_on_failure"}
+_SWITCHES |= {"M", "no_multiquery", "N", "no_fetch"}
+_WITH_A_VALUE = {"4", "log4jconf", "d", "debug", "l", "logfile", "m", "param_file", "p", "param"}
+_WITH_A_VALUE |= {"t", "optimizer_off", "x", "exectype", "P", "propertyFile", "D", "conf", "fs", "jt"}
 
 
 @click.command(
@@ -23,12 +31,14 @@ from pigunit_py.runtime import launcher
 def command(docker: bool, arguments: tuple[str, ...]) -> None:
     """Pig's own command line with Pig's own settings; Grunt with no script.
 
-    The mode is local unless -x says otherwise. `pigkit pig -help` lists Pig's options.
+    The mode is local unless -x says otherwise, and Grunt has $PIGKIT. `pigkit pig -help` lists Pig's options.
     """
     launcher.exit_on_termination()
     mode = _mode(arguments)
     pig = launcher.choose(docker, mode)
     values = {name: value for name, _, value in (each.partition("=") for each in arguments)}
+    if _is_grunt(arguments) and "PIGKIT" not in values | sources.in_param_files(_param_files(arguments)):
+        arguments += ("-param", *pig_parameters({"PIGKIT": str(library.build())}, ""))
     with (
         places.scratch() as scratch,
         pig.start(
@@ -46,6 +56,24 @@ def command(docker: bool, arguments: tuple[str, ...]) -> None:
         signal.signal(signal.SIGINT, lambda *_: process.terminate())  # so that Pig stops its jobs first
         status = process.wait()
     sys.exit(status if status >= 0 else 128 - status)
+
+
+def _is_grunt(arguments: tuple[str, ...]) -> bool:
+    """Whether there is no script, and no request such as -version."""
+    words = iter(arguments)
+    for word in words:
+        name = word.lstrip("-") if word.startswith("-") else ""
+        if name in _WITH_A_VALUE:
+            if next(words, None) is None:
+                return False
+        elif name not in _SWITCHES and not word.startswith("-D"):
+            return False
+    return True
+
+
+def _param_files(arguments: tuple[str, ...]) -> list[Path]:
+    pairs = itertools.pairwise(arguments)
+    return [Path(value) for flag, value in pairs if flag.lstrip("-") in ("m", "param_file")]
 
 
 def _mode(arguments: tuple[str, ...]) -> str:

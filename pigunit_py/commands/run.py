@@ -50,6 +50,8 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
 @click.option(
     "--overwrite", is_flag=True, help="Replace the earlier result of each STORE, once the new one is whole."
 )
+@click.option("--show", metavar="ALIAS", help="Print an alias's schema and first rows, and change no file.")
+@click.option("--rows", type=click.IntRange(1, 10**6), metavar="N", help="How many rows --show prints.")
 @click.option("--docker", is_flag=True, help="Run in a container.")
 @click.option("-v", "--verbose", is_flag=True, help="Show Pig's whole log.")
 @with_requirements
@@ -60,6 +62,8 @@ def command(
     properties: dict[str, str],
     mode: str,
     overwrite: bool,
+    show: str | None,
+    rows: int | None,
     docker: bool,
     verbose: bool,
     requirements: Requirements | None,
@@ -68,6 +72,10 @@ def command(
 
     SCRIPT is Pig Latin or embedded Python. Given no OUTPUT, this prints what the script stores there.
     """
+    if show is None and rows:
+        raise click.UsageError("--rows needs --show.")
+    if show is not None and modes.on_cluster(mode):
+        raise click.UsageError("--show works in local and tez_local, where it can keep files from changing.")
     launcher.exit_on_termination()
     pig = launcher.choose(docker, mode, requirements)
     pig.python = properties.get("pigkit.python.launcher") or properties.get("pigkit.python") or pig.python
@@ -79,4 +87,9 @@ def command(
         overwrite=overwrite,
         verbose=verbose,
     )
-    scripts.run(request, pig)
+    if show is None:
+        scripts.run(request, pig)
+    else:
+        from pigunit_py.interactive.show import preview  # slow to import
+
+        click.echo(preview(request, pig, show, rows))

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache
 from pigunit_py.script import sources
 from pigunit_py.script.scan import Kind, Script
@@ -28,6 +29,11 @@ def local_path(location: str) -> Path:
     return Path(os.path.abspath(re.sub(r"^file:(//)?", "", location)))
 
 
+def check_output(output: str | None) -> None:
+    if output and "," in output:
+        raise PigkitError(f"Pig reads the comma in {output!r} as a list, and would store somewhere else.")
+
+
 def named_by(values: Iterable[str]) -> list[Path]:
     """The files and folders that values name as LOAD would read them: with commas and patterns."""
     locations = {each for value in values for each in (value, *re.split(r",(?![^{]*\})", value)) if each}
@@ -46,14 +52,20 @@ def to_store_in(values: Iterable[str], outputs: Iterable[str]) -> list[Path]:
     return sorted(folders - _SYSTEM)
 
 
-def of_script(script: Path, params: Mapping[str, str]) -> tuple[list[Path], list[Path]]:
-    """What to read and what to write, going by the parameters and the paths in the script and its imports."""
-    scripts = sources.follow(Script.read(script), [Path.cwd()], params).scripts
+def known_params(scripts: Iterable[Script], params: Mapping[str, str]) -> dict[str, str]:
+    """With those that the scripts declare, unless a shell command gives the value."""
     known = dict(params)
     for declared in (each for one in scripts for each in one.declarations()):
         is_overridden = declared.is_default and declared.name in known
         if not is_overridden and declared.value.kind is not Kind.BACKTICKS:
             known[declared.name] = sources.substituted(declared.value.value, known)
+    return known
+
+
+def of_script(script: Path | str, params: Mapping[str, str]) -> tuple[list[Path], list[Path]]:
+    """What to read and what to write, going by the parameters and the paths in the script and its imports."""
+    scripts = sources.follow(Script.read(script), [Path.cwd()], params).scripts
+    known = known_params(scripts, params)
 
     def fixed_start(text: str) -> str:
         return sources.substituted(text, known).partition("$")[0]
@@ -66,4 +78,6 @@ def of_script(script: Path, params: Mapping[str, str]) -> tuple[list[Path], list
     reads = named_by(
         [*params.values(), *(each for each in literals if each.startswith(("file:", "/", "../")))]
     )
-    return [script.parent, *reads], to_store_in(params.values(), filter(None, outputs))
+    return [*([script.parent] if isinstance(script, Path) else []), *reads], to_store_in(
+        params.values(), filter(None, outputs)
+    )

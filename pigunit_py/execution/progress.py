@@ -12,14 +12,15 @@ from pigunit_py.script.failure import MAX_LINES, RECORD
 # two control characters.
 # Pig replaces the root logger's appenders, so ours is on `org`.
 _START, _END = "\x02", "\x03"
-LOG4J_PROPERTIES = r"""
+LOG_PATTERN = f"{_START}%d [%t] %-5p %c - %m%n%throwable{_END}%n"
+LOG4J_PROPERTIES = f"""
 log4j.logger.org=INFO, stderr
 log4j.additivity.org=false
 log4j.appender.stderr=org.apache.log4j.ConsoleAppender
 log4j.appender.stderr.target=System.err
 log4j.appender.stderr.encoding=UTF-8
 log4j.appender.stderr.layout=org.apache.log4j.EnhancedPatternLayout
-log4j.appender.stderr.layout.ConversionPattern=\u0002%d [%t] %-5p %c - %m%n%throwable\u0003%n
+log4j.appender.stderr.layout.ConversionPattern={LOG_PATTERN}
 """
 
 _NOISE = re.compile(r"Details (also )?at logfile|WARNING: |SLF4J|log4j:|\*sys-package-mgr\*|\s*$")
@@ -37,8 +38,14 @@ _SECONDS_BETWEEN_PERCENTAGES = 10
 
 
 class Progress:
-    def __init__(self, say: Callable[[str], object], *, each_job: bool, scratch: str) -> None:
+    def __init__(
+        self, say: Callable[[str], object], *, each_job: bool, scratch: str, quiet_seconds: float = 0
+    ) -> None:
+        """A run that ends within `quiet_seconds` names none of its jobs."""
         self._say = say
+        self._quiet_until = time.monotonic() + quiet_seconds
+        self._unnamed_job: str | None = None
+        self._record: list[str] | None = None
         self._each_job = each_job
         self._scratch = scratch
         self._jobs = self._job = 0
@@ -46,20 +53,26 @@ class Progress:
         self._stream_stderr: deque[str] | None = None
 
     def follow(self, stderr: Iterable[bytes], logs: Iterable[TextIO]) -> None:
-        record: list[str] | None = None
+        """Takes whole lines, at once or a few at each call."""
         for raw in stderr:
             before, start, line = raw.decode(errors="replace").rpartition(_START)
             for log in logs if line != f"{_END}\n" else ():
                 log.write(f"{before}\n{line}" if before else line)
             if start:
-                record = [line]
-            elif record is None:
+                self._record = [line]
+            elif self._record is None:
                 self._printed(line.rstrip("\n"))
             elif line.startswith(_END):
-                self._logged("".join(record))
-                record = None
+                self._logged("".join(self._record))
+                self._record = None
             else:
-                record.append(line)
+                self._record.append(line)
+        self._name_job()
+
+    def _name_job(self) -> None:
+        if self._unnamed_job and time.monotonic() >= self._quiet_until:
+            self._tell(self._unnamed_job)
+            self._unnamed_job = None
 
     def _printed(self, line: str) -> None:
         if _NOISE.match(line) or _TEZ_CHATTER.match(line) or RECORD.match(line):
@@ -90,7 +103,8 @@ class Progress:
         elif aliases := re.fullmatch(r"Processing aliases (.*)", message):
             self._job += 1
             named = [alias for alias in aliases[1].split(",") if alias[:1].isalpha()]  # not Pig's own, as 1-5
-            self._tell(f"Job {self._job} of {max(self._job, self._jobs)}: {', '.join(named)}")
+            self._unnamed_job = f"Job {self._job} of {max(self._job, self._jobs)}: {', '.join(named)}"
+            self._name_job()
         elif re.fullmatch(r"[1-9]\d?% complete", message) and time.monotonic() > self._next_percentage:
             self._tell(message)
         for rows, location in re.findall(r'^Successfully stored (\d+) records.* in: "(.*)"$', text, re.M):

@@ -3,12 +3,9 @@
 import contextlib
 import functools
 import os
-import re
-import shutil
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,17 +13,14 @@ from pathlib import Path
 import click
 
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.execution import jvm, places, printing, progress, settings
+from pigunit_py.execution import jvm, places, printing, progress, report, settings
 from pigunit_py.model import Job
-from pigunit_py.runtime import archive, cache, library, modes
+from pigunit_py.runtime import archive, library, modes
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.sources import DATA
 from pigunit_py.script import failure, misspelling, sources
 from pigunit_py.script.parameters import pig_parameters
 from pigunit_py.script.scan import Script
-
-KEPT_LOGS = 20
-_SECONDS_TO_STOP_JOBS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +60,7 @@ def run(request: Request, pig: Launcher) -> None:
     on_cluster = modes.on_cluster(pig.mode)
     if request.overwrite and on_cluster:
         raise PigkitError("--overwrite works in local modes only. On a cluster, start the script with `rmf`.")
-    if output and "," in output:
-        raise PigkitError(f"Pig reads the comma in {output!r} as a list, and would store somewhere else.")
+    places.check_output(output)
     job = Job(
         script=request.script, folders=[Path.cwd()], params=request.params, param_files=request.param_files
     )
@@ -151,7 +144,7 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
             process.terminate()  # Pig stops its jobs and commands, even on a cluster
             threading.Thread(target=process.stderr.read, daemon=True).start()  # Pig waits if nobody reads
             with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(_SECONDS_TO_STOP_JOBS)
+                process.wait(settings.SECONDS_TO_STOP_JOBS)
             raise
         relay.join()
         status = process.wait()
@@ -166,34 +159,7 @@ def _report(request: Request, log: Path, status: int, pig: Launcher) -> str:
         cause = f"Java was killed by signal {-status if status < 0 else status - 128}."
     else:
         cause = failure.cause(log.read_text(encoding="utf-8"), log.parent)
-    lines = [f"{request.script.name} failed.", cause, *_advice(cause, request, pig)]
+    lines = [f"{request.script.name} failed.", cause, *report.advice(cause, pig, request.overwrite)]
     with contextlib.suppress(OSError):  # a full or read-only cache must not hide the cause
-        lines.append(f"Full log: {_keep(log, request.script)}")
+        lines.append(f"Full log: {report.keep_log(log, request.script.stem)}")
     return "\n".join(lines)
-
-
-def _advice(cause: str, request: Request, pig: Launcher) -> list[str]:
-    if missing := re.search(r"Undefined parameter : (\w+)", cause):
-        return [f"Give it with -p {missing[1]}=VALUE."]
-    if re.search(r"Output directory .* already exists", cause):
-        if request.overwrite or modes.on_cluster(pig.mode):
-            return ["Choose another folder, or have the script remove this one first with `rmf`."]
-        return ["Choose another folder, or add --overwrite to replace the folders that the script stores."]
-    if "OutOfMemoryError" in cause:
-        return ["Give Java more memory with, for instance, PIGKIT_JAVA_OPTIONS=-Xmx8g."]
-    if "getSubject is" in cause:
-        return ["This Hadoop is too old for this Java. Set PIGKIT_JAVA_HOME to a Java 8, 11 or 17."]
-    if "Input " in cause and (mark := re.search(r"[,*?\[{]", str(Path.cwd()))):
-        return [f"The working folder's path holds {mark[0]!r}, which LOAD reads as a list or a pattern."]
-    if pig.confined and re.search(r"does not exist|Mkdirs failed|Read-only file system", cause):
-        return ["The container sees only the working folder and the paths that the script or -p spells out."]
-    return []
-
-
-def _keep(log: Path, script: Path) -> Path:
-    folder = cache.location() / "logs"
-    folder.mkdir(parents=True, exist_ok=True)
-    for old in sorted(folder.glob("*.log"))[: 1 - KEPT_LOGS]:
-        old.unlink(missing_ok=True)
-    kept = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{script.stem}.log"
-    return Path(shutil.copyfile(log, kept))

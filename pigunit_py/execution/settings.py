@@ -16,3 +16,5 @@ sys.path.append(sys.getCurrentWorkingDir().encode('utf-8'))
 
 # Keeps what a registered file prints, even while it is being registered, out of the rows on stdout.
 JYTHON_PRINTS_TO_STDERR = "sys.stdout = sys.stderr\n"
+
+SECONDS_TO_STOP_JOBS = 20  # after an interrupt, before the JVM is killed

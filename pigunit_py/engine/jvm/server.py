@@ -28,6 +28,7 @@ if MYPY:
 
 # A process that a UDF starts may share our stdout, so answers are marked.
 _MARK = "\npigkit-engine "
+_LOG_PATTERN = "%d [%t] %-5p %c - %m%n"
 
 
 class _Channel(object):
@@ -60,7 +61,6 @@ class _Channel(object):
 class TestProfile(object):
     """Keeps every change inside the scratch folder. real.py has the profile for real runs."""
 
-    log_pattern = "%d [%t] %-5p %c - %m%n"
     # Only this logger says that an input path is missing.
     informing_loggers = ("org.apache.hadoop.mapreduce.lib.jobcontrol.ControlledJob",)  # type: Any
 
@@ -126,7 +126,9 @@ def _run_in_new_thread(job, channel, scratch, profile):
     Logger.getRootLogger().setLevel(Level.WARN)
     for name in profile.informing_loggers:
         Logger.getLogger(name).setLevel(Level.INFO)
-    Logger.getRootLogger().addAppender(WriterAppender(EnhancedPatternLayout(profile.log_pattern), log))
+    Logger.getRootLogger().addAppender(
+        WriterAppender(EnhancedPatternLayout(job.get("log_pattern") or _LOG_PATTERN), log)
+    )
     outcome = {}  # type: Dict[str, Any]
     thread = Thread(lambda: outcome.update(profile.run(job, channel)), "main")
     thread.start()

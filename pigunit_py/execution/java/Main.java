@@ -7,7 +7,6 @@ import java.io.PrintStream;
 /** Runs Pig's own main class for `pigkit run`. This is Java so that a run with no Python need not start Jython. */
 public final class Main {
     public static void main(String[] arguments) throws IOException {
-        Runtime.getRuntime().addShutdownHook(new Thread(Stores::abandonAll));
         sendTasksPrintsToStderr();
         org.apache.pig.Main.main(arguments);
     }

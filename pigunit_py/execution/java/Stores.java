@@ -39,9 +39,9 @@ import org.apache.pig.tools.pigstats.ScriptState;
  * --overwrite, replace earlier results as soon as all have succeeded, so the rest of the script reads the new ones.
  */
 public final class Stores {
-    private static final String LOCK_FILE = System.getProperty("pigkit.locks"); // unset: do nothing
     private static final String REPORT_FILE = System.getProperty("pigkit.stores");
-    private static final boolean OVERWRITE = Boolean.getBoolean("pigkit.overwrite");
+    private static String lockFile = System.getProperty("pigkit.locks"); // null: do nothing
+    private static boolean overwrite = Boolean.getBoolean("pigkit.overwrite");
 
     /** Embedded Python can run several scripts at once, each on a thread of its own. */
     private static final Map<Thread, Stores> BY_THREAD = new HashMap<>();
@@ -55,8 +55,32 @@ public final class Stores {
     private final Map<LOStore, Output> outputs = new LinkedHashMap<>();
     private boolean isRunning;
 
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(Stores::abandonAll));
+    }
+
+    /** For a JVM that runs one script after another, in place of the system properties. */
+    public static synchronized void begin(String lockFile, boolean overwrite) {
+        Stores.lockFile = lockFile;
+        Stores.overwrite = overwrite;
+    }
+
+    /** Does for one script what the end of the JVM would. */
+    public static synchronized void end() throws IOException {
+        abandonAll();
+        BY_THREAD.clear();
+        LOCKED.clear();
+        STORED.clear();
+        LOADED.clear();
+        lockFile = null;
+        if (locks != null) {
+            locks.close();
+            locks = null;
+        }
+    }
+
     public static synchronized void prepare(OperatorPlan plan) throws FrontendException {
-        if (LOCK_FILE == null) {
+        if (lockFile == null) {
             return;
         }
         if (ScriptState.get().getAllListeners().stream().noneMatch(each -> each == LISTENER)) {
@@ -69,7 +93,7 @@ public final class Stores {
         }
     }
 
-    static synchronized void abandonAll() {
+    private static synchronized void abandonAll() {
         for (Stores stores : BY_THREAD.values()) {
             try {
                 stores.abandon();
@@ -100,7 +124,7 @@ public final class Stores {
                 claim((LOStore) operator);
             }
         }
-        if (!OVERWRITE) {
+        if (!overwrite) {
             return;
         }
         for (Operator operator : operators) {
@@ -134,14 +158,16 @@ public final class Stores {
         Path folder = realPath(path.getParent()).resolve(path.getName());
         lock(folder);
         outputs.put(store, new Output(folder));
-        String report = folder + "\0" + store.getFileSpec().getFuncSpec() + "\0";
-        Files.write(Paths.get(REPORT_FILE), report.getBytes(UTF_8), StandardOpenOption.APPEND);
+        if (REPORT_FILE != null) {
+            String report = folder + "\0" + store.getFileSpec().getFuncSpec() + "\0";
+            Files.write(Paths.get(REPORT_FILE), report.getBytes(UTF_8), StandardOpenOption.APPEND);
+        }
     }
 
-    /** Each folder has one byte of a shared empty file. The system frees it when this JVM ends, however it ends. */
+    /** Each folder has one byte of a shared empty file. The system frees it however this JVM ends. */
     private static void lock(Path folder) throws IOException {
         if (locks == null) {
-            locks = FileChannel.open(Paths.get(LOCK_FILE), StandardOpenOption.WRITE, StandardOpenOption.CREATE);
+            locks = FileChannel.open(Paths.get(lockFile), StandardOpenOption.WRITE, StandardOpenOption.CREATE);
         }
         long position = UUID.nameUUIDFromBytes(folder.toString().getBytes(UTF_8)).getMostSignificantBits() >>> 2;
         if (!LOCKED.contains(folder) && locks.tryLock(position, 1, false) == null) {

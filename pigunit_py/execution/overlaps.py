@@ -1,0 +1,80 @@
+"""Whether a script loads a path that it also changes, going by its text.
+
+If it does not, an alias's rows can be computed without the script's STOREs and file commands.
+"""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pigunit_py.execution import places
+from pigunit_py.script import sources
+from pigunit_py.script.scan import FILE_COMMANDS, NamedPath, Script
+
+_CHANGING = {"store", *FILE_COMMANDS} - {"cat", "cd", "ls"}
+_COPYING = ("cp", "copyfromlocal", "copytolocal", "-cp", "-put", "-get", "-copyfromlocal", "-copytolocal")
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    may_load_own_changes: bool  # also true wherever the text does not tell
+    changed_input: str | None  # a path that the script loads, and then changes
+
+
+def find(script: Path | str, params: Mapping[str, str]) -> Overlaps:
+    found = sources.follow(Script.read(script), [Path.cwd()], params)
+    known = places.known_params(found.scripts, params)
+    named = [(script, each) for script in found.scripts for each in script.paths()]
+    loads = [(script, each) for script, each in named if each.use == "load"]
+    changes = [(script, each) for script, each in named if _is_change(each)]
+    # `cd` moves what later paths mean, and Pig's own parser runs the commands of a nested script.
+    may_overlap = not found.is_complete or any(
+        each.use == "cd" or (each.use in FILE_COMMANDS and script is not found.scripts[0])
+        for script, each in named
+    )
+    changed_input = None
+    for load_script, load in loads:
+        loaded = sources.substituted(load.token.value, known)
+        for change_script, change in changes:
+            changed = sources.substituted(change.token.value, known)
+            is_later = change_script is load_script and change.token.start > load.token.start
+            if "$" in loaded + changed:
+                may_overlap |= not is_later or bool(_in_macro(load_script, load))
+            elif _overlap(loaded, changed):
+                may_overlap = True
+                changed_input = loaded if is_later else changed_input
+    return Overlaps(may_overlap, changed_input)
+
+
+def _in_macro(script: Script, path: NamedPath) -> bool:
+    """There, the order of the text is not the order in which statements run."""
+    return not any(path.statement is each for each in script.statements)
+
+
+def _is_change(path: NamedPath) -> bool:
+    tokens = path.statement.tokens
+    action = tokens[1].text.lower() if path.use == "fs" else path.use
+    if action in _COPYING:
+        return path.token is tokens[-1]
+    return path.use in _CHANGING and action not in ("-ls", "-cat", "-text", "-du", "-test")
+
+
+def _overlap(one: str, other: str) -> bool:
+    return any(
+        left.startswith(right) or right.startswith(left) for left in _starts(one) for right in _starts(other)
+    )
+
+
+def _starts(location: str) -> list[str]:
+    """For each path in a list of them, the text with which every path that it covers starts."""
+    starts = []
+    for each in re.split(r",(?![^{]*\})", location):
+        folder, _, name = (fixed := re.split(r"[*?\[{]", each)[0]).rpartition("/")
+        if fixed == each:
+            starts.append(os.path.join(os.path.realpath(places.local_path(each)), ""))
+        else:
+            parent = places.local_path(folder + "/" if "/" in fixed else ".")
+            starts.append(os.path.join(os.path.realpath(parent), name))
+    return starts

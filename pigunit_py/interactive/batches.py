@@ -1,0 +1,70 @@
+"""Reads the rows of a real run, which arrive as batches of columns, as pigkit/worker/batch.py describes."""
+
+import itertools
+import marshal
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from pigkit.worker import batch
+from pigunit_py.errors import PigkitError
+from pigunit_py.model import Row, Schema
+from pigunit_py.rows import data_frames
+
+Batch = tuple[int, tuple[Any, ...]]
+
+
+def take(files: Iterable[Path]) -> list[Batch]:
+    """Reads the files that BatchWriter.java wrote, and removes them."""
+    batches = []
+    for path in files:
+        with open(path, "rb") as file:
+            while length := file.read(4):
+                batches.append(marshal.loads(file.read(int.from_bytes(length))))
+        path.unlink()
+    return batches
+
+
+def rows(batches: Iterable[Batch], most: int | None = None) -> list[Row]:
+    try:
+        return list(itertools.islice(itertools.chain.from_iterable(map(batch.rows_of, batches)), most))
+    except ValueError as error:
+        raise PigkitError(f"Python cannot hold a value: {error}.") from None
+
+
+def data_frame(schema: Schema | None, batches: Sequence[Batch]) -> Any:
+    """Goes from columns to columns, and makes no object for a row, a plain number or a time."""
+    if len({len(columns) for _, columns in batches}) != 1 or not schema:
+        return data_frames.from_rows(schema, rows(batches))
+    data_frames.import_pandas()
+    pieces_by_column = zip(*(columns for _, columns in batches))
+    kinds = itertools.chain((field.type for field in schema), itertools.repeat("bytearray"))
+    columns = list(map(_column, pieces_by_column, kinds))
+    return data_frames.from_columns(schema, columns, sum(count for count, _ in batches))
+
+
+def _column(pieces: Sequence[Any], kind: str) -> Any:
+    import numpy
+
+    if kind in ("int", "long", "float", "double"):
+        arrays = list(map(batch.array_of, pieces))
+        if all(each is not None and each.dtype == arrays[0].dtype for each in arrays):
+            return numpy.concatenate(arrays)
+    if kind == "datetime" and (times := _times_in_one_zone(pieces)) is not None:
+        return times
+    return list(itertools.chain.from_iterable(map(batch.values_of, pieces)))
+
+
+def _times_in_one_zone(pieces: Sequence[Any]) -> Any:
+    import numpy
+
+    stand_ins = [value for piece in pieces for value in (piece[1] if piece[0] == "stand-ins" else piece)]
+    if not set(map(type, stand_ins)) <= {complex, type(None)}:  # a function did not keep to its schema
+        return None
+    pairs = numpy.array(stand_ins, complex)  # None becomes NaN, and then NaT
+    offsets = numpy.unique(pairs.imag[~numpy.isnan(pairs.real)])
+    if len(offsets) != 1:
+        return None
+    times = data_frames.import_pandas().Series(pairs.real.astype("datetime64[ms]")).dt.tz_localize("UTC")
+    return data_frames.in_zone(times, timedelta(milliseconds=offsets[0]))

@@ -1,0 +1,115 @@
+"""`Pig()`: the fixture's interface outside pytest, for real runs."""
+
+import math
+import os
+import weakref
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from pigunit_py.engine.real import RealJob
+from pigunit_py.errors import PigkitError
+from pigunit_py.execution import places
+from pigunit_py.execution import script as scripts
+from pigunit_py.harness import fixture, options
+from pigunit_py.harness.results import Run, find
+from pigunit_py.interactive.session import RealSession
+from pigunit_py.interactive.table import Table
+from pigunit_py.model import Job, Result
+from pigunit_py.rows.comparison import Rules
+from pigunit_py.runtime import launcher
+from pigunit_py.runtime.packages import Requirements
+from pigunit_py.script import misspelling
+
+_Path = str | os.PathLike[str]
+
+
+class Pig:
+    """Runs scripts as `pigkit run` does, on real files in the working folder, in a JVM that stays warm.
+
+    The JVM starts at once, and ends with `close()`, the `with` block or Python.
+    """
+
+    def __init__(
+        self,
+        mode: str = "local",
+        *,
+        properties: Mapping[str, object] | None = None,
+        requirements: _Path | None = None,
+        docker: bool = False,
+        verbose: bool = False,
+    ) -> None:
+        """The arguments are the command's -x, -D, --requirements, --docker and -v."""
+        if mode not in ("local", "tez_local"):
+            raise PigkitError(
+                f"Pig() runs in 'local' or 'tez_local', not {mode!r}. For a cluster, use `pigkit run`."
+            )
+        self.properties = options.params(properties or {})
+        packages = Requirements(find(requirements, [Path.cwd()])) if requirements else None
+        pig = launcher.Launcher(mode, docker, packages)
+        pig.python = self.properties.get("pigkit.python") or pig.python
+        self.session = RealSession(pig, verbose)
+        self._finalizer = weakref.finalize(self, self.session.close)
+        as_in_a_test = fixture.Pig(self.session, Path.cwd)
+        self.call, self.check_algebraic = as_in_a_test.call, as_in_a_test.check_algebraic
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._finalizer()
+
+    def run(
+        self,
+        script: _Path,
+        *,
+        params: Mapping[str, object] | None = None,
+        param_files: Iterable[_Path] | _Path = (),
+        given: Mapping[str, Iterable[Any] | _Path] | None = None,
+        schemas: Mapping[str, str] | None = None,
+        input: _Path | None = None,
+        aliases: Iterable[str] = (),
+        overwrite: bool = False,
+        timeout: float | None = None,
+        ordered: bool | None = None,
+        tolerance: float | None = None,
+    ) -> "RealRun":
+        """Runs a script's file, a shipped job, or Pig Latin itself. Its STOREs and commands are real.
+
+        `overwrite` is the command's --overwrite. The other arguments are the fixture's.
+        """
+        source = script if fixture.is_pig_latin(script) else scripts.find(os.fspath(script))
+        job = fixture.new_job(source, [Path.cwd()], params, param_files, given, schemas, input, aliases)
+        seconds = math.inf if timeout is None else options.timeout(timeout)
+        return RealRun(self, self.real_job(job, overwrite, seconds), Rules(ordered, tolerance))
+
+    def real_job(self, job: Job, overwrite: bool, timeout: float = math.inf) -> RealJob:
+        places.check_output(job.params.get("OUTPUT"))
+        misspelling.check(job, "params", optional=["OUTPUT"])
+        fields = vars(options.with_unread_input(job)) | {"timeout": timeout}
+        return RealJob(**fields, properties=self.properties, overwrite=overwrite)
+
+
+class RealRun(Run):
+    """A script that has run. Asking for an alias afterwards repeats none of its STOREs or commands."""
+
+    def __init__(self, pig: Pig, job: RealJob, rules: Rules) -> None:
+        self._pig = pig  # whose JVM must outlive `Pig().run(...)`
+        super().__init__(pig.session, job, rules)
+        # What the script stored under $OUTPUT, it may also load.
+        self._real_job = replace(job, params={**job.params, "OUTPUT": str(self.output)})
+        self._tables = {name: Table(name, relation, self) for name, relation in self._relations.items()}
+
+    def __getitem__(self, alias: str) -> Table:  # type: ignore[override]
+        if alias not in self._tables:
+            result = self._pig.session.compute(self._real_job, alias, has_run=True)
+            self._add(result)
+            self._tables[alias] = Table(alias, result.relations[alias], self)
+        return self._tables[alias]
+
+    def _run(self, job: Job) -> Result:
+        return self.session.run(job)  # a test's error leaves out the code that it quotes

@@ -1,0 +1,97 @@
+"""Stands where the fixture's Session does, outside pytest."""
+
+import contextlib
+import tempfile
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from pigunit_py.engine.engine import Engine
+from pigunit_py.engine.real import RealEngine, RealJob
+from pigunit_py.errors import PigkitError
+from pigunit_py.execution import overlaps, places, report
+from pigunit_py.harness.session import Session
+from pigunit_py.interactive import batches
+from pigunit_py.interactive.display import Preview
+from pigunit_py.model import Job, PigError, Result, RunError
+from pigunit_py.runtime import library
+from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.script import sources
+from pigunit_py.script.scan import Script
+
+
+class RealSession(Session):
+    def __init__(self, launcher: Launcher, verbose: bool = False, in_python: bool = True) -> None:
+        """`in_python` says whether advice names Python's arguments, or the command's options."""
+        launcher.java_command()  # with no Java, say so before downloading anything
+        self.root = Path.cwd()
+        self._launcher = launcher
+        self._in_python = in_python
+        self._one_at_a_time = threading.Lock()
+        self._is_closed = False
+        with contextlib.ExitStack() as lifetime:
+            self._evidence = lifetime.enter_context(places.scratch())
+            self._real = lifetime.enter_context(RealEngine(launcher, verbose))
+            self._for_calls = lifetime.enter_context(Engine(launcher))  # its JVM starts at its first job
+            self._real.start()
+            self._lifetime = lifetime.pop_all()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._lifetime.close()
+
+    def run(self, job: Job) -> Result:
+        """`call` and `check_algebraic` bring a plain Job, which runs as in a test."""
+        if self._is_closed:
+            raise PigkitError(
+                "This Pig() is closed. Make a new one, or move this line into its `with` block."
+            )
+        try:
+            with self._one_at_a_time:
+                if isinstance(job, RealJob):
+                    return self._real.run(job)
+                result = self._for_calls.run(job)
+        except RunError as error:
+            self._complete(error, job)
+            raise error.with_traceback(None) from None
+        except PigkitError as error:
+            raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
+        print(result.printed, end="")
+        return result
+
+    def compute(self, job: RealJob, alias: str, has_run: bool, first_rows: int | None = None) -> Result:
+        """Gets an alias's rows, and changes no file. `has_run` says whether the job has made its changes."""
+        if Script.read(job.script).is_python:
+            raise PigkitError("An embedded Python script has no aliases to fetch. STORE the rows instead.")
+        params = {"PIGKIT": str(library.build()), "OUTPUT": str(self._evidence)}  # no input lies there
+        params |= {"INPUT": str(job.input)} if job.input else {}
+        found = overlaps.find(job.script, params | sources.in_param_files(job.param_files) | dict(job.params))
+        if has_run and found.changed_input:
+            raise PigkitError(
+                f"The script has changed {found.changed_input}, which it loads, so '{alias}' cannot be "
+                f"computed afterwards. Ask for it in the same run, with aliases=['{alias}']."
+            )
+        skips_changes = has_run or not found.may_load_own_changes
+        return self.run(
+            replace(job, aliases=[alias], is_preview=True, skips_changes=skips_changes, first_rows=first_rows)
+        )
+
+    def preview(self, job: RealJob, alias: str, has_run: bool, most: int) -> Preview:
+        relation = self.compute(job, alias, has_run, most + 1).relations[alias]
+        rows = batches.rows(batches.take(relation.batch_files), most + 1)
+        return Preview(alias, relation.schema, rows[:most], len(rows) if len(rows) <= most else None)
+
+    def evidence_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._evidence))
+
+    def _complete(self, error: RunError, job: Job) -> None:
+        """Adds the advice that `pigkit run` gives, and keeps the log where it does."""
+        if isinstance(error, PigError) and isinstance(job, RealJob):
+            if isinstance(job.script, str):  # the user never saw the file that the text was put in
+                error.cause = error.cause.replace(f"{error.log.parent}/script.pig, ", "")
+            advice = report.advice(error.cause, self._launcher, job.overwrite, self._in_python)
+            error.reason = "\n".join([error.cause, *advice])
+        with contextlib.suppress(OSError):  # a full or read-only cache must not hide the cause
+            error.log = report.keep_log(
+                error.log, job.script.stem if isinstance(job.script, Path) else "script"
+            )

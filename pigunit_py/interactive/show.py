@@ -1,0 +1,28 @@
+"""`pigkit run --show`"""
+
+import contextlib
+import math
+from pathlib import Path
+
+from pigunit_py.engine.real import RealJob
+from pigunit_py.execution import places
+from pigunit_py.execution.script import Request
+from pigunit_py.interactive.display import FIRST_ROWS, Preview
+from pigunit_py.interactive.session import RealSession
+from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.script import misspelling
+
+
+def preview(request: Request, pig: Launcher, alias: str, rows: int | None) -> Preview:
+    job = RealJob(
+        script=request.script,
+        folders=[Path.cwd()],
+        params=request.params,
+        param_files=request.param_files,
+        properties=request.properties,
+        timeout=math.inf,
+    )
+    places.check_output(job.params.get("OUTPUT"))
+    misspelling.check(job, "-p", optional=["OUTPUT"])
+    with contextlib.closing(RealSession(pig, request.verbose, in_python=False)) as session:
+        return session.preview(job, alias, has_run=False, most=rows or FIRST_ROWS)
