@@ -9,8 +9,6 @@ import click
 
 from pigunit_py.execution import jvm, places
 from pigunit_py.runtime import launcher, library
-from pigunit_py.script import sources
-from pigunit_py.script.parameters import pig_parameters
 
 # Pig's and Hadoop's options that go with Grunt, without their dashes.
 _SWITCHES = {"b", "brief", "v", "verbose", "w", "warning", "F", "stop_on_failure"}
@@ -37,14 +35,14 @@ def command(docker: bool, arguments: tuple[str, ...]) -> None:
     mode = _mode(arguments)
     pig = launcher.choose(docker, mode)
     values = {name: value for name, _, value in (each.partition("=") for each in arguments)}
-    if _is_grunt(arguments) and "PIGKIT" not in values | sources.in_param_files(_param_files(arguments)):
-        arguments += ("-param", *pig_parameters({"PIGKIT": str(library.build())}, ""))
+    is_grunt = _is_grunt(arguments)
     with (
         places.scratch() as scratch,
         pig.start(
-            launcher.PIG_MAIN,
+            "org.pigkit.run.Grunt" if is_grunt else launcher.PIG_MAIN,
             [f"-Dexectype={mode}", *arguments],  # -x here would hide a -D, which Pig takes only at the start
             cwd=Path.cwd(),
+            java_options=[f"-Dpigkit.grunt.library={library.build()}"] if is_grunt else [],
             class_path_first=[jvm.jar()],
             library_folder=Path(values["PIGKIT"]) if "PIGKIT" in values else None,
             temporary=scratch,
@@ -69,11 +67,6 @@ def _is_grunt(arguments: tuple[str, ...]) -> bool:
         elif name not in _SWITCHES and not word.startswith("-D"):
             return False
     return True
-
-
-def _param_files(arguments: tuple[str, ...]) -> list[Path]:
-    pairs = itertools.pairwise(arguments)
-    return [Path(value) for flag, value in pairs if flag.lstrip("-") in ("m", "param_file")]
 
 
 def _mode(arguments: tuple[str, ...]) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pigunit_py.commands.pig import _is_grunt
 from pigunit_py.runtime import library
 
 AWKWARD = 'it\'s "a b" `touch x` $HOME \\ é'
@@ -183,7 +184,12 @@ def test_a_bad_command_line_is_explained(project, arguments, complaint):
 
 
 def test_pig_takes_a_property_first_and_with_no_script_is_grunt(project):
-    done = project.pigkit("pig", "-Dmy.key=mine", typing="a = LOAD 'rows.tsv'; DUMP a;\nset my.key\n")
+    project.write({"start.pig": "REGISTER '$PIGKIT/pigkit.jar';\n"})
+    typing = "run start.pig\na = LOAD 'rows.tsv'; DUMP a;\nset my.key\n"
+    typing += "days = LOAD '$PIGKIT/scripts/samples/gsod' USING org.pigkit.Loader('loaders/gsod.py');"
+    typing += "\nDESCRIBE days;\n"
+    done = project.pigkit("pig", "-Dmy.key=mine", typing=typing)
+    assert "days: {station: chararray" in done.stdout, done.stderr
     assert "my.key=mine" in done.stdout, done.stderr
     assert done.returncode == 0 and "grunt>" in done.stdout and "(1,a)\n(2,b)\n" in done.stdout
 
@@ -221,3 +227,9 @@ def test_a_closed_stdout_or_a_folder_that_cannot_be_made_gives_a_message(project
     assert done.returncode == 1 and done.stderr.startswith("Error: ") and "rows.tsv" in done.stderr
     project.wrapper = ["sh", "-c", 'exec "$@" >&-', "sh"]
     assert project.pigkit("run", "word_count").stderr == "Error: stdout is closed.\n"
+
+
+@pytest.mark.parametrize("words", ["job.pig", "-x local -f job.pig", "-Da=b -e pwd", "-version", "-p"])
+def test_only_grunt_is_given_the_library(words):
+    assert not _is_grunt(tuple(words.split()))
+    assert _is_grunt(("-Da=b", "-x", "tez_local", "-param", "A=b", "-v"))

@@ -55,7 +55,7 @@ def test_a_store_happens_once_even_inside_a_macro(cell, files):
     cell(saving + LOAD + "same = save(sales);\nSTORE sales INTO 'out';\nsh echo once >> diary.txt")
     shutil.rmtree("saved")
     before = files()
-    cell("STORE same INTO 'again';")
+    assert cell("STORE same INTO 'again'; DUMP same;").total == 3
     assert {name: data for name, data in files().items() if not name.startswith("again")} == before
     assert Path("again/part-m-00000").read_text() == Path("sales.tsv").read_text()
     with pytest.raises(CellError, match=r"^line 2: .*exists\n.*add --overwrite"):

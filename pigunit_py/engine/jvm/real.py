@@ -135,6 +135,12 @@ class _Server(Server):
         elif not (self.skips_changes and _STORE.match(text)):
             Server.registerQuery(self, text, line)
 
+    def _store(self, statement, definition):
+        # type: (Any, Any) -> None
+        """No rows can be kept beside a STORE that will not run."""
+        if not (self.skips_changes or self.end_of_replay):
+            Server._store(self, statement, definition)
+
     def executeBatch(self, parse=True):
         # type: (bool) -> Any
         if not (self.skips_changes or self.end_of_replay):
