@@ -2,7 +2,8 @@
 
     messages = LOAD '$INPUT' USING org.pigkit.Loader('loaders/mail.py');
 
-'quoting=mboxo' or 'quoting=none' reads an mbox that is not mboxrd. docs/mail.md lists the columns.
+'quoting=mboxo' or 'quoting=none' reads an mbox that is not mboxrd. 'zone=UTC' or 'zone=-0500' is the zone of
+dates that name none. docs/mail.md lists the columns.
 """
 
 from collections.abc import Iterator
@@ -15,8 +16,8 @@ from pigkit.streams import Source
 
 
 @loader(schema_of(messages.COLUMNS), split=False, dot_folders=True)
-def load(source: Source, quoting: str = "mboxrd") -> Iterator[dict[str, Any]]:
-    yield from messages.read(source, quoting)
+def load(source: Source, quoting: str = "", zone: str = "") -> Iterator[dict[str, Any]]:
+    yield from messages.read(source, quoting, zone)
 
 
 if __name__ == "__main__":

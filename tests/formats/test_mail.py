@@ -318,7 +318,10 @@ def test_no_damage_costs_a_message(read):
         ("5 Apr 50 10:20:30 UTC", "1950-04-05 10:20:30"),
         ("5 Apr 103 10:20:30 -0000", "2003-04-05 10:20:30"),
         ("Monday, 5 Apr 1993 9:20 mst", "1993-04-05 16:20:00"),
-        ("5 Apr 93 10:20:30", "1993-04-05 10:20:30"),
+        ("5 Apr 93 10:20:30", None),
+        ("5 Apr 93 10:20:30 West Pacific Standard Time", None),
+        ("5 Apr 93 10:20:30 GMT Standard Time", "1993-04-05 10:20:30"),
+        ("5 Apr 93 10:20:30 (GMT+01:00)", "1993-04-05 09:20:30"),
         *(
             (f"5 Apr 93 10:20:30 {zone}", None)
             for zone in ("BST", "IST", "AST", "A", "XYZ", "0200", "EST5EDT", "(IST)", "Eastern Standard Time")
@@ -337,7 +340,7 @@ def test_no_damage_costs_a_message(read):
         ("Fri, 21 Nov 1997 09(comment):   55  :  06 -0600", "1997-11-21 15:55:06"),
         ("Mon Apr  5 10:20:30 PDT 1993", "1993-04-05 17:20:30"),
         ("Mon Apr  5 10:20:30 1993 +0100", "1993-04-05 09:20:30"),
-        ("April 5, 1993 12:20 AM", "1993-04-05 00:20:00"),
+        ("April 5, 1993 12:20 AM GMT", "1993-04-05 00:20:00"),
         ("1993-04-05T10:20:30.5-03:30", "1993-04-05 13:50:30"),
         *(
             (unreadable, None)
@@ -378,7 +381,7 @@ def test_a_doubtful_date_gives_a_warning():
         dates.to_millis(written, warnings.append)
     assert warnings == [
         "date with an ambiguous or unknown zone",
-        "date with no zone read as UTC",
+        "date with no zone; give one with an option such as 'zone=UTC'",
         "unreadable date",
     ]
 
@@ -461,7 +464,7 @@ def test_mboxrd_gives_back_any_body(read):
 def test_an_mbox_is_held_a_message_at_a_time():
     lines = (line for _ in range(5000) for line in (b"Subject: s\n", b"\n", b"x" * 4000 + b"\n", SEPARATOR))
     tracemalloc.start()
-    total = sum(len(raw) for _, raw in mbox.messages(SEPARATOR, lines, "mboxrd"))
+    total = sum(len(raw) for _, raw in mbox.messages(SEPARATOR, lines, "mboxrd", pytest.fail))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (total > 20_000_000, peak < 200_000) == (True, True)
@@ -518,3 +521,77 @@ def test_a_truncated_archive_fails(read):
         archive.addfile(member, io.BytesIO(b"Subject: s\n\n" + b"x" * 2000))
     with pytest.raises(BadRecord, match="truncated"):
         read("mail", data.getvalue()[:1500], path="mail.tar")
+
+
+def test_the_zone_option_applies_only_to_a_date_that_names_none(message):
+    def hour(written, zone):
+        return message(f"Date: 5 Apr 93 {written}\n\n", "sent", zone=zone).astimezone(UTC).hour
+
+    assert [hour("10:00", zone) for zone in ("UTC", "-0500", "+02:00", "jst")] == [10, 15, 8, 1]
+    assert hour("10:00 +0100", "-0500") == 9
+    with pytest.raises(StreamError, match="zone is 'IST', but must be an offset"):
+        hour("10:00", "IST")
+
+
+@pytest.mark.parametrize(
+    ("body", "quoting", "wanted", "warns"),
+    [
+        (b">From a\n", "", b"From a\n", False),
+        (b">>From a\n", "", b">From a\n", True),
+        (b">>From a\n", "mboxrd", b">From a\n", False),
+        (b">>From a\nFrom b\n", "", b">>From a\nFrom b\n", False),
+    ],
+)
+def test_a_guess_at_the_quoting_gives_a_warning(body, quoting, wanted, warns):
+    warnings = []
+    ((_, found),) = mbox.messages(SEPARATOR, io.BytesIO(b"To: a\n\n" + body), quoting, warnings.append)
+    assert (found, len(warnings)) == (b"To: a\n\n" + wanted, warns)
+
+
+@pytest.mark.parametrize(
+    "separator",
+    [b"From -1234567890123", b"From jo Mi Nov  1 09:00:00 2017", b"From root Wed, 1 Nov 2017 09:00:00 +0000"],
+)
+def test_separators_of_other_programs_split_and_prose_does_not(read, separator):
+    body = "x\n\nFrom here on\nNote: one\n\nFrom 09:00:00 to 10:00:00 in 2017\nNote: two\n"
+    other = separator + f"\nSubject: s\n\n{body}\n".encode()
+    for first in (b"", SEPARATOR + f"Subject: s\n\n{body}\n".encode()):
+        assert [row["body"] for row in read("mail", first + other * 2)] == [body] * (3 if first else 2)
+
+
+@pytest.mark.parametrize(
+    ("charset", "codec", "text"),
+    [
+        ("koi8-r", "koi8_r", "Привет"),
+        ("win-1251", "cp1251", "Привет"),
+        ("iso-2022-jp", "iso2022_jp", "日本"),
+        ("windows-936", "gbk", "日本"),
+        ("cp-850", "cp850", "café"),
+        ("iso-8859-6-i", "iso8859_6", "سلام"),
+    ],
+)
+def test_headers_and_bodies_in_a_charset_however_it_is_declared(message, charset, codec, text):
+    part = f"Content-Type: text/plain; charset={charset}\n\n{text}"
+    forms = [
+        part,
+        part.replace(";", ""),
+        f'Content-Type: multipart/mixed\n boundary="b"\n\n--b\n{part}\n--b--',
+    ]
+    for form in forms:
+        assert message(f"Subject: {text}\n{form}".encode(codec), "subject", "body") == (text, text)
+    page = f'<meta http-equiv="Content-Type" content="text/html; charset={charset}">{text}'
+    assert message(f"Content-Type: text/html\n\n{page}".encode(codec), "body") == page
+
+
+def test_an_enclosed_message_in_base64(message):
+    enclosed = EmailMessage()
+    enclosed.set_content("café\n")
+    enclosed.add_attachment(b"1", "application", "pdf", filename="a.pdf")
+    fields = b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+    data = fields + base64.encodebytes(bytes(enclosed).replace(b"\n", b"\r\n"))
+    assert message(data, "body", "attachments") == ("café\n", [("a.pdf",)])
+
+
+def test_a_style_sheet_is_not_text(message):
+    parts = "--b\nContent-Type: text/html\n\n<p>hi\n--b\nContent-Type: text/css\n\np{}\n--b--\n"
+    assert message(f"Content-Type: multipart/related; boundary=b\n\n{parts}", "body") == "<p>hi"

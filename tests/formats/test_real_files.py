@@ -221,7 +221,7 @@ def test_mail_agrees_with_the_standard_library(read, shared_data):
         # It takes +02 for two minutes, and does not read GMT+12 or +3000.
         # It knows only the zone names of RFC 5322.
         zone = raw.get("date", "none").split()[-1]
-        if zone in ("none", "BST", "ECT", "TUR"):
+        if zone in ("none", "BST", "ECT", "TUR") or zone.count(":") == 2:  # a time, with no zone after it
             assert row["sent"] is None
         elif not any(odd in raw["date"] + "$" for odd in ("+02$", "GMT+", "+3000")):
             hours = {"CET": 1, "MET": 1, "MEZ": 1, "IDT": 3, "KST": 9, "ACST": 9.5, "NZST": 12}.get(zone, 0)

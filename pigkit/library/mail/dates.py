@@ -55,8 +55,9 @@ _ZONE = (
     r",? ?(?P<zone>[a-z]*)(?P<summer> (?:dst|daylight|summer)\b)? ?"
     r"(?:(?:[-+](?=-))?(?P<sign>[-+]) ?(?P<hours>\d\d??):?(?P<minutes>\d\d)?(?!\d))?"
 )
-_COMMENTED_ZONE = re.compile(r"\(([a-z]{3,4})\)$", re.I)
-_UNREAD_OFFSET = re.compile(r"[-+]?0*[1-9]")  # as in `10:20 0200` and `EST5EDT`
+_COMMENTED_ZONE = re.compile(r"\(([a-z]{3,4}(?:[-+][\d:]+)?)\)$", re.I)
+# The rest of `10:20 0200`, `EST5EDT` or `West Pacific Standard Time`, which is not the zone WEST.
+_UNREAD_ZONE = re.compile(r"[-+]?0*[1-9]|(?!standard time)(?:[a-z.]+ ){1,4}time\b")
 _FORMS = [
     re.compile(form, re.ASCII)
     for form in (
@@ -69,8 +70,15 @@ _FORMS = [
 ]
 
 
-def to_millis(value: str, warn: Callable[[str], None]) -> int | None:
-    """Milliseconds since 1970. None, after a warning, if the date is unreadable or its zone is in doubt."""
+def is_zone(text: str) -> bool:
+    return text.lower() in _ZONE_MINUTES or bool(re.fullmatch(r"[-+][01]\d:?[0-5]\d", text))
+
+
+def to_millis(value: str, warn: Callable[[str], None], zone: str = "") -> int | None:
+    """Milliseconds since 1970. None, after a warning, if the date is unreadable or its zone is in doubt.
+
+    `zone` is that of a date that names none.
+    """
     tidy = " ".join(without_comments(value).lower().split())
     match = next(filter(None, (form.match(tidy) for form in _FORMS)), None)
     parts = match.groupdict("") if match else {}
@@ -79,15 +87,17 @@ def to_millis(value: str, warn: Callable[[str], None]) -> int | None:
         warn("unreadable date")
         return None
     day, seconds = local
-    if not parts["sign"] and _UNREAD_OFFSET.match(tidy, match.end()):
+    if not parts["sign"] and _UNREAD_ZONE.match(tidy, match.end()):
         offset = None
     elif parts["sign"] or parts["zone"]:
         offset = _offset_minutes(parts, day)
     elif commented := _COMMENTED_ZONE.search(value):
-        offset = _offset_minutes({**parts, "zone": commented[1].lower()}, day)
+        offset = _offset_minutes(_zone_parts(commented[1]), day)
+    elif zone:
+        offset = _offset_minutes(_zone_parts(zone), day)
     else:
-        warn("date with no zone read as UTC")
-        offset = 0
+        warn("date with no zone; give one with an option such as 'zone=UTC'")
+        return None
     if offset is None:
         warn("date with an ambiguous or unknown zone")
         return None
@@ -96,6 +106,11 @@ def to_millis(value: str, warn: Callable[[str], None]) -> int | None:
         warn("unreadable date")
         return None
     return seconds * 1000
+
+
+def _zone_parts(zone: str) -> dict[str, str]:
+    match = re.match(_ZONE, zone.lower())
+    return match.groupdict("") if match else {}
 
 
 def _local_time(parts: dict[str, str]) -> tuple[date, int] | None:

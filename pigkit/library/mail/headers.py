@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -31,7 +32,9 @@ _SUPERSETS = {
     "tis-620": "cp874",
 }
 # IANA's names that Python lacks.
-_CHARSETS = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859_8"}
+_CHARSETS = {"windows-31j": "cp932", "iso-8859-6-i": "iso8859_6", "iso-8859-8-i": "iso8859_8"}
+_CODE_PAGE = re.compile(r"(?:windows|win|cp)-?(?=\d+$)")
+_JIS_ESCAPE = re.compile(rb"\x1b\$[B@]")
 # A name that needs quotes and has none, in group 1. Quoted text and comments are stepped over.
 _UNQUOTED_NAME = re.compile(
     r'"(?:[^"\\]|\\.)*"?|\([^()]*\)|(?:^|(?<=[,;:]))(?=[^,;:<>"()]*[@\[])([^,;:<>"()\\]+)(?=<)'
@@ -74,15 +77,22 @@ def _codec(charset: str) -> str | None:
     """None for ASCII, which mailers declare for anything, and for a name that is no charset."""
     name = charset.lower().removeprefix("x-")
     try:
-        codec = codecs.lookup(_CHARSETS.get(name, name)).name
+        codec = codecs.lookup(_CHARSETS.get(name) or _CODE_PAGE.sub("cp", name)).name
         b"\xff".decode(codec, "replace")  # Python also has codecs such as hex and idna
     except (LookupError, ValueError):
         return None
     return None if codec in ("ascii", "punycode") else _SUPERSETS.get(codec, codec)
 
 
-def unfold(raw: bytes) -> str:
-    return to_text(raw.replace(b"\n", b"").strip())
+def unfold(raw: bytes, charset_of_body: Callable[[], str | None]) -> str:
+    """A field's text. Many mailers wrote it in the charset of the body, without encoded words."""
+    raw = raw.replace(b"\n", b"").strip()
+    try:
+        text = raw.decode()
+    except UnicodeDecodeError:
+        text = to_text(raw, charset_of_body())
+        return to_text(raw) if "\ufffd" in text else text
+    return to_text(raw, "iso-2022-jp") if "\x1b" in text and _JIS_ESCAPE.search(raw) else text
 
 
 def decode_words(value: str) -> str:

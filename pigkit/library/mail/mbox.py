@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from pigkit.library.mail.headers import FIELD_START
@@ -18,6 +18,7 @@ QUOTED = {
     "mboxo": re.compile(rb"^>(?=From )", re.M),
     "none": None,
 }
+_QUOTED_TWICE = re.compile(rb"\n>>+From ")
 
 # The whole of RFC 4155's separator, with the spaces and zones that archivers add.
 _SEPARATOR = re.compile(
@@ -25,8 +26,13 @@ _SEPARATOR = re.compile(
     rb" +\d\d?:\d\d(:\d\d)? +(\S+ +){0,2}\d{4}\b"
 )
 _SEPARATOR_STARTS = (b"From ", BOM_UTF8 + b"Fr")  # `cat` leaves a later file's BOM in mid-file
-# Other programs' separators: no sender or a real one, then no time or one in any form. Prose fits neither.
-_OTHER_SEPARATOR = re.compile(rb"From (-|MAILER-DAEMON|[^\s@]+@\S*\w)?(\s*$| .{0,40}\d:\d\d:\d\d)")
+# Other programs' separators. Prose fits neither kind.
+_OTHER_SEPARATOR = re.compile(
+    # No sender, a real one or Google Groups' number; then no time, or one in any form.
+    rb"From (-|MAILER-DAEMON|[^\s@]+@\S*\w|-?\d{9,})?(\s*$| .{0,40}\d:\d\d:\d\d)"
+    # A local user; then nothing but a weekday, a date and a time, in any language.
+    rb"|From [\w.-]+ +\S{2,4} (?=.{0,30}\d{4}\b)[^:]{5,13}\d:\d\d:\d\d( [-+]?\w+){0,2}\s*$"
+)
 # How `git format-patch` starts each patch, with a fixed date.
 _GIT_PATCH = re.compile(rb"From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001")
 _CONTENT_LENGTH = re.compile(rb"\nContent-Length: *(\d{1,12})\s", re.I)
@@ -38,9 +44,10 @@ def starts_with_separator(line: bytes) -> bool:
     return line.startswith(b"From ") and not FIELD_START.match(line)  # "From  : x" is a header
 
 
-def messages(first_line: bytes, lines: Iterable[bytes], quoting: str) -> Iterator[tuple[int, bytes]]:
+def messages(
+    first_line: bytes, lines: Iterable[bytes], quoting: str, warn: Callable[[str], None]
+) -> Iterator[tuple[int, bytes]]:
     """Each message, after the number of its separator's line counted from `first_line`."""
-    quoted = QUOTED[quoting]
     pieces = _pieces(first_line, lines)
     ahead: deque[_Piece] = deque()
     while piece := ahead.popleft() if ahead else next(pieces, None):
@@ -49,7 +56,17 @@ def messages(first_line: bytes, lines: Iterable[bytes], quoting: str) -> Iterato
             message += _take_exactly(missing, ahead, pieces)
         if message.endswith((b"\n\n", b"\n\r\n")):  # the empty line after each message belongs to the mbox
             message = message[: -2 if message.endswith(b"\r\n") else -1]
-        yield line, quoted.sub(b"", message) if quoted and b">From " in message else message
+        yield line, _unquoted(message, quoting, warn) if b">From " in message else message
+
+
+def _unquoted(message: bytes, quoting: str, warn: Callable[[str], None]) -> bytes:
+    """With no `quoting` it is mboxrd, unless the message has a line that mboxrd would have quoted."""
+    if not quoting:
+        quoting = "mboxo" if b"\nFrom " in message else "mboxrd"
+        if quoting == "mboxrd" and _QUOTED_TWICE.search(message):
+            warn("`>>From ` read as `>From `; settle it with the option 'quoting=mboxrd' or 'quoting=mboxo'")
+    quoted = QUOTED[quoting]
+    return quoted.sub(b"", message) if quoted else message
 
 
 def _pieces(first_line: bytes, lines: Iterable[bytes]) -> Iterator[_Piece]:

@@ -17,6 +17,7 @@ _KNOWN_FIELDS = frozenset(
 )
 _MIME_FIELDS = (b"content-type", b"content-transfer-encoding", b"content-disposition")
 _PLAIN_TEXT = re.compile(rb'text/plain(?:;\s*(?:charset="?([\w-]+)"?|format="?\w+"?|delsp="?\w+"?))*;?', re.I)
+_CHARSET = re.compile(rb'charset="?(?!utf-?(?:16|32))([\w-]+)', re.I)  # no field can be UTF-16
 _UNENCODED = (b"7bit", b"8bit", b"binary")
 
 _MAILDIR_NAME = r"\d{9,10}\.[^./]+\.[^/]+(?<!\.eml)(?<!\.mbox)(?<!\.gz)"
@@ -27,28 +28,38 @@ _SERVER_FILE = re.compile(r"/(dovecot[-.][^/]+|courierimap[^/]+(/[^/]+)?|maildir
 
 
 class _Message:
-    __slots__ = ("_content", "_first", "_names", "_raw_body", "_values", "position", "source")
+    __slots__ = ("_content", "_first", "_names", "_raw_body", "_values", "position", "source", "zone")
 
-    def __init__(self, raw: bytes, source: Source, position: int) -> None:
+    def __init__(self, raw: bytes, source: Source, position: int, zone: str) -> None:
         if b"\r" in raw:
             raw = raw.replace(b"\r\n", b"\n") if b"\n" in raw else raw.replace(b"\r", b"\n")
         self._names, self._values, self._raw_body = headers.split(raw)
         self._first = dict(zip(reversed(self._names), reversed(self._values)))
         self._content: tuple[str, str | None, list[str]] | None = None
-        self.source, self.position = source, position
+        self.source, self.position, self.zone = source, position, zone
 
     def is_mail(self) -> bool:
         return not _KNOWN_FIELDS.isdisjoint(self._first)
 
     def field(self, name: bytes) -> str:
-        return headers.unfold(self._first.get(name, b""))
+        return headers.unfold(self._first.get(name, b""), self._charset)
 
     def text(self, name: bytes) -> str | None:
         return headers.decode_words(self.field(name)) if name in self._first else None
 
     def every(self, *names: bytes) -> list[tuple[str, str]]:
         pairs = zip(self._names, self._values)
-        return [(name.decode(), headers.unfold(raw)) for name, raw in pairs if not names or name in names]
+        return [
+            (name.decode(), headers.unfold(raw, self._charset))
+            for name, raw in pairs
+            if not names or name in names
+        ]
+
+    def _charset(self) -> str | None:
+        """The message's own, or else that of its first part which has one."""
+        declared = self._first.get(b"content-type", b"")
+        found = _CHARSET.search(self._raw_body if declared.lower().startswith(b"multipart") else declared)
+        return found[1].decode() if found else None
 
     def content(self) -> tuple[str, str | None, list[str]]:
         if self._content is None:
@@ -72,7 +83,7 @@ class _Message:
 
 def _sent(message: _Message) -> int | None:
     written = message.field(b"date")
-    return dates.to_millis(written, message.source.warn) if written else None
+    return dates.to_millis(written, message.source.warn, message.zone) if written else None
 
 
 def _sender(index: int) -> Callable[[_Message], str | None]:
@@ -116,7 +127,7 @@ COLUMNS = [
     ),
     _column("sender", "chararray", lambda message: message.text(b"from"), "the whole From field"),
     _column("subject", "chararray", lambda message: message.text(b"subject"), ""),
-    _column("sent", "datetime", _sent, "null if missing, unreadable or in an ambiguous zone"),
+    _column("sent", "datetime", _sent, "null if missing or unreadable, or if its zone is in doubt"),
     _column("body", "chararray", lambda message: message.content()[0], "the text, with LF line breaks"),
     _column(
         "body_type",
@@ -152,9 +163,11 @@ COLUMNS = [
 ]
 
 
-def read(source: Source, quoting: str) -> Iterator[dict[str, Any]]:
+def read(source: Source, quoting: str, zone: str) -> Iterator[dict[str, Any]]:
     """A row for each message in a file that holds one, or in an mbox."""
-    if quoting not in mbox.QUOTED:
+    if zone and not dates.is_zone(zone):
+        raise StreamError(f"zone is {zone!r}, but must be an offset such as -0500, or a name such as UTC")
+    if quoting and quoting not in mbox.QUOTED:
         raise StreamError(f"quoting is {quoting!r}, but must be one of {', '.join(mbox.QUOTED)}")
     if _UNFINISHED.search(source.path):
         source.warn("unfinished deliveries in a Maildir's tmp passed over")
@@ -167,7 +180,7 @@ def read(source: Source, quoting: str) -> Iterator[dict[str, Any]]:
         if not raw or raw.isspace():
             continue
         position += 1
-        message = _Message(raw, source, position)
+        message = _Message(raw, source, position, zone)
         if message.is_mail() and headers.FIELD_START.match(raw):
             yield {name: read_column(message) for name, read_column in readers}
         elif not _SERVER_FILE.search(source.path):
@@ -188,4 +201,4 @@ def _messages(source: Source, quoting: str) -> Iterator[tuple[int, bytes]]:
     elif _ONE_MESSAGE.search(source.path):
         yield 1, stream.read()
     else:
-        yield from mbox.messages(line, stream, quoting)
+        yield from mbox.messages(line, stream, quoting, source.warn)

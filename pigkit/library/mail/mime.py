@@ -23,6 +23,9 @@ _COMMENT = r"\((?:[^()\\]|\\.|\([^()]*\))*\)"
 _COMMENT_IN_FIELD = re.compile(
     rf'("(?:[^"\\]|\\.)*"?)|{_COMMENT}(?=\s*(?:[;/=(]|$))|(?:^|(?<=[;/=]))\s*{_COMMENT}'
 )
+# A parameter with no semicolon before it, in a field that starts `text/plain charset=`.
+_NO_SEMICOLON = re.compile(r"^(\s*[\w/.+-]+)(?=\s+[\w*-]+=)")
+_META_CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}?charset=["']?(?!utf-?16)([\w-]+)""", re.I)
 _MARKUP = re.compile(r"<(?:style|script)[^<]*|<[^<>]*>", re.I)
 
 
@@ -33,12 +36,16 @@ class _Verbatim(Compat32):
         if name.lower() == "content-transfer-encoding":  # a space or a comment would leave the part encoded
             encoding = without_comments(value).strip(' \t\n";')
             return _OUR_BASE64 if encoding.lower() == "base64" else encoding
-        value = value.replace("\n", "")
+        value = _NO_SEMICOLON.sub(r"\1;", value.replace("\n", ""))
         return _COMMENT_IN_FIELD.sub(r"\1", value).strip() if "(" in value else value
 
 
 class _Part(Message):
     text: str | None = None  # decoded once, by _text
+
+    def get_content_maintype(self) -> str:
+        # The parser would take the base64 of an enclosed message for that message's text.
+        return "application" if _is_encoded_message(self) else super().get_content_maintype()
 
     def get_boundary(self, failobj: Any = None) -> Any:
         # Message's own unquotes twice, and so never finds a boundary such as "<<1>>".
@@ -49,10 +56,25 @@ class _Part(Message):
 _PARSER = BytesParser(_Part, policy=_Verbatim())
 
 
+def _is_encoded_message(part: Message) -> bool:
+    """RFC 2046 forbids this, but mailers send it."""
+    is_message = part.get_content_type() in ("message/rfc822", "message/global")
+    return is_message and part.get("content-transfer-encoding") == _OUR_BASE64
+
+
+def _parse(entity: bytes) -> _Part:
+    message = cast(_Part, _PARSER.parsebytes(entity))
+    for part in list(filter(_is_encoded_message, message.walk())):
+        enclosed, _ = _decode_base64(cast(bytes, part.get_payload(decode=True)))
+        del part["content-transfer-encoding"]
+        part.set_payload([_parse(enclosed.replace(b"\r\n", b"\n"))])
+    return message
+
+
 def read(entity: bytes) -> tuple[str, str | None, list[str]]:
     """The text, its content type and the attachments' names, given the Content- fields and the body."""
     try:
-        message = cast(_Part, _PARSER.parsebytes(entity))
+        message = _parse(entity)
         parts = _text_parts(message)
         names = [name for name in map(_file_name, message.walk()) if name]
     except RecursionError:  # parts nested hundreds deep
@@ -75,7 +97,10 @@ def _decode(part: _Part) -> str:
     raw, footer = cast(bytes, part.get_payload(decode=True)), b""
     if part.get("content-transfer-encoding") == _OUR_BASE64:
         raw, footer = _decode_base64(raw)
-    text = to_text(raw, _parameter(part, "charset")).replace("\r\n", "\n")
+    charset = _parameter(part, "charset")
+    if not charset and _is_html(part) and (meta := _META_CHARSET.search(raw)):
+        charset = meta[1].decode()
+    text = to_text(raw, charset).replace("\r\n", "\n")
     if footer and _is_html(part):
         return f"{text}\n{_as_html(to_text(footer))}"
     return f"{text}\n{to_text(footer)}" if footer else text
@@ -112,7 +137,7 @@ def _has_plain_text(part: _Part) -> bool:
 
 
 def _adds_text(part: _Part) -> bool:
-    return part.get_content_type() != "text/calendar" and not _is_blank(part)
+    return part.get_content_type() not in ("text/calendar", "text/css") and not _is_blank(part)
 
 
 def _text_parts(part: _Part) -> list[_Part]:
