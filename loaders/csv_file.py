@@ -33,6 +33,7 @@ def load(
     skip_lines: int = -1,
     decimal: str = "",
     date_order: str = "",
+    null: str = "",
 ) -> Iterator[object]:
     """docs/csv.md explains the options. What they leave open is found from the start of each file."""
     from pigkit.library.csv.reading import CsvReader
@@ -48,6 +49,7 @@ def load(
         skip_lines=skip_lines,
         decimal=decimal,
         date_order=date_order,
+        null=null,
     ).batches()
 
 

@@ -3,7 +3,7 @@
     STORE report INTO 'out' USING org.pigkit.Storer('loaders/spreadsheet.py');
 
 Text that a spreadsheet would run as a formula, or turn into a number or a date, gets an apostrophe in
-front. Programs should read what loaders/csv_file.py stores.
+front, which loaders/csv_file.py takes off again. Other programs should read what csv_file.py stores.
 """
 
 from __future__ import annotations

@@ -13,6 +13,8 @@ NUMBER_TYPES = (*WHOLE_TYPES, "float", "double", "bigdecimal")
 
 _WITH_MARKS = re.compile(r"[-+]?[\d.,]*([.,])\d+(?:[eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+# How a spreadsheet saves a whole number of 12 digits or more, such as an id, after rounding it to 6.
+_ROUNDED = re.compile(r"-?\d(\.\d{1,5})?E\+1[1-9]")
 _IN_THOUSANDS = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
@@ -50,6 +52,12 @@ class DecimalMark:
     def plain(self, cells: list[str], is_whole: bool = False) -> list[str]:
         """A column of numbers as Python reads them. Raises ValueError."""
         joined = "".join(cells)
+        if is_whole and "E" in joined:
+            for cell in (cell for cell in cells if _ROUNDED.fullmatch(cell.replace(",", "."))):
+                raise ValueError(
+                    f"{cell} has lost digits, as when a spreadsheet rounds a long number. "
+                    "Save the column as text, or declare it double."
+                )
         is_doubted = is_whole and self._doubts_whole_numbers
         if "'" not in joined and ("." not in joined or (self._mark == "." and not is_doubted)):
             if "," not in joined:

@@ -128,9 +128,9 @@ def _bigdecimal(value):
 def _boolean(value):
     # type: (Any) -> Any
     word = as_text(value).strip().lower() if isinstance(value, (int, Long, Text, bytes)) else None
-    if word not in ("true", "false", "1", "0"):
+    if word not in ("true", "false", "1", "0", "t", "f"):  # PostgreSQL writes t and f
         raise ValueError("it is neither true nor false")
-    return word in ("true", "1")
+    return word in ("true", "1", "t")
 
 
 def _bytearray(value):

@@ -1,6 +1,7 @@
 """The names by which fixtures and diffs call columns."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from pigkit.values import Misfit
@@ -19,32 +20,29 @@ def without_counts(text: str) -> str:
 def column_names(schema: Schema) -> list[str]:
     """A column with no name of its own is called by its position, as in `$2`."""
     names = [None if _MADE_UP.search(field.name or "") else field.name for field in schema]
-    return [name if name and names.count(name) == 1 else f"${index}" for index, name in enumerate(names)]
+    uses = Counter(names)
+    return [name if name and uses[name] == 1 else f"${index}" for index, name in enumerate(names)]
 
 
 def positions(schema: Schema, wanted: Iterable[str]) -> list[int]:
     """Where each name stands. As in Pig, `age` finds `people::age` unless another column fits too."""
+    exact, loose = defaultdict(list), defaultdict(list)
+    for index, field in enumerate(schema):
+        exact[f"${index}"].append(index)
+        if field.name:
+            exact[field.name].append(index)
+            parts = without_counts(field.name).lower().split("::")
+            for start in range(len(parts)):
+                loose["::".join(parts[start:])].append(index)
     names = column_names(schema)
-    found: list[int] = []
-    for name in wanted:
-        index = _position(schema, names, str(name).strip())
-        if index in found:
-            raise Misfit(f"the column '{names[index]}' is named twice")
-        found.append(index)
-    return found
-
-
-def _position(schema: Schema, names: list[str], wanted: str) -> int:
-    def loosely(name: str) -> str:
-        return f"::{without_counts(name).lower()}"
-
-    fitting = [index for index, field in enumerate(schema) if wanted in (field.name, f"${index}")] or [
-        index
-        for index, field in enumerate(schema)
-        if field.name and loosely(field.name).endswith(loosely(wanted))
-    ]
-    if not fitting:
-        raise Misfit(f"there is no column '{wanted}'. {suggestion(wanted, names)}")
-    if len(fitting) > 1:
-        raise Misfit(f"'{wanted}' could mean {' or '.join(names[index] for index in fitting)}")
-    return fitting[0]
+    found: dict[int, None] = {}
+    for name in (str(each).strip() for each in wanted):
+        fitting = exact.get(name) or loose.get(without_counts(name).lower())
+        if not fitting:
+            raise Misfit(f"there is no column '{name}'. {suggestion(name, names)}")
+        if len(fitting) > 1:
+            raise Misfit(f"'{name}' could mean {' or '.join(names[index] for index in fitting)}")
+        if fitting[0] in found:
+            raise Misfit(f"the column '{names[fitting[0]]}' is named twice")
+        found[fitting[0]] = None
+    return list(found)

@@ -10,6 +10,7 @@ from typing import Any
 
 from pigkit.schema import SCALAR_TYPES, Field, parse_schema
 from pigkit.values import Misfit
+from pigkit.values.csv_guards import is_guarded, unguarded
 from pigkit.values.csv_header import Header, find_header, read_csv
 from pigkit.values.csv_numbers import DecimalMark
 from pigkit.values.csv_records import CsvError, quoted
@@ -129,6 +130,7 @@ class _Tsv(Table):
 @dataclass
 class _Csv(Table):
     text: str
+    is_guarded: bool = False  # the spreadsheet storer wrote it
 
     def columns(self, schema: Schema) -> list[int] | None:
         header = self._header(schema)
@@ -149,9 +151,12 @@ class _Csv(Table):
         for record in [header.record, *records]:
             if record.problem:
                 raise PigkitError(f"{self.source} {record.line}: {record.problem}")
-        rows = [record.texts for record in records]
+        rows = [record.texts[_has_row_labels(header.names) :] for record in records]
         # Programs write "" for null where they quote every cell, and in a single column.
         may_be_null = len(header.names) == 1 or header.record.is_all_quoted(header.separator)
+        if self.is_guarded:
+            rows = [list(map(unguarded, cells)) for cells in rows]
+            may_be_null = all(record.is_all_quoted(header.separator) for record in records)
         if may_be_null and not any(None in cells for cells in rows):
             rows = [[cell or None for cell in cells] for cells in rows]
         numeric = {
@@ -195,9 +200,14 @@ class _Csv(Table):
         return lower if lower and (schema or len(_names(first.names)) < len(_names(lower.names))) else first
 
 
+def _has_row_labels(header: list[str]) -> bool:
+    """pandas and R start each row with its label, in a column with no name."""
+    return len(header) > 1 and not header[0].strip()
+
+
 def _names(cells: list[str]) -> list[str]:
-    """A header's cells, without the empty ones with which a spreadsheet pads it."""
-    names = [cell.strip() for cell in cells]
+    """A header's cells, without the row labels' cell, or the empty ones with which a spreadsheet pads it."""
+    names = [cell.strip() for cell in cells[_has_row_labels(cells) :]]
     while names and not names[-1]:
         names.pop()
     return names
@@ -239,7 +249,12 @@ def from_bytes(data: bytes, suffix: str, label: str) -> Table:
     has_unix_line_ends = b"\r" not in data.partition(b"\n")[0]
     if suffix == ".csv" and has_unix_line_ends:  # as our storer writes it: a cell may hold any bytes, and CR
         return _Csv(source, [], _decode(data, label, strict=False))
-    text = _unix(_decode(data, label, strict=suffix != ".tsv"))
+    text = _decode(data, label, strict=suffix != ".tsv")
+    if suffix == ".csv" and data.startswith(codecs.BOM_UTF8):
+        header = find_header(text, skip_lines=0)
+        if header and is_guarded(header, text):
+            return _Csv(source, [], text, is_guarded=True)
+    text = _unix(text)
     if suffix == ".csv":
         return _Csv(source, [], text)
     lines = list(enumerate(split_lines(text), 1))

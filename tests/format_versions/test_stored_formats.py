@@ -146,12 +146,12 @@ def test_what_a_storer_wrote_loads_back(pig, name, loader):
 @pytest.mark.parametrize(
     ("name", "option", "half"), [("sheet.csv", "", "0.5"), ("sheet_de.csv", ", 'separator=;'", "0,5")]
 )
-def test_a_spreadsheet_loads_back_with_its_guards(pig, name, option, half):
+def test_a_spreadsheet_loads_back_without_its_guards(pig, name, option, half):
     schema = "id:int, f:chararray, l:chararray, t:datetime, text:chararray, pair:(x:int, y:chararray)"
     rows = sorted(load(pig, name, f"'loaders/csv_file.py'{option}", schema))
     assert [row[0] for row in rows] == list(range(1, 10))
-    assert rows[0] == (1, half, "'9007199254740993", NOON, "Zoë 東京 🐖", (1, "a"))
-    assert [rows[number][4] for number in (2, 3, 5)] == ["'=1+1", None, "tab\tand\nbreak"]
+    assert rows[0] == (1, half, "9007199254740993", NOON, "Zoë 東京 🐖", (1, "a"))
+    assert [rows[number][4] for number in (2, 3, 5)] == ["=1+1", None, "tab\tand\nbreak"]
 
 
 def test_a_stored_row_that_equals_its_header_loads_back(pig):

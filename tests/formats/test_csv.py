@@ -326,10 +326,10 @@ def test_numbers_and_times_stay_what_they_are_in_a_spreadsheet(spreadsheet):
 @given(tables(), st.sampled_from([{}, {"separator": ";", "decimal_comma": True}]))
 def test_a_spreadsheet_loads_back_and_serves_as_a_fixture(csv_file, spreadsheet, table, options):
     def as_shown(value):
-        """Text may gain an apostrophe. In a fixture from Windows, CRLF is LF and "" may be null."""
+        """In a fixture with every cell quoted, "" is null."""
         if isinstance(value, bytes):
             value = value.decode("utf-8", "replace").replace(",", ".")  # an untyped number is a number
-        return value.removeprefix("'").replace("\r\n", "\n") or None if isinstance(value, str) else value
+        return value or None if isinstance(value, str) else value
 
     schema, rows = table
     part = spreadsheet.store.dumps(schema, rows, **options)

@@ -11,6 +11,7 @@ from pigkit.library.csv.names import pig_names, positions
 from pigkit.streams import StreamError, WrongFormat
 from pigkit.values import shown
 from pigkit.values.cells import column_parser
+from pigkit.values.csv_guards import is_guarded, unguarded
 from pigkit.values.csv_header import BOM, SEP_LINE, Header, Lookalikes, find_header, plain_names
 from pigkit.values.csv_numbers import NUMBER_TYPES, WHOLE_TYPES
 from pigkit.values.csv_records import separator_of
@@ -18,7 +19,7 @@ from pigkit.values.times import check_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
     from pigkit.schema import Field
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 # One task wrote such a file, so it has one header, on its first line.
 _PART_FILE = r"part-([mr]|v\d+-o\d+-r)-\d{5,}\.csv(\.\w+)?"
+_NULL_WORDS = ("NA", "N/A", "#N/A", "NULL", "null", "\\N", "None")  # as R, Excel and databases write them
 _parser = lru_cache(maxsize=16384)(column_parser)  # a task may read thousands of files
 
 
@@ -65,6 +67,7 @@ class CsvReader:
         if header is None:
             return iter(())
         self._header, self._lookalikes = header, Lookalikes(header.names)
+        self._is_guarded = self._file.has_bom and is_guarded(header, self._file.head)
         self._at = self._match(header.names)
         self._held = [field for field in self._source.fields if field.name in self._at]
         # A column that the script leaves out shows the decimal mark too.
@@ -141,10 +144,12 @@ class CsvReader:
         return columns or {"": block}  # with no column wanted, this gives the count of rows
 
     def _column(self, block: Block, field: Field) -> Any:
-        at = self._at[str(field.name)]
+        at, null = self._at[str(field.name)], self._options["null"]
         if field.type == "bytearray":
-            return [t if t is None else t.encode("utf-8", "surrogateescape") for t in block.texts(at)]
+            return [t if t is None else t.encode("utf-8", "surrogateescape") for t in self._texts(block, at)]
         cells = block.column(at)
+        if null and null in cells:
+            cells = ["" if cell == null else cell for cell in cells]
         if field.type in NUMBER_TYPES:
             try:
                 cells = self._mark.plain(cells, field.type in WHOLE_TYPES)
@@ -158,7 +163,21 @@ class CsvReader:
                 raise ValueError(
                     f"{field.name} is not in the encoding {self._file.encoding}; {advice}"
                 ) from None
-        return block.texts(at) if field.type == "chararray" else _parser(field, self._date_order)(cells)
+        if field.type == "chararray":
+            return self._texts(block, at)
+        try:
+            return _parser(field, self._date_order)(cells)
+        except ValueError as error:
+            if len(cells) == 1 and cells[0] in _NULL_WORDS:
+                option = "null=" + cells[0].replace("\\", "\\\\")  # as it is written in Pig Latin
+                raise ValueError(f"{error}; if that means null, give the option '{option}'") from None
+            raise
+
+    def _texts(self, block: Block, at: int) -> Sequence[str | None]:
+        texts, null = block.texts(at), self._options["null"]
+        if null and null in texts:
+            texts = [None if text == null else text for text in texts]
+        return list(map(unguarded, texts)) if self._is_guarded else texts
 
     def _is_row(self, record: Record) -> bool:
         """Decides on a record that holds the header's names, as where `cat` has joined files."""

@@ -7,6 +7,7 @@ from datetime import datetime, timezone
 from math import isfinite
 
 from pigkit.streams import StreamError
+from pigkit.values.csv_guards import guard_test
 from pigkit.values.csv_header import BOM
 from pigkit.values.csv_records import quoted, separator_of
 from pigkit.values.csv_writing import Writer
@@ -22,13 +23,6 @@ if TYPE_CHECKING:
     from pigkit.streams import Rows
 
 _NUMBERS = ("int", "long", "float", "double")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-_FIGURES = r"[\d\s.,:/%$€£¥()+-]"
-# Text that a spreadsheet would run, or would turn into a number, a date, a time or a truth value.
-_NOT_KEPT_AS_TEXT = (
-    r"(?i)[\t\r\n]|\s*(?!\s)(?:[=+@＝＋－＠-]|(?:true|false|#[a-z/0]+[!?]?)\s*\Z"
-    rf"|(?={_FIGURES}|{_MONTH})(?=\D{{0,20}}\d){_FIGURES}*(?:(?:e(?=[\d+-])|[ap]m?|{_MONTH}){_FIGURES}*)?\Z)"
-)
 _DIGITS_KEPT = 15
 _PLAIN_NUMBER = r"-?(?:0|[1-9]\d*)(?:\.\d+)?"
 
@@ -49,7 +43,7 @@ def csv_text(rows: Rows, separator: str, has_header: bool) -> Iterator[str]:
 def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[str]:
     """Text is quoted, and starts with an apostrophe where a spreadsheet would not keep it as text."""
     separator = _separator(separator)
-    is_at_risk, is_number = re.compile(_NOT_KEPT_AS_TEXT).match, re.compile(_PLAIN_NUMBER).fullmatch
+    is_at_risk, is_number = guard_test(), re.compile(_PLAIN_NUMBER).fullmatch
 
     def text_cell(text: str) -> str:
         return quoted("'" + text if is_at_risk(text) else text)
