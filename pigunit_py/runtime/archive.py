@@ -35,7 +35,7 @@ def java_options(pig: Jvm, class_path_first: Sequence[Path], temporary: Path) ->
         return
     files = [*filter(None, [pig.executable]), *class_path]
     parts = [image.name() if pig.confined else "", *(f"{file} {file.stat().st_mtime}" for file in files)]
-    name = f"archives/{cache.fingerprint(parts)}"
+    name = f"archives/{cache.fingerprint([*parts, Path(__file__).read_bytes()])}"
     if built := cache.find(f"{name}.jsa"):
         yield [f"-XX:SharedArchiveFile={built}", *_QUIET]
         return
@@ -64,6 +64,15 @@ def _start_building(name: str, pig: Jvm, class_path: Sequence[Path]) -> None:
     )
 
 
+def _is_wanted(line: bytes) -> bool:
+    """Leaves out the classes of other loaders, and the constants that Java offers to resolve ahead.
+
+    To resolve them it links their classes, and then drops each that was compiled for Java 5, as a thousand
+    of Jython's were.
+    """
+    return b" source: " not in line and not line.startswith(b"@cp ")
+
+
 def _build(name: str, executable: str | None, options: list[str], class_path: list[str]) -> None:
     jvm = Jvm(Path(executable) if executable else None)
 
@@ -83,9 +92,7 @@ def _build(name: str, executable: str | None, options: list[str], class_path: li
         # Jython's classes are the slowest to load, and the first job may have had no use for them.
         if succeeds(archive.parent, f"-XX:DumpLoadedClassList={wanted}"):
             lists.append(wanted)
-        lines = [
-            line for each in lists for line in each.read_bytes().splitlines() if b" source: " not in line
-        ]
+        lines = [line for each in lists for line in each.read_bytes().splitlines() if _is_wanted(line)]
         wanted.write_bytes(b"".join(dict.fromkeys(line.partition(b" id: ")[0] + b"\n" for line in lines)))
         dump = ["-Xshare:dump", f"-XX:SharedClassListFile={wanted}", f"-XX:SharedArchiveFile={archive}"]
         if not succeeds(archive.parent, *dump):

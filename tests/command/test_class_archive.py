@@ -43,7 +43,9 @@ def test_the_first_job_leaves_an_archive_that_serves_any_library(tmp_path, monke
 
     (tmp_path / "launch.jar").write_bytes((library_folder / "launch.jar").read_bytes())
     assert run(job, tmp_path, "-Xlog:class+load:file=loaded") == "(a)\n(b)\n"
-    assert "org.apache.pig.PigServer source: shared objects file" in (tmp_path / "loaded").read_text()
+    loaded = (tmp_path / "loaded").read_text()
+    assert "org.apache.pig.PigServer source: shared objects file" in loaded
+    assert "org.antlr.runtime.Lexer source: shared objects file" in loaded  # compiled for an old Java
 
     monkeypatch.setattr(archive, "_start_building", lambda *task: rebuilding.append(task))
     rebuilding = []
