@@ -35,9 +35,9 @@ def engine_jar(launcher: Launcher, for_tests: bool = True) -> Path:
                 jar.write(file, file.relative_to(classes))
             for name, file in compiler.jython_classes(modules, launcher).items():
                 jar.write(file, name)
+            for name, text in _lean_defaults(class_path, for_tests).items():
+                jar.writestr(name, text)
             if for_tests:
-                for name, text in _lean_defaults(class_path).items():
-                    jar.writestr(name, text)
                 jar.writestr("core-site.xml", "<configuration/>")  # the user's could name a real file system
 
     parts: list[str | bytes] = [classes.name, str(for_tests), *map(str, class_path)]
@@ -45,20 +45,21 @@ def engine_jar(launcher: Launcher, for_tests: bool = True) -> Path:
     return cache.entry(f"engine/{cache.fingerprint(parts)}.jar", write)
 
 
-def _lean_defaults(class_path: Sequence[Path]) -> dict[str, bytes]:
+def _lean_defaults(class_path: Sequence[Path], for_tests: bool) -> dict[str, bytes]:
+    """A real run keeps every setting, and loses only the descriptions, which are most of the text."""
     found: dict[str, bytes] = {}
     for path in class_path:
         if path.name.startswith("hadoop-") and path.suffix == ".jar":
             with zipfile.ZipFile(path) as jar:
                 for name in set(_DEFAULTS).intersection(jar.namelist()):
-                    found.setdefault(name, _lean(jar.read(name)))
+                    found.setdefault(name, _lean(jar.read(name), for_tests))
     return found
 
 
-def _lean(xml: bytes) -> bytes:
+def _lean(xml: bytes, for_tests: bool) -> bytes:
     lean = ElementTree.Element("configuration")
     for setting in ElementTree.fromstring(xml).iter("property"):
         name, value = setting.findtext("name", "").strip(), setting.findtext("value")
-        if value and _NEEDED_SETTING.fullmatch(name):
+        if value and (not for_tests or _NEEDED_SETTING.fullmatch(name)):
             ElementTree.SubElement(lean, "property", name=name, value=value)
     return bytes(ElementTree.tostring(lean))

@@ -23,6 +23,14 @@ from pigunit_py.script.scan import Script
 END_OF_REPLAY = "pigkit_end_of_replay();"
 _SECONDS_BETWEEN_LOOKS = 0.2
 _QUIET_SECONDS = 2
+# Most of Pig runs a few times a query, and would stay interpreted. These hasten only Java's quick compiler.
+_COMPILE_SOONER = [
+    "-XX:Tier0InvokeNotifyFreqLog=3",
+    "-XX:Tier3InvocationThreshold=10",
+    "-XX:Tier3MinInvocationThreshold=5",
+    "-XX:Tier3CompileThreshold=200",
+    "-XX:Tier3BackEdgeThreshold=3000",
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +60,7 @@ class RealEngine(Engine):
             module="real",
             cwd=self._cwd,
             jars=[package.engine_jar(self._launcher, for_tests=False), jvm.jar()],
-            java_options=[],
+            java_options=_COMPILE_SOONER,
             writes=self._writes,
             seconds_to_stop=settings.SECONDS_TO_STOP_JOBS,
         )
