@@ -16,6 +16,8 @@ MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, List  # noqa: F401
 
+_PACKING = 5  # about how much text shrinks
+
 
 def parameters():
     # type: () -> Dict[str, str]
@@ -99,12 +101,16 @@ def exists(path):
 
 def size_of(location):
     # type: (str) -> int
-    """The bytes in the files that LOAD would read there: it may hold folders, globs and commas."""
+    """About how many bytes LOAD would read there, once unpacked. It may hold folders, globs and commas."""
     size = 0
     for pattern in LoadFunc.getPathStrings(location):
         files = _file_system(pattern)
         for found in files.globStatus(Path(pattern)) or ():
-            size += files.getContentSummary(found.getPath()).getLength()
+            inside = files.listFiles(found.getPath(), True)
+            while inside.hasNext():
+                each = inside.next()
+                is_packed = each.getPath().getName().endswith((".gz", ".tgz", ".bz2", ".deflate"))
+                size += each.getLen() * (_PACKING if is_packed else 1)
     return size
 
 

@@ -54,6 +54,19 @@ def test_several_parts_converge_to_the_same_ranks(pig, tmp_path):
     assert dict(run.stored()) == networkx_ranks(links, 0.2, error=5e-5)
 
 
+def test_the_size_of_the_input_counts_folders_globs_and_packed_files(pig, tmp_path):
+    (tmp_path / "a/b").mkdir(parents=True)
+    for name, size in {"a/b/one": 1, "a/two.gz": 20, "c1": 3000, "d": 40_000}.items():
+        (tmp_path / name).write_bytes(bytes(size))
+    script = tmp_path / "size.py"
+    script.write_text(
+        "from pigkit import embedded\nassert embedded.size_of(embedded.parameters()['INPUT']) == 3101\n"
+    )
+    pig.run(script, params={"INPUT": f"{tmp_path}/a,{tmp_path}/{{c,e}}*,{tmp_path}/missing"})
+    with pytest.raises(PigError, match="AssertionError"):
+        pig.run(script, params={"INPUT": f"{tmp_path}/d"})
+
+
 @pytest.mark.parametrize(
     ("text", "params", "cause"),
     [

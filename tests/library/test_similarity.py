@@ -83,6 +83,21 @@ def test_names_the_cause(name, arguments, cause):
         SIMILARITY[name](*arguments)
 
 
+def test_a_flood_of_copies_is_chained_and_hides_no_other_pair(pig, tmp_path):
+    bodies = (
+        ["Buy our pond pumps today"] * 30 + ["The heron came at dawn"] * 2 + ["", "-- \nOne of many ponds"]
+    )
+    mbox = "".join(
+        f"From a Mon Apr  5 08:30:00 1993\nMessage-ID: <{n}>\n\n{x}\n\n" for n, x in enumerate(bodies)
+    )
+    (tmp_path / "box").write_bytes(mbox.replace("\n", "\r\n").encode())
+    params = {"INPUT": str(tmp_path / "box"), "BUCKET": 5, "SIMILARITY": 1}
+    run = pig.run("scripts/near_duplicate_mail.pig", params=params, aliases=["pairs"])
+    pairs = {(int(row[0]), int(row[1])) for row in run["pairs"]}
+    assert len(pairs) == 29 + 1 and (30, 31) in pairs
+    assert {each for pair in pairs for each in pair} == set(range(32))
+
+
 def without_signature(body):
     lines = body.rstrip().split("\n")
     ends = [at for at, line in enumerate(lines) if line in ("--", "-- ") and len(lines) - at <= 13]
