@@ -55,14 +55,14 @@ class Reads:
         return self._finds_scripts if path.suffix == ".pig" or is_of_a_triple else self._finds_files
 
     def _read_job(self, job: Job) -> None:
-        self._folders = job.folders
+        self._folders, self._stand_ins = job.folders, job.stand_ins
         self._library = library.build()
         for file in [Path(job.script), *job.param_files]:
             self._add_path(file)
         main = Script.read(job.script)
         given = {"PIGKIT": str(self._library), "OUTPUT": "output", "INPUT": str(job.input or "input")}
         params = sources.in_param_files(job.param_files) | given | dict(job.params)
-        followed = sources.follow(main, job.folders, params)
+        followed = sources.follow(main, job.folders, params, job.stand_ins)
         scripts = followed.scripts + [Script(each) for each in job.given.values() if isinstance(each, str)]
         if not followed.is_complete or job.allow:
             self._finds_files = self._finds_scripts = True
@@ -70,6 +70,10 @@ class Reads:
             value = sources.substituted(each.value.value, params)
             if params.setdefault(each.name, value) != value and not each.is_default:
                 params[each.name] = f"${each.name}"  # it has several values, so treat it as unknown
+        for each in job.stand_ins:
+            if each.file:
+                use = "register" if each.table == "classes" or each.file.endswith(".jar") else "load"
+                self._add_location(sources.substituted(each.file, params), use)
         for value in params.values():  # a parameter can hold Pig Latin
             if "'" in value:
                 scripts.append(Script(value))
@@ -90,6 +94,9 @@ class Reads:
                     self._add_words([text], self._folders)
                 elif use and use != "store":
                     self._add_location(text, use)
+                    for entry, rest in sources.matching(text, self._stand_ins, params):
+                        if entry.file:
+                            self._add_name(sources.substituted(entry.file, params) + rest)
                 elif not use and (token.kind is Kind.STRING or statement.command):
                     self._add_words([text], self._folders)
 

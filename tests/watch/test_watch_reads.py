@@ -35,6 +35,13 @@ def script(text):
         (script("REGISTER '$PIGKIT/pigkit.jar';"), "", "lookup.txt"),
         (script("DEFINE c `sh run.sh` SHIP('bin/run.sh');"), "bin/run.sh any.txt", "other.pig"),
         (script("IMPORT 'a.pig';") | {"a.pig": "IMPORT 'b.pig';", "b.pig": ""}, "a.pig b.pig", "c.pig"),
+        (script("") | {"pigkit.toml": "classes = {A = 's.py:f'}", "s.py": "import a"}, "s.py a.py", "b.py"),
+        (
+            script("REGISTER /opt/f.py USING jython; IMPORT '/opt/m.pig';")
+            | {"pigkit.toml": "paths = {'/opt' = 'lib'}", "lib/f.py": "import a", "lib/m.pig": ""},
+            "lib/f.py lib/m.pig a.py",
+            "b.py b.pig",
+        ),
         (script("IMPORT 'missing.pig';"), "macros/missing.pig", ""),
         (
             {"t/case.toml": "script = '../j.pig'\nparam_files = ['../p']", "j.pig": "", "p": ""},
