@@ -4,8 +4,6 @@ Pig expands each call once by itself, which shows the bodies. aliases.py may the
 and every later parse gets the changed bodies, in the order in which Pig asks for them.
 """
 
-import collections
-
 from java.lang import Exception as JavaException
 from java.util import HashMap
 from org.apache.pig.parser import QueryParserDriver, QueryParserStringStream
@@ -64,7 +62,7 @@ class Batch(object):
         # type: () -> None
         self.passages = []  # type: List[Tuple[Passage, int]]  # each with its line
         self.scope = Scope()
-        self.calls = collections.Counter()  # type: Any  # by macro
+        self.calls = {}  # type: Any  # how many of each macro; Jython is slow to import Counter
         self.is_followed = True  # false from the first call whose bodies are unknown
 
 
@@ -114,8 +112,8 @@ class Macros(QueryParserStringStream.Editor):  # type: ignore[misc]
     def _attach(self, call, bodies):
         # type: (Statement, Iterator[str]) -> None
         calls = self.batches[-1].calls
-        call.body, call.earlier_calls = Passage(next(bodies)), calls[call.macro]
-        calls[call.macro] += 1
+        call.body, call.earlier_calls = Passage(next(bodies)), calls.get(call.macro, 0)
+        calls[call.macro] = call.earlier_calls + 1
         for statement in call.body.statements:
             if statement.macro:
                 self._attach(statement, bodies)
