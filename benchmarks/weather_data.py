@@ -64,7 +64,19 @@ _ISD_GROUPS = {
     "OC1": "1-4,5",
 }
 _PLACE = ["LATITUDE", "LONGITUDE", "ELEVATION", "NAME"]
+# GHCNh has 53 variables of six cells each. Most are empty in any one report.
+_GHCNH_VARIABLES = [
+    *["temperature", "dew_point_temperature", "station_level_pressure", "sea_level_pressure"],
+    *["wind_direction", "wind_speed", "precipitation", "relative_humidity", "visibility", "ceiling_height"],
+    *(f"other_{number}" for number in range(42)),
+    "REM",
+]
+_GHCNH_ENDINGS = ["", "_Measurement_Code", "_Quality_Code", "_Report_Type", "_Source_Code", "_Source_Station_ID"]
 CSV_COLUMNS = {
+    "ghcnh": [
+        *["STATION", "Station_name", "DATE", "Year", "Month", "Day", "Hour", "Minute", *_PLACE[:3]],
+        *(variable + ending for variable in _GHCNH_VARIABLES for ending in _GHCNH_ENDINGS),
+    ],
     "gsod_csv": ["STATION", "DATE", *_PLACE, *_GSOD_CELLS],
     "isd_csv": ["STATION", "DATE", "SOURCE", *_PLACE, *_ISD_CELLS, *_ISD_GROUPS, "REM"],
 }
@@ -151,6 +163,17 @@ def _isd_csv(chance: random.Random) -> Iterator[str]:
         yield _csv_line([f"{USAF}99999", time, line[27], *place, *cells, remark])
 
 
+def _ghcnh(chance: random.Random) -> Iterator[str]:
+    """Lines of about 1,000 bytes, as an airport's are."""
+    for line in _isd(chance):
+        month, day, hour, minute = line[19:21], line[21:23], line[23:25], line[25:27]
+        start = f"XXW00{USAF}|NORTH FIELD|{YEAR}-{month}-{day}T{hour}:{minute}:00|{YEAR}|{month}|{day}|{hour}"
+        origin, tenths = "FM15|343|000000-99999", int(line[87:92])
+        cells = ["|||||" if tenths == 9999 else f"{tenths / 10}||{line[92]}|{origin}"]
+        cells += [f"{chance.randrange(10000) / 10}||5|{origin}" for _ in range(16)] + ["|||||"] * 35
+        yield f"{start}|{minute}|41.995|-87.934|205.0|{'|'.join(cells)}|{line.partition('REM')[2]}|||{origin}"
+
+
 def _isd_lite(chance: random.Random) -> Iterator[str]:
     mean = chance.uniform(-5, 22)
     for day in DAYS:
@@ -188,6 +211,7 @@ FORMS: dict[str, Year] = {
     "gsod_csv": _gsod_csv,
     "isd": _isd,
     "isd_csv": _isd_csv,
+    "ghcnh": _ghcnh,
     "isd_lite": _isd_lite,
     "dly": _dly,
     "ghcn_csv": _ghcn_csv,
@@ -216,7 +240,8 @@ def archive(form: str, lines: int) -> Path:
             text = text.replace(USAF.encode(), b"%06d" % station).replace(YEAR.encode(), b"%d" % year)
             with open(folder / f"000000-99999-{year}", "ab") as file:
                 if form in CSV_COLUMNS and not file.tell():
-                    file.write(_csv_line(CSV_COLUMNS[form]).encode() + b"\n")
+                    names = CSV_COLUMNS[form]
+                    file.write(("|".join(names) if form == "ghcnh" else _csv_line(names)).encode() + b"\n")
                 file.write(GSOD_HEADER + text if form == "gsod" else text)
             left -= size
 
