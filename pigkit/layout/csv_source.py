@@ -96,7 +96,7 @@ class CsvSource:
         first_line = 1 if source.start else header.last_line + 1
         reader = Reader(header.separator, first_line, header.skips_spaces, one_line_each)
         texts = map(self._decode, self._blocks_below(header.last_line))
-        for found in reader.blocks(texts, width, lookalikes.column, lookalikes.spellings):
+        for found in reader.blocks(texts, width, lookalikes.column, lookalikes.spellings, used):
             if not isinstance(found, Block):
                 try:
                     if found.problem:
@@ -120,8 +120,8 @@ class CsvSource:
             left -= len(block)
 
     def _decode(self, data: bytes) -> str:
-        if self.encoding != "utf-8":  # joined files each bring their BOM
+        if self.encoding != "utf-8" and codecs.BOM_UTF8[0] in data:  # joined files each bring their BOM
             return BOM.join(
                 part.decode(self.encoding, "surrogateescape") for part in data.split(codecs.BOM_UTF8)
             )
-        return data.decode("utf-8", "surrogateescape")
+        return data.decode(self.encoding, "surrogateescape")

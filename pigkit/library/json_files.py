@@ -29,7 +29,7 @@ def read_objects(source: Source, date_order: str, keys: str) -> Iterator[Any]:
         raise WrongFormat("this is one JSON object, not an object a line or an array; `jq -c` can convert it")
     if opening == b"[" or opening.startswith((b"[{", b"[]")):
         return _array(source, columns)
-    return source.parse_blocks(columns.of_lines)
+    return source.parse_blocks(columns.of_lines, shortcut=columns.of_block)
 
 
 def _keys(source: Source, option: str) -> dict[str, str]:

@@ -115,10 +115,20 @@ class Batcher:
                     middle = (start + end) // 2
                     spans += [(middle, end), (start, middle)]
             else:
-                for name, value in self.constants.items():
-                    batch.columns[name] = [value] * batch.count
-                self._problems.good_records += batch.count
-                yield batch
+                yield self._accepted(batch)
+
+    def attempt(self, records: Any, parse: Callable[[Any], Any]) -> Batch | None:
+        """The columns that `parse` makes of the records, or None if any is bad."""
+        try:
+            return self._accepted(self._batch(parse(records)))
+        except RECORD_ERRORS:
+            return None
+
+    def _accepted(self, batch: Batch) -> Batch:
+        for name, value in self.constants.items():
+            batch.columns[name] = [value] * batch.count
+        self._problems.good_records += batch.count
+        return batch
 
     def _batch(self, given: Mapping[str, Any]) -> Batch:
         """Raises ValueError for a value that its column cannot hold."""

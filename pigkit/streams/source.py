@@ -40,18 +40,22 @@ _NOT_LINES: dict[Header, str] = {
 class Block:
     """Whole lines, and where they lie. `line` numbers the first, and is None in a mid-file split."""
 
-    __slots__ = ("data", "line", "offset", "path")
+    __slots__ = ("count", "data", "line", "offset", "path")
 
     def __init__(self, path: str, data: bytes, offset: int, line: int | None) -> None:
         self.path = path
         self.data = data
         self.offset = offset
         self.line = line
+        self.count = 0  # of its lines, once they have been read
 
     def lines(self) -> list[bytes]:
         if b"\r" in self.data or not self.data.endswith(b"\n"):
-            return self.data.splitlines()
-        return [line[:-1] for line in io.BytesIO(self.data)]  # faster than split() on long lines
+            lines = self.data.splitlines()
+        else:
+            lines = [line[:-1] for line in io.BytesIO(self.data)]  # faster than split() on long lines
+        self.count = len(lines)
+        return lines
 
     def place(self, index: int | None) -> str:
         if index is None:
@@ -136,8 +140,8 @@ class Source:
         return self.start <= offset and (self._file.end is None or offset < self._file.end)
 
     def __iter__(self) -> Iterator[bytes]:
-        for lines in self._lines():
-            for self.index, line in enumerate(lines):
+        for block in self._placed_blocks():
+            for self.index, line in enumerate(block.lines()):
                 yield line
         self.index = None
 
@@ -159,9 +163,17 @@ class Source:
                     else:
                         yield row
 
-    def parse_blocks(self, parse: Callable[[list[bytes]], Columns], header: Header = ()) -> Iterator[Batch]:
-        """As `parse_lines`, but `parse` makes a dict of the wanted columns from many lines."""
-        for lines in self._lines():
+    def parse_blocks(self, parse: Callable[[list[bytes]], Columns], header: Header = (), shortcut: Callable[[bytes], Columns] | None = None) -> Iterator[Batch]:
+        """As `parse_lines`, but `parse` makes a dict of the wanted columns from many lines.
+
+        `shortcut` is tried first, on the lines uncut. It gives a row for every line, or raises ValueError.
+        """
+        for block in self._placed_blocks():
+            if shortcut and (batch := self._batcher.attempt(block.data, shortcut)):
+                block.count = batch.count
+                yield batch
+                continue
+            lines = block.lines()
             records = _records(lines, header)
             indexes: list[int] = []
 
@@ -202,14 +214,13 @@ class Source:
             return self.block.place(self.index)
         return f"{self.path}, line {line}" + (f" from byte {self.start}" if self.start else "")
 
-    def _lines(self) -> Iterator[list[bytes]]:
+    def _placed_blocks(self) -> Iterator[Block]:
         offset, number = self.start, 1
         for data in self.blocks():
             self.block = Block(self.path, data, offset, None if self.start else number)
-            lines = self.block.lines()
-            yield lines
+            yield self.block
             offset += len(data)
-            number += len(lines)
+            number += self.block.count
 
     def blocks(self) -> Iterator[bytes]:
         """The bytes in pieces that end where a line ends, with no BOM."""

@@ -9,9 +9,11 @@ from collections import Counter, deque
 from functools import cache, partial
 from itertools import accumulate, compress, count, repeat
 
+from pigkit.values.csv_picking import pick_cells
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
     # The cells, the line breaks inside each record that has any, and whether any cell is marked.
     Cut = tuple[list[str], dict[int, int], bool]
@@ -82,12 +84,14 @@ class Block:
     """Records of one width, in one flat list of cells, so that a column is a slice of it.
 
     Each record takes `stride` items, from `start` on. `lines` holds the line on which each record starts.
+    Where only some cells were cut out, `picked` has their positions in the record.
     """
 
     def __init__(
-        self, cells: list[str], stride: int, lines: Sequence[int], has_marks: bool = True, start: int = 0
+        self, cells: list[str], stride: int, lines: Sequence[int], has_marks: bool = True, start: int = 0, picked: Sequence[int] = ()
     ) -> None:
         self.lines = lines
+        self.picked = picked
         self._cells = cells
         self._stride = stride
         self._has_marks = has_marks
@@ -98,22 +102,26 @@ class Block:
 
     def __getitem__(self, span: slice) -> Block:
         start = self._start + (span.start or 0) * self._stride
-        return Block(self._cells, self._stride, self.lines[span], self._has_marks, start)
+        return Block(self._cells, self._stride, self.lines[span], self._has_marks, start, self.picked)
 
     def marked_row(self, index: int, width: int) -> list[str]:
         start = self._start + index * self._stride
         return self._cells[start : start + width]
 
     def column(self, at: int) -> list[str]:
-        cells = self._cells[self._start + at : self._stop : self._stride]
+        cells = self._marked_column(at)
         return _unmarked(cells) if self._has_marks else cells
 
     def texts(self, at: int) -> Sequence[str | None]:
         """The column, with None for a cell that has nothing in it, not even quotes."""
-        cells = self._cells[self._start + at : self._stop : self._stride]
+        cells = self._marked_column(at)
         if self._has_marks:
             return _texts(cells)
         return cells if all(cells) else [cell or None for cell in cells]
+
+    def _marked_column(self, at: int) -> list[str]:
+        first = self._start + (self.picked.index(at) if self.picked else at)
+        return self._cells[first : self._stop : self._stride]
 
 
 class Reader:
@@ -166,16 +174,16 @@ class Reader:
             yield Record(first, cells, raw, problem)
 
     def blocks(
-        self, texts: Iterable[str], width: int, watched_column: int = 0, watched: frozenset[str] = frozenset()
+        self, texts: Iterable[str], width: int, watched_column: int = 0, watched: frozenset[str] = frozenset(), used: Collection[int] | None = None
     ) -> Iterator[Block | Record]:
         """Reads runs of whole lines. Blank lines are left out, unless there is only one column.
 
         A record comes alone if the caller must look at it: its quoting is bad, it has not `width` cells,
-        or its cell in `watched_column` is one of `watched`.
+        or its cell in `watched_column` is one of `watched`. A block may lack the columns not `used`.
         """
-        texts = iter(texts)
+        texts, picked = iter(texts), sorted({*(range(width) if used is None else used), watched_column})
         for text in filter(None, texts):
-            block = None if self._skips_spaces else self._cut_at_once(text, width)
+            block = None if self._skips_spaces else self._cut_at_once(text, width, picked)
             if block is None:
                 yield from self._gather(self.records(text, texts), width, watched_column, watched)
             elif watched and not watched.isdisjoint(column := block.column(watched_column)):
@@ -185,8 +193,7 @@ class Reader:
             else:
                 yield block
 
-    @staticmethod
-    def _around(indexes: Iterable[int], block: Block, text: str, width: int) -> Iterator[Block | Record]:
+    def _around(self, indexes: Iterable[int], block: Block, text: str, width: int) -> Iterator[Block | Record]:
         """The records at these indexes alone, and the blocks between them."""
         lines = cache(lambda: list(io.StringIO(text, newline="")))
 
@@ -197,7 +204,10 @@ class Reader:
         start = 0
         for index in indexes:
             yield block[start:index]
-            yield Record(block.lines[index], block.marked_row(index, width), partial(raw, index))
+            if block.picked:
+                yield next(Reader(self._separator, block.lines[index]).records(raw(index)))
+            else:
+                yield Record(block.lines[index], block.marked_row(index, width), partial(raw, index))
             start = index + 1
         yield block[start:]
 
@@ -220,13 +230,17 @@ class Reader:
                 cells, lines = [], []
         yield Block(cells, width, lines)
 
-    def _cut_at_once(self, text: str, width: int) -> Block | None:
+    def _cut_at_once(self, text: str, width: int, picked: list[int]) -> Block | None:
         """Cuts regular text with a few string operations, which is faster than the csv module.
 
         Gives None for anything else, such as a blank line or a stray quote. Each line end becomes a cell
         of its own, so that a record of the wrong width puts the later ones out of step.
         """
         text += "\n" * (text[-1] != "\n")
+        if found := pick_cells(text, self._separator, width, picked, _QUOTED_EMPTY):
+            cells, picked, has_marks = found
+            first, self.line = self.line, self.line + len(cells) // len(picked)
+            return Block(cells, len(picked), range(first, self.line), has_marks, picked=picked)
         cut = _all_quoted(text, self._separator, width) or _some_quoted(text, self._separator, width)
         if cut is None:
             return None

@@ -42,6 +42,13 @@ class JsonColumns:
         self._defaults = defaults
         self._needs_digits = False
 
+    def of_block(self, data: bytes) -> dict[str, Any]:
+        """Spares cutting the lines apart. It also raises for what only `of_lines` reads, such as a blank line."""
+        if self._needs_digits or not data.endswith(b"\n") or (b"\r" in data and data.count(b"\r") != data.count(b"\r\n")):
+            raise ValueError("the block must be read by its lines")
+        items = data.replace(b"\n", b",\n")
+        return self.of_objects(json.loads((b"[%b]" % memoryview(items)[:-2]).decode()), len(items) - len(data))
+
     def of_lines(self, lines: list[bytes]) -> dict[str, Any]:
         # One call for the whole block is several times as fast as one for each line.
         text = (b"[%b]" % b",\n".join(lines)).decode() if len(lines) > 1 else None

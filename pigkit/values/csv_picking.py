@@ -1,0 +1,56 @@
+"""Cuts only the wanted cells out of CSV, yet checks every line's quoting and count of cells. Runs on Python 3."""
+
+from __future__ import annotations
+
+import io
+import re
+import sys
+from functools import lru_cache
+from itertools import chain, repeat
+
+_MOST_CELLS = 200  # a longer pattern takes too long to compile
+_GREEDY = "*+" if sys.version_info >= (3, 11, 5) else "*"  # the first never backs up, which is faster
+
+
+def pick_cells(
+    text: str, separator: str, width: int, picked: list[int], quoted_empty: str
+) -> tuple[list[str], list[int], bool] | None:
+    """Some cells of each line in one list, their positions, and whether `quoted_empty` stands for any `""`.
+
+    None where cutting every cell is as fast, and unless each line is one record of `width` cells.
+    """
+    if width < 2 or ("\r" in text and text.count("\r") != text.count("\r\n")):
+        return None
+    if '"' not in text:
+        return _first_cells(text, separator, width, picked[-1] + 1) if picked[-1] < width // 3 else None
+    quoted_cells = text.count('"', 0, text.index("\n")) // 2
+    is_worth_it = 2 * len(picked) <= width or width // 3 < quoted_cells < width
+    if width > _MOST_CELLS or not is_worth_it:
+        return None
+    parts = _line_pattern(separator, width, tuple(picked)).split(text)
+    stride = len(picked) + 1
+    if any(parts[::stride]) or len(parts) // stride != text.count("\n"):
+        return None
+    del parts[::stride]
+    joined = "\n".join(parts)
+    if '""' not in joined:
+        return joined.replace('"', "").split("\n"), picked, False
+    cells = [cell[1:-1].replace('""', '"') or quoted_empty if cell[:1] == '"' else cell for cell in parts]
+    return cells, picked, True
+
+
+def _first_cells(text: str, separator: str, width: int, count: int) -> tuple[list[str], list[int], bool] | None:
+    data = io.BytesIO(text.encode("utf-8", "surrogatepass"))  # it finds line ends several times as fast as split
+    lines = list(map(bytes.decode, data, repeat("utf-8"), repeat("surrogatepass")))
+    if set(map(str.count, lines, repeat(separator))) != {width - 1}:
+        return None
+    cells = list(chain.from_iterable(map(str.split, lines, repeat(separator), repeat(count))))
+    return cells, list(range(count + 1)), False  # the last is the rest of the line
+
+
+@lru_cache(maxsize=64)
+def _line_pattern(separator: str, width: int, picked: tuple[int, ...]) -> re.Pattern[str]:
+    between = re.escape(separator)
+    cell = f'"[^"]{_GREEDY}"(?:"[^"]{_GREEDY}"){_GREEDY}|[^"{between}\\r\\n]{_GREEDY}'
+    cells = (f"({cell})" if at in picked else f"(?:{cell})" for at in range(width))
+    return re.compile(f"^{between.join(cells)}\\r?\\n", re.MULTILINE)
