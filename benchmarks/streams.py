@@ -136,12 +136,8 @@ _EXCEL_STORER = EXCEL.format("WRITE_OUTPUT_HEADER")
 
 CASES: dict[str, Case] = {
     "stream": against_stream,
-    "load_csv": partial(
-        load, "CSV", "csv", "csv_file", EXCEL.format("SKIP_INPUT_HEADER"), target=1 / 1.3, aim=1
-    ),
-    "load_json": partial(
-        load, "JSON Lines", "jsonl", "jsonl", f"JsonLoader('{SCHEMA}')", target=1 / 1.3, aim=1
-    ),
+    "load_csv": partial(load, "CSV", "csv", "csv_file", EXCEL.format("SKIP_INPUT_HEADER"), target=1.3, aim=2),
+    "load_json": partial(load, "JSON Lines", "jsonl", "jsonl", f"JsonLoader('{SCHEMA}')", target=1, aim=2),
     "store_csv": partial(store, "CSV", "csv_file", _EXCEL_STORER, _SAME_CSV),
     "store_spreadsheet": partial(store, "a spreadsheet", "spreadsheet", _EXCEL_STORER, _SAME_CSV),
     "store_json": partial(store, "JSON Lines", "jsonl", "JsonStorage()", _SAME_JSON),

@@ -1,4 +1,4 @@
-"""Weather loaders, beside Piggybank and `ish_parser`."""
+"""Weather loaders, beside Piggybank, `PigStorage` and `ish_parser`."""
 
 import sys
 from collections.abc import Iterator
@@ -10,13 +10,22 @@ from benchmarks import Case, Command, Figure, PigJob, Timing, compare, is_trial,
 from benchmarks.weather_data import CSV_COLUMNS, archive
 from pigunit_py.runtime import jars
 
+NAMES = {"isd": "ISD", "gsod": "GSOD", "ghcnh": "GHCNh"}
 FIXED_WIDTH = "org.apache.pig.piggybank.storage.FixedWidthLoader"
 EXCEL = "org.apache.pig.piggybank.storage.CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX')"
 ISO_TIME = r"yyyy-MM-dd\'T\'HH:mm:ss"
 CSV_STATION = "CONCAT(SUBSTRING(STATION, 0, 6), '-', SUBSTRING(STATION, 6, 11))"
 # Both jobs clean three columns of every record, then keep the hottest few.
 HOTTEST = "hot = FILTER clean BY temperature_c > {}; STORE hot INTO '$OUTPUT';"
-PIGGYBANK = {
+PEERS = {
+    "ghcnh": f"""
+        raw = LOAD '$INPUT' USING PigStorage('|') AS ({", ".join(CSV_COLUMNS["ghcnh"])});
+        reports = FOREACH (FILTER raw BY STATION != 'STATION') GENERATE (chararray) STATION, DATE,
+            (double) temperature, (chararray) temperature_Quality_Code AS quality;
+        clean = FOREACH reports GENERATE STATION, ToDate((chararray) DATE, '{ISO_TIME}', 'UTC'),
+            (quality IS NOT NULL AND quality IN ('2', '3', '6', '7') ? (double) null : temperature)
+                AS temperature_c;
+    """,
     "isd": f"""
         raw = LOAD '$INPUT' USING {FIXED_WIDTH}('5-10, 11-15, 16-27, 88-92, 93', 'USE_HEADER',
             'usaf:chararray, wban:chararray, time:chararray, tenths:int, quality:chararray');
@@ -71,9 +80,12 @@ def three_columns(form: str, count: int, above: float) -> Iterator[Figure]:
     count, loader = scaled(count), form.removesuffix("_csv")
     data, hottest = archive(form, count), HOTTEST.format(10.05 if is_trial() else above)
     ours = loading(loader, data, f"clean = FOREACH records GENERATE station, time, temperature_c; {hottest}")
-    peer = PigJob(f"REGISTER '{jars.fetch('piggybank')[0]}'; {PIGGYBANK[form]} {hottest}", {"INPUT": data})
-    title = f"3 columns of {count:,} {loader.upper()} records"
-    if form in CSV_COLUMNS:
+    register = f"REGISTER '{jars.fetch('piggybank')[0]}';" * ("piggybank" in PEERS[form])
+    peer = PigJob(f"{register} {PEERS[form]} {hottest}", {"INPUT": data})
+    title = f"3 columns of {count:,} {NAMES[loader]} records"
+    if form == "ghcnh":
+        yield compare(title, ours, peer, "`PigStorage`", target=1, aim=2)
+    elif form in CSV_COLUMNS:
         yield compare(f"{title} in CSV", ours, peer, "`CSVExcelStorage`", target=1.3, aim=2)
     else:
         yield compare(title, ours, peer, "`FixedWidthLoader`", target=1.4, aim=2)
@@ -89,16 +101,16 @@ def against_ish_parser() -> Iterator[Figure]:
     data = archive("isd", count)
     ours, peer = loading("isd", data, EVERY_COLUMN), Command([sys.executable, "-c", ISH_PARSER, data])
     title = f"All columns of {count:,} ISD records"
-    yield compare(title, ours, peer, "`ish_parser` without Pig", target=3, aim=5, check=read_all)
+    yield compare(title, ours, peer, "`ish_parser` without Pig", target=3.5, aim=5, check=read_all)
 
 
-def memory() -> Iterator[Figure]:
-    count = scaled(1_000_000)
+def memory(form: str, count: int) -> Iterator[Figure]:
+    count = scaled(count)
     small, large = (
-        loading("isd", archive("isd", size), EVERY_COLUMN, java_options=["-Xmx128m"])()
+        loading(form, archive(form, size), EVERY_COLUMN, java_options=["-Xmx128m"])()
         for size in (count // 10, count)
     )
-    title = f"Peak memory for all columns of {count:,} ISD records, in a 128 MB heap"
+    title = f"Peak memory for all columns of {count:,} {NAMES[form]} records, in a 128 MB heap"
     yield Figure(title, large.peak_mb, small.peak_mb, "a tenth of the records", unit="MB")
 
 
@@ -108,12 +120,14 @@ def all_columns(title: str, loader: str, form: str, lines: int) -> Iterator[Figu
 
 
 CASES: dict[str, Case] = {
+    "ghcnh": partial(three_columns, "ghcnh", 1_500_000, above=41.05),
     "isd": partial(three_columns, "isd", 4_000_000, above=41.05),
     "gsod": partial(three_columns, "gsod", 4_000_000, above=38.05),
     "isd_csv": partial(three_columns, "isd_csv", 1_000_000, above=41.05),
     "gsod_csv": partial(three_columns, "gsod_csv", 1_000_000, above=38.05),
     "all_isd": against_ish_parser,
-    "memory": memory,
+    "memory": partial(memory, "isd", 1_000_000),
+    "memory_ghcnh": partial(memory, "ghcnh", 500_000),
     "all_gsod": partial(all_columns, "GSOD records", "gsod", "gsod", 1_000_000),
     "all_isd_lite": partial(all_columns, "ISD-Lite records", "isd_lite", "isd_lite", 1_000_000),
     "all_ghcn": partial(all_columns, "GHCN-Daily months, of 30 values each", "ghcn", "dly", 40_000),

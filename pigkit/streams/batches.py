@@ -47,6 +47,26 @@ class Checked(list):  # type: ignore[type-arg]
     """A column of text, or of maps of text, that one of our loaders vouches for. It is not checked again."""
 
 
+class Digits:
+    """A column of whole numbers, still as text. Java reads them, which spares a worker its slowest step."""
+
+    _SHAPES = bytes(byte and b"0x"[byte not in b"0123456789"] for byte in range(256))
+
+    def __init__(self, cells: Sequence[str], type: str) -> None:
+        self.cells = cells
+        self.joined = "\0".join(cells)
+        shape = self.joined.encode("ascii", "replace").translate(self._SHAPES)
+        too_long = b"0" * (10 if type == "int" else 19)
+        # Whether each cell is empty, for null, or so few digits that the type must hold them.
+        self.is_plain = b"x" not in shape and too_long not in shape and shape.count(0) == len(cells) - 1
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def values(self) -> list[Any]:
+        return [int(cell) if cell else None for cell in self.cells]
+
+
 class Table(dict):  # type: ignore[type-arg]
     """Numbers each key. The number is held as a character, which `str.join` packs fastest."""
 
@@ -55,6 +75,17 @@ class Table(dict):  # type: ignore[type-arg]
         self.check = check
         self.entries: list[Any] = []
         self.sent = 0
+        self._by_ordinal: dict[int, str] = {}
+
+    def codes(self, keys: Sequence[Any]) -> str:
+        if isinstance(keys, str):  # each character is a key, and `translate` looks up each kind only once
+            for key in set(keys.translate(dict.fromkeys(self._by_ordinal))):
+                self._by_ordinal[ord(key)] = self[key]
+            return keys.translate(self._by_ordinal)
+        # Comparing is quicker than hashing, and a file often has one station, or no snow, throughout.
+        if keys and keys[0] == keys[len(keys) // 2] == keys[-1] and keys.count(keys[0]) == len(keys):
+            return self[keys[0]] * len(keys)  # type: ignore[no-any-return]
+        return "".join(map(self.__getitem__, keys))
 
     def __missing__(self, key: Any) -> str:
         self.entries.append(self.check(self.convert(key)))
@@ -82,7 +113,7 @@ class Coded:
 class Batch:
     """Checked rows, as the columns that are wanted."""
 
-    def __init__(self, count: int, columns: dict[str, Sequence[Any] | Coded]) -> None:
+    def __init__(self, count: int, columns: dict[str, Sequence[Any] | Coded | Digits]) -> None:
         self.count = count
         self.columns = columns
 
@@ -143,7 +174,9 @@ class Batcher:
         columns = {name: self._column(name, given[name]) for name in self._converters}
         return Batch(max(lengths.values()), columns)
 
-    def _column(self, name: str, given: Any) -> Sequence[Any] | Coded:
+    def _column(self, name: str, given: Any) -> Sequence[Any] | Coded | Digits:
+        if type(given) is Digits:
+            return given
         if type(given) is Checked:
             return list(given)  # marshal takes no subclass
         if type(given) is not Lookup:
@@ -151,8 +184,4 @@ class Batcher:
         table = self._tables.get(name)
         if table is None or table.convert != given.convert or len(table) > MAX_REMEMBERED:
             table = self._tables[name] = Table(given.convert, self._converters[name].convert)
-        keys = given.keys
-        # Comparing is quicker than hashing, and a file often has one station, or no snow, throughout.
-        if keys and keys[0] == keys[len(keys) // 2] == keys[-1] and keys.count(keys[0]) == len(keys):
-            return Coded(table, table[keys[0]] * len(keys))
-        return Coded(table, "".join(map(table.__getitem__, keys)))
+        return Coded(table, table.codes(given.keys))

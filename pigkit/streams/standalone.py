@@ -9,7 +9,7 @@ from itertools import chain
 
 from pigkit.failures import explain
 from pigkit.streams import mapper
-from pigkit.streams.batches import Batch, Coded
+from pigkit.streams.batches import Batch, Coded, Digits
 from pigkit.streams.errors import LoaderCrashed, StreamError
 from pigkit.streams.inputs import FileInput, Input, chunks_of, local_inputs
 from pigkit.streams.plan import LoadPlan
@@ -147,4 +147,4 @@ def _columns(batches: Iterable[Batch], fields: Sequence[Field]) -> Iterator[list
     for batch in batches:
         columns = [batch.columns[str(field.name)] for field in fields]
         if batch.count:
-            yield [column.values() if isinstance(column, Coded) else column for column in columns]
+            yield [column.values() if isinstance(column, (Coded, Digits)) else column for column in columns]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 
 from pigkit.values.csv_records import CsvError, Reader, Record, line_breaks
@@ -153,14 +153,19 @@ class Lookalikes:
     def __init__(self, names: Sequence[str]) -> None:
         self.names = plain_names(names)
         self.column = next((at for at, name in enumerate(self.names) if name), 0)
-        # In a single column, `Word` under `word` is far more likely a value.
-        cases = (str, str.strip, str.lower, str.upper, str.title) if len(names) > 1 else (str,)
-        words = {case(name) for name in names if name.strip() for case in cases}
-        forms = ("{}", BOM + "{}", BOM + '"{}"')  # after a BOM in mid-file, quotes are read as text
-        self.spellings = frozenset(form.format(word) for word in words for form in forms)
+        self.spellings = _spellings(tuple(names))
 
     def __contains__(self, cells: Iterable[str]) -> bool:
         return sorted(plain_names(cells)) == sorted(self.names)
+
+
+@lru_cache(maxsize=16)  # a task may read thousands of files with one header
+def _spellings(names: tuple[str, ...]) -> frozenset[str]:
+    # In a single column, `Word` under `word` is far more likely a value.
+    cases = (str, str.strip, str.lower, str.upper, str.title) if len(names) > 1 else (str,)
+    words = {case(name) for name in names if name.strip() for case in cases}
+    forms = ("{}", BOM + "{}", BOM + '"{}"')  # after a BOM in mid-file, quotes are read as text
+    return frozenset(form.format(word) for word in words for form in forms)
 
 
 def plain_names(cells: Iterable[str]) -> list[str]:

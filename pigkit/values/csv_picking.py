@@ -1,4 +1,4 @@
-"""Cuts only the wanted cells out of CSV, yet checks every line's quoting and count of cells. Runs on Python 3."""
+"""Cuts only some cells out of CSV, yet checks each line's quoting and count of cells. Runs on Python 3."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import chain, repeat
 
 _MOST_CELLS = 200  # a longer pattern takes too long to compile
-_GREEDY = "*+" if sys.version_info >= (3, 11, 5) else "*"  # the first never backs up, which is faster
+_GREEDY = "*+" if sys.version_info >= (3, 11) else "*"  # the first never backs up, which is faster
 
 
 def pick_cells(
@@ -39,8 +39,11 @@ def pick_cells(
     return cells, picked, True
 
 
-def _first_cells(text: str, separator: str, width: int, count: int) -> tuple[list[str], list[int], bool] | None:
-    data = io.BytesIO(text.encode("utf-8", "surrogatepass"))  # it finds line ends several times as fast as split
+def _first_cells(
+    text: str, separator: str, width: int, count: int
+) -> tuple[list[str], list[int], bool] | None:
+    # BytesIO finds line ends several times as fast as split does.
+    data = io.BytesIO(text.encode("utf-8", "surrogatepass"))
     lines = list(map(bytes.decode, data, repeat("utf-8"), repeat("surrogatepass")))
     if set(map(str.count, lines, repeat(separator))) != {width - 1}:
         return None
@@ -51,6 +54,8 @@ def _first_cells(text: str, separator: str, width: int, count: int) -> tuple[lis
 @lru_cache(maxsize=64)
 def _line_pattern(separator: str, width: int, picked: tuple[int, ...]) -> re.Pattern[str]:
     between = re.escape(separator)
-    cell = f'"[^"]{_GREEDY}"(?:"[^"]{_GREEDY}"){_GREEDY}|[^"{between}\\r\\n]{_GREEDY}'
+    quoted = f'"[^"]{_GREEDY}"'
+    # The slow kind of cell, with "" inside, goes last.
+    cell = f'{quoted}|[^"{between}\\r\\n]{_GREEDY}|{quoted}(?:{quoted})+'
     cells = (f"({cell})" if at in picked else f"(?:{cell})" for at in range(width))
     return re.compile(f"^{between.join(cells)}\\r?\\n", re.MULTILINE)

@@ -14,7 +14,7 @@ from marshal import loads
 
 from pigkit import data_files, report
 from pigkit.schema import Field, parse_schema, schema_text
-from pigkit.streams.batches import Coded
+from pigkit.streams.batches import Coded, Digits
 from pigkit.streams.errors import Damaged
 from pigkit.streams.folders import parse_folder
 from pigkit.streams.inputs import FileInput, Input
@@ -78,6 +78,8 @@ def _folder_values(folders: list[str], partitions: list[Field]) -> dict[str, dic
 
 
 def run(job: dict[str, Any], channel: Channel) -> None:
+    # Once it has freed so large a buffer, glibc keeps each block's memory for the next: no page faults.
+    bytes(8 << 20)
     plan = _load_plan(job)
     if plan.schema_is_inferred:
         plan.set_inferred(job["inferred"], "the input")
@@ -92,11 +94,16 @@ def run(job: dict[str, Any], channel: Channel) -> None:
         channel.tally.messages += examples
 
     for batch in reading.batches(_inputs(plan, channel)):
-        columns = [batch.columns[str(field.name)] for field in chosen]
-        packed = [("coded", *column.packed()) if isinstance(column, Coded) else column for column in columns]
+        packed = [_packed(batch.columns[str(field.name)]) for field in chosen]
         send_warnings()
         channel.send_value(VALUE, (batch.count, packed))
     send_warnings()
+
+
+def _packed(column: Any) -> Any:
+    if isinstance(column, Coded):
+        return ("coded", *column.packed())
+    return ("digits", column.joined) if isinstance(column, Digits) else column
 
 
 def _inputs(plan: LoadPlan, channel: Channel) -> Iterator[Input]:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pigkit.layout.csv_source import CsvSource
 from pigkit.library.csv.names import pig_names, positions
 from pigkit.streams import StreamError, WrongFormat
+from pigkit.streams.batches import Digits
 from pigkit.values import shown
 from pigkit.values.cells import column_parser
 from pigkit.values.csv_guards import is_guarded, unguarded
@@ -150,6 +151,8 @@ class CsvReader:
         cells = block.column(at)
         if null and null in cells:
             cells = ["" if cell == null else cell for cell in cells]
+        if field.type in ("int", "long") and (digits := Digits(cells, field.type)).is_plain:
+            return digits
         if field.type in NUMBER_TYPES:
             try:
                 cells = self._mark.plain(cells, field.type in WHOLE_TYPES)

@@ -56,6 +56,9 @@ public final class Unmarshaller {
             case '(':
                 enter();
                 String form = (String) read(null);
+                if (form.equals("digits")) {
+                    return readDecimals(field.getType(), count);
+                }
                 return form.equals("coded") ? readCoded(field, table) : readArray(form.charAt(0), field.getType(), count);
             default:
                 return readList(field);
@@ -70,6 +73,20 @@ public final class Unmarshaller {
             int end = i == count - 1 ? joined.length() : joined.indexOf(0, start);
             column[i] = joined.substring(start, end);
             start = end + 1;
+        }
+        return column;
+    }
+
+    /** Whole numbers in decimal, with NUL between them and nothing for null. */
+    private Object[] readDecimals(byte type, int count) {
+        Object[] column = new Object[count];
+        for (int i = 0, at = skip(enter()); i < count; i++, at++) {
+            long number = 0;
+            int start = at;
+            for (; at < buffer.position() && bytes[at] != 0; at++) {
+                number = number * 10 + bytes[at] - '0';
+            }
+            column[i] = at == start ? null : whole(number, type);
         }
         return column;
     }

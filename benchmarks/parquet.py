@@ -1,0 +1,84 @@
+"""Parquet, beside the same rows through PigStorage."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks import Case, Figure, PigJob, compare, generated, scaled
+
+# Five columns of each kind. A twentieth of the values of the later ones are null.
+KINDS = {"long": "id", "chararray": "city", "double": "fare", "int": "count"}
+COLUMNS = {name + str(copy or ""): kind for copy in range(5) for kind, name in KINDS.items()}
+GROUP_ROWS = 100_000
+LOADER = "USING org.pigkit.Loader('loaders/parquet.py')"
+AS_TEXT = f"AS ({', '.join(f'{name}:{kind}' for name, kind in COLUMNS.items())})"
+THREE_COLUMNS = """
+    three = FOREACH trips GENERATE id, city2, fare3;
+    some = FILTER three BY id % 1000 == 0;
+    STORE some INTO '$OUTPUT';
+"""
+
+
+def trips(count: int, suffix: str) -> Path:
+    """One row group is drawn, and written again and again with new ids."""
+
+    def write(path: Path) -> None:
+        import pyarrow as pa
+        from pyarrow import csv, parquet
+
+        chance, rows = random.Random(7), min(count, GROUP_ROWS)
+        words = [
+            "".join(chance.choices("abcdefghijklmnopqrstuvwxyz", k=chance.randint(4, 12)))
+            for _ in range(5000)
+        ]
+        pools: dict[str, list[Any]] = {
+            "long": list(range(0, 10**9, 9973)),
+            "chararray": words,
+            "double": [cents / 100 for cents in range(1, 100_000)],
+            "int": list(range(500)),
+        }
+        types = {"long": pa.int64(), "chararray": pa.string(), "double": pa.float64(), "int": pa.int32()}
+        group = pa.table(
+            {
+                name: pa.array(
+                    chance.choices(pools[kind] + [None] * (len(pools[kind]) // 19), k=rows), types[kind]
+                )
+                for name, kind in COLUMNS.items()
+            }
+        )
+        as_text = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
+        is_text = suffix == "tsv"
+        with (
+            csv.CSVWriter(path, group.schema, write_options=as_text)
+            if is_text
+            else parquet.ParquetWriter(path, group.schema) as writer
+        ):
+            for start in range(0, count, rows):
+                writer.write_table(
+                    group.set_column(0, "id", pa.array(range(start, start + rows)))[: count - start]
+                )
+
+    return generated(f"trips-{count}.{suffix}", write)
+
+
+def loading(count: int, **settings: Any) -> PigJob:
+    script = f"REGISTER '$PIGKIT/pigkit.jar'; trips = LOAD '$INPUT' {LOADER};{THREE_COLUMNS}"
+    return PigJob(script, {"INPUT": trips(count, "parquet")}, **settings)
+
+
+def three_columns() -> Iterator[Figure]:
+    count = scaled(5_000_000)
+    peer = PigJob(f"trips = LOAD '$INPUT' {AS_TEXT};{THREE_COLUMNS}", {"INPUT": trips(count, "tsv")})
+    title = f"3 of 20 columns of {count:,} Parquet rows"
+    yield compare(title, loading(count), peer, "the same rows through `PigStorage`", target=1.3, aim=2)
+
+
+def memory() -> Iterator[Figure]:
+    count = scaled(5_000_000)
+    small, large = (loading(rows, java_options=["-Xmx128m"])() for rows in (count // 10, count))
+    title = f"Peak memory for 3 columns of {count:,} Parquet rows, in a 128 MB heap"
+    yield Figure(title, large.peak_mb, small.peak_mb, "a tenth of the rows", unit="MB")
+
+
+CASES: dict[str, Case] = {"three_columns": three_columns, "memory": memory}
