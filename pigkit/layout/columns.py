@@ -13,7 +13,7 @@ from pigkit.values.times import millis_of, parse_millis
 DIGITS = "0123456789"
 Codes = Union[str, float, Collection[Union[str, float]]]
 
-_NUMBER = re.compile(r"[-+]? *([0-9]+\.?[0-9]*|\.[0-9]+)")
+_NUMBER = re.compile(r"[-+]? *([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _INTEGER = re.compile(r"[-+]? *[0-9]+")
 DAY = re.compile(r"([0-9]{4})[- ]?([0-9]{2})[- ]?([0-9]{2})")
 _TIME_OF_DAY = re.compile(r"([0-9]{2})(?::?([0-5][0-9])(?::?([0-5][0-9]))?)?")

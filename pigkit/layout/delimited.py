@@ -20,7 +20,7 @@ _NUMBERS = ("a number", "a whole number")
 
 
 class Cells(NamedTuple):
-    """Some rows, with the position of each upper-cased name, and the file's decimal mark."""
+    """Some rows, with the position of each name's key, and the file's decimal mark."""
 
     block: Block
     positions: dict[str, int]
@@ -56,8 +56,8 @@ class Csv(Layout):
         super().__init__(replacements.get(column.name, column) for column in columns)
         self._encoding = encoding
         places = _places(self.columns)
-        self._names = plain_names(required) or _cell_names(places)
-        self._other_names = {old.upper(): new.upper() for old, new in (other_names or {}).items()}
+        self._names = [*map(name_key, required)] or _cell_names(places)
+        self._other_names = {name_key(old): name_key(new) for old, new in (other_names or {}).items()}
         self._number_names = _cell_names([p for p in places if p.holds in _NUMBERS and not p.part])
         # These cells hold a date and a time of day.
         self._stamps = {c.places[0].csv for c in self.columns if c.plus and c.places[0].is_date} & {
@@ -85,8 +85,8 @@ class Csv(Layout):
         return file.batches(header, parse, lookalikes, is_row, used, one_line_each=True)
 
     def names_in(self, cells: Iterable[str]) -> list[str]:
-        """A header's names in upper case, as the columns spell them."""
-        return [self._other_names.get(name, name) for name in plain_names(cells)]
+        """A header's names as `name_key` spells those of the columns."""
+        return [self._other_names.get(name, name) for name in map(name_key, plain_names(cells))]
 
     def numbers_in(self, names: list[str]) -> list[str]:
         """Those of a header's names that stand above numbers."""
@@ -98,7 +98,7 @@ class Csv(Layout):
 
     def header(self, file: CsvSource) -> Header | str:
         """The file's header, or why it has none of this layout."""
-        header, text = None, file.head.upper()
+        header, text = None, name_key(file.head)
         # A search that fails is slow, and a loader may try several layouts on each of many files.
         lacking = [
             name for name in self._names if name not in text and name not in self._other_names.values()
@@ -148,7 +148,7 @@ class Csv(Layout):
 
     def cutter(self, places: Sequence[Place], date_order: str | None) -> Callable[[Any], Iterable[str]]:
         names = _cell_names(places)
-        indexes = [names.index(str(place.csv).upper()) for place in places]
+        indexes = [names.index(name_key(str(place.csv))) for place in places]
 
         def text_at(cell: str, place: Place) -> str:
             text = (_part(cell, place) if place.part else cell).strip()
@@ -191,12 +191,17 @@ def _parsed(parse: Callable[[str, str | None], Any], text: str, date_order: str 
         raise ValueError(f"{text!r}: {error}") from None
 
 
+def name_key(name: str) -> str:
+    """Makes `Wind speed` and `WIND_SPEED` alike."""
+    return name.upper().replace(" ", "_").replace("-", "_")
+
+
 def _places(columns: Iterable[Column]) -> list[Place]:
     return [p for c in columns for p in c.places + (c.plus.places if c.plus else ()) if p.csv]
 
 
 def _cell_names(places: Sequence[Place]) -> list[str]:
-    return list(dict.fromkeys(str(place.csv).upper() for place in places))
+    return list(dict.fromkeys(name_key(str(place.csv)) for place in places))
 
 
 def _part(cell: str, place: Place) -> str:

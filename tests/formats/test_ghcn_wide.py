@@ -32,6 +32,7 @@ def test_it_gives_the_rows_of_the_files_by_year(read):
     long = ["20120201,PRCP,0,T,,7,0700", "20120201,TMAX,-75,,,E,", "20120202,TMAX,900,,X,0,"]
     rows = read("ghcn", file_of(*(f"XXC00000001,{line}" for line in long)))
     assert read("ghcn", wide) == rows
+    assert read("ghcn", wide.replace(b"_ATTRIBUTES", b" attributes")) == rows
     assert values(read, wide, keep_failed=True) == [0, -7.5, 90]
     frame = pandas.read_csv(io.BytesIO(wide))
     assert read("ghcn", frame.to_csv(sep=";", decimal=",").encode()) == rows

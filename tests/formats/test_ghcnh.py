@@ -92,6 +92,14 @@ def test_wind_visibility_ceiling_and_weather(read):
     assert one(read, "present_weather", **weather) == (bag,)
 
 
+def test_as_a_spreadsheet_saves_it(read):
+    header, line = ghcnh(temperature="9.4||3|FM12|223", visibility="16.093", altimeter="1.0051E+03")
+    saved = file_of("sep=;", "Hourly weather", header.replace("_", " "), line.replace(".", ","))
+    columns = "time,temperature_c,visibility_m,altimeter_hpa"
+    (row,) = read("ghcnh", saved.replace(b"|", b";"), columns=columns)
+    assert tuple(row.values()) == (TIME, None, 16093, 1005.1)
+
+
 def test_damage(read):
     header, line = ghcnh(temperature="9.4")
     for bad, cause in [

@@ -53,7 +53,7 @@ def test_how_a_file_was_saved_or_joined_changes_nothing(read, tmp_path, loader, 
     assert read(loader, file_of(*lines[:-1]), path=NAME) == []
 
 
-CSV_FORMS = ["isd csv", "gsod csv", "isd list", "ghcn csv"]
+CSV_FORMS = ["isd csv", "gsod csv", "isd list", "ghcn csv", "ghcn wide"]
 
 
 @pytest.mark.parametrize("form", CSV_FORMS)

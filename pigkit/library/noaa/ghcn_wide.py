@@ -11,7 +11,7 @@ from typing import Any, Callable
 
 from pigkit.layout import Column, Request, cell, flagged, layout_loader, number
 from pigkit.layout.csv_source import CsvSource
-from pigkit.layout.delimited import Cells
+from pigkit.layout.delimited import Cells, name_key
 from pigkit.library.noaa import ghcn
 from pigkit.library.noaa.common import NoaaCsv, celsius
 from pigkit.streams import StreamError, WrongFormat
@@ -34,7 +34,7 @@ _UNSURE_IN_ORDERS = ("ADPT", "AWBT", "ASLP", "ASTP")
 _BY_STATION_HEADER = ["STATION", "DATE", "LATITUDE", "LONGITUDE", "ELEVATION", "NAME"]
 _AIR_TEMPERATURES = ("TMAX", "TMIN", "TAVG", "TOBS")
 _BEYOND_FAHRENHEIT = 140  # no air has been so hot, or so far below zero
-_LONG_POSITIONS = {name: at for at, name in enumerate(ghcn.CSV_NAMES)}
+_LONG_POSITIONS = {name_key(name): at for at, name in enumerate(ghcn.CSV_NAMES)}
 _NUMBER = number("value", cell("VALUE"), missing=-9999)
 
 
