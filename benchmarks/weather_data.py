@@ -71,7 +71,14 @@ _GHCNH_VARIABLES = [
     *(f"other_{number}" for number in range(42)),
     "REM",
 ]
-_GHCNH_ENDINGS = ["", "_Measurement_Code", "_Quality_Code", "_Report_Type", "_Source_Code", "_Source_Station_ID"]
+_GHCNH_ENDINGS = [
+    "",
+    "_Measurement_Code",
+    "_Quality_Code",
+    "_Report_Type",
+    "_Source_Code",
+    "_Source_Station_ID",
+]
 CSV_COLUMNS = {
     "ghcnh": [
         *["STATION", "Station_name", "DATE", "Year", "Month", "Day", "Hour", "Minute", *_PLACE[:3]],

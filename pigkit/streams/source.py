@@ -163,7 +163,12 @@ class Source:
                     else:
                         yield row
 
-    def parse_blocks(self, parse: Callable[[list[bytes]], Columns], header: Header = (), shortcut: Callable[[bytes], Columns] | None = None) -> Iterator[Batch]:
+    def parse_blocks(
+        self,
+        parse: Callable[[list[bytes]], Columns],
+        header: Header = (),
+        shortcut: Callable[[bytes], Columns] | None = None,
+    ) -> Iterator[Batch]:
         """As `parse_lines`, but `parse` makes a dict of the wanted columns from many lines.
 
         `shortcut` is tried first, on the lines uncut. It gives a row for every line, or raises ValueError.

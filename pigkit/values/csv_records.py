@@ -88,7 +88,13 @@ class Block:
     """
 
     def __init__(
-        self, cells: list[str], stride: int, lines: Sequence[int], has_marks: bool = True, start: int = 0, picked: Sequence[int] = ()
+        self,
+        cells: list[str],
+        stride: int,
+        lines: Sequence[int],
+        has_marks: bool = True,
+        start: int = 0,
+        picked: Sequence[int] = (),
     ) -> None:
         self.lines = lines
         self.picked = picked
@@ -174,7 +180,12 @@ class Reader:
             yield Record(first, cells, raw, problem)
 
     def blocks(
-        self, texts: Iterable[str], width: int, watched_column: int = 0, watched: frozenset[str] = frozenset(), used: Collection[int] | None = None
+        self,
+        texts: Iterable[str],
+        width: int,
+        watched_column: int = 0,
+        watched: frozenset[str] = frozenset(),
+        used: Collection[int] | None = None,
     ) -> Iterator[Block | Record]:
         """Reads runs of whole lines. Blank lines are left out, unless there is only one column.
 
@@ -193,7 +204,9 @@ class Reader:
             else:
                 yield block
 
-    def _around(self, indexes: Iterable[int], block: Block, text: str, width: int) -> Iterator[Block | Record]:
+    def _around(
+        self, indexes: Iterable[int], block: Block, text: str, width: int
+    ) -> Iterator[Block | Record]:
         """The records at these indexes alone, and the blocks between them."""
         lines = cache(lambda: list(io.StringIO(text, newline="")))
 

@@ -43,11 +43,13 @@ class JsonColumns:
         self._needs_digits = False
 
     def of_block(self, data: bytes) -> dict[str, Any]:
-        """Spares cutting the lines apart. It also raises for what only `of_lines` reads, such as a blank line."""
-        if self._needs_digits or not data.endswith(b"\n") or (b"\r" in data and data.count(b"\r") != data.count(b"\r\n")):
+        """Spares cutting the lines apart. It raises for some that `of_lines` reads, such as blank ones."""
+        has_lone_cr = b"\r" in data and data.count(b"\r") != data.count(b"\r\n")
+        if self._needs_digits or has_lone_cr or not data.endswith(b"\n"):
             raise ValueError("the block must be read by its lines")
         items = data.replace(b"\n", b",\n")
-        return self.of_objects(json.loads((b"[%b]" % memoryview(items)[:-2]).decode()), len(items) - len(data))
+        text = (b"[%b]" % memoryview(items)[:-2]).decode()
+        return self.of_objects(json.loads(text), len(items) - len(data))
 
     def of_lines(self, lines: list[bytes]) -> dict[str, Any]:
         # One call for the whole block is several times as fast as one for each line.

@@ -40,6 +40,13 @@ def test_a_bad_json_record_names_its_line(line, cause):
     assert read(data, bad_records="skip") == [("a", None), (None, 2)]
 
 
+def test_lines_are_numbered_across_blocks_read_at_once():
+    good = '{"name": "%s", "age": 1}\r\n' % ("x" * 999)
+    for bad in ('{"age": "x"}', '{"age": 1},{"age": 2}', '{"name": "a\nb"}'):
+        with pytest.raises(BadRecord, match=r"^f, line 601: "):
+            read(f"{good * 600}{bad}\n{good}")
+
+
 def test_json_as_other_programs_write_it():
     schema = "zip:chararray, price:bigdecimal, x:double, tags:{(tag:chararray)}, at:datetime, extra:[]"
     line = """{"zip": 501, "price": 0.10000000000000000001, "x": 0.5, "tags": ["a", "b"],
