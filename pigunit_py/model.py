@@ -59,6 +59,25 @@ class Need:
     alias: str = ""  # that of a LOAD, which given rows could replace
 
 
+@dataclass(frozen=True)
+class Load:
+    name: str  # as in given/
+    path: str
+    statement: str
+    schema: Schema | None
+
+
+@dataclass
+class Survey:
+    """Supplies rows for every LOAD that needs input, and learns what the script holds, even if it fails."""
+
+    rows_for: Callable[[Load], tuple[Schema | None, Sequence[Row]]]
+    texts: list[str] = field(default_factory=list)  # all that Pig parsed, with the parameters filled in
+    params: Mapping[str, str] = field(default_factory=dict)
+    aliases: Sequence[str] = ()
+    results: Sequence[str] = ()  # the aliases that are stored or dumped, as expected/ names them
+
+
 @dataclass(frozen=True, kw_only=True)
 class Job:
     script: Path | str  # a file of Pig Latin or embedded Python; or the text of Pig Latin
@@ -76,6 +95,7 @@ class Job:
     timeout: float = 60
     stand_ins: Sequence[StandIn] = ()
     options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
+    survey: Survey | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +146,15 @@ class Result:
     stdout: str  # from DUMP, DESCRIBE, EXPLAIN and print
     log: Path
     printed: str = ""  # `stdout`, mixed with what functions, loaders and commands wrote to stderr
+
+
+class Refusal(PigkitError):
+    """A script would do something that a test does only if it is allowed to."""
+
+    def __init__(self, cause: str, need: Need | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.need = need
 
 
 class RunError(PigkitError):

@@ -18,7 +18,7 @@ from pigunit_py.engine.process import Died, Process, Profile, for_tests
 from pigunit_py.engine.user_code import UserCode
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import STORED, Job, Result, RunError
+from pigunit_py.model import STORED, Job, Load, Result, RunError
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script import sources, stand_ins
@@ -101,6 +101,8 @@ class Engine:
             self._workspace.move_out(folder)
             if not self._workspace.folder.is_dir():  # the script removed the JVM's working folder
                 self._stop()
+        if job.survey:
+            job.survey.aliases, job.survey.results = report.get("defined", ()), report.get("results", ())
         code.refuse_stale_reads(report.get("changed_outside", ()))
         return outcome.result(job, scripts, folder, report, self._workspace, self._editor)
 
@@ -142,7 +144,8 @@ class Engine:
             "given": given,
             "aliases": list(job.aliases),
             "wants_stored": STORED in job.aliases,
-            "has_stand_ins": bool(job.stand_ins),
+            "has_stand_ins": bool(job.stand_ins or job.survey),
+            "survey": bool(job.survey),
             "own": [str(path.resolve()) for path in filter(None, [*job.own, job.input])],
             "allow": list(job.allow),
             "properties": {
@@ -193,13 +196,20 @@ class Engine:
         if "mistake" in question:
             raise PigkitError(question["mistake"])
         if "edit" in question:
+            outcome.check_macros(job, question["edit"], question["params"])
             text, classes = self._editor.edit(question["edit"], question["params"])
+            if job.survey:
+                job.survey.texts.append(text)
+                job.survey.params = question["params"]
             return {"text": text, "classes": classes}
-        source = job.given[question["rows_for"]]
-        assert not isinstance(source, str)
-        declared = outcome.schema_from(question["schema"])
-        schema, rows = source(declared)
-        path = folder / f"given-{question['rows_for']}"
+        name, declared = question["rows_for"], outcome.schema_from(question["schema"])
+        if job.survey:
+            schema, rows = job.survey.rows_for(Load(name, question["path"], question["statement"], declared))
+        else:
+            source = job.given[name]
+            assert not isinstance(source, str)
+            schema, rows = source(declared)
+        path = folder / f"given-{name}"
         path.write_bytes(binstorage.encode(rows, schema))
         return {"path": str(path), "schema": schema_text(schema) if schema and schema != declared else None}
 

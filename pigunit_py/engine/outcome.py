@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,9 @@ from pigkit.schema import Field
 from pigunit_py.engine import binstorage
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.model import STORED, BagOrders, Job, Order, PigError, Relation, Result, Schema, Store
+from pigunit_py.model import STORED, BagOrders, Job, Order, PigError, Refusal, Relation, Result, Schema, Store
 from pigunit_py.script import failure, needs
-from pigunit_py.script.scan import Script
+from pigunit_py.script.scan import Kind, Script
 from pigunit_py.script.stand_ins import Editor
 
 LOG, STDOUT, PRINTED, OUTPUT, TEMP = "pig.log", "stdout", "printed", "output", "temp"
@@ -47,7 +47,7 @@ def result(
         raise PigkitError(f"pigkit's engine failed:\n{log[-3000:]}")
     _check_aliases(job, scripts, outcome)
     if outcome["failed"]:
-        _check_refusals(job, log, outcome["refused_storer"])
+        _check_refusals(job, log, outcome)
         cause = failure.cause(workspace.as_written(log), folder)
         if job.param_files and "ParamLoader.Parse(" in log:  # Pig gives only the line
             cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
@@ -104,16 +104,28 @@ def _check_aliases(job: Job, scripts: Sequence[Script], outcome: dict[str, Any])
         raise PigkitError(f"The script has no alias '{name}'. {hint}")
 
 
-def _check_refusals(job: Job, log: str, storer: str | None) -> None:
+def check_macros(job: Job, text: str, params: Mapping[str, str]) -> None:
+    """Pig's switch against shell commands does not reach a %declare inside a macro."""
+    for each in Script(text).declarations() if "sh" not in job.allow and "`" in text else ():
+        if each.value.kind is Kind.BACKTICKS and not (each.is_default and each.name in params):
+            raise Refusal(_refusal(*_REFUSALS["SH command is not permitted"]))
+
+
+def _refusal(action: str, allowance: str) -> str:
+    return (
+        f"The script {action}, and that could change things outside the test. "
+        f'To permit it, give the case allow = ["{allowance}"].'
+    )
+
+
+def _check_refusals(job: Job, log: str, outcome: dict[str, Any]) -> None:
     found = [refusal for sign, refusal in _REFUSALS.items() if sign in log]
-    if storer:
+    if storer := outcome["refused_storer"]:
         found.append((f"stores with {storer}, which writes to no file", "storers"))
     for action, allowance in found:
-        raise PigkitError(
-            f"The script {action}, and that could change things outside the test. "
-            f'To permit it, give the case allow = ["{allowance}"].'
-            + ("\n" + "\n".join(needs.how_to_add(needs.for_storer(storer), job)) if storer else "")
-        )
+        need = needs.instead_of(allowance, log, outcome)
+        advice = needs.how_to_add(need, job) if need else []
+        raise Refusal("\n".join([_refusal(action, allowance), *advice]), need)
 
 
 def _warnings(log: str) -> list[str]:

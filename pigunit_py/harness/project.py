@@ -12,6 +12,10 @@ from pigunit_py.rows import tables
 from pigunit_py.script import sources
 
 _TABLES = ("params", "paths", "classes")
+_PYTEST_FILES = {
+    **dict.fromkeys(["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml"], b""),
+    **{"tox.ini": b"[pytest]", "setup.cfg": b"[tool:pytest]"},
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,15 @@ def load(root: Path) -> Project:
         return Project(options.params(settings.get("params", {})), stand_ins)
     except (PigkitError, ValueError, RecursionError) as error:  # tomllib raises the last two
         raise PigkitError(f"{PROJECT_FILE}: {error}") from None
+
+
+def root_of(folder: Path) -> Path:
+    """The root that pytest will find for a triple, when it is run from the working folder."""
+    for each in (folder, *folder.parents):
+        for name, section in _PYTEST_FILES.items():
+            if (each / name).is_file() and section in (each / name).read_bytes():
+                return each
+    return root_above(folder) or Path.cwd()
 
 
 def root_above(folder: Path) -> Path | None:

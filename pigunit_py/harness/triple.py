@@ -13,7 +13,7 @@ from pigunit_py.harness import case as cases
 from pigunit_py.harness import expectations, sorting
 from pigunit_py.harness.expectations import Difference, Expectation
 from pigunit_py.harness.session import Session
-from pigunit_py.harness.update import update
+from pigunit_py.harness.update import still_unfilled, update
 from pigunit_py.model import CAPTURED, STORED, PigError, Result
 from pigunit_py.script import failure
 
@@ -66,6 +66,7 @@ class Triple(pytest.Item):
         if self.config.option.pig_update and (result.relations or result.output.exists()):
             for line in update(case, differences, sorts, session.shown):
                 self.updated.append(line)
+            self.updated += still_unfilled(case, pieces, session.shown)
             return
         lost = [] if case.rules.ordered is False else list(sorting.lost(case.sorts, sorts))
         if lost or differences:

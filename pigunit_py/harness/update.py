@@ -86,6 +86,12 @@ def _result_changes(
         yield _Change(target, content, report + (_no_rows(piece, case, shown) if piece.is_empty else ""))
 
 
+def still_unfilled(case: Case, pieces: Sequence[Expectation], shown: Callable[[Path], str]) -> list[str]:
+    """An empty .csv waits to be filled. With no rows to put there, it agrees and is not written."""
+    waiting = [each for each in pieces if each.is_empty and each.label.endswith(".csv") and each.files]
+    return [_no_rows(each, case, shown).strip() for each in waiting if not each.files[0].stat().st_size]
+
+
 def _no_rows(piece: Expectation, case: Case, shown: Callable[[Path], str]) -> str:
     label = shown(case.folder / piece.label)
     return f"\n{label} has no rows, so it checks little. Give the script rows that reach it."

@@ -8,7 +8,7 @@ from typing import Any
 
 from pigunit_py.model import MAVEN, Job, Need, PigError
 from pigunit_py.script.scan import FILE_COMMANDS, NamedFunction, Script
-from pigunit_py.script.stand_ins import Editor, load_paths
+from pigunit_py.script.stand_ins import Editor, load_paths, program
 
 _PIGGYBANK = "org.apache.pig:piggybank:0.17.0"
 _DATAFU = "org.apache.datafu:datafu-pig:1.6.1"
@@ -21,10 +21,11 @@ _JARS = {
 _PACKAGES = {"org.apache.pig.piggybank.": _PIGGYBANK, "datafu.pig.": _DATAFU}
 _NO_SUCH_PATH = re.compile(
     r"not exist|matches 0 files|No such file|not found|Can't read|Unable to fetch|Invalid (?:ship|cache)"
-    r"|fs command '.*' failed|is incorrect|No FileSystem for scheme|Invalid Scheme",
+    r"|fs command '.*' failed|Illegal character in path|No FileSystem for scheme|Invalid Scheme",
     re.IGNORECASE,
 )
 _NO_SUCH_CLASS = re.compile(r"(?:Could not resolve|Cannot instantiate:|Class) ([\w$]+(?:\.[\w$]+)*)")
+_PLAIN_NAME = r"[\w.-]+"
 _LACKS_A_JAR = re.compile(r"NoClassDefFoundError|ClassNotFoundException")
 
 
@@ -80,11 +81,20 @@ def _purpose(need: Need) -> str:
         return "call a Python 3 function in its place"
     if need.use == "parameter":
         return "set it"
+    if need.use == "store":
+        return "store it elsewhere"
     return "use a file of your own" if need.value else "leave it out"
 
 
-def for_storer(name: str) -> Need:
-    return Need("classes", name, "", "storer")
+def instead_of(allowance: str, log: str, report: Mapping[str, Any]) -> Need | None:
+    """The entry with which a script needs no such allowance. A %declare's command has none."""
+    if allowance == "storers":
+        return Need("classes", report["refused_storer"], "", "storer")
+    statements = [statement for text in report.get("texts", ()) for statement in Script(text).statements]
+    programs = [program(each) for each in statements if each.tokens[0].text.lower() == allowance]
+    if "processShellCmd" in log or not any(programs):
+        return None
+    return Need("paths", next(filter(None, programs)), "", allowance)
 
 
 def stub_name(function: str) -> str:
@@ -132,7 +142,7 @@ def _class_need(name: str, uses: Sequence[NamedFunction], loaded: Sequence[str],
     if loaded or kinds == {"load"}:
         return Need("classes", name, "", "loader", "".join(loaded[:1]))
     if "store" in kinds:
-        return for_storer(name)
+        return Need("classes", name, "", "storer")
     if "partition" in kinds:
         return Need("classes", name, "", "partitioner")
     return Need("classes", name, f"stubs.py:{stub_name(name)}", "function")
@@ -150,9 +160,14 @@ def _paths(
             is_download = path.startswith("ivy://") and "RegisterResolver" in log
             if path not in editor.redirected and (is_download or _is_blamed(path, cause)):
                 alias = next((each["name"] for each in loads if each["path"] == text), "")
-                needs.append(Need("paths", path, _suggested(path, named.use), named.use, alias))
-    # `a/b.jar` in the cause also looks like `b.jar`. Of a command's paths, the first is its source.
-    return sorted(needs, key=lambda need: (need.use == "store", need.use in FILE_COMMANDS, -len(need.key)))
+                needs.append(
+                    Need("paths", editor.as_written(path), _suggested(path, named.use), named.use, alias)
+                )
+    # `a/b.jar` in the cause also looks like `b.jar`.
+    is_input = "Input path" in cause or "Input Pattern" in cause
+    return sorted(
+        needs, key=lambda need: (need.use == "store", (need.use in FILE_COMMANDS) == is_input, -len(need.key))
+    )
 
 
 def _is_blamed(path: str, cause: str) -> bool:
@@ -167,8 +182,9 @@ def _is_blamed(path: str, cause: str) -> bool:
 
 def _suggested(path: str, use: str) -> str:
     name = os.path.basename(path.rstrip("/"))
-    if use == "load":
-        return "input/" + (name if re.fullmatch(r"[\w.-]+", name) else "rows")
+    if use in ("load", "store"):
+        folder = "input" if use == "load" else "$OUTPUT"
+        return f"{folder}/{name if re.fullmatch(_PLAIN_NAME, name) else 'rows'}"
     for pattern, coordinate in _JARS.items():
         if use == "register" and (found := re.fullmatch(pattern, path)):
             return MAVEN + found.expand(coordinate)

@@ -30,6 +30,7 @@ class Editor:
         self._scratch = scratch
         self._used: set[StandIn] = set()
         self._seen: dict[str, set[str]] = {"paths": set(), "classes": set()}
+        self._stored: list[str] = []  # paths that are left out, until a STORE makes them
         self.redirected: dict[str, StandIn] = {}  # by the new path
         self.captured: set[str] = set()  # the storers, as the script names them
 
@@ -66,6 +67,9 @@ class Editor:
             if like is None or difflib.get_close_matches(like.key, [entry.key], cutoff=0.8)
         ]
 
+    def as_written(self, path: str) -> str:
+        return re.sub(rf"^{re.escape(str(self._scratch))}/output(?![^/])", "$OUTPUT", path)
+
     def _class_entry(self, function: NamedFunction) -> StandIn | None:
         names = [function.alias, *(package + function.name for package in _IMPORTED)]
         self._seen["classes"].add(function.name)
@@ -85,6 +89,8 @@ class Editor:
         return str(file), entry.value.rpartition(":")[2]
 
     def _path_edits(self, statement: Statement, params: Mapping[str, str]) -> list[Edit]:
+        if (name := program(statement)) and self._redirect(name, params) is None:
+            return [(statement.start, statement.end, "")]
         new = {named: self._new_path(named, params) for named in statement.paths()}
         left_out = [named for named, path in new.items() if path is None]
         if left_out and left_out[0].use not in ("ship", "cache"):
@@ -107,22 +113,23 @@ class Editor:
             return (new := self._redirect(file, params)) and new + mark + link
         new = self._redirect(path, params)
         if named.use == "store" and new is None:
-            return f"{self._own_folder(path)}/left-out"
+            self._stored.append(path.rstrip("/") + "/")
+            return path
         if named.use == "ship" and new and os.path.basename(new) != os.path.basename(path):
             return self._link(new, os.path.basename(path))  # the command knows the file by its old name
         return new
 
     def _redirect(self, path: str, params: Mapping[str, str]) -> str | None:
-        if path in self.redirected or path.startswith(f"{self._scratch}/"):
+        if path in self.redirected or self.as_written(path).startswith(f"{self._scratch}/"):
             return path
-        self._seen["paths"].add(path)
+        self._seen["paths"].add(self.as_written(path))
         matches = sources.matching(path, self._entries, params)
         self._used.update(entry for entry, _ in matches)
         if not matches:
             return path
         entry, rest = matches[0]
-        if not entry.value:
-            return None
+        if not entry.value:  # what the script stores there itself is real
+            return path if f"{path}/".startswith(tuple(self._stored)) else None
         if entry.file:
             target = str(sources.located(sources.substituted(entry.value, params), self._folders, rest))
         else:
@@ -142,6 +149,14 @@ class Editor:
         folder = self._scratch / "stand-ins" / hashlib.sha256(os.fsencode(purpose)).hexdigest()[:16]
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+
+def program(statement: Statement) -> str:
+    """What [paths] calls a command: the program that `sh` runs, or `sql`."""
+    words = [token.value for token in statement.tokens] + [""]
+    if statement.command == "sh":
+        return words[1]
+    return "sql" if words[0].lower() == "sql" and words[1] not in ("=", ",", "(") else ""
 
 
 def load_paths(text: str) -> list[str]:

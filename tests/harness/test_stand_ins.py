@@ -68,6 +68,35 @@ def test_paths_are_redirected_and_left_out_in_imports_macros_and_commands(run):
     assert run(script, files, paths=paths).stored_text("c") == "y!\n"
 
 
+def test_a_script_that_another_starts_is_stood_in_too(run):
+    files = {"inner.pig": f"REGISTER /opt/geo.jar\nREGISTER '/opt/u.py' USING python3 AS u;\n{LOAD}"}
+    paths = VISITS | {"/jobs": ".", "/opt/geo.jar": "", "/opt/u.py": "stubs.py"}
+    script = "run /jobs/inner.pig\nb = FOREACH a GENERATE u.twice(ip); STORE b INTO 'b';"
+    assert run(script, files, paths=paths)["b"] == ["xx", "yy"]
+
+
+def test_commands_are_left_out_and_what_the_script_stores_is_still_read(run, tmp_path):
+    script = f"""fs -rmr $OUTPUT/a
+        sh touch {tmp_path}/ran
+        sql drop table t;
+        {LOAD} STORE a INTO '$OUTPUT/a'; b = LOAD '$OUTPUT/a' AS (ip:chararray, n:int); STORE b INTO 'b';"""
+    paths = {}
+    for expected in ("$OUTPUT/a", "touch", "sql"):
+        with pytest.raises(PigkitError) as raised:
+            run(script, given=GIVEN, paths=paths)
+        assert f'pass paths={{"{expected}": ""}}' in str(raised.value)
+        paths[expected] = ""
+    assert run(script, given=GIVEN, paths=paths)["b"] == GIVEN["a"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_command_in_a_macro_needs_its_allowance_too(run, tmp_path):
+    macro = f"DEFINE m(r) RETURNS o {{\n%declare X `touch {tmp_path}/ran`\n$o = LIMIT $r 1; }};"
+    with pytest.raises(PigkitError, match="runs a shell command"):
+        run(f"{macro}\n{LOAD}b = m(a);", given=GIVEN)
+    assert not (tmp_path / "ran").exists()
+
+
 def test_each_path_of_a_list_counts_and_wildcards_stay(run):
     script = "a = LOAD '/logs/{1,2}/*,/more,/gone' AS (n:int); b = LOAD '/gone' AS (n:int);"
     files = {"logs/1/x": "1\n", "logs/2/x": "2\n", "logs/3/x": "3\n", "a,b [c]": "4\n"}

@@ -89,6 +89,16 @@ class Server(PigServer):  # type: ignore[misc]
             text = passage.text()
         PigServer.registerQuery(self, text, line)
 
+    def registerJar(self, path):
+        # type: (str) -> None
+        for each in _stand_in_for(path):
+            PigServer.registerJar(self, each)
+
+    def registerCode(self, path, language, namespace):
+        # type: (str, str, str) -> None
+        for each in _stand_in_for(path):
+            PigServer.registerCode(self, each, language, namespace)
+
     def openIterator(self, alias):
         # type: (str) -> Any
         if alias in self.batches[-1].scope.current:
@@ -267,3 +277,10 @@ class Server(PigServer):  # type: ignore[misc]
             PigServer.discardBatch(self)
             logging.setThreshold(Level.ALL)
             System.setOut(stdout)
+
+
+def _stand_in_for(path):
+    # type: (str) -> List[str]
+    """What to register, if anything. A script that `run` or `exec` starts reaches Grunt unedited."""
+    edited = QueryParserStringStream("REGISTER '%s'" % path, "REGISTER")
+    return [edited.substring(len("REGISTER '"), edited.size() - 2)] if edited.size() else []

@@ -1,5 +1,7 @@
 """Applies a test's [paths] and [classes], as script/stand_ins.py decides, to all that Pig parses."""
 
+import re
+
 from java.lang import Class, Throwable
 from org.apache.pig import FuncSpec
 from org.apache.pig.parser import QueryParserStringStream
@@ -14,6 +16,7 @@ if MYPY:
     from typing import Any, Callable, Dict, List  # noqa: F401
 
 
+_MAY_DECLARE_A_COMMAND = re.compile(r"(?i)%de\w+\s+\w+\s*`")
 _CAPTURE = "org.pigkit.engine.CapturedRows"
 
 
@@ -50,7 +53,8 @@ class StandIns(QueryParserStringStream.Editor):  # type: ignore[misc]
         # type: (str, bool) -> str
         if text not in self._answers:
             question = {"edit": text, "params": self.context.getPreprocessorContext().getParamVal()}
-            self._answers[text] = self.ask(question) if self.is_needed else {"text": text, "classes": []}
+            is_needed = self.is_needed or _MAY_DECLARE_A_COMMAND.search(text)
+            self._answers[text] = self.ask(question) if is_needed else {"text": text, "classes": []}
             self.texts.append(self._answers[text]["text"])
         for name, file, function in self._answers[text]["classes"]:
             if function:

@@ -1,0 +1,83 @@
+"""What is known so far of the triple that is being drafted."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pigkit.schema import Field
+from pigunit_py.draft.usage import Usage
+from pigunit_py.harness.project import Project
+from pigunit_py.model import Job, Load, Row, Schema, StandIn
+
+STUBS = "stubs.py"
+
+
+@dataclass
+class Stub:
+    name: str
+    parameters: str
+    result: Field
+
+
+@dataclass
+class Draft:
+    folder: Path
+    script: Path
+    root: Path
+    project: Project
+    params: dict[str, str]
+    param_files: Sequence[Path]
+    placeholders: set[str] = field(default_factory=set)  # those of `params` that are made up
+    paths: dict[str, str] = field(default_factory=dict)
+    classes: dict[str, str] = field(default_factory=dict)
+    stubs: dict[str, Stub] = field(default_factory=dict)  # by class
+    loads: dict[str, Load] = field(default_factory=dict)  # by the name in given/
+    declared: set[str] = field(default_factory=set)  # those whose schema Pig knows without the real input
+    columns: dict[str, list[str]] = field(default_factory=dict)  # that are read from a LOAD with no schema
+    rows: dict[str, list[Row]] = field(default_factory=dict)
+    expected: dict[str, list[str]] = field(default_factory=dict)  # each with its columns, unless all count
+    usage: Usage = field(default_factory=lambda: Usage(()))
+    notes: list[str] = field(default_factory=list)  # what the user should know
+    problem: str = ""  # an error of Pig's that no guess has mended
+
+    def job(self) -> Job:
+        tables = {"paths": self.paths, "classes": self.classes}
+        job = Job(
+            script=self.script,
+            folders=[self.folder, self.root],
+            own=[self.folder],
+            params=self.params,
+            param_files=self.param_files,
+            stand_ins=[StandIn(name, *each, "case.toml") for name in tables for each in tables[name].items()],
+            options_in="case.toml",
+        )
+        job = self.project.applied(job)
+        # An entry may be waiting for its statement to be reached.
+        return replace(job, stand_ins=[replace(each, origin="pigkit.toml") for each in job.stand_ins])
+
+    def schema(self, load: Load) -> Schema:
+        """Empty if the script neither declares nor names a column."""
+        return load.schema or tuple(map(self.usage.column, self.columns.get(load.name, ())))
+
+    def relative(self, path: Path) -> str:
+        return os.path.relpath(path, self.folder)
+
+    def write_stubs(self) -> None:
+        pieces = [_STUBS_HEADER]
+        for java, stub in self.stubs.items():
+            pieces.append(_STUB.format(java=java, **vars(stub)))
+        (self.folder / STUBS).write_text("\n\n".join(pieces), encoding="utf-8")
+
+
+_STUBS_HEADER = '''\
+"""Python 3 functions in place of those that the test lacks. Each schema is a guess from the script."""
+
+from pigkit import outputSchema
+'''
+_STUB = '''\
+@outputSchema("{result}")
+def {name}({parameters}):
+    """Stands in for {java}."""
+    raise NotImplementedError("Fill in {name} in stubs.py")
+'''

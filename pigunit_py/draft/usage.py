@@ -1,0 +1,159 @@
+"""Guesses what a script does not declare from how it uses it. Pig then says whether a guess will do."""
+
+import keyword
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from pigkit.schema import Field, parse_schema
+from pigunit_py.model import Schema
+from pigunit_py.script.scan import Kind, NamedFunction, Script, Statement, Token
+
+_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
+_TAKES_A_BAG = ("flatten", "count", "count_star", "sum", "avg", "min", "max", "isempty", "bagtostring")
+_BEFORE_A_CONDITION = ("and", "or", "not", "if", "when")
+_AFTER_A_CONDITION = ("and", "or", "then", ";", ",", ")", "parallel", "")
+_MOST_POSITIONS = 200
+
+
+class Usage:
+    """Of Pig Latin whose parameters are filled in, with each macro's body at each call."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        distinct = {
+            text[each.start : each.end]: each
+            for text in texts
+            for each in Script(text).statements
+            if not each.body
+        }
+        self.texts = list(distinct)
+        self.statements = [each for each in distinct.values() if not each.command]
+        self.functions = [each for statement in self.statements for each in statement.functions()]
+
+    def has_word(self, *words: str) -> bool:
+        return any(token.text.lower() in words for each in self.statements for token in each.tokens)
+
+    def column(self, name: str) -> Field:
+        """`a#'k'` makes a map of `a`, `a.b` a tuple, and `FLATTEN(a.b)` a bag. Anything else is untyped."""
+        inside: dict[str, None] = {}
+        is_bag = True
+        for before, after in self._around(name):
+            if after[0] == "#":
+                return Field(name, "map")
+            if after[0] == ".":
+                names = after[2 : after.index(")")] if after[1] == "(" and ")" in after else after[1:2]
+                inside |= dict.fromkeys(filter(_NAME.fullmatch, names))
+                is_bag &= before[-1] == "(" and before[-2].lower() in _TAKES_A_BAG
+        if not inside:
+            return Field(name, "bytearray")
+        return Field(name, "bag" if is_bag else "tuple", [Field(each, "bytearray") for each in inside])
+
+    def keys(self, name: str) -> list[str]:
+        """Those that the script looks up in a column."""
+        found = [after[1][1:-1] for _, after in self._around(name) if after[0] == "#" and after[1][:1] == "'"]
+        return list(dict.fromkeys(found))
+
+    def width(self) -> int:
+        """How many columns a LOAD needs that the script reads only by position."""
+        tokens = (token.text for each in self.statements for token in each.tokens)
+        positions = [int(text[1:]) for text in tokens if re.fullmatch(r"\$[0-9]{1,9}", text)]
+        return min(max(positions, default=0) + 1, _MOST_POSITIONS)
+
+    def date_patterns(self) -> list[str]:
+        calls = [_arguments(each) for each in self.functions if each.name.endswith(("ToDate", "FormatToISO"))]
+        patterns = [each[1][0].value for each in calls if len(each) > 1 and each[1][0].kind is Kind.STRING]
+        return list(dict.fromkeys(patterns))
+
+    def parameters(self, function: str) -> str:
+        """For the `def` of a function that stands in for this one."""
+        calls = [_arguments(each) for each in self._calls(function)]
+        if len({len(each) for each in calls}) != 1 or any(
+            argument[-1].text == "*" or ".." in "".join(token.text for token in argument)
+            for each in calls
+            for argument in each
+        ):
+            return "*arguments"
+        names: list[str] = []
+        for number, argument in enumerate(calls[0], 1):
+            name = argument[-1].value.rpartition("::")[2]
+            is_good = _NAME.fullmatch(name) and name not in names and not keyword.iskeyword(name)
+            names.append(name if is_good else f"argument_{number}")
+        return ", ".join(names)
+
+    def result(self, function: str) -> Field:
+        """What the script needs a function to return. Pig casts a bytearray to any other scalar."""
+        for call in self._calls(function):
+            tokens = call.statement.tokens
+            before = ["", "", *(token.text.lower() for token in tokens if token.start < call.start)]
+            after = _after_brackets([token.text for token in tokens if token.start >= call.end])
+            if before[-2:] == ["flatten", "("] and after[:1] == [")"]:
+                return Field("result", "bag", _as_clause(after[1:]))
+            if _is_condition(before, "".join(after[:1]).lower()):
+                return Field("result", "boolean")
+            if after[:1] == ["#"]:
+                return Field("result", "map")
+            for field in _as_clause(after)[:1] if before[-1] in ("generate", ",") else ():
+                guess = self.column(field.name) if field.name and field.type == "bytearray" else field
+                if guess.type != "bytearray":
+                    return guess
+        return Field("result", "bytearray")
+
+    def _calls(self, function: str) -> list[NamedFunction]:
+        names = {function, *(each.alias for each in self.functions if each.name == function)}
+        return [each for each in self.functions if each.use == "call" and each.name in names]
+
+    def _around(self, name: str) -> Iterator[tuple[list[str], list[str]]]:
+        for statement in self.statements:
+            words = ["", "", *(token.text.rpartition("::")[2] for token in statement.tokens), "", ""]
+            for at, word in enumerate(words):
+                if word == name:
+                    yield words[at - 2 : at], words[at + 1 :]
+
+
+def _arguments(call: NamedFunction) -> list[list[Token]]:
+    arguments: list[list[Token]] = [[]]
+    depth = 0
+    for token in _tokens_after(call.statement, call.end)[1:]:
+        depth += (token.text in ("(", "{", "[")) - (token.text in (")", "}", "]"))
+        if depth < 0:
+            break
+        if token.text == "," and not depth:
+            arguments.append([])
+        else:
+            arguments[-1].append(token)
+    return [each for each in arguments if each]
+
+
+def _tokens_after(statement: Statement, index: int) -> list[Token]:
+    return [token for token in statement.tokens if token.start >= index]
+
+
+def _after_brackets(words: Sequence[str]) -> list[str]:
+    depth = 0
+    for at, word in enumerate(words):
+        depth += (word == "(") - (word == ")")
+        if not depth:
+            return list(words[at + 1 :])
+    return []
+
+
+def _is_condition(before: Sequence[str], after: str) -> bool:
+    previous = next(word for word in reversed(before) if word != "(")
+    starts_one = previous in _BEFORE_A_CONDITION or (previous == "by" and "filter" in before)
+    return (starts_one and after in _AFTER_A_CONDITION) or (
+        before[-1] == "(" and after == "?" and before[-2] != ""
+    )
+
+
+def _as_clause(words: Sequence[str]) -> Schema:
+    """The fields, if the words start with AS."""
+    if "".join(words[:1]).lower() != "as":
+        return ()
+    depth, end = 0, 1
+    while end < len(words) and (depth or words[end] not in (",", ";", ")", "}")):
+        depth += (words[end] in ("(", "{", "[")) - (words[end] in (")", "}", "]"))
+        end += 1
+    text = re.sub(r"(?i) parallel \d+$", "", " ".join(words[1:end]))
+    try:
+        return parse_schema(text[1:-1] if text.startswith("(") else text)
+    except ValueError:
+        return ()
