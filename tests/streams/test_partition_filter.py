@@ -77,3 +77,9 @@ def test_renamed_columns_still_leave_files_unopened(run_in):
     files = {"f.py": LOADER, "in/year=2012/month=1/a": "1", "in/year=1/month=2012/a": "never opened"}
     script = "a = LOAD 'in' USING org.pigkit.Loader('f.py') AS (id:int, month:int, year:int);"
     assert run_in(script + "b = FILTER a BY NOT (month == 1);", files, "b")["b"] == [(1, 2012, 1)]
+
+
+def test_a_pattern_means_what_it_does_to_pig(run_in):
+    files = {"f.py": LOADER, "in/code=a%0Ab/a": "1", "in/code=ab/a": "never opened"}
+    script = "a = LOAD 'in' USING org.pigkit.Loader('f.py'); b = FILTER a BY code MATCHES 'a.b';"
+    assert run_in(script, files, "b")["b"] == [(1, "a\nb")]

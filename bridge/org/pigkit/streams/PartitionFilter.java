@@ -12,7 +12,10 @@ import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.pig.Expression.OpType;
 import org.apache.pig.Expression;
+import org.apache.pig.backend.hadoop.executionengine.physicalLayer.expressionOperators.PORegexp;
+import org.apache.pig.backend.hadoop.executionengine.physicalLayer.expressionOperators.regex.RegexInit;
 import org.apache.pig.builtin.ToDate;
+import org.apache.pig.impl.plan.OperatorKey;
 
 /**
  * Finds the files in which no row can pass a FILTER. Pig still filters the rows of the others.
@@ -128,13 +131,20 @@ public final class PartitionFilter {
         } else if (value instanceof String && constant instanceof String) {
             for (String cast : afterCasts((String) value)) {
                 int order = Integer.signum(cast.compareTo((String) constant));
-                results.add(operator == OpType.OP_MATCH ? cast.matches((String) constant)
+                results.add(operator == OpType.OP_MATCH ? matches(cast, (String) constant)
                     : holds(operator, isReversed ? -order : order));
             }
         } else {
             return ANY_RESULT;
         }
         return results;
+    }
+
+    /** Pig reads most patterns with a library of its own, in which a dot matches a line break too. */
+    private static boolean matches(String text, String pattern) {
+        RegexInit matcher = new RegexInit(new PORegexp(new OperatorKey()));
+        matcher.setConstExpr(true);
+        return matcher.match(text, pattern);
     }
 
     private static boolean holds(OpType operator, int order) {
