@@ -54,6 +54,9 @@ def test_what_is_not_one_stored_result_or_is_an_input_is_refused(project):
     refusals = {
         into("notes"): "holds diary.txt",
         into("notes/diary.txt"): "is a file or a link",
+        into("stock"): "holds part-numbers.csv",
+        into("bills"): "holds bill-r-20210314.pdf",
+        into("copied"): "holds part-r-00007.bak",
         into("link"): "is a file or a link",
         into("days"): "holds mon",
         into("busy"): "holds _temporary",
@@ -65,8 +68,10 @@ def test_what_is_not_one_stored_result_or_is_an_input_is_refused(project):
     }
     project.write(
         {
-            **results("notes", "days/mon", "kept", "other", "typed", "replaced"),
+            **results("notes", "days/mon", "kept", "other", "typed", "copied", "replaced"),
             "notes/diary.txt": "dear",
+            **dict.fromkeys(["stock/part-numbers.csv", "bills/bill-r-20210314.pdf"], "mine"),
+            "copied/part-r-00007.bak": "old\n",
             "busy/_temporary/part-m-00000": "",
             "typed/.pig_schema": '{"fields": [{"name": "old", "type": 55}], "version": 0}',
             "tries.py": f"""

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  */
 final class Output {
     private static final Pattern STORED_FILE =
-            Pattern.compile("part-.*|.*-[mr]-\\d{5,}(\\..*)?|_SUCCESS|\\..*\\.crc|\\.pig_\\w+");
+            Pattern.compile("(part|.*-[mr])-\\d{5}(\\.\\w+)*|_SUCCESS|\\..*\\.crc|\\.pig_\\w+");
 
     final Path folder;
     private final Path work; // Hadoop's LOAD passes over a name that starts with a dot
@@ -139,7 +139,9 @@ final class Output {
         for (String name : names) {
             Path entry = inside.resolve(name);
             if (!Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-                if (!STORED_FILE.matcher(name).matches()) {
+                int dot = name.lastIndexOf('.');
+                boolean isCopy = dot > 0 && Files.exists(inside.resolve(name.substring(0, dot))); // such as a .bak
+                if (isCopy || !STORED_FILE.matcher(name).matches()) {
                     return entry;
                 }
             } else if (Files.exists(entry.resolve("_SUCCESS")) || !Files.exists(folder.resolve("_SUCCESS"))) {
