@@ -1,22 +1,63 @@
 """The command line: the first run, later runs and export."""
 
 import dataclasses
+import math
 import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import PIGKIT, Case, Command, Figure, Timing, compare, scratch, timed
+from benchmarks import PIGKIT, Case, Command, Figure, Timing, compare, scaled, scratch, timed
+from benchmarks.inputs import WORD, Table
 from pigunit_py.runtime import image, library
 
 _SUMMARY = [*PIGKIT, "run", "weather_summary"]
+_LETTERS = """\
+from pigkit import outputSchema
+
+@outputSchema("letters:chararray")
+def letters(word):
+    return "".join(sorted(word))
+"""
+_COUNT_BY_LETTERS = """\
+SET pig.splitCombination false;
+REGISTER 'letters.py' USING python3 AS u;
+keys = FOREACH (LOAD 'in' AS (word:chararray)) GENERATE u.letters(word) AS letters;
+counts = FOREACH (GROUP keys BY letters) GENERATE group, COUNT(keys);
+STORE counts INTO '$OUTPUT';
+"""
 
 
 def first_runs() -> Iterator[Figure]:
     run = Command(_SUMMARY, env={**os.environ, "PIGKIT_CACHE": str(scratch())})
     note = "downloads from a nearby mirror; CPU time includes building Java's class archive in the background"
     yield timed("first `pigkit run`, with an empty cache", run, note=note)
-    yield timed("second `pigkit run`", run, note="once that archive is built")
+    second = run()  # a timed command waits for what the one before it left running
+    yield compare(
+        "second `pigkit run`",
+        lambda: second,
+        run,
+        "the third",
+        target=1 / 1.3,
+        aim=1,
+        repeat_near=math.inf,  # there is only one second run
+        note="once that archive is built",
+    )
+
+
+def cores() -> Iterator[Figure]:
+    """Several files of words, through a Python 3 function and a combiner."""
+    project, files = scratch(), 8
+    rows = Table("single-words", "word:chararray", WORD).file(scaled(500_000))
+    (project / "in").mkdir()
+    for number in range(files):
+        (project / "in" / f"{number}.tsv").symlink_to(rows)
+    (project / "letters.py").write_text(_LETTERS)
+    (project / "job.pig").write_text(_COUNT_BY_LETTERS)
+    run = [*PIGKIT, "run", "job.pig"]
+    ours, peer = Command(run, project), Command([*run, "-Dmapreduce.local.map.tasks.maximum=1"], project)
+    measure = f"`pigkit run` of {files} map tasks with a Python 3 function and a GROUP"
+    yield compare(measure, ours, peer, "one task at a time", target=1)
 
 
 def shipped_job(job: str, feature: str) -> Iterator[Figure]:
@@ -48,6 +89,7 @@ CASES: dict[str, Case] = {
     "first_runs": first_runs,
     "loader": partial(shipped_job, "weather_summary", "a loader"),
     "function": partial(shipped_job, "shared_local_parts", "a Jython function"),
+    "cores": cores,
     "docker": docker,
     "export": export,
 }

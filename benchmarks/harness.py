@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import shutil
+import statistics
 import sys
 from collections.abc import Iterator
 from functools import cache, partial
@@ -10,6 +12,7 @@ from pathlib import Path
 
 from benchmarks import PIGKIT, Case, Command, Figure, Timing, compare, harness_suite, scaled, scratch, timed
 from benchmarks.runner.probe import Suite, per_test, probe
+from benchmarks.runner.watching import watching
 from pigunit_py.runtime import image, jars
 from pigunit_py.runtime.launcher import PIG_MAIN, Launcher
 
@@ -80,7 +83,6 @@ def _passed(_ours: Timing, _peer: Timing) -> str:
     return "all, by each test"
 
 
-@cache
 def _stock_pig(triple: Path) -> Timing:
     output = scratch() / "output"
     params = ["-p", f"INPUT={triple / 'input'}", "-p", f"OUTPUT={output}"]
@@ -108,9 +110,56 @@ def whole_process() -> Iterator[Figure]:
         aim=25,
         note=f"the peer runs once for each of the {_KINDS} kinds, and its time is multiplied",
     )
-    one = Command([*PIGKIT, "test", triples[1]], triples[1].parent)
+
+
+def cold_start() -> Iterator[Figure]:
+    triple = _triples()[1]
+    ours, peer = Command([*PIGKIT, "test", triple], triple.parent), partial(_stock_pig, triple)
     title = "one triple with a UDF, from a cold start"
-    yield compare(title, one, partial(_stock_pig, triples[1]), "`pig -x local`", check=_passed)
+    yield compare(title, ours, peer, "`pig -x local`", check=_passed, rounds=3, target=2.2, aim=3)
+
+
+def cold_python3() -> Iterator[Figure]:
+    """The topic python3 has the same in a warm JVM."""
+    project = scratch()
+    modern, plain = project / "modern", project / "plain"
+    shutil.copytree(_triples()[0], plain)
+    shutil.copytree(plain, modern)
+    (modern / "words.py").write_text(
+        "from pigkit import outputSchema\n@outputSchema('chararray')\ndef upper(word): return word.upper()"
+    )
+    script = (plain / "script.pig").read_text().replace("UPPER", "u.upper")
+    (modern / "script.pig").write_text(f"REGISTER 'words.py' USING python3 AS u;\n{script}")
+    ours, peer = (Command([*PIGKIT, "test", each], project) for each in (modern, plain))
+    title = "one triple with a Python 3 function, from a cold start"
+    yield compare(
+        title, ours, peer, "the same with a builtin", check=_passed, rounds=3, target=1 / 1.5, aim=1
+    )
+
+
+def watch() -> Iterator[Figure]:
+    project = scratch()
+    triples = harness_suite.write_triples(project, _count())[:_KINDS]
+    saves = []
+    with watching(project) as save:
+        for triple in triples:
+            script = triple / "script.pig"
+            saves.append(save(script, f"-- edited\n{script.read_text()}"))
+    fresh = [Command([*PIGKIT, "test", triple], project)() for triple in triples]
+    ours, peer = (statistics.median(each.seconds for each in runs) for runs in (saves, fresh))
+    cpu, peer_cpu = (statistics.median(each.cpu_seconds for each in runs) for runs in (saves, fresh))
+    yield Figure(
+        f"from a save to its verdict, with `--watch` on {_count()} triples",
+        ours,
+        peer,
+        "a new `pigkit test` of that triple",
+        target=6,
+        aim=10,
+        cpu=cpu,
+        peer_cpu=peer_cpu,
+        rounds=len(saves),
+        compared="all, by each test",
+    )
 
 
 def docker() -> Iterator[Figure]:
@@ -169,9 +218,12 @@ def plugin_cost() -> Iterator[Figure]:
 
 
 CASES: dict[str, Case] = {
-    "pigunit": partial(against_pigunit, "PigUnit 0.17.0 in one JVM", {}, target=10, aim=20),
+    "pigunit": partial(against_pigunit, "PigUnit 0.17.0 in one JVM", {}, target=22, aim=40),
     "pigunit_tuned": partial(against_pigunit, "PigUnit with its polling and sort buffer tuned", _TUNED),
     "whole_process": whole_process,
+    "cold_start": cold_start,
+    "cold_python3": cold_python3,
+    "watch": watch,
     "docker": docker,
     "long_run": long_run,
     "large_results": large_results,
