@@ -78,6 +78,13 @@ class Survey:
     results: Sequence[str] = ()  # the aliases that are stored or dumped, as expected/ names them
 
 
+@dataclass(frozen=True)
+class Measuring:
+    """Asks for a run with probes, which gives the counts for coverage and nothing to rely on besides."""
+
+    may_skip_last_sorts: bool  # true if the script never reads what it has stored
+
+
 @dataclass(frozen=True, kw_only=True)
 class Job:
     script: Path | str  # a file of Pig Latin or embedded Python; or the text of Pig Latin
@@ -93,6 +100,8 @@ class Job:
     aliases: Sequence[str] = ()  # return the rows of each one's last definition
     allow: Collection[str] = ()  # of ALLOWANCES
     timeout: float = 60
+    measuring: Measuring | None = None
+    traces_python: bool = False  # whether Python 3 workers write the lines they run to Engine.python_lines
     stand_ins: Sequence[StandIn] = ()
     options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
     survey: Survey | None = None
@@ -134,6 +143,15 @@ class Store:
     bag_orders: BagOrders = field(default_factory=dict)
 
 
+@dataclass
+class Checked:
+    """What a test has looked at so far. Only what leads to this counts as covered."""
+
+    aliases: set[str] = field(default_factory=set)
+    paths: set[Path] = field(default_factory=set)  # of stored rows, or of folders that hold some
+    stdout: bool = False
+
+
 @dataclass(frozen=True)
 class Result:
     folder: Path  # this run's files, kept until the caller removes it or the engine closes
@@ -146,6 +164,9 @@ class Result:
     stdout: str  # from DUMP, DESCRIBE, EXPLAIN and print
     log: Path
     printed: str = ""  # `stdout`, mixed with what functions, loaders and commands wrote to stderr
+    script_files: Sequence[Path] = ()  # the script's, and those that it reached with IMPORT, `run` or `exec`
+    measured: Mapping[str, Any] = field(default_factory=dict)  # for Job.measuring; see coverage/counting.py
+    checked: Checked = field(default_factory=Checked)
 
 
 class Refusal(PigkitError):

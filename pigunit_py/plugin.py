@@ -27,12 +27,32 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("pigkit", "Apache Pig tests")
     group.addoption("--pig-update", action="store_true", help="write what Pig gives into triples that differ")
     group.addoption("--pig-docker", action="store_true", help="run Pig in a container")
+    group.addoption("--pig-coverage", action="store_true", help="show what the tests miss of each script")
+    group.addoption("--pig-coverage-xml", metavar="FILE", help="also write that as Cobertura XML")
+    group.addoption("--pig-coverage-html", metavar="FOLDER", help="also write that as HTML")
+    group.addoption("--pig-coverage-under", metavar="PERCENT", type=float, help="fail if coverage is less")
+    group.addoption(
+        "--pig-coverage-source",
+        metavar="PATH",
+        action="append",
+        default=[],
+        help="measure only the scripts there, and list those that no test runs",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "pig: set on every triple, and on every test that uses the pig fixture"
     )
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    config = session.config
+    chosen = [value for name, value in vars(config.option).items() if name.startswith("pig_coverage")]
+    if any(chosen) or config.option.pig_coverage_under is not None:
+        from pigunit_py.coverage import recorder
+
+        config.pluginmanager.register(recorder.Recorder(config, session_of(config).root), recorder.NAME)
 
 
 def session_of(config: pytest.Config) -> "Session":

@@ -49,6 +49,8 @@ def main() -> None:
         job = _await_job(channel)
         if job["packages"]:
             import_module("pigkit.worker.packages").use(job["packages"])
+        if job.get("lines"):
+            import_module("pigkit.worker.tracing").start(job["lines"])
         module, function = _TASKS[job["task"]]
         getattr(import_module(f"pigkit.worker.{module}"), function)(job, channel)
     except BaseException as error:

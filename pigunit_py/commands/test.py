@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,13 +22,28 @@ _TRIPLES_ONLY = [
 @click.option("--update", is_flag=True, help="Write what Pig gives into the triples that differ.")
 @click.option("--docker", is_flag=True, help="Run Pig in a container.")
 @click.option("--watch", is_flag=True, help="Keep running, and test again whatever a saved file affects.")
+@click.option("--coverage", is_flag=True, help="Show which statements and branches the triples miss.")
+@click.option("--coverage-xml", metavar="FILE", help="Also write that as Cobertura XML.")
+@click.option("--coverage-html", metavar="FOLDER", help="Also write that as HTML.")
+@click.option("--coverage-under", metavar="PERCENT", type=float, help="Fail if coverage is less.")
+@click.option(
+    "--coverage-source",
+    metavar="PATH",
+    multiple=True,
+    help="Measure only the scripts there, and list those that no triple runs.",
+)
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[PATH]...")
-def command(update: bool, docker: bool, watch: bool, arguments: tuple[str, ...]) -> None:
+def command(
+    update: bool, docker: bool, watch: bool, coverage: bool, arguments: tuple[str, ...], **of_coverage: Any
+) -> None:
     """Run the triples under each PATH, or under this folder.
 
     Other options, such as -k, -x and --junit-xml, go to pytest.
     """
-    flags = ["--pig-update"] * update + ["--pig-docker"] * docker
+    flags = ["--pig-update"] * update + ["--pig-docker"] * docker + ["--pig-coverage"] * coverage
+    for name, given in of_coverage.items():
+        values = given if isinstance(given, tuple) else [given]
+        flags += [f"--pig-{name.replace('_', '-')}={value}" for value in values if value is not None]
     with contextlib.closing(Lender()) as lender:
         if not docker and _will_run_here(arguments):
             lender.start()  # the JVM starts while pytest is imported

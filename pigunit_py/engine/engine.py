@@ -36,6 +36,7 @@ class Engine:
         self._workspace = Workspace(self._scratch)
         self._cannot_start = ""  # why
         self._numbers = itertools.count(1)
+        self.python_lines = self._scratch / "python-lines"
         self._editor = stand_ins.Editor((), (), self._scratch)  # that of the running job
 
     def __enter__(self) -> Self:
@@ -76,6 +77,13 @@ class Engine:
         self._make_visible(self._editor.files())
         self._make_visible([*folders, script, *job.param_files, *filter(None, [job.input])])
         return self._execute(job, scripts, all_params, request, folder)
+
+    def original(self, path: Path) -> Path:
+        """The file that the last job read by this path, which may be a link to it or a copy of it."""
+        for copy, original in [*self._workspace.links, (library.build().resolve(), library.DATA)]:
+            if path.resolve().is_relative_to(copy):
+                return Path(original, path.resolve().relative_to(copy)).resolve()
+        return path.resolve()
 
     def _profile(self) -> Profile:
         return for_tests(self._launcher, self._workspace.folder)
@@ -148,6 +156,8 @@ class Engine:
             "survey": bool(job.survey),
             "own": [str(path.resolve()) for path in filter(None, [*job.own, job.input])],
             "allow": list(job.allow),
+            "measuring": job.measuring and vars(job.measuring),
+            "python_lines": str(self.python_lines) if job.traces_python else "",
             "properties": {
                 "exectype": self._launcher.mode,
                 "pig.temp.dir": str(folder / outcome.TEMP),

@@ -77,6 +77,12 @@ def result(
         stdout=(folder / STDOUT).read_text(encoding="utf-8", errors="replace"),
         log=folder / LOG,
         printed=printed(folder),
+        script_files=[*(each.path for each in scripts if each.path), *map(Path, outcome["imported"])],
+        measured=outcome.get("measured", {})
+        | {
+            "kept": [by_path[path]["location"] for path in kept_paths if path in by_path],
+            "dumped": [by_path[path]["location"] for path in dumped],
+        },
     )
 
 

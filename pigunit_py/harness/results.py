@@ -167,18 +167,32 @@ class Run:
         self._relations = dict(first.relations)
         self.aliases: list[str] = first.defined
         self.stores: list[Store] = first.stores
-        self.output: Path = first.output
-        self.stdout: str = first.stdout
         self.log: Path = first.log
         self.warnings: list[str] = list(first.warnings)
         self.counters: dict[str, dict[str, int]] = first.counters
 
+    @property
+    def output(self) -> Path:
+        self._first.checked.paths.add(self._first.output)
+        return self._first.output
+
+    @property
+    def stdout(self) -> str:
+        self._first.checked.stdout = True
+        return self._first.stdout
+
     def __getitem__(self, alias: str) -> Rows:
         """An alias that was neither stored nor asked for costs another run of the script."""
         __tracebackhide__ = True
+        rows = Rows(alias, self._relation(alias), self)
+        self._first.checked.aliases.add(alias)
+        return rows
+
+    def _relation(self, alias: str) -> Relation:
+        __tracebackhide__ = True
         if alias not in self._relations:
             self._add(self._run(replace(self._job, aliases=[alias])))
-        return Rows(alias, self._relations[alias], self)
+        return self._relations[alias]
 
     def __contains__(self, alias: str) -> bool:
         return alias in self.aliases
@@ -190,7 +204,7 @@ class Run:
 
     def schema(self, alias: str) -> Schema | None:
         __tracebackhide__ = True
-        return self[alias].schema
+        return self._relation(alias).schema
 
     def stored(self, location: str = "") -> Rows:
         """The rows in `$OUTPUT`, in `$OUTPUT/location`, or at a location as the script's STORE names it."""
@@ -208,7 +222,7 @@ class Run:
     def _stored(self, location: str) -> Stored:
         __tracebackhide__ = True
         paths = [store.path for store in self.stores]
-        places = {name: self.output / name for name in data_sets(self.output, paths)}
+        places = {name: self._first.output / name for name in data_sets(self._first.output, paths)}
         if not location.startswith("$OUTPUT"):
             places |= outside_output(self._first)
         wanted = re.sub(r"^\$OUTPUT/?", "", location).rstrip("/")
@@ -224,6 +238,7 @@ class Run:
         path = places[fitting[0]]
         if not path.exists():
             raise PigkitError(f"The script moved or removed what it stored in '{location}'. Use run[alias].")
+        self._first.checked.paths.add(path)
         files = [file for files in data_sets(path, [path]).values() for file in files]
         return Stored(path, files, self._first, self.rules, location or "$OUTPUT")
 

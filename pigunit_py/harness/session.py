@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from pigunit_py import settings
+from pigunit_py.coverage import python_lines
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import project
@@ -43,7 +44,8 @@ class Session:
         """Repeats what the script and its functions printed, so that pytest shows it if the test fails."""
         __tracebackhide__ = True
         try:
-            result = self.engine.run(job)
+            with python_lines.counted(self.engine, job) as counted:
+                result = self.engine.run(counted)
         except RunError as error:
             print(error.printed, end="")
             error.log = self.keep_log(error.log, self.evidence_folder())
@@ -51,6 +53,8 @@ class Session:
         except PigkitError as error:
             raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
         print(result.printed, end="")
+        if recorder := self.config.pluginmanager.get_plugin("pigkit-coverage"):
+            recorder.add(self.engine, job, result)
         return result
 
     def evidence_folder(self) -> Path:

@@ -11,7 +11,7 @@ import pytest
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import case as cases
 from pigunit_py.harness import expectations, sorting
-from pigunit_py.harness.expectations import Difference, Expectation
+from pigunit_py.harness.expectations import AliasRows, Difference, Expectation
 from pigunit_py.harness.session import Session
 from pigunit_py.harness.update import still_unfilled, update
 from pigunit_py.model import CAPTURED, STORED, PigError, Result
@@ -60,6 +60,8 @@ class Triple(pytest.Item):
 
     def _check(self, session: Session, case: cases.Case, result: Result) -> None:
         pieces = _first_expectations(case, result) if case.is_new else expectations.of_case(case, result)
+        result.checked.aliases |= {piece.alias for piece in pieces if isinstance(piece, AliasRows)}
+        result.checked.paths |= {result.output for piece in pieces if not isinstance(piece, AliasRows)}
         differences = expectations.differences(pieces)
         sorts = [] if case.rules.ordered is False else [sort for piece in pieces for sort in piece.sorts()]
         # If the script gave nothing at all, updating would remove the last expectation and leave no test.

@@ -24,6 +24,7 @@ TOKENIZE = private.method(_DRIVER, "tokenize", String, String)
 EXPAND_MACROS = private.method(_DRIVER, "expandMacro", Tree)
 PARAMETERS = private.field("org.apache.pig.impl.PigContext", "preprocessorContext")
 MARK_STORES_AS_DONE = private.method("org.apache.pig.PigServer$Graph", "countExecutedStores")
+MACRO_FILES = private.static(_DRIVER, "fnameMap")  # by name
 EXECUTION_ENGINE = private.field("org.apache.pig.impl.PigContext", "executionEngine")
 # It is public, but Jython would mistake it for the instance method of the same name.
 SET_STATS = private.method("org.apache.pig.tools.pigstats.PigStats", "start", PigStats)
@@ -40,7 +41,7 @@ _METRICS = "org.apache.hadoop.metrics2.lib."
 _HOOKS = "org.apache.hadoop.util.ShutdownHookManager"
 _METRIC_NAMES = private.field(_METRICS + "DefaultMetricsSystem", "sourceNames")
 CACHES = [
-    private.static(_DRIVER, "fnameMap"),  # macro files by name
+    MACRO_FILES,
     private.files_pig_skips(),  # pigkit.own_namespace() adds to it
     # These would hold on to every test's jobs and classes.
     private.field(_METRICS + "UniqueNames", "map").get(_METRIC_NAMES.get(DefaultMetricsSystem.INSTANCE)),

@@ -51,6 +51,7 @@ class Launches(object):
         self.refused_storer = None  # type: Any
         self.changed_outside = []  # type: List[str]  # as the last launch began
         self.fixed_settings = None  # type: Any
+        self.probes = None  # type: Any  # in a run that measures coverage
         # Pig has switches for these two, which reach nested scripts and backticks as well.
         self.guards = {} if "sh" in allowed else {"pig.blacklist": "sh"}
         if "sql" not in allowed:
@@ -88,7 +89,10 @@ class Launches(object):
         self.changed_outside = ScratchFileSystem.overlay.changedOutside()
         self.send({"running": ", ".join(_named_steps(plan))})
         stores = [operator for operator in plan.getOperators() if isinstance(operator, LOStore)]
-        return [self._describe(store) for store in stores if not store.isTmpStore()]
+        described = [self._describe(store) for store in stores if not store.isTmpStore()]
+        if self.probes:
+            self.probes.insert(plan)
+        return described
 
     def after(self, stores, stats):
         # type: (List[Dict[str, Any]], Any) -> None

@@ -4,7 +4,7 @@ import sys
 
 import jarray
 from java.io import BufferedReader, File, FileInputStream, InputStreamReader, Serializable, StringReader
-from java.lang import Class, String, Throwable
+from java.lang import Class, String, System, Throwable
 from java.util import ArrayList, HashSet
 from org.apache.log4j import Logger
 from org.apache.pig.impl import PigContext, PigImplConstants
@@ -17,6 +17,7 @@ from org.pigkit.engine import ScratchFileSystem
 from . import internals
 from .aliases import Server
 from .launches import Launches
+from .probes import Probes
 from .stand_ins import StandIns
 
 MYPY = False
@@ -49,6 +50,9 @@ def run(job, channel, parts=(Launches, Server, Grunt)):
     launches = parts[0](context, list(job["allow"]), channel.send)
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
     stand_ins = StandIns(context, job, channel.ask)
+    if job["measuring"]:
+        launches.probes = Probes(context, job["measuring"]["may_skip_last_sorts"])
+    System.setProperty("pigkit.python.lines", job["python_lines"])
     outcome = {"failed": False}  # type: Dict[str, Any]
     try:
         language = ScriptEngine.getSupportedScriptLang(job["script"])
@@ -66,6 +70,9 @@ def run(job, channel, parts=(Launches, Server, Grunt)):
             _end_tez_sessions()
     outcome.update(stores=launches.stores, counters=launches.counters, refused_storer=launches.refused_storer)
     outcome["captured"] = stand_ins.captured_locations()
+    outcome["imported"] = [each.file.getCanonicalPath() for each in internals.MACRO_FILES.values()]
+    if launches.probes:
+        outcome["measured"] = launches.probes.report()
     # `sh` may run after the last job.
     changed = ScratchFileSystem.overlay.changedOutside() if "sh" in job["allow"] else launches.changed_outside
     outcome["changed_outside"] = changed

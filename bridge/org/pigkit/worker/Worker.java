@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
@@ -52,8 +53,10 @@ public final class Worker implements Closeable {
         output = new DataOutputStream(new BufferedOutputStream(process.getOutputStream(), 1 << 16));
         input = new DataInputStream(process.getInputStream());
         stderrCopier = inBackground("stderr", this::copyStderr);
+        Map<String, Object> whole = new HashMap<>(job);
+        whole.put("lines", System.getProperty("pigkit.python.lines", ""));  // the test engine's, for pytest --cov
         try {
-            send(JOB, job);
+            send(JOB, whole);
             flush();
         } catch (IOException diedAtOnce) {
             // receive() will say why.

@@ -1,0 +1,94 @@
+"""Runs a test's script once more, with probes, after the test has its verdict."""
+
+import copy
+import fnmatch
+import posixpath
+import shutil
+import weakref
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pigunit_py.coverage import counting
+from pigunit_py.coverage.counting import Counts
+from pigunit_py.coverage.outline import Outline
+from pigunit_py.engine.engine import Engine
+from pigunit_py.errors import PigkitError
+from pigunit_py.model import Checked, Job, Measuring, Result
+from pigunit_py.script.scan import REFERENCE
+
+_MOVES = {"cp", "mv", "copytolocal", "getmerge", "get"}
+
+
+class MeasuredRun:
+    """One run of a script. Several tests may check its rows, if a fixture made it."""
+
+    def __init__(self, job: Job, result: Result, outlines: Sequence[Outline]) -> None:
+        """`outlines` has the script's own first, and then those of the files that it uses."""
+        self.outlines = outlines
+        self.counts: Counts = {}
+        self._job = job
+        self._folder = result.folder
+        self._result = weakref.ref(result)
+        self._checked = result.checked
+        self._measured = Checked()
+
+    @property
+    def has_new_checks(self) -> bool:
+        return self._checked != self._measured
+
+    @property
+    def is_over(self) -> bool:
+        """Whether no test can check it any more."""
+        return self._result() is None
+
+    def pass_over(self) -> None:
+        self._measured = copy.deepcopy(self._checked)
+
+    def measure(self, engine: Engine) -> None:
+        """Raises PigkitError if the script cannot be run again."""
+        self.pass_over()
+        for outline in self.outlines:
+            if (path := outline.script.path) and outline.script.read(path).text != outline.script.text:
+                raise PigkitError(f"{path} has changed since the test ran it.")
+        measuring = Measuring(may_skip_last_sorts=not self._may_read_what_it_stored())
+        result = engine.run(replace(self._job, aliases=sorted(self._checked.aliases), measuring=measuring))
+        shutil.rmtree(result.folder, ignore_errors=True)
+        kept = result.measured["kept"]
+        self.counts = counting.count(
+            result.measured, self.outlines, {*kept, *self._checked_stores(result)}, kept
+        )
+
+    def _may_read_what_it_stored(self) -> bool:
+        verbs = [step.verb for outline in self.outlines[:1] for step in outline.steps]
+        later = verbs[verbs.index("store") :] if "store" in verbs else []
+        is_hidden = any(
+            outline.script.is_python or {"load", "store"} & {step.verb for step in outline.steps}
+            for outline in self.outlines[1:]
+        )
+        return self.outlines[0].script.is_python or "load" in later or is_hidden
+
+    def _checked_stores(self, result: Result) -> Iterator[str]:
+        paths = [result.folder / path.relative_to(self._folder) for path in self._checked.paths]
+        # What an embedded script does with a result, and where a command moves one, is not in the plans.
+        is_embedded, moved = self.outlines[0].script.is_python, set(self._moved_names())
+        for store in result.stores:
+            is_read = any(
+                store.path.is_relative_to(each) or each.is_relative_to(store.path) for each in paths
+            )
+            if is_read or (paths and (is_embedded or _is_among(store.path, moved))):
+                yield store.location
+        if self._checked.stdout:
+            yield from result.measured["dumped"]
+
+    def _moved_names(self) -> Iterator[str]:
+        """The parts of the paths that the script moves or copies."""
+        for statement in (each for outline in self.outlines for each in outline.script.statements):
+            words = [token.value for token in statement.tokens]
+            if statement.command and _MOVES & {word.lower().lstrip("-") for word in words[:2]}:
+                for source in words[1:-1]:
+                    yield posixpath.basename(source.partition("/part-")[0].rstrip("/*"))
+
+
+def _is_among(path: Path, names: Collection[str]) -> bool:
+    return any(fnmatch.fnmatchcase(path.name, REFERENCE.sub("*", name)) for name in names)

@@ -1,0 +1,83 @@
+"""The report as HTML. Each page stands alone: it loads nothing, and runs no script."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jinja2
+
+from pigunit_py.coverage import picture
+from pigunit_py.coverage.outline import Outline
+from pigunit_py.coverage.summary import FileCoverage, Totals
+from pigunit_py.script.scan import Kind
+
+_WORST_LAST = ("", "excluded", "covered", "partial", "missed")
+
+
+@dataclass
+class _Line:
+    pieces: list[tuple[str, str]] = field(default_factory=list)  # each with its class in the style sheet
+    state: str = ""
+    rows: str = ""
+    gaps: list[str] = field(default_factory=list)
+
+
+def write(files: Sequence[FileCoverage], folder: Path) -> None:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    pages = {_page_name(file.name): file for file in files}
+    for name, file in pages.items():
+        pictures = [picture.of(file, macro) for macro, steps in file.outline.by_macro.items() if steps]
+        page = templates.get_template("script.html").render(
+            file=file, lines=_lines(file), pictures=pictures, box_height=picture.HEIGHT
+        )
+        (folder / name).write_text(page, encoding="utf-8", errors="replace")
+    index = templates.get_template("index.html").render(pages=pages, totals=Totals.of(files))
+    (folder / "index.html").write_text(index, encoding="utf-8", errors="replace")
+
+
+def _page_name(name: str) -> str:
+    """Safe in any file system and URL. The hash keeps a/b.pig apart from a_b.pig."""
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
+    return f"{re.sub(r'[^A-Za-z0-9]+', '_', name)[-80:]}_{digest}.html"
+
+
+def _lines(file: FileCoverage) -> list[_Line]:
+    outline, lines = file.outline, [_Line()]
+    for text, style in _pieces(outline):
+        first, *rest = re.split(r"\r\n?|\n", text)
+        lines[-1].pieces.append((first, style))
+        lines += [_Line([(part, style)]) for part in rest]
+    for step in outline.steps:
+        state, lacking = picture.state_of(file, step), {line for line, _ in file.gaps(step)}
+        for number in outline.lines(step):
+            own = "covered" if state == "partial" and number not in lacking else state
+            lines[number - 1].state = max(own, lines[number - 1].state, key=_WORST_LAST.index)
+        for number, words in file.gaps(step):
+            lines[number - 1].gaps.append(words)
+        if (hits := file.hits(step)) is not None:
+            lines[outline.line(step.start) - 1].rows = f"{hits:,}"
+    return lines if any(text for text, _ in lines[-1].pieces) else lines[:-1]
+
+
+def _pieces(outline: Outline) -> Iterator[tuple[str, str]]:
+    script = outline.script
+    strings = [
+        token for each in script.all_statements() for token in each.tokens if token.kind is Kind.STRING
+    ]
+    marked = [(token, token.kind.value) for token in [*script.comments, *strings]]
+    marked += [(step.keyword, "keyword") for step in outline.steps]
+    done = 0
+    for token, style in sorted(marked, key=lambda each: each[0].start):
+        yield script.text[done : token.start], ""
+        yield token.text, style
+        done = token.end
+    yield script.text[done:], ""

@@ -1,0 +1,146 @@
+"""Lays out the flow of rows through a script or a macro, from the top down."""
+
+import itertools
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pigunit_py.coverage.outline import CALL, RENAME, Step
+from pigunit_py.coverage.summary import FileCoverage
+
+WIDTH, HEIGHT = 168, 40  # of a box, in pixels
+_GAP, _LAYER = 14, 64
+_LONGEST_LABEL = 21
+_MOST_BENDS = 50  # an arrow across more layers than this is drawn straight
+
+
+@dataclass(eq=False)
+class Box:
+    """An alias or a STORE. One with no name is a bend, which keeps a long arrow clear of the boxes."""
+
+    name: str = ""
+    verb: str = ""
+    rows: str = ""
+    state: str = ""
+    line: int = 0
+    layer: int = 0
+    above: list["Box"] = field(default_factory=list)
+    x: float = 0  # of its middle
+
+    @property
+    def y(self) -> int:
+        return self.layer * _LAYER + 2
+
+    @property
+    def width(self) -> int:
+        return WIDTH if self.name else 0
+
+    @property
+    def label(self) -> str:
+        return self.name if len(self.name) <= _LONGEST_LABEL else f"{self.name[: _LONGEST_LABEL - 1]}…"
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    boxes: list[Box]
+    arrows: list[str]  # SVG's paths
+    width: float
+    height: int
+
+
+def state_of(file: FileCoverage, step: Step) -> str:
+    if not step.is_counted:
+        return "excluded"
+    return "missed" if not file.hits(step) else "partial" if file.missed(step) else "covered"
+
+
+def of(file: FileCoverage, macro: str) -> Picture:
+    boxes = _boxes(file, file.outline.by_macro[macro])
+    routes = _routes(boxes)
+    everything = list(dict.fromkeys([*boxes, *itertools.chain.from_iterable(routes)]))
+    _place(everything)
+    width = max(box.x + box.width / 2 for box in everything) + 2
+    height = max(box.y for box in boxes) + HEIGHT + 2
+    return Picture(f"Macro {macro}" if macro else "Data flow", boxes, list(map(_path, routes)), width, height)
+
+
+def _boxes(file: FileCoverage, steps: Sequence[Step]) -> list[Box]:
+    boxes: list[Box] = []
+    latest: dict[str, Box] = {}
+    for step in steps:
+        line = file.outline.line(step.start)
+        for name in step.inputs:
+            if name.startswith("$") and name not in latest and step.verb != CALL:  # a macro's argument
+                boxes.append(latest.setdefault(name, Box(name, "argument", "", "excluded", line)))
+        above = [latest[name] for name in dict.fromkeys(step.inputs) if name in latest]
+        above += _scalars(step, latest, above)
+        layer = max((box.layer + 1 for box in above), default=0)
+        verb = {CALL: "macro", RENAME: "same rows"}.get(step.verb, step.verb.upper())
+        for output, name in enumerate([token.text for token in step.outputs] or [_caption(step)]):
+            rows = file.rows(step, output)
+            state = state_of(file, step) if rows or not step.is_counted else "missed"
+            boxes.append(
+                Box(name, verb, _rows(rows) if step.is_counted else "", state, line, layer, list(above))
+            )
+            if step.outputs:
+                latest[name] = latest["@"] = boxes[-1]
+    return boxes
+
+
+def _scalars(step: Step, latest: dict[str, Box], inputs: Sequence[Box]) -> list[Box]:
+    """The aliases used as in `total.n`. One that the rows come from may as well be a bag, and is left out."""
+    pairs = itertools.pairwise(step.tokens)
+    used = dict.fromkeys(latest[one.text] for one, other in pairs if other.text == "." and one.text in latest)
+    pending, seen = list(inputs) if used else [], set(inputs)
+    for box in pending:  # grows as inputs are found
+        pending += [each for each in box.above if each not in seen]
+        seen.update(box.above)
+    return [box for box in used if box not in seen]
+
+
+def _caption(step: Step) -> str:
+    words = [token.text.lower() for token in step.tokens]
+    return step.tokens[words.index("into") + 1].value or "''" if "into" in words[:-1] else step.keyword.text
+
+
+def _rows(rows: int | None) -> str:
+    return "not checked" if rows is None else "1 row" if rows == 1 else f"{rows:,} rows"
+
+
+def _routes(boxes: Sequence[Box]) -> list[list[Box]]:
+    """Each arrow, from its start through a bend in each layer to its end."""
+    for box in boxes:  # a LOAD sinks to just above its first use, which keeps arrows short
+        for source in (each for each in box.above if not each.above):
+            source.layer = min(other.layer for other in boxes if source in other.above) - 1
+    routes = []
+    bends: dict[tuple[Box, int], Box] = {}  # arrows from one box share theirs
+    for box in boxes:
+        for index, source in enumerate(box.above):
+            route = [source]
+            for layer in range(source.layer + 1, box.layer) if box.layer - source.layer < _MOST_BENDS else ():
+                route.append(bends.setdefault((source, layer), Box(layer=layer, above=route[-1:])))
+            box.above[index] = route[-1]
+            routes.append([*route, box])
+    return routes
+
+
+def _place(boxes: Sequence[Box]) -> None:
+    """Puts each box as nearly below its inputs as its neighbours allow."""
+    for _, in_layer in itertools.groupby(sorted(boxes, key=lambda box: box.layer), lambda box: box.layer):
+        wanted = {
+            box: statistics.mean(each.x for each in box.above) if box.above else None for box in in_layer
+        }
+        edge = 2.0
+        for box, x in sorted(wanted.items(), key=lambda each: (each[1] is None, each[1] or 0)):
+            box.x = max(x or 0, edge + box.width / 2)
+            edge = box.x + box.width / 2 + _GAP
+
+
+def _path(route: Sequence[Box]) -> str:
+    path = f"M{route[0].x:g},{route[0].y + HEIGHT}"
+    for start, end in itertools.pairwise(route):
+        middle = (start.y + HEIGHT + end.y) / 2
+        path += f" C{start.x:g},{middle:g} {end.x:g},{middle - 4:g} {end.x:g},{end.y - 5} V{end.y}"
+        path += "" if end.name else f" v{HEIGHT}"
+    return path

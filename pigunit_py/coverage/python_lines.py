@@ -1,0 +1,54 @@
+"""Tells coverage.py, as `pytest --cov` runs it, which lines of Python 3 ran inside Pig."""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pigunit_py.engine.engine import Engine
+from pigunit_py.model import Job
+
+
+@contextlib.contextmanager
+def counted(engine: Engine, job: Job) -> Iterator[Job]:
+    """Gives the job to run. A function that raises has run its lines too."""
+    coverage = sys.modules.get("coverage")
+    running = hasattr(coverage, "Coverage") and coverage and coverage.Coverage.current()
+    if not running:
+        yield job
+        return
+    engine.python_lines.write_bytes(b"")
+    try:
+        yield replace(job, traces_python=True)
+    finally:
+        _add(running, _read(engine))
+
+
+def _read(engine: Engine) -> dict[str, set[tuple[int, int]]]:
+    """pigkit/worker/tracing.py writes the file."""
+    steps: dict[str, set[tuple[int, int]]] = {}
+    for line in engine.python_lines.read_text().splitlines():
+        with contextlib.suppress(ValueError):  # a worker was killed as it wrote
+            path, before, after = json.loads(line)
+            steps.setdefault(path, set()).add((before, after))
+    by_original: dict[str, set[tuple[int, int]]] = {}
+    for path, pairs in steps.items():
+        by_original.setdefault(str(engine.original(Path(path))), set()).update(pairs)
+    return by_original
+
+
+def _add(running: Any, steps: dict[str, set[tuple[int, int]]]) -> None:
+    # Its own settings say which files count. Running no code under a file's name asks it about that file.
+    for path in filter(os.path.isfile, steps):
+        exec(compile("", path, "exec"), {})
+    data = running.get_data()
+    names = {os.path.realpath(name): name for name in data.measured_files()}
+    steps = {names[path]: pairs for path, pairs in steps.items() if path in names}
+    if running.get_option("run:branch"):
+        data.add_arcs(steps)
+    else:
+        data.add_lines({name: {after for _, after in pairs if after > 0} for name, pairs in steps.items()})

@@ -1,0 +1,73 @@
+"""What the tests covered of one file, for all three reports."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from pigunit_py.coverage.counting import ROWS, WAY, Place
+from pigunit_py.coverage.outline import Branch, Outline, Step
+
+
+@dataclass(frozen=True)
+class Totals:
+    statements: int = 0
+    covered_statements: int = 0
+    branches: int = 0
+    covered_branches: int = 0
+
+    @classmethod
+    def of(cls, files: Iterable["FileCoverage"]) -> "Totals":
+        rows = [vars(file.totals).values() for file in files]
+        return cls(*map(sum, zip(*rows, strict=True)))
+
+    @property
+    def percent(self) -> float:
+        """Of statements and branches together, as in coverage.py."""
+        whole = self.statements + self.branches
+        return 100 * (self.covered_statements + self.covered_branches) / whole if whole else 100
+
+    @property
+    def shown(self) -> str:
+        """Rounded down, so that 100% means that nothing is missing."""
+        return f"{int(self.percent)}%"
+
+
+class FileCoverage:
+    def __init__(self, name: str, outline: Outline, counts: Mapping[Place, int]) -> None:
+        self.name = name
+        self.outline = outline
+        self.steps = [step for step in outline.steps if step.is_counted]
+        self._counts = counts
+
+    def rows(self, step: Step, output: int) -> int | None:
+        """The rows of one of a statement's aliases. None if it leads to nothing that a test checks."""
+        return self._counts.get((ROWS, step.start, output))
+
+    def hits(self, step: Step) -> int | None:
+        """The rows of all its aliases, and those that it stores."""
+        found = [self.rows(step, output) for output in range(len(step.outputs) + 1)]
+        return None if set(found) == {None} else sum(filter(None, found))
+
+    def missed(self, step: Step) -> list[Branch]:
+        return [branch for branch in step.branches if not self._counts.get((WAY, branch.at, branch.way))]
+
+    def gaps(self, step: Step) -> list[tuple[int, str]]:
+        """Each line of the statement that lacks something, with the words that follow "line 12"."""
+        line, hits = self.outline.line(step.start), self.hits(step)
+        if not step.is_counted:
+            return []
+        if hits is None:
+            return [(line, "leads to nothing that a test checks")]
+        if not hits:
+            return [(line, "never produced a row")]
+        return sorted(((branch.line, branch.missed) for branch in self.missed(step)), key=lambda gap: gap[0])
+
+    @property
+    def all_gaps(self) -> Sequence[tuple[int, str]]:
+        return list(dict.fromkeys(gap for step in self.steps for gap in self.gaps(step)))
+
+    @property
+    def totals(self) -> Totals:
+        branches = sum(len(step.branches) for step in self.steps)
+        missed = sum(len(self.missed(step)) for step in self.steps)
+        covered = sum(bool(self.hits(step)) for step in self.steps)
+        return Totals(len(self.steps), covered, branches, branches - missed)

@@ -1,0 +1,62 @@
+"""Says where in the text that Pig parsed an operator or an expression comes from.
+
+Lines would not do. Pig names the caller's file for a macro's lines, and `run` mixes two scripts' lines.
+"""
+
+from org.antlr.runtime import CommonTokenStream
+from org.apache.pig.parser import QueryLexer
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List  # noqa: F401
+
+
+def node_of(operator):
+    # type: (Any) -> Any
+    """Its node in the syntax tree. None for one that Pig added, such as a cast."""
+    location = operator.getLocation()
+    return location.node() if location else None
+
+
+def keyword_of(node):
+    # type: (Any) -> Any
+    """An operator's node is its keyword, but that of a SPLIT's branch is the branch's alias."""
+    return node.getParent().getParent() if node.getType() == QueryLexer.IDENTIFIER else node
+
+
+class Places(object):
+    def __init__(self):
+        # type: () -> None
+        self.texts = []  # type: List[str]  # scripts and macros' bodies, with their parameters filled in
+        self._numbers = {}  # type: Dict[Any, int]  # of each character stream's text
+        self._tokens = {}  # type: Dict[int, Any]
+
+    def of_operator(self, node):
+        # type: (Any) -> Dict[str, Any]
+        """`at` is the index of its keyword, or of the alias for a branch of a SPLIT."""
+        keyword = keyword_of(node)
+        calls = [[call.getMacro(), call.getLine()] for call in keyword.getInvocationStack() or []]
+        at = node.getToken().getStartIndex() if node is keyword else self.span(node.getParent(), keyword)[0]
+        return {"text": self._number(keyword), "at": at, "calls": calls}
+
+    def span(self, node, beside):
+        # type: (Any, Any) -> List[int]
+        """Where the node's first and last tokens start. `beside` is a keyword of the same statement."""
+        number = self._number(beside)
+        if number not in self._tokens:
+            stream = beside.getToken().getInputStream()
+            stream.reset()
+            self._tokens[number] = CommonTokenStream(QueryLexer(stream))
+            self._tokens[number].fill()
+        ends = node.getTokenStartIndex(), node.getTokenStopIndex()
+        return [self._tokens[number].get(index).getStartIndex() for index in ends]
+
+    def _number(self, node):
+        # type: (Any) -> int
+        stream = node.getToken().getInputStream()
+        if stream not in self._numbers:
+            text = stream.substring(0, stream.size() - 1)
+            if text not in self.texts:
+                self.texts.append(text)
+            self._numbers[stream] = self.texts.index(text)
+        return self._numbers[stream]

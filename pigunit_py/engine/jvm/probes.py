@@ -1,0 +1,269 @@
+"""Measures coverage: puts a probe after each operator of a plan, and around each condition and JOIN key.
+
+Probes change how Pig runs a plan, so they go only into a run of their own, on which no verdict rests.
+"""
+
+import itertools
+
+from java.lang import Long
+from java.util import HashSet
+from org.apache.hadoop.mapreduce.lib.output import FileOutputFormat
+from org.apache.pig import FuncSpec
+from org.apache.pig.builtin import BinStorage
+from org.apache.pig.impl import PigImplConstants
+from org.apache.pig.impl.io import FileLocalizer, FileSpec
+from org.apache.pig.impl.util import ObjectSerializer
+from org.apache.pig.newplan.logical.expression import (
+    BinCondExpression,
+    CastExpression,
+    ConstantExpression,
+    LogicalExpressionPlan,
+    ProjectExpression,
+    UserFuncExpression,
+)
+from org.apache.pig.newplan.logical.relational import (
+    LOCogroup,
+    LOFilter,
+    LOForEach,
+    LOGenerate,
+    LOJoin,
+    LOLimit,
+    LOLoad,
+    LOSort,
+    LOSplit,
+    LOSplitOutput,
+    LOStore,
+)
+from org.apache.pig.parser import QueryParser
+from org.pigkit.engine import Probe
+
+from .places import Places, keyword_of, node_of
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict, List  # noqa: F401
+
+# Each of these would evaluate a probe more than once for a row, or on parts of a group.
+_SETTINGS = {"pig.exec.nocombiner": "true", "opt.accumulator": "false", "pig.exec.nosecondarykey": "true"}
+
+
+class Probes(object):
+    def __init__(self, context, may_skip_last_sorts):
+        # type: (Any, bool) -> None
+        self.context = context
+        self.may_skip_last_sorts = may_skip_last_sorts
+        self.places = Places()
+        self.plans = []  # type: List[List[Dict[str, Any]]]  # the steps of each launch
+        self._readings = []  # type: List[Callable[[], Any]]  # each fills in a count, once all has run
+        self._ids = itertools.count()
+        Probe.forget()
+        # Pig's optimizer would move and merge the statements before `insert` saw them.
+        every_rule = ObjectSerializer.serialize(HashSet(["all"]))
+        context.getProperties().setProperty(PigImplConstants.PIG_OPTIMIZER_RULES_KEY, every_rule)
+
+    def report(self):
+        # type: () -> Dict[str, Any]
+        """coverage/counting.py says what this holds."""
+        for read in self._readings:
+            read()
+        Probe.forget()
+        return {"texts": self.places.texts, "plans": self.plans}
+
+    def insert(self, plan):
+        # type: (Any) -> None
+        """The plan has not been optimized, so its operators are still the script's own."""
+        self.context.getProperties().putAll(_SETTINGS)
+        operators = list(plan.getOperators())
+        numbers = {operator: number for number, operator in enumerate(operators)}
+        steps = [self._describe(operator, numbers) for operator in operators]
+        for operator, step in zip(operators, steps):
+            if isinstance(operator, LOSort) and self.may_skip_last_sorts and _is_only_stored(operator):
+                step["is_skipped"] = True
+        for operator, step in zip(operators, steps):
+            if isinstance(operator, LOStore):
+                self._keep_from_storing_twice(operator)
+            elif "at" in step:
+                self._probe(operator, step)
+        self.plans.append(steps)
+
+    def _describe(self, operator, numbers):
+        # type: (Any, Dict[Any, int]) -> Dict[str, Any]
+        plan, node = operator.getPlan(), node_of(operator)
+        step = {
+            "alias": operator.getAlias(),
+            "inputs": [numbers[each] for each in plan.getPredecessors(operator) or []],
+            "scalars": [numbers[each] for each in plan.getSoftLinkPredecessors(operator) or []],
+            "forks": [],
+        }  # type: Dict[str, Any]
+        if isinstance(operator, (LOLoad, LOStore)):
+            step["load" if isinstance(operator, LOLoad) else "store"] = operator.getFileSpec().getFileName()
+        # A CUBE is several operators in one place, and the last has its rows.
+        is_last = all(node_of(each) is not node for each in plan.getSuccessors(operator) or [])
+        if node is not None and is_last and not isinstance(operator, LOSplit):
+            step.update(self.places.of_operator(node))
+        return step
+
+    def _probe(self, operator, step):
+        # type: (Any, Dict[str, Any]) -> None
+        plan, keyword = operator.getPlan(), keyword_of(node_of(operator))
+        self._probe_choices(operator, step, keyword)
+        if isinstance(operator, (LOFilter, LOSplitOutput)):
+            probe = self._probe_filter(operator, step, step["at"])
+        elif isinstance(operator, LOLimit):
+            # Pig's own LIMIT stops reading, which would leave the aliases before it with too few rows.
+            count = operator.getLimitPlan() if operator.getLimit() < 0 else _constant(operator.getLimit())
+            probe = self._wrap(count.getSources()[0], "Limit")
+            _replace(operator, LOFilter(plan, count))
+        else:
+            condition = _constant(True)
+            probe = self._wrap(condition.getSources()[0], "Condition")
+            counter = LOFilter(plan, condition)
+            counter.setAlias(operator.getAlias())
+            if step.pop("is_skipped", False):
+                _replace(operator, counter)
+            else:
+                plan.insertBetween(operator, counter, plan.getSuccessors(operator)[0])
+        self._readings.append(lambda: step.update(rows=Probe.count(probe, True)))
+        # The other kinds of JOIN and GROUP read an input in part, or once for each task.
+        if isinstance(operator, LOJoin):
+            operator.resetJoinType()
+            self._probe_join(operator, step)
+        elif isinstance(operator, LOCogroup):
+            operator.resetGroupType()
+        elif isinstance(operator, LOSort):
+            operator.setRequestedParallelism(1)  # so that a LIMIT after it meets the rows in order
+
+    def _probe_filter(self, operator, step, at):
+        # type: (Any, Dict[str, Any], int) -> str
+        probe = self._wrap(operator.getFilterPlan().getSources()[0], "Condition")
+        self._fork(step, [at, at], lambda: [Probe.count(probe, True), Probe.others(probe)])
+        return probe
+
+    def _probe_join(self, join, step):
+        # type: (Any, Dict[str, Any]) -> None
+        probes = [str(next(self._ids)) for _ in join.getPlan().getPredecessors(join)]
+        for index, probe in enumerate(probes):
+            parts = [each.getSources()[0] for each in join.getJoinPlan(index)]
+            for part in parts:
+                if isinstance(part, ProjectExpression) and part.isRangeOrStarProject():
+                    _call(part, "WholeRow", [probe])
+                else:
+                    _call(part, "KeyPart", [probe, str(len(parts))])
+
+        def ways():
+            # type: () -> List[int]
+            matched, unmatched = zip(*Probe.matches(probes))
+            return [matched[0], sum(unmatched)] + list(unmatched)
+
+        self._fork(step, [step["at"]] * 2, ways)
+
+    def _probe_choices(self, operator, step, keyword):
+        # type: (Any, Dict[str, Any], Any) -> None
+        """Probes each `?:` and CASE in an operator, and each FILTER inside a FOREACH."""
+        for plan in _expression_plans(operator):
+            for choice in [each for each in plan.getOperators() if isinstance(each, BinCondExpression)]:
+                if node_of(choice) is not None:
+                    self._probe_choice(choice, step, keyword)
+        if isinstance(operator, LOForEach):
+            for nested in operator.getInnerPlan().getOperators():
+                self._probe_choices(nested, step, keyword)
+                if isinstance(nested, LOFilter):
+                    self._probe_filter(nested, step, node_of(nested).getToken().getStartIndex())
+
+    def _probe_choice(self, choice, step, keyword):
+        # type: (Any, Dict[str, Any], Any) -> None
+        """Pig turns a CASE into a chain of `?:`, of which only the first has a place."""
+        node, chain = node_of(choice), [choice]
+        for _ in range(_count_conditions(node) - 1):
+            rest = chain[-1].getRhs()
+            while isinstance(rest, CastExpression):
+                rest = rest.getExpression()
+            chain.append(rest)
+        probes = [self._wrap(each.getCondition(), "Condition", each) for each in chain]
+        # `CASE x WHEN` tries its last WHEN first.
+        as_written = probes[::-1] if node.getType() == QueryParser.CASE_EXPR else probes
+        span = self.places.span(node, keyword)
+        self._fork(
+            step,
+            span,
+            lambda: [Probe.count(each, True) for each in as_written] + [Probe.count(probes[-1], False)],
+        )
+
+    def _fork(self, step, span, ways):
+        # type: (Dict[str, Any], List[int], Callable[[], List[int]]) -> None
+        self._readings.append(lambda: step["forks"].append({"span": span, "ways": ways()}))
+
+    def _wrap(self, expression, function, user=None):
+        # type: (Any, str, Any) -> str
+        """Hands the expression to a new probe, and returns the probe's id. `user` has it as first operand."""
+        probe, plan = str(next(self._ids)), expression.getPlan()
+        if user is not None:
+            plan.disconnect(user, expression)
+        call = _call(expression, function, [probe])
+        if user is not None:
+            plan.connect(user, 0, call, 0)
+        return probe
+
+    def _keep_from_storing_twice(self, store):
+        # type: (Any) -> None
+        """A storer that the test allows to write to a database has done so in the first run."""
+        if not isinstance(store.getStoreFunc().getOutputFormat(), FileOutputFormat):
+            path = FileLocalizer.getTemporaryPath(self.context).toString()
+            file = FileSpec(path, FuncSpec("org.apache.pig.builtin.BinStorage"))
+            _replace(store, LOStore(store.getPlan(), file, BinStorage(), store.getSignature()))
+
+
+def _call(expression, function, arguments):
+    # type: (Any, str, List[str]) -> Any
+    spec = FuncSpec("org.pigkit.engine.Probe$" + function, arguments)
+    return UserFuncExpression(expression.getPlan(), spec, [expression])
+
+
+def _constant(value):
+    # type: (Any) -> Any
+    plan = LogicalExpressionPlan()
+    ConstantExpression(plan, Long(value) if value is not True else value)
+    return plan
+
+
+def _replace(old, new):
+    # type: (Any, Any) -> None
+    plan = old.getPlan()
+    scalars = list(plan.getSoftLinkPredecessors(old) or [])
+    for scalar in scalars:
+        plan.removeSoftLink(scalar, old)
+    new.setAlias(old.getAlias())
+    plan.replace(old, new)
+    for scalar in scalars:
+        plan.createSoftLink(scalar, new)
+
+
+def _is_only_stored(operator):
+    # type: (Any) -> bool
+    """Then an ORDER changes no count, and would cost two jobs."""
+    after = operator.getPlan().getSuccessors(operator) or []
+    return all(
+        isinstance(each, (LOStore, LOSplit, LOSplitOutput)) and _is_only_stored(each) for each in after
+    )
+
+
+def _expression_plans(operator):
+    # type: (Any) -> List[Any]
+    if isinstance(operator, (LOFilter, LOSplitOutput)):
+        return [operator.getFilterPlan()]
+    if isinstance(operator, LOGenerate):
+        return list(operator.getOutputPlans())
+    if isinstance(operator, (LOJoin, LOCogroup)):
+        return list(operator.getExpressionPlans().values())
+    if isinstance(operator, LOLimit) and operator.getLimitPlan():
+        return [operator.getLimitPlan()]
+    return []
+
+
+def _count_conditions(node):
+    # type: (Any) -> int
+    if node.getType() == QueryParser.CASE_COND:
+        return int(node.getChild(0).getChildCount())
+    if node.getType() == QueryParser.CASE_EXPR:
+        return sum(child.getType() == QueryParser.CASE_EXPR_LHS for child in node.getChildren())
+    return 1

@@ -1,0 +1,312 @@
+"""The expected counts are worked out by hand from each test's rows."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+PEOPLE = "people = LOAD 'people' AS (name:chararray, age:int);\n"
+ROWS = "[('ann', 30), ('bo', 10), ('cy', None)]"
+
+
+class Report:
+    def __init__(self, result, xml):
+        self.result = result
+        self.text = result.stdout.str().partition(" Pig coverage ")[2]
+        self.xml = ElementTree.parse(xml).getroot() if xml.exists() else None
+
+    def gaps(self, name="s.pig"):
+        section = self.text.partition(f"\n{name}\n")[2].split("\n\n")[0]
+        return [line.strip() for line in section.splitlines() if line.startswith("  ")]
+
+    def hits(self, name="s.pig"):
+        lines = self.xml.iterfind(f".//class[@filename='{name}']/lines/line")
+        return {int(line.get("number")): int(line.get("hits")) for line in lines}
+
+
+@pytest.fixture
+def cover(inner_pytest):
+    """Runs passing tests with coverage. `test` is the body of one, or the text of several."""
+
+    def run(script, test, *flags, files=(), passed=1):
+        if not test.startswith(("def ", "import ")):
+            test = "def test(pig):\n" + "".join(f"    {line.strip()}\n" for line in test.splitlines())
+        files = {"s.pig": script, "test_s.py": test, **dict(files)}
+        result = inner_pytest("--pig-coverage-xml=c.xml", *flags, files=files)
+        result.assert_outcomes(passed=passed)
+        report = Report(result, inner_pytest.path / "c.xml")
+        assert "not measured" not in report.text
+        return report
+
+    return run
+
+
+def test_each_kind_of_branch_is_named_when_it_is_missed(cover):
+    report = cover(
+        PEOPLE
+        + """named = FILTER people BY name IS NOT NULL;
+        SPLIT named INTO old IF age > 90, some IF name != '', rest OTHERWISE;
+        sorted = FOREACH some GENERATE name, (age > 5 ? 'big' : 'small'),
+            CASE name WHEN 'zed' THEN 1
+                WHEN 'ann' THEN 2 WHEN 'bo' THEN 3 WHEN 'cy' THEN 4 END,
+            CASE WHEN age > 20 THEN 1 WHEN age > 25 THEN 2L
+                ELSE 3 END;
+        pets = LOAD 'pets' AS (owner:chararray);
+        owners = JOIN sorted BY name, pets BY owner USING 'replicated';
+        all_pets = JOIN sorted BY name FULL OUTER, pets BY owner;
+        packed = FOREACH (GROUP people ALL) {
+            nobody = FILTER people BY age < 0;
+            GENERATE COUNT(nobody);
+        }
+        """,
+        f"""run = pig.run('s.pig', given={{'people': {ROWS}, 'pets': [('ann',), ('ann',)]}})
+        [run[alias] for alias in ('old', 'rest', 'owners', 'all_pets', 'packed')]""",
+    )
+    assert report.gaps() == [
+        "line 2 never dropped a row",
+        "line 3 never sent a row to old",
+        "line 3 never kept a row out of some",
+        "line 3 never sent a row to rest",
+        "line 4 never found `age > 5` false",
+        "line 5 never took `WHEN 'zed'`",
+        "line 5 never had a row that fits no WHEN",
+        "line 7 never took `WHEN age > 25`",
+        "line 11 never had a row of pets without a match",
+        "line 13 never kept a row",
+    ]
+    assert report.hits() == {1: 3, 2: 3, 3: 3, 4: 3, 5: 3, 6: 3, 7: 3, 8: 3, 9: 2, 10: 2, 11: 4, 12: 1, 13: 1}
+    report.result.stdout.re_match_lines([r"s\.pig +8/8 +14/24 +68%  2-7, 11, 13$"])
+
+
+def test_only_what_leads_to_a_check_counts(cover):
+    report = cover(
+        PEOPLE
+        + """adults = FILTER people BY age >= 18;
+        total = FOREACH (GROUP people ALL) GENERATE COUNT_STAR(people) AS n;
+        STORE adults INTO 'between';
+        exec;
+        again = LOAD 'between/part*' AS (name:chararray, age:int);
+        shares = FOREACH again GENERATE name, 1.0 / total.n;
+        STORE shares INTO '$OUTPUT/shares';
+        young = FILTER people BY age < 18;
+        STORE young INTO '$OUTPUT/young';
+        unused = DISTINCT people;
+        none = FILTER people BY age > 200;
+        DUMP none;""",
+        f"""run = pig.run('s.pig', given={{'people': {ROWS}}})
+        assert len(run.stored('shares')) == 1 and run.stdout == '' and run.schema('young')""",
+    )
+    assert report.gaps() == ["lines 9-11 lead to nothing that a test checks", "line 12 never produced a row"]
+    assert report.hits() == {1: 3, 2: 1, 3: 1, 4: 1, 6: 1, 7: 1, 8: 1, 9: 0, 10: 0, 11: 0, 12: 0}
+
+
+def test_counts_are_those_of_the_script_as_written_whatever_pig_optimizes(cover):
+    report = cover(
+        """a = LOAD 'numbers' AS (n:int);
+        b = FOREACH a GENERATE n, n % 2 AS odd;
+        c = FILTER b BY n > 2;
+        d = FILTER c BY n > 4;
+        e = ORDER d BY n DESC PARALLEL 2;
+        f = LIMIT e 2;
+        g = FILTER f BY n > 8;
+        h = LOAD 'numbers' AS (n:int);
+        i = LOAD 'numbers' AS (n:int);
+        j = JOIN h BY n, i BY n USING 'merge';
+        k = FOREACH (GROUP b BY odd) GENERATE COUNT(b) AS size;
+        l = FOREACH (GROUP k ALL) GENERATE MAX(k.size) AS most;
+        m = LIMIT b l.most - 1;
+        n = CUBE b BY CUBE(odd);
+        o = RANK n;
+        p = STREAM g THROUGH `cat`;
+        q = UNION m, j, (FOREACH o GENERATE $0, 1), (FOREACH p GENERATE 1, 1);
+        ASSERT q BY $0 IS NOT NULL;
+        r = ORDER q BY $0;
+        STORE r INTO '$OUTPUT';""",
+        "assert len(pig.run('s.pig').stored()) == 18",
+        files={"numbers": "".join(f"{n}\n" for n in range(10))},
+    )
+    assert list(report.hits().values()) == [
+        10,
+        10,
+        7,
+        5,
+        5,
+        2,
+        1,
+        10,
+        10,
+        10,
+        2,
+        1,
+        4,
+        3,
+        3,
+        1,
+        18,
+        18,
+        18,
+        18,
+    ]
+    assert report.gaps() == ["line 10 never dropped a row without a match"]
+
+
+def test_a_join_matches_as_pig_does(cover):
+    report = cover(
+        """a = LOAD 'a' AS (x:int, y:bigdecimal); b = LOAD 'b' AS (x:long, y:bigdecimal);
+        nulls = JOIN a BY (x, y) LEFT, b BY (x, y);
+        scales = JOIN a BY y, b BY y;
+        c = LOAD 'a'; d = LOAD 'b';
+        whole = JOIN c BY *, d BY *;
+        loose = JOIN c BY $0, d BY $0 USING 'skewed';""",
+        "run = pig.run('s.pig'); [run[each] for each in ('nulls', 'scales', 'whole', 'loose')]",
+        files={"a": "\t1.0\n", "b": "\t1.00\n"},
+    )
+    assert report.gaps() == [
+        "line 2 never matched a row",
+        "line 3 never dropped a row without a match",
+        "line 5 never produced a row",
+        "line 6 never produced a row",
+    ]
+
+
+MACROS = """-- 😀
+DEFINE over(rows, least) RETURNS kept {
+    SPLIT $rows INTO $kept IF age >= $least, others OTHERWISE;
+};
+DEFINE labelled(rows) RETURNS out {
+    all_ages = over($rows, 0);
+    flags = FOREACH all_ages GENERATE '😀', name AS a, name AS b, (age > 0 ? true : false) AS c;
+    $out = FOREACH flags GENERATE
+        (c ? a : b);
+};
+DEFINE save(rows) RETURNS void { STORE $rows INTO '$OUTPUT'; };
+DEFINE idle(rows) RETURNS out {
+    a = FILTER $rows BY age > 1;
+    $out = DISTINCT a;
+};
+"""
+
+
+def test_macros_are_reported_in_their_own_file(cover):
+    report = cover(
+        "%default LIB 'lib'\nIMPORT '$LIB/m.pig';\n"
+        + PEOPLE
+        + "adults = over(people, 18); nobody = over(people, 99);\nnames = labelled(people);\nsave(adults);",
+        f"run = pig.run('s.pig', given={{'people': {ROWS}}}); run['names'], run['adults'], run['nobody']",
+        files={"lib/m.pig": MACROS},
+    )
+    assert report.gaps("lib/m.pig") == [
+        "line 3 never sent a row to others",
+        "line 7 never found `age > 0` false",
+        "line 9 never found `c` false",
+        "lines 13-14 lead to nothing that a test checks",
+    ]
+    assert report.hits("lib/m.pig") == {3: 3, 6: 2, 7: 2, 8: 2, 9: 2, 11: 1, 13: 0, 14: 0}
+    assert report.gaps() == ["line 4 never produced a row"]
+    assert report.hits() == {3: 3, 4: 0, 5: 2, 6: 1}
+
+
+def test_lines_are_the_files_own_after_parameters_replacements_and_run(cover):
+    report = cover(
+        """a = LOAD 'absent' AS (n:int);
+        a = FILTER a BY n > $LOW;
+        a = FILTER a BY n > $HIGH;
+        run other.pig
+        c = FOREACH b GENERATE $MORE, (n > 0 ? 1 : 0);
+        d = FILTER c BY false;  -- pragma: no cover
+        e = FILTER c BY true;  -- pragma: no branch
+        """.replace("\n", "\r\n"),
+        """given = {'a': "a = LOAD 'numbers'" + chr(10) * 4 + 'AS (n:int);'}
+        params = {'LOW': 1, 'HIGH': 0, 'MORE': '(n > 2 ? 1 : 0)'}
+        pig.run('s.pig', params=params, given=given)['e']""",
+        files={"numbers": "1\n2\n3\n", "other.pig": "b = DISTINCT a;"},
+    )
+    assert report.gaps() == ["line 3 never dropped a row", "line 5 never found `n > 0` false"]
+    assert (report.hits(), report.hits("other.pig")) == ({1: 3, 2: 2, 3: 2, 5: 2, 7: 2}, {1: 2})
+
+
+def test_a_statement_whose_rows_are_given_has_not_run(cover):
+    script = PEOPLE + "adults = FILTER people BY age >= 18;\nnames = FOREACH adults GENERATE name;"
+    report = cover(script, "pig.run('s.pig', given={'adults': [('ann', 30)]})['names']")
+    assert report.gaps() == ["lines 1-2 lead to nothing that a test checks"]
+
+
+ADULTS = PEOPLE + "adults = FILTER people BY age >= 18;\nSTORE adults INTO '$OUTPUT';\n"
+TRIPLE = {
+    "kept/case.toml": "script = '../s.pig'",
+    "kept/given/people.tsv": "ann\t30\n",
+    "kept/output": "ann\t30\n",
+}
+SHARED_RUN = """import pytest
+@pytest.fixture(scope='module')
+def run(pig):
+    return pig.run('s.pig', given={'people': [('bo', 1), ('cy', 2)]})
+def test_one(run): assert len(run['people']) == 2
+def test_other(run): assert run['adults'] == []
+"""
+
+
+def test_triples_and_fixture_tests_add_up(cover):
+    report = cover(ADULTS, SHARED_RUN, "--pig-coverage-under=100", files=TRIPLE, passed=3)
+    assert (report.hits(), report.result.ret) == ({1: 3, 2: 1, 3: 1}, 0)
+
+
+def test_too_little_coverage_fails_and_untested_scripts_count(cover):
+    files = {**TRIPLE, "jobs/other.pig": "a = LOAD 'x';", ".venv/theirs.pig": "a = LOAD 'x';"}
+    report = cover(
+        ADULTS, "pass", "--pig-coverage-under=66.7", "--pig-coverage-source=.", files=files, passed=2
+    )
+    report.result.stdout.re_match_lines(
+        [r"jobs/other\.pig +0/1 +0/0 +0%  1", "TOTAL +3/4 +1/2 +66%", r"Coverage is 66\.66%, .* under 66\.7%"]
+    )
+    assert report.result.ret == 1
+
+
+def test_a_moved_result_and_an_embedded_script_are_followed(cover):
+    embedded = """#!/usr/bin/python
+from org.apache.pig.scripting import Pig
+if __name__ == '__main__':
+    "Load the numbers"
+    Pig.compile('''a = LOAD 'numbers' AS (n:int);
+        b = FILTER a BY n > $least;
+        STORE b INTO '$OUTPUT';''').bind({'least': '0'}).runSingle()
+"""
+    report = cover(
+        "a = LOAD 'numbers';\nSTORE a INTO 'draft';\nSTORE (DISTINCT a) INTO 'other';\nfs -mv draft $OUTPUT",
+        "pig.run('s.pig').stored(), pig.run('e.py').stored()",
+        files={"numbers": "1\n2\n", "e.py": embedded},
+    )
+    assert report.hits() == {1: 2, 2: 2, 3: 0}
+    assert (report.hits("e.py"), report.gaps("e.py")) == ({5: 2, 6: 2, 7: 2}, ["line 6 never dropped a row"])
+
+
+FRAGILE = """from pigkit import outputSchema
+@outputSchema('inverse:double')
+def inverse(n):
+    return 1 / n
+"""
+
+
+def test_a_verdict_stands_when_the_script_cannot_be_measured(inner_pytest):
+    """Pig moves the FILTER before the FOREACH, so only the run that measures divides by zero."""
+    script = """REGISTER 'f.py' USING python3 AS f; a = LOAD 'input' AS (n:int);
+        b = FOREACH a GENERATE n, f.inverse(n); c = FILTER b BY n != 0; STORE c INTO '$OUTPUT';"""
+    files = {"t/script.pig": script, "t/f.py": FRAGILE, "t/input": "0\n2\n", "t/output": "2\t0.5\n"}
+    result = inner_pytest("--pig-coverage", files=files)
+    result.assert_outcomes(passed=1)
+    assert result.ret == 0
+    result.stdout.fnmatch_lines(["t/script.pig::t was not measured: *"])
+
+
+def test_a_test_sees_one_run_with_pigs_own_plan(cover):
+    script = """a = LOAD 'numbers' AS (n:int); b = FOREACH (GROUP a ALL) GENERATE SUM(a.n);
+        EXPLAIN b;\nsh bash note.sh $LOG"""
+    test = """def test(pig, tmp_path):
+        run = pig.run('s.pig', params={'LOG': tmp_path / 'log'}, aliases=['b'], allow=['sh'])
+        assert run['b'] == [(3,)] and 'Combine Plan' in run.stdout and 'Probe' not in run.stdout
+        assert (tmp_path / 'log').read_text().split() == ['ran']"""
+    assert cover(script, test, files={"numbers": "1\n2\n", "note.sh": "echo ran >> $1"}).hits() == {1: 1}
+
+
+@pytest.mark.parametrize("flag", ["--pig-coverage-under=101", "--pig-coverage-source=absent"])
+def test_a_mistaken_option_is_refused(inner_pytest, flag):
+    assert inner_pytest(flag).ret == pytest.ExitCode.USAGE_ERROR
