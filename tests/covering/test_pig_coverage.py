@@ -168,6 +168,20 @@ def test_a_join_matches_as_pig_does(cover):
     ]
 
 
+def test_groups_are_counted_as_pig_makes_them(cover):
+    script = """a = LOAD 'a' AS (x:int, y:chararray);
+        b = LOAD 'b' AS (x:int, y:chararray);
+        one = GROUP a BY x;
+        both = COGROUP a BY x, b BY x;
+        pairs = COGROUP a BY (x, y), b BY (x, y);
+        some = COGROUP a BY x, b BY x INNER;
+        rows = GROUP (LOAD 'a') BY *;"""
+    test = """run = pig.run('s.pig')
+        assert [len(run[each]) for each in ('one', 'both', 'pairs', 'some', 'rows')] == [3, 5, 7, 3, 4]"""
+    report = cover(script, test, files={"a": "1\tp\n1\t\n2\tq\n\tr\n", "b": "1\tp\n1\t\n3\tq\n\tr\n"})
+    assert report.hits() == {1: 4, 2: 4, 3: 3, 4: 5, 5: 7, 6: 3, 7: 4}
+
+
 MACROS = """-- 😀
 DEFINE over(rows, least) RETURNS kept {
     SPLIT $rows INTO $kept IF age >= $least, others OTHERWISE;

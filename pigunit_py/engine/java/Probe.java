@@ -44,7 +44,7 @@ public abstract class Probe extends EvalFunc<Object> {
         long[][] counts = new long[inputs.length][2];
         for (int index = 0; index < inputs.length; index++) {
             for (Map.Entry<Object, Long> key : seen(inputs[index]).entrySet()) {
-                boolean isMatched = !((Tuple) key.getKey()).getAll().contains(null);
+                boolean isMatched = !hasNull(key.getKey());
                 for (String other : inputs) {
                     isMatched &= seen(other).containsKey(key.getKey());
                 }
@@ -52,6 +52,26 @@ public abstract class Probe extends EvalFunc<Object> {
             }
         }
         return counts;
+    }
+
+    /** How many rows a GROUP gives. A key with a null makes a group of its own in each input. */
+    public static synchronized long groups(String[] inputs, boolean[] isInner) {
+        long groups = 0;
+        for (int index = 0; index < inputs.length; index++) {
+            for (Object key : seen(inputs[index]).keySet()) {
+                boolean isNewGroup = true;
+                for (int other = 0; other < inputs.length; other++) {
+                    boolean isThere = other == index || (!hasNull(key) && seen(inputs[other]).containsKey(key));
+                    isNewGroup &= isThere ? other >= index : !isInner[other];
+                }
+                groups += isNewGroup ? 1 : 0;
+            }
+        }
+        return groups;
+    }
+
+    private static boolean hasNull(Object key) {
+        return ((Tuple) key).getAll().contains(null);
     }
 
     static synchronized void see(String id, Object value) {
@@ -96,7 +116,7 @@ public abstract class Probe extends EvalFunc<Object> {
         }
     }
 
-    /** Gives its argument, one of the `size` parts of a JOIN's key. Pig works out a key's parts in order. */
+    /** Gives its argument, one of the `size` parts of the key of a JOIN or GROUP. Pig works out a key's parts in order. */
     public static class KeyPart extends Probe {
         private static final ThreadLocal<List<Object>> PARTS = ThreadLocal.withInitial(ArrayList::new);
         private final int size;
@@ -123,7 +143,7 @@ public abstract class Probe extends EvalFunc<Object> {
         }
     }
 
-    /** The key of `JOIN ... BY *` where there is no schema. It gets the row's fields as its arguments. */
+    /** The key `BY *` where there is no schema. It gets the row's fields as its arguments. */
     public static class WholeRow extends Probe {
         public WholeRow(String id) {
             super(id);

@@ -43,9 +43,6 @@ MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, List  # noqa: F401
 
-# Each of these would evaluate a probe more than once for a row, or on parts of a group.
-_SETTINGS = {"pig.exec.nocombiner": "true", "opt.accumulator": "false", "pig.exec.nosecondarykey": "true"}
-
 
 class Probes(object):
     def __init__(self, context, may_skip_last_sorts):
@@ -72,18 +69,15 @@ class Probes(object):
     def insert(self, plan):
         # type: (Any) -> None
         """The plan has not been optimized, so its operators are still the script's own."""
-        self.context.getProperties().putAll(_SETTINGS)
         operators = list(plan.getOperators())
         numbers = {operator: number for number, operator in enumerate(operators)}
         steps = [self._describe(operator, numbers) for operator in operators]
-        for operator, step in zip(operators, steps):
-            if isinstance(operator, LOSort) and self.may_skip_last_sorts and _is_only_stored(operator):
-                step["is_skipped"] = True
+        last_sorts = [each for each in operators if isinstance(each, LOSort) and _is_only_stored(each)]
         for operator, step in zip(operators, steps):
             if isinstance(operator, LOStore):
                 self._keep_from_storing_twice(operator)
             elif "at" in step:
-                self._probe(operator, step)
+                self._probe(operator, step, self.may_skip_last_sorts and operator in last_sorts)
         self.plans.append(steps)
 
     def _describe(self, operator, numbers):
@@ -103,35 +97,43 @@ class Probes(object):
             step.update(self.places.of_operator(node))
         return step
 
-    def _probe(self, operator, step):
-        # type: (Any, Dict[str, Any]) -> None
-        plan, keyword = operator.getPlan(), keyword_of(node_of(operator))
-        self._probe_choices(operator, step, keyword)
-        if isinstance(operator, (LOFilter, LOSplitOutput)):
-            probe = self._probe_filter(operator, step, step["at"])
-        elif isinstance(operator, LOLimit):
-            # Pig's own LIMIT stops reading, which would leave the aliases before it with too few rows.
-            count = operator.getLimitPlan() if operator.getLimit() < 0 else _constant(operator.getLimit())
-            probe = self._wrap(count.getSources()[0], "Limit")
-            _replace(operator, LOFilter(plan, count))
-        else:
-            condition = _constant(True)
-            probe = self._wrap(condition.getSources()[0], "Condition")
-            counter = LOFilter(plan, condition)
-            counter.setAlias(operator.getAlias())
-            if step.pop("is_skipped", False):
-                _replace(operator, counter)
-            else:
-                plan.insertBetween(operator, counter, plan.getSuccessors(operator)[0])
-        self._readings.append(lambda: step.update(rows=Probe.count(probe, True)))
+    def _probe(self, operator, step, is_skipped):
+        # type: (Any, Dict[str, Any], bool) -> None
+        self._probe_choices(operator, step, keyword_of(node_of(operator)))
         # The other kinds of JOIN and GROUP read an input in part, or once for each task.
+        if isinstance(operator, LOCogroup):
+            operator.resetGroupType()
+            # A probe after it would turn off the combiner, without which some functions fail.
+            keys = self._probe_keys(operator)
+            self._readings.append(lambda: step.update(rows=Probe.groups(keys, operator.getInner())))
+            return
         if isinstance(operator, LOJoin):
             operator.resetJoinType()
-            self._probe_join(operator, step)
-        elif isinstance(operator, LOCogroup):
-            operator.resetGroupType()
+            keys = self._probe_keys(operator)
+            self._fork(step, [step["at"]] * 2, lambda: _join_ways(keys))
         elif isinstance(operator, LOSort):
             operator.setRequestedParallelism(1)  # so that a LIMIT after it meets the rows in order
+        probe = self._probe_rows(operator, step, is_skipped)
+        self._readings.append(lambda: step.update(rows=Probe.count(probe, True)))
+
+    def _probe_rows(self, operator, step, is_skipped):
+        # type: (Any, Dict[str, Any], bool) -> str
+        """Returns a probe that is true once for each row that the operator gives."""
+        plan = operator.getPlan()
+        if isinstance(operator, (LOFilter, LOSplitOutput)):
+            return self._probe_filter(operator, step, step["at"])
+        if isinstance(operator, LOLimit):
+            # Pig's own LIMIT stops reading, which would leave the aliases before it with too few rows.
+            count = operator.getLimitPlan() if operator.getLimit() < 0 else _constant(Long(operator.getLimit()))
+            _replace(operator, LOFilter(plan, count))
+            return self._wrap(count.getSources()[0], "Limit")
+        counter = LOFilter(plan, _constant(True))
+        counter.setAlias(operator.getAlias())
+        if is_skipped:
+            _replace(operator, counter)
+        else:
+            plan.insertBetween(operator, counter, plan.getSuccessors(operator)[0])
+        return self._wrap(counter.getFilterPlan().getSources()[0], "Condition")
 
     def _probe_filter(self, operator, step, at):
         # type: (Any, Dict[str, Any], int) -> str
@@ -139,23 +141,18 @@ class Probes(object):
         self._fork(step, [at, at], lambda: [Probe.count(probe, True), Probe.others(probe)])
         return probe
 
-    def _probe_join(self, join, step):
-        # type: (Any, Dict[str, Any]) -> None
-        probes = [str(next(self._ids)) for _ in join.getPlan().getPredecessors(join)]
+    def _probe_keys(self, operator):
+        # type: (Any) -> List[str]
+        """Returns a probe for each input of a JOIN or GROUP."""
+        probes = [str(next(self._ids)) for _ in operator.getPlan().getPredecessors(operator)]
         for index, probe in enumerate(probes):
-            parts = [each.getSources()[0] for each in join.getJoinPlan(index)]
+            parts = [each.getSources()[0] for each in operator.getExpressionPlans().get(index)]
             for part in parts:
                 if isinstance(part, ProjectExpression) and part.isRangeOrStarProject():
                     _call(part, "WholeRow", [probe])
                 else:
                     _call(part, "KeyPart", [probe, str(len(parts))])
-
-        def ways():
-            # type: () -> List[int]
-            matched, unmatched = zip(*Probe.matches(probes))
-            return [matched[0], sum(unmatched)] + list(unmatched)
-
-        self._fork(step, [step["at"]] * 2, ways)
+        return probes
 
     def _probe_choices(self, operator, step, keyword):
         # type: (Any, Dict[str, Any], Any) -> None
@@ -213,6 +210,13 @@ class Probes(object):
             _replace(store, LOStore(store.getPlan(), file, BinStorage(), store.getSignature()))
 
 
+def _join_ways(keys):
+    # type: (List[str]) -> List[int]
+    """The first input's matched rows, all unmatched rows, and then those of each input."""
+    matched, unmatched = zip(*Probe.matches(keys))
+    return [matched[0], sum(unmatched)] + list(unmatched)
+
+
 def _call(expression, function, arguments):
     # type: (Any, str, List[str]) -> Any
     spec = FuncSpec("org.pigkit.engine.Probe$" + function, arguments)
@@ -222,7 +226,7 @@ def _call(expression, function, arguments):
 def _constant(value):
     # type: (Any) -> Any
     plan = LogicalExpressionPlan()
-    ConstantExpression(plan, Long(value) if value is not True else value)
+    ConstantExpression(plan, value)
     return plan
 
 
