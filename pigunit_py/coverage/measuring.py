@@ -78,7 +78,7 @@ class MeasuredRun:
             )
             if is_read or (paths and (is_embedded or _is_among(store.path, moved))):
                 yield store.location
-        if self._checked.stdout:
+        if self._checked.stdout or (paths and is_embedded):
             yield from result.measured["dumped"]
 
     def _moved_names(self) -> Iterator[str]:

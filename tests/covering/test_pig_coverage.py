@@ -77,6 +77,22 @@ def test_each_kind_of_branch_is_named_when_it_is_missed(cover):
     report.result.stdout.re_match_lines([r"s\.pig +8/8 +14/24 +68%  2-7, 11, 13$"])
 
 
+def test_a_script_whose_rows_take_every_way_is_covered(cover):
+    report = cover(
+        PEOPLE
+        + """SPLIT people INTO known IF age IS NOT NULL, /* and */ old IF (age > 20 ? 1 : 0) == 1;
+        SPLIT known INTO young IF age < 18, rest OTHERWISE ALL;
+        kinds = FOREACH (UNION young, rest, old) {
+            size = ((age > 20 ? 'big' : 'small'));
+            GENERATE size, (CASE WHEN age > 20 THEN 1 ELSE 0 END > 0 ? (name == 'ann' ? 1 : 2) : 3),
+                CASE (age > 20 ? 1 : 2) WHEN 1 THEN 'a' END;
+        };
+        sizes = GROUP kinds BY ($1 IN (1, 2) ? 'x' : 'y');""",
+        "pig.run('s.pig', given={'people': [('ann', 30), ('al', 40), ('bo', 10), ('cy', None)]})['sizes']",
+    )
+    report.result.stdout.re_match_lines([r"s\.pig +5/5 +23/23 +100%$"])
+
+
 def test_only_what_leads_to_a_check_counts(cover):
     report = cover(
         PEOPLE

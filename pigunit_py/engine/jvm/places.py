@@ -36,20 +36,29 @@ class Places(object):
         """`at` is the index of its keyword, or of the alias for a branch of a SPLIT."""
         keyword = keyword_of(node)
         calls = [[call.getMacro(), call.getLine()] for call in keyword.getInvocationStack() or []]
-        at = node.getToken().getStartIndex() if node is keyword else self.span(node.getParent(), keyword)[0]
-        return {"text": self._number(keyword), "at": at, "calls": calls}
+        token = node.getToken()
+        if node is not keyword:  # in a macro, Pig has renamed the alias and lost its token
+            tokens, index = self._tokens_beside(keyword), node.getParent().getTokenStartIndex()
+            while tokens.get(index).getType() == QueryLexer.COMMA or tokens.get(index).getChannel():
+                index += 1
+            token = tokens.get(index)
+        return {"text": self._number(keyword), "at": token.getStartIndex(), "calls": calls}
 
-    def span(self, node, beside):
+    def span(self, node, keyword):
         # type: (Any, Any) -> List[int]
-        """Where the node's first and last tokens start. `beside` is a keyword of the same statement."""
-        number = self._number(beside)
+        """Where the node's first and last tokens start. `keyword` is that of its statement."""
+        ends = node.getTokenStartIndex(), node.getTokenStopIndex()
+        return [self._tokens_beside(keyword).get(index).getStartIndex() for index in ends]
+
+    def _tokens_beside(self, keyword):
+        # type: (Any) -> Any
+        number = self._number(keyword)
         if number not in self._tokens:
-            stream = beside.getToken().getInputStream()
+            stream = keyword.getToken().getInputStream()
             stream.reset()
             self._tokens[number] = CommonTokenStream(QueryLexer(stream))
             self._tokens[number].fill()
-        ends = node.getTokenStartIndex(), node.getTokenStopIndex()
-        return [self._tokens[number].get(index).getStartIndex() for index in ends]
+        return self._tokens[number]
 
     def _number(self, node):
         # type: (Any) -> int

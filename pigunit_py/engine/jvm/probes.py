@@ -124,7 +124,9 @@ class Probes(object):
             return self._probe_filter(operator, step, step["at"])
         if isinstance(operator, LOLimit):
             # Pig's own LIMIT stops reading, which would leave the aliases before it with too few rows.
-            count = operator.getLimitPlan() if operator.getLimit() < 0 else _constant(Long(operator.getLimit()))
+            count = (
+                operator.getLimitPlan() if operator.getLimit() < 0 else _constant(Long(operator.getLimit()))
+            )
             _replace(operator, LOFilter(plan, count))
             return self._wrap(count.getSources()[0], "Limit")
         counter = LOFilter(plan, _constant(True))
