@@ -96,6 +96,15 @@ def test_tf_idf_agrees_with_datafu_and_with_its_formula(pig, peers):
         assert augmented * idf == pytest.approx(weights[id, term], rel=1e-5)
 
 
+def test_tf_idf_skips_rows_with_a_null(pig):
+    script = f"{IMPORT} uses = LOAD 'a' AS (id:int, word:chararray); scores = tf_idf(uses, id, word);"
+    uses = [(1, "a"), (1, None), (2, "b"), (None, "b"), (3, None)]
+    run = pig.run(script, given={"uses": uses}, aliases=["scores"])
+    assert run["scores"] == [
+        (id, word, 1, 1.0, math.log(2), math.log(2)) for id, word in ((1, "a"), (2, "b"))
+    ]
+
+
 def test_stratified_sample_is_exact_fair_and_repeatable(pig):
     rows = [("big", n) for n in range(100)] + [("rare", 0), (None, 1)]
     rows += [("twins", n % 2) for n in range(1000)]
