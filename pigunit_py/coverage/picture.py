@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pigunit_py.coverage.outline import CALL, RENAME, Step
 from pigunit_py.coverage.summary import FileCoverage
 
-WIDTH, HEIGHT = 168, 40  # of a box, in pixels
+HEIGHT = 40  # of a box, in pixels
 _GAP, _LAYER = 14, 64
-_LONGEST_LABEL = 21
+_LONGEST_LABEL = 28
 _MOST_BENDS = 50  # an arrow across more layers than this is drawn straight
 
 
@@ -33,7 +33,12 @@ class Box:
 
     @property
     def width(self) -> int:
-        return WIDTH if self.name else 0
+        """By a guess at the width of each font's letters."""
+        return round(max(7.4 * len(self.label), 6.3 * len(self.detail))) + 14 if self.name else 0
+
+    @property
+    def detail(self) -> str:
+        return " · ".join(filter(None, [self.verb, self.rows]))
 
     @property
     def label(self) -> str:
@@ -53,6 +58,17 @@ def state_of(file: FileCoverage, step: Step) -> str:
     if not step.is_counted:
         return "excluded"
     return "missed" if not file.hits(step) else "partial" if file.missed(step) else "covered"
+
+
+def _state_of_output(file: FileCoverage, step: Step, output: int) -> str:
+    """One branch of a SPLIT does not share the gaps of the others."""
+    if step.is_counted and not file.rows(step, output):
+        return "missed"
+    if step.is_counted and step.verb == "split":
+        starts = [step.start, *(token.start for token in step.outputs[1:]), step.statement.end]
+        lacks = any(starts[output] <= branch.at < starts[output + 1] for branch in file.missed(step))
+        return "partial" if lacks else "covered"
+    return state_of(file, step)
 
 
 def of(file: FileCoverage, macro: str) -> Picture:
@@ -79,7 +95,7 @@ def _boxes(file: FileCoverage, steps: Sequence[Step]) -> list[Box]:
         verb = {CALL: "macro", RENAME: "same rows"}.get(step.verb, step.verb.upper())
         for output, name in enumerate([token.text for token in step.outputs] or [_caption(step)]):
             rows = file.rows(step, output)
-            state = state_of(file, step) if rows or not step.is_counted else "missed"
+            state = _state_of_output(file, step, output)
             boxes.append(
                 Box(name, verb, _rows(rows) if step.is_counted else "", state, line, layer, list(above))
             )
