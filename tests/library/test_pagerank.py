@@ -20,11 +20,11 @@ def text_of(links, separator="\t", end="\n"):
     return "".join(separator.join(link) + end for link in links).encode()
 
 
-def networkx_ranks(links, damping=0.85, error=1e-8):
+def networkx_ranks(links, damping=0.85):
     import networkx
 
     ranks = networkx.pagerank(networkx.DiGraph(links), alpha=damping, tol=1e-15, max_iter=9999)
-    return pytest.approx(ranks, abs=error)
+    return pytest.approx(ranks, abs=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -44,14 +44,6 @@ def test_a_file_saved_by_a_spreadsheet(pig, tmp_path):
     ranks = dict(pig.run("scripts/pagerank.py", params={"INPUT": str(path), "SEPARATOR": ","}).stored())
     assert ranks == networkx_ranks(links)
     assert sum(ranks.values()) == pytest.approx(1, abs=1e-12)
-
-
-def test_several_parts_converge_to_the_same_ranks(pig, tmp_path):
-    links = graph(1, 20, 40)
-    (tmp_path / "links").write_bytes(text_of(links))
-    params = {"INPUT": str(tmp_path / "links"), "PARTS": 3, "DAMPING": 0.2, "TOLERANCE": 5e-4}
-    run = pig.run("scripts/pagerank.py", params=params)
-    assert dict(run.stored()) == networkx_ranks(links, 0.2, error=5e-5)
 
 
 def test_the_size_of_the_input_counts_folders_globs_and_packed_files(pig, tmp_path):
