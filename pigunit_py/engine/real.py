@@ -76,6 +76,8 @@ class RealEngine(Engine):
         assert isinstance(job, RealJob)
         self._cannot_start = ""  # the user may have mended it
         self._move_to(job)
+        if "OUTPUT" not in job.params and (in_file := sources.in_param_files(job.param_files).get("OUTPUT")):
+            all_params = {**all_params, "OUTPUT": in_file.strip("'\"")}
         request |= self._real_request(job, scripts[0], request, folder)
         process = self._ready_process()
         self._follower = _Follower(folder, job.is_preview, self._verbose, not scripts[0].is_python)
@@ -87,7 +89,7 @@ class RealEngine(Engine):
         if report.get("failed") and job.is_preview:
             _explain_refusal(report, (folder / outcome.LOG).read_text(encoding="utf-8"))
         result = outcome.result(job, scripts, folder, report, self._workspace)
-        return replace(result, output=places.local_path(all_params["OUTPUT"]))
+        return replace(result, output=places.local_path(all_params["OUTPUT"], self._cwd))
 
     def _move_to(self, job: RealJob) -> None:
         """A JVM cannot change its folder, nor a container its mounts, so a new one starts."""

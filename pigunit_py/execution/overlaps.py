@@ -23,8 +23,8 @@ class Overlaps:
     changed_input: str | None  # a path that the script loads, and then changes
 
 
-def find(script: Path | str, params: Mapping[str, str]) -> Overlaps:
-    found = sources.follow(Script.read(script), [Path.cwd()], params)
+def find(script: Path | str, params: Mapping[str, str], folder: Path) -> Overlaps:
+    found = sources.follow(Script.read(script), [folder], params)
     known = places.known_params(found.scripts, params)
     named = [(script, each) for script in found.scripts for each in script.paths()]
     loads = [(script, each) for script, each in named if each.use == "load"]
@@ -42,7 +42,7 @@ def find(script: Path | str, params: Mapping[str, str]) -> Overlaps:
             is_later = change_script is load_script and change.token.start > load.token.start
             if "$" in loaded + changed:
                 may_overlap |= not is_later or bool(_in_macro(load_script, load))
-            elif _overlap(loaded, changed):
+            elif _overlap(_starts(loaded, folder), _starts(changed, folder)):
                 may_overlap = True
                 changed_input = loaded if is_later else changed_input
     return Overlaps(may_overlap, changed_input)
@@ -61,20 +61,15 @@ def _is_change(path: NamedPath) -> bool:
     return path.use in _CHANGING and action not in ("-ls", "-cat", "-text", "-du", "-test")
 
 
-def _overlap(one: str, other: str) -> bool:
-    return any(
-        left.startswith(right) or right.startswith(left) for left in _starts(one) for right in _starts(other)
-    )
+def _overlap(one: list[str], other: list[str]) -> bool:
+    return any(left.startswith(right) or right.startswith(left) for left in one for right in other)
 
 
-def _starts(location: str) -> list[str]:
+def _starts(location: str, folder: Path) -> list[str]:
     """For each path in a list of them, the text with which every path that it covers starts."""
     starts = []
     for each in re.split(r",(?![^{]*\})", location):
-        folder, _, name = (fixed := re.split(r"[*?\[{]", each)[0]).rpartition("/")
-        if fixed == each:
-            starts.append(os.path.join(os.path.realpath(places.local_path(each)), ""))
-        else:
-            parent = places.local_path(folder + "/" if "/" in fixed else ".")
-            starts.append(os.path.join(os.path.realpath(parent), name))
+        fixed = re.split(r"[*?\[{]", each)[0]
+        parent, name = (each, "") if fixed == each else os.path.split(fixed)
+        starts.append(os.path.join(os.path.realpath(places.local_path(parent, folder)), name))
     return starts

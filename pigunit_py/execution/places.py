@@ -25,8 +25,8 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def local_path(location: str) -> Path:
-    return Path(os.path.abspath(re.sub(r"^file:(//)?", "", location)))
+def local_path(location: str, folder: Path = Path()) -> Path:
+    return Path(os.path.abspath(folder / re.sub(r"^file:(//)?", "", location)))
 
 
 def check_output(output: str | None) -> None:

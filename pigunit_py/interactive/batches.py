@@ -34,7 +34,7 @@ def rows(batches: Iterable[Batch], most: int | None = None) -> list[Row]:
 
 
 def data_frame(schema: Schema | None, batches: Sequence[Batch]) -> Any:
-    """Goes from columns to columns, and makes no object for a row, a plain number or a time."""
+    """Goes from columns to columns, and makes no object for a row, a plain number, a text or a time."""
     if len({len(columns) for _, columns in batches}) != 1 or not schema:
         return data_frames.from_rows(schema, rows(batches))
     data_frames.import_pandas()
@@ -51,9 +51,25 @@ def _column(pieces: Sequence[Any], kind: str) -> Any:
         arrays = list(map(batch.array_of, pieces))
         if all(each is not None and each.dtype == arrays[0].dtype for each in arrays):
             return numpy.concatenate(arrays)
+    if kind == "chararray" and data_frames.import_pandas().StringDtype().storage == "pyarrow":
+        return _texts_in_arrow(pieces)
     if kind == "datetime" and (times := _times_in_one_zone(pieces)) is not None:
         return times
     return list(itertools.chain.from_iterable(map(batch.values_of, pieces)))
+
+
+def _texts_in_arrow(pieces: Sequence[Any]) -> Any:
+    """Where pandas keeps text in Arrow, a Python string for each cell would be made only to be dropped."""
+    import pyarrow.compute
+
+    pandas, text = data_frames.import_pandas(), pyarrow.large_string()
+    chunks = [
+        pyarrow.compute.split_pattern(pyarrow.array([piece], text), "\0").flatten()
+        if isinstance(piece, str)
+        else pyarrow.array(pandas.array(batch.values_of(piece), "string"), text)
+        for piece in pieces
+    ]
+    return pandas.Series(pandas.arrays.ArrowStringArray(pyarrow.chunked_array(chunks, text)))
 
 
 def _times_in_one_zone(pieces: Sequence[Any]) -> Any:

@@ -72,6 +72,7 @@ class Pig:
         given: Mapping[str, Iterable[Any] | _Path] | None = None,
         schemas: Mapping[str, str] | None = None,
         input: _Path | None = None,
+        folder: _Path | None = None,
         aliases: Iterable[str] = (),
         overwrite: bool = False,
         timeout: float | None = None,
@@ -80,10 +81,15 @@ class Pig:
     ) -> "RealRun":
         """Runs a script's file, a shipped job, or Pig Latin itself. Its STOREs and commands are real.
 
-        `overwrite` is the command's --overwrite. The other arguments are the fixture's.
+        `folder` is the working folder, and `overwrite` the command's --overwrite. The other
+        arguments are the fixture's.
         """
-        source = script if fixture.is_pig_latin(script) else scripts.find(os.fspath(script))
-        job = fixture.new_job(source, [Path.cwd()], params, param_files, given, schemas, input, aliases)
+        here = Path.cwd() if folder is None else find(folder, [Path.cwd()]).resolve()
+        if not here.is_dir():
+            raise PigkitError(f"{here} is a file, where a folder is needed.")
+        if not fixture.is_pig_latin(script) and not os.path.isfile(here / script):
+            script = scripts.find(os.fspath(script)).absolute()
+        job = fixture.new_job(script, [here], params, param_files, given, schemas, input, aliases)
         seconds = math.inf if timeout is None else options.timeout(timeout)
         return RealRun(self, self.real_job(job, overwrite, seconds), Rules(ordered, tolerance))
 

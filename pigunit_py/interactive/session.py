@@ -65,7 +65,10 @@ class RealSession(Session):
             raise PigkitError("An embedded Python script has no aliases to fetch. STORE the rows instead.")
         params = {"PIGKIT": str(library.build()), "OUTPUT": str(self._evidence)}  # no input lies there
         params |= {"INPUT": str(job.input)} if job.input else {}
-        found = overlaps.find(job.script, params | sources.in_param_files(job.param_files) | dict(job.params))
+        params |= {
+            name: value.strip("'\"") for name, value in sources.in_param_files(job.param_files).items()
+        }
+        found = overlaps.find(job.script, params | dict(job.params), job.folders[0])
         if has_run and found.changed_input:
             raise PigkitError(
                 f"The script has changed {found.changed_input}, which it loads, so '{alias}' cannot be "

@@ -4,6 +4,8 @@ import contextlib
 import math
 from pathlib import Path
 
+import click
+
 from pigunit_py.engine.real import RealJob
 from pigunit_py.execution import places
 from pigunit_py.execution.script import Request
@@ -24,5 +26,9 @@ def preview(request: Request, pig: Launcher, alias: str, rows: int | None) -> Pr
     )
     places.check_output(job.params.get("OUTPUT"))
     misspelling.check(job, "-p", optional=["OUTPUT"])
+    for statement in request.scanned.statements:
+        if statement.command in ("sh", "sql"):
+            text = request.scanned.text[statement.start : statement.end]
+            click.echo(f"Not run, since it could change files: {text}", err=True)
     with contextlib.closing(RealSession(pig, request.verbose, in_python=False)) as session:
         return session.preview(job, alias, has_run=False, most=rows or FIRST_ROWS)

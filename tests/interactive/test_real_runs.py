@@ -157,4 +157,4 @@ def test_only_a_long_run_names_its_jobs():
     ],
 )
 def test_which_scripts_load_what_they_change(script, may_load_own_changes, changed_input):
-    assert overlaps.find(script, {}) == overlaps.Overlaps(may_load_own_changes, changed_input)
+    assert overlaps.find(script, {}, Path("/work")) == overlaps.Overlaps(may_load_own_changes, changed_input)
