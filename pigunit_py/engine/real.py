@@ -162,7 +162,7 @@ class _Follower:
         with open(self._folder / outcome.LOG, "a", encoding="utf-8") as log:
             lines = self._new_lines(self.MARKED_LOG, is_last)
             self._progress.follow(lines, [log, sys.stderr] if self._verbose else [log])
-        stream = sys.stderr if self._is_preview else sys.stdout  # in a preview, only functions print
+        stream = sys.stderr if self._is_preview else sys.stdout  # a preview's stdout is for its table
         stream.writelines(line.decode(errors="replace") for line in self._new_lines(outcome.STDOUT, is_last))
 
     def finish(self) -> None:

@@ -12,7 +12,7 @@ from java.net import URLClassLoader
 from org.apache.hadoop.fs import FileSystem
 from org.apache.pig.newplan.logical.relational import LOForEach, LOLoad, LOStore
 from org.pigkit.engine import BatchStorer
-from org.pigkit.run import Stores
+from org.pigkit.run import Main, Stores
 
 from . import internals, launches, script, server
 from .aliases import Server
@@ -53,6 +53,9 @@ class _RealProfile(server.TestProfile):
             return watcher
 
         grunt = _SkippingGrunt if job["skips_changes"] else _PreviewGrunt if job["is_preview"] else _Grunt
+        Main.sendTasksPrintsToStderr()
+        if not job["is_embedded"]:
+            sys.stdout = sys.stderr  # for what a registered file prints
         FileSystem.closeAll()
         if job["is_preview"]:
             launches.confine_file_systems()

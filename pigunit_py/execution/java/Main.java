@@ -12,7 +12,7 @@ public final class Main {
     }
 
     /** DUMP, DESCRIBE and `cat` print from the script's thread. Functions, and Tez itself, print from others. */
-    private static void sendTasksPrintsToStderr() throws IOException {
+    public static void sendTasksPrintsToStderr() throws IOException {
         Thread script = Thread.currentThread();
         PrintStream stdout = System.out;
         System.setOut(new PrintStream(new OutputStream() {
