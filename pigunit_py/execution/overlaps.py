@@ -3,6 +3,7 @@
 If it does not, an alias's rows can be computed without the script's STOREs and file commands.
 """
 
+import fnmatch
 import os
 import re
 from collections.abc import Mapping
@@ -42,7 +43,7 @@ def find(script: Path | str, params: Mapping[str, str], folder: Path) -> Overlap
             is_later = change_script is load_script and change.token.start > load.token.start
             if "$" in loaded + changed:
                 may_overlap |= not is_later or bool(_in_macro(load_script, load))
-            elif _overlap(_starts(loaded, folder), _starts(changed, folder)):
+            elif _overlap(_paths(loaded, folder), _paths(changed, folder)):
                 may_overlap = True
                 changed_input = loaded if is_later else changed_input
     return Overlaps(may_overlap, changed_input)
@@ -61,15 +62,21 @@ def _is_change(path: NamedPath) -> bool:
     return path.use in _CHANGING and action not in ("-ls", "-cat", "-text", "-du", "-test")
 
 
-def _overlap(one: list[str], other: list[str]) -> bool:
-    return any(left.startswith(right) or right.startswith(left) for left in one for right in other)
+def _overlap(one: list[tuple[str, ...]], other: list[tuple[str, ...]]) -> bool:
+    """Whether a path of one may be a path of the other, or lie in it."""
+    return any(all(map(_may_match, left, right)) for left in one for right in other)
 
 
-def _starts(location: str, folder: Path) -> list[str]:
-    """For each path in a list of them, the text with which every path that it covers starts."""
-    starts = []
+def _may_match(one: str, other: str) -> bool:
+    are_patterns = "*" in one and "*" in other
+    return one == other or are_patterns or fnmatch.fnmatchcase(one, other) or fnmatch.fnmatchcase(other, one)
+
+
+def _paths(location: str, folder: Path) -> list[tuple[str, ...]]:
+    """The parts of each path in a list of them. `*` takes the place of every kind of wildcard."""
+    paths = []
     for each in re.split(r",(?![^{]*\})", location):
-        fixed = re.split(r"[*?\[{]", each)[0]
-        parent, name = (each, "") if fixed == each else os.path.split(fixed)
-        starts.append(os.path.join(os.path.realpath(places.local_path(parent, folder)), name))
-    return starts
+        # Where braces hold a `/`, nothing after them is known.
+        pattern = re.sub(r"\?|\[[^/]*\]|\{[^/]*\}|\{.*", "*", each)
+        paths.append(Path(os.path.realpath(places.local_path(pattern, folder))).parts)
+    return paths

@@ -1,6 +1,7 @@
 """`%%pig`, which IPython loads with `%load_ext pigunit_py`."""
 
 import argparse
+import re
 import shlex
 from typing import Any, NoReturn
 
@@ -70,15 +71,20 @@ class PigMagic:
         preview = None
         try:
             run = RealRun(self._pig, job, Rules())
-            if cell.shown in options.output and options.rows:
+            if cell.shown and cell.shown in options.output and options.rows:
                 preview = run[cell.shown].preview(options.rows)
             elif cell.shown and options.rows:
                 preview = self._pig.session.preview(job, cell.shown, True, options.rows)
         except PigkitError as error:
-            raise PigkitError(cell.locate(str(error)).replace("overwrite=True", "--overwrite")) from None
+            raise PigkitError(_as_options(cell.locate(str(error)))) from None
         variables.update({alias: run[alias].to_pandas() for alias in options.output})
         self._notebook.remember(cell)
         return preview
+
+
+def _as_options(message: str) -> str:
+    """Advice names the arguments of `Pig().run`."""
+    return re.sub(r"aliases=\['(\w+)'\]", r"-o \1", message.replace("overwrite=True", "--overwrite"))
 
 
 def _options(line: str) -> argparse.Namespace:

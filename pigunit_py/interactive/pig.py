@@ -96,7 +96,7 @@ class Pig:
     def real_job(self, job: Job, overwrite: bool, timeout: float = math.inf) -> RealJob:
         places.check_output(job.params.get("OUTPUT"))
         misspelling.check(job, "params", optional=["OUTPUT"])
-        fields = vars(options.with_unread_input(job)) | {"timeout": timeout}
+        fields: dict[str, Any] = vars(options.with_unread_input(job)) | {"timeout": timeout}
         return RealJob(**fields, properties=self.properties, overwrite=overwrite)
 
 

@@ -150,6 +150,8 @@ def test_only_a_long_run_names_its_jobs():
         ("a = LOAD 'in'; STORE a INTO 'out/x'; b = LOAD './out';", True, None),
         ("a = LOAD 'in'; STORE a INTO 'out1'; b = LOAD 'x,ou*/part-*';", True, None),
         ("%default D 'in'\na = LOAD '$D/day'; fs -rm -r in;", True, "in/day"),
+        ("a = LOAD '*.tsv'; STORE a INTO 'out';", False, None),
+        ("STORE a INTO 'x/b/c'; a = LOAD '{a,x/b}/c';", True, None),
         ("a = LOAD 'in'; cp in backup;", False, None),
         ("STORE a INTO 'tmp'; b = LOAD 'tmp'; rmf tmp;", True, "tmp"),
         ("DEFINE m(p) RETURNS a { $a = LOAD '$p'; }; STORE z INTO 'x'; b = m('x');", True, None),

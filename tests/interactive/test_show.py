@@ -67,6 +67,12 @@ def test_the_first_rows_are_the_first(show):
     assert ordered.rows == [(500,), (400,), (300,), (200,)]
 
 
+def test_an_earlier_definition_and_an_alias_in_a_macro(show):
+    script = "DEFINE m(a) RETURNS b { big = FILTER $a BY sold > 4; STORE big INTO 'x'; $b = LIMIT big 0; };"
+    script += LOAD + "sales = m(sales);"
+    assert (show(script, "sales@1").total, show(script, "m.big").rows) == (3, [("pear", 9)])
+
+
 def test_an_unknown_alias_gets_a_suggestion(show):
     with pytest.raises(PigkitError, match="Did you mean 'sales'"):
         show(LOAD, "sale")

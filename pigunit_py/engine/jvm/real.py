@@ -174,7 +174,8 @@ class _PreviewGrunt(script.Grunt):
         # A script that this one starts gets a parser of Pig's own, which can only refuse them.
         server.getPigContext().getProperties().put("pig.blacklist", "sh,explain,illustrate")
 
-    processDump = processDescribe = processExplain = processIllustrate = processCat = processLS = _skip
+    processDump = processDescribe = processIllustrate = processCat = processLS = _skip
+    processExplain = _skip  # type: Any
     processShCommand = processSQLCommand = processKill = _skip
 
 
