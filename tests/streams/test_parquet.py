@@ -8,6 +8,7 @@ import sys
 import tarfile
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from operator import length_hint
 from pathlib import Path
 
 import duckdb
@@ -17,7 +18,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pigkit.schema import parse_schema, schema_text
-from pigkit.streams import BadRecord, StreamError, WrongFormat, standalone
+from pigkit.streams import BadRecord, Rows, StreamError, WrongFormat, standalone
 from pigkit.streams.inputs import FileInput
 from pigunit_py import PigError
 
@@ -153,6 +154,8 @@ def test_declared_columns_go_by_name(read):
     assert read(data, schema="x:int", bad_records="skip") == [(1,)]
     with pytest.raises(BadRecord, match="p: the file has no field 'c'"):
         read(data, schema="p:(a:int, c:int)")
+    with pytest.raises(BadRecord, match="zip_code: a time cannot be a number"):
+        read(data, schema="zip_code:datetime")
     with pytest.raises(WrongFormat, match=r"no column 'zipp' .'missing_columns=null' makes it null"):
         read(data, schema="zipp:int")
     assert read(data, schema="zipp:int", missing_columns="null") == [(None,)] * 2
@@ -168,6 +171,35 @@ def test_a_folder_of_differing_packed_and_empty_files(read, tmp_path):
     (tmp_path / "4").write_bytes(written({"a": [1], "b": ["x"], "c": [1]}))
     with pytest.raises(WrongFormat, match="4: it has a column 'c' that the first file lacks"):
         read(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [([{"x": 1}], [{"x": 1, "y": 2}]), (pa.array([0.5], pa.float32()), [0.1]), ([NOON], [1615723200])],
+)
+def test_the_first_files_schema_never_loses_part_of_a_later_one(read, tmp_path, first, later):
+    (tmp_path / "1").write_bytes(written({"a": first}))
+    (tmp_path / "2").write_bytes(written({"a": later}))
+    with pytest.raises(WrongFormat, match=r"2: it has a:.*, where the first file has a:.*declare the type"):
+        read(tmp_path)
+
+
+def test_awkward_names(parquet):
+    data = written({"a.b": [1], "a": [{"b": 2}], "group": [3], "Größe": [4], "input": [5], "": [6]})
+    row = {"a_b": 1, "a": (2,), "group": 3, "gr_e": 4, "input_": 5, "column_6": 6}
+    assert list(parquet.load.rows(data)) == [row]
+    for name, value in row.items():
+        assert list(parquet.load.rows(data, columns=name)) == [{name: value}]
+
+
+def test_the_storer_writes_a_row_group_before_it_reads_on(parquet, monkeypatch):
+    monkeypatch.setattr("pigkit.library.parquet.writing._GROUP_ROWS", 2)
+    batches = iter([[(n,)] for n in range(5)])
+    chunks = parquet.store.chunks(Rows(parse_schema("n:int"), batches), {})
+    first = next(chunks)
+    assert length_hint(batches) == 3
+    file = pq.ParquetFile(io.BytesIO(first + b"".join(chunks)))
+    assert (file.num_row_groups, file.read()["n"].to_pylist()) == (3, [0, 1, 2, 3, 4])
 
 
 def test_damage(parquet, read, tmp_path):

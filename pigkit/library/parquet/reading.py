@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from pigkit.library.csv.names import positions
 from pigkit.library.parquet.types import pig_fields
 from pigkit.library.parquet.values import python_values
-from pigkit.schema import schema_text
+from pigkit.schema import Field, schema_text
 from pigkit.streams import Source, StreamError, WrongFormat
 from pigkit.values import shown
 from pigkit.values.cells import cell_parser
@@ -19,7 +19,8 @@ from pigkit.values.cells import cell_parser
 _MAGIC = b"PAR1"
 _BATCH_ROWS = 8192
 _BATCH_BYTES = 1 << 20
-_DAMAGE = (pa.ArrowException, OSError)
+_WIDENINGS = (("int", "long"), ("float", "double"))
+_DAMAGE = (pa.ArrowInvalid, OSError)
 
 
 def schema(source: Source) -> str | None:
@@ -95,7 +96,23 @@ def _names_in_file(source: Source, arrow_schema: Any, missing_columns: str) -> d
         if not (places or name in source.defaults or missing_columns == "null"):
             advice = "'missing_columns=null' makes it null"
             raise WrongFormat(f"it has no column '{name}' ({advice}): it has {shown(own)}")
+    if source.schema_is_inferred:
+        held = pig_fields(arrow_schema)
+        for first in source.fields:
+            for field in map(held.__getitem__, found[str(first.name)]):
+                if not _fits(field, first):
+                    raise WrongFormat(
+                        f"it has {field}, where the first file has {first}; declare the type with AS"
+                    )
     return {name: own[places[0]] for name, places in found.items() if places}
+
+
+def _fits(field: Field, first: Field) -> bool:
+    """Whether the first file's type loses nothing of a later one's. A column of only nulls is untyped."""
+    if field.type != first.type:
+        return "bytearray" in (field.type, first.type) or (field.type, first.type) in _WIDENINGS
+    inside = {each.name: each for each in first.fields}
+    return all(each.name in inside and _fits(each, inside[each.name]) for each in field.fields)
 
 
 def _groups_in_split(metadata: Any, source: Source) -> Iterator[tuple[int, int]]:

@@ -15,6 +15,7 @@ from pigkit.library.parquet.types import is_uuid, kind_of
 from pigkit.schema import Field
 from pigkit.values import shown
 from pigkit.values.cells import cell_parser
+from pigkit.values.scalars import NUMBERS
 from pigkit.values.times import from_millis
 
 _OPEN = Field(None, "any")
@@ -33,6 +34,8 @@ def python_values(array: Any, field: Field) -> list[Any]:
     if isinstance(array.type, pa.BaseExtensionType):
         return python_values(array.storage, field)
     kind = kind_of(array.type)
+    if field.type == "datetime" and kind in NUMBERS:
+        raise ValueError("a time cannot be a number, which may count seconds or milliseconds")
     if kind == "tuple":
         return _with_nulls(_tuples(array, field.fields), array)
     if kind in _NESTED:
