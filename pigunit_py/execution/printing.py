@@ -44,6 +44,12 @@ def print_stores(root: Path, storers: Mapping[Path, str]) -> None:
     for index, (name, files) in enumerate(stores.items()):
         if len(stores) > 1:
             _write(("\n" * bool(index) + f"==> {name.removeprefix('output/')} <==\n").encode())
+        if any(file.suffix == ".parquet" for file in files):
+            click.echo(
+                "The script stored Parquet, which is not text. Keep it with -p OUTPUT=FOLDER.", err=True
+            )
+            is_empty = False
+            continue
         for block in _joined(files, has_header=bool(_WRITES_HEADER.match(storers.get(root / name, "")))):
             _write(block)
             is_empty = False

@@ -67,7 +67,7 @@ def table_difference(table: tables.Table, actual: Actual) -> str | None:
 
 def lossless(actual: Actual, suffix: str, columns: list[int] | None = None) -> tuple[str, bytes]:
     """A file of the rows in a stable order: of the kind asked for, or .jsonl if that would lose something."""
-    if suffix != ".jsonl":
+    if suffix not in (".jsonl", ".parquet"):
         chosen = actual.only(columns)
         rows = [chosen.canonical(chosen.rows[position]) for position in chosen.stable_order()]
         data = writing.file_bytes(suffix, chosen.schema, rows)

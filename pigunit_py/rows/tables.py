@@ -22,10 +22,11 @@ from pigunit_py.model import Row, Schema
 from pigunit_py.rows.data_frames import declared_types
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.names import column_names, positions
+from pigunit_py.rows.parquet import parquet_rows
 from pigunit_py.rows.python_tables import rows_of
 from pigunit_py.rows.typed import SAVE_AS_UTF_8, cells_reader, row_converter, unquoted
 
-SUFFIXES = (".tsv", ".csv", ".jsonl", ".json")
+SUFFIXES = (".tsv", ".csv", ".jsonl", ".json", ".parquet")
 _COLUMN = re.compile(r"[A-Za-z](\w|::)*|\$\d+", re.ASCII)
 
 
@@ -245,6 +246,8 @@ def from_file(path: Path, label: str) -> Table:
 
 
 def from_bytes(data: bytes, suffix: str, label: str) -> Table:
+    if suffix == ".parquet":
+        return Table(f"{label}, row", list(enumerate(parquet_rows(data, label), 1)))
     source = f"{label}, line"
     has_unix_line_ends = b"\r" not in data.partition(b"\n")[0]
     if suffix == ".csv" and has_unix_line_ends:  # as our storer writes it: a cell may hold any bytes, and CR

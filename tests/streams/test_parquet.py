@@ -21,6 +21,7 @@ from pigkit.schema import parse_schema, schema_text
 from pigkit.streams import BadRecord, Rows, StreamError, WrongFormat, standalone
 from pigkit.streams.inputs import FileInput
 from pigunit_py import PigError
+from pigunit_py.errors import PigkitError
 
 LOAD = "LOAD '{}' USING org.pigkit.Loader('loaders/parquet.py')"
 STORER = "org.pigkit.Storer('loaders/parquet.py')"
@@ -72,6 +73,17 @@ def test_what_is_stored_loads_back_and_others_read_it(run_in, parquet, tmp_path)
         b"\xff\0",
         [False, True, False],
     )
+
+
+def test_what_is_stored_serves_as_a_fixture(pig, parquet, tmp_path):
+    (tmp_path / "a.parquet").write_bytes(parquet.store.dumps(SCHEMA, ROWS))
+    (tmp_path / "cut.parquet").write_bytes(b"PAR1")
+    script = f"a = LOAD 'nowhere' AS ({SCHEMA}); b = FOREACH a GENERATE *;"
+    run = pig.run(script, folder=tmp_path, given={"a": tmp_path / "a.parquet"}, aliases=["b"])
+    assert run["b"] == ROWS
+    assert run["b"].explain(tmp_path / "a.parquet") is None
+    with pytest.raises(PigkitError, match=r"cut\.parquet: truncated or damaged"):
+        pig.run(script, folder=tmp_path, given={"a": tmp_path / "cut.parquet"}, aliases=["b"])
 
 
 def test_what_duckdb_wrote(read, tmp_path):
