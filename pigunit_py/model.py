@@ -112,6 +112,7 @@ class Order:
     """Says that the rows of a relation, or the tuples of a bag, are sorted by ORDER."""
 
     key: tuple[int, ...] | None  # the columns of the sort key; None if a later step dropped or changed one
+    within: tuple[int, ...] = ()  # if only each group's rows are sorted, the columns of the group's key
 
 
 # The bags that the plan sorts, each under its path through `Field.fields`. (2,) is the bag in column 2,

@@ -144,7 +144,7 @@ def _warnings(log: str) -> list[str]:
 
 def _orders(store: dict[str, Any]) -> tuple[Order | None, BagOrders]:
     """The order of the stored rows, and those of the bags inside them."""
-    orders = {tuple(path): Order(None if key is None else tuple(key)) for path, key in store["orders"]}
+    orders = {tuple(path): Order(key and tuple(key), tuple(within)) for path, key, within in store["orders"]}
     return orders.pop((), None), orders
 
 

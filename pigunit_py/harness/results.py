@@ -39,8 +39,8 @@ class Rows(list[Row]):
 
     @property
     def sorted_by(self) -> list[str] | None:
-        """The sort key's columns. None if the script does not sort, and [] if it drops one of them."""
-        if self._relation.order is None:
+        """The sort key's columns. None unless the script sorts all rows, and [] if it drops one of them."""
+        if self._relation.order is None or self._relation.order.within:
             return None
         return [sorting.column_name(self.schema or (), index) for index in self._relation.order.key or ()]
 

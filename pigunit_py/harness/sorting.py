@@ -21,9 +21,11 @@ class Sort:
     result: str  # `output`, `output/NAME` or `expected/ALIAS`
     bag: str  # the column, as in `a` or `a.b`; empty for the result's rows
     by: tuple[str, ...]  # empty if the sort key is not among the columns
+    within: tuple[str, ...] = ()  # the group's columns, if each group's rows are sorted by themselves
 
     def __str__(self) -> str:
         subject = f"the bag '{self.bag}' in {self.result}" if self.bag else self.result
+        subject += f" within each {', '.join(self.within)}" if self.within else ""
         return f"{subject} by {', '.join(self.by)}" if self.by else subject
 
 
@@ -36,7 +38,8 @@ def of_result(result: str, relation: Relation) -> Iterator[Sort]:
         for index in path:
             names.append(column_name(fields, index))
             fields = fields[index].fields if index < len(fields) else ()
-        yield Sort(result, ".".join(names), tuple(column_name(fields, index) for index in each.key or ()))
+        by, within = (tuple(column_name(fields, at) for at in key or ()) for key in (each.key, each.within))
+        yield Sort(result, ".".join(names), by, within)
 
 
 def column_name(schema: Schema, index: int) -> str:
@@ -51,6 +54,8 @@ def lost(recorded: Sequence[Sort], current: Sequence[Sort]) -> Iterator[str]:
         found = now.get((sort.result, sort.bag))
         if found is None:
             yield f"case.toml: the script must sort {sort}, but it does not"
+        elif found.within and found.within != sort.within:
+            yield f"case.toml: the script must sort {sort}, but it sorts {found}"
         # With an unknown key no rows tie, so comparing the rows checks the whole order.
         elif found.by and found.by[: len(sort.by)] != sort.by:
             yield f"case.toml: the script must sort {sort}, but it sorts by {', '.join(found.by)}"
@@ -60,16 +65,21 @@ def parse(entries: Any) -> list[Sort]:
     if not isinstance(entries, list) or not all(map(_is_entry, entries)):
         example = '{result = "output", by = ["total"]}'
         raise PigkitError(f"'{KEY}' must be a list of entries such as {example}, not {entries!r}")
-    return [Sort(entry["result"], entry.get("bag", ""), tuple(entry.get("by", ()))) for entry in entries]
+    return [
+        Sort(
+            entry["result"], entry.get("bag", ""), tuple(entry.get("by", ())), tuple(entry.get("within", ()))
+        )
+        for entry in entries
+    ]
 
 
 def _is_entry(entry: Any) -> bool:
-    if not isinstance(entry, dict) or not entry.keys() <= {"result", "bag", "by"}:
+    if not isinstance(entry, dict) or not entry.keys() <= {"result", "bag", "by", "within"}:
         return False
-    by = entry.get("by", [])
-    return isinstance(by, list) and all(
-        isinstance(each, str) for each in (entry.get("result"), entry.get("bag", ""), *by)
-    )
+    by, within = entry.get("by", []), entry.get("within", [])
+    if not (isinstance(by, list) and isinstance(within, list)):
+        return False
+    return all(isinstance(each, str) for each in (entry.get("result"), entry.get("bag", ""), *by, *within))
 
 
 def recorded_in(path: Path, sorts: Sequence[Sort]) -> bytes:
@@ -81,7 +91,7 @@ def recorded_in(path: Path, sorts: Sequence[Sort]) -> bytes:
     entries = tomlkit.array().multiline(True)
     for sort in sorts:
         entry = tomlkit.inline_table()
-        fields = {"result": sort.result, "bag": sort.bag, "by": list(sort.by)}
+        fields = {"result": sort.result, "bag": sort.bag, "within": list(sort.within), "by": list(sort.by)}
         entry.update({key: value for key, value in fields.items() if value})
         entries.append(entry)
     if KEY not in document:

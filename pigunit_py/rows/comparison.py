@@ -41,6 +41,7 @@ class Actual:
     rules: Rules
     ties: list[slice] | None  # the runs of rows inside which order is free; None if it is free throughout
     bag_orders: BagOrders
+    within: tuple[int, ...] = ()  # as in Order; `ties` then counts the rows group by group
 
     @classmethod
     def of(
@@ -61,15 +62,19 @@ class Actual:
         order, bag_orders = relation.order, relation.bag_orders
         if rules.ordered is not None:  # for bags, `rules.equality` then decides
             order, bag_orders = Order(None) if rules.ordered else None, {}
-        ties = ordering.ties(relation.rows, order, rules.equality) if order else None
-        return cls(relation.schema or (), relation.rows, rules, ties, bag_orders)
+        rows, within = relation.rows, order.within if order else ()
+        grouped = [rows[position] for position in ordering.by_group(rows, within)]
+        ties = ordering.ties(grouped, order, rules.equality) if order else None
+        return cls(relation.schema or (), rows, rules, ties, bag_orders, within)
 
     def only(self, columns: Sequence[int] | None) -> "Actual":
         """Only these columns. Rows tie as before, even if the sort key is not among them."""
         if columns is None:
             return self
         chosen = ordering.select(Relation(self.schema, None, self.rows, self.bag_orders), columns)
-        return replace(self, schema=chosen.schema or (), rows=chosen.rows, bag_orders=chosen.bag_orders)
+        within = ordering.moved(self.within, columns)
+        ties = None if within is None else self.ties
+        return Actual(chosen.schema or (), chosen.rows, self.rules, ties, chosen.bag_orders, within or ())
 
     def difference(self, expected: list[Row]) -> str | None:
         """How the rows differ from `expected`, for a person to read. None if they agree."""
@@ -89,11 +94,14 @@ class Actual:
         if self.bag_orders and any(unmatched := equality.unmatched(wanted, found)):
             text = diff.unequal_rows(names, *shown(*unmatched), totals, replace(equality, ordered_bags=True))
             return f"a bag that the script sorts has the right tuples in the wrong order: {text}"
+        lefts, rights = ordering.by_group(expected, self.within), ordering.by_group(self.rows, self.within)
         for tie in self.ties or ():
-            missing, extra = equality.unmatched(wanted[tie], found[tie])
+            missing, extra = equality.unmatched(
+                [wanted[i] for i in lefts[tie]], [found[i] for i in rights[tie]]
+            )
             if missing:
-                position = tie.start + missing[0]
-                (one,), (other,) = shown([position], [tie.start + extra[0]])
+                position = lefts[tie][missing[0]]
+                (one,), (other,) = shown([position], [rights[tie][extra[0]]])
                 return diff.wrong_order(names, position, (one, other), equality)
         return None
 
@@ -104,7 +112,7 @@ class Actual:
     def stable_order(self) -> list[int]:
         """The rows' positions, sorted wherever their order does not count."""
         keys = [ordering.sort_key(self.canonical(row)) for row in self.rows]
-        everything = range(len(keys))
+        everything = ordering.by_group(self.rows, self.within)
         return [
             position
             for tie in self.ties or [slice(None)]

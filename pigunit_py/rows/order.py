@@ -14,9 +14,17 @@ from pigunit_py.rows.equality import ABSENT, Equality
 _NESTED = frozenset([tuple, list, dict])
 
 
+def by_group(rows: Sequence[Row], within: Sequence[int]) -> Sequence[int]:
+    """The rows' positions, with each group's rows together and still in their order."""
+    if not within:
+        return range(len(rows))
+    keys = [sort_key(tuple([row[column] for column in within])) for row in rows]
+    return sorted(range(len(rows)), key=keys.__getitem__)
+
+
 def ties(rows: Sequence[Row], order: Order, equality: Equality) -> list[slice]:
     """The runs of rows with equal sort keys. If the key is unknown, each row is a run of its own."""
-    key = order.key
+    key = order.key and (*order.within, *order.key)
     if not key or any(len(row) <= max(key) for row in rows):
         return [slice(index, index + 1) for index in range(len(rows))]
     keys = [tuple([row[column] for column in key]) for row in rows]
@@ -74,11 +82,17 @@ def sort_key(value: Any) -> tuple[Any, ...]:
     return (2,) if isinstance(value, float) and math.isnan(value) else (1, value)
 
 
+def moved(wanted: Sequence[int], chosen: Sequence[int]) -> tuple[int, ...] | None:
+    """Where the wanted columns are among the chosen ones. None if one is not."""
+    return tuple(map(chosen.index, wanted)) if set(wanted) <= set(chosen) else None
+
+
 def select(relation: Relation, columns: Sequence[int]) -> Relation:
     """Only these columns, with what is still known of the order."""
     order, schema = relation.order, relation.schema or ()
-    if order and order.key:
-        order = Order(tuple(map(columns.index, order.key)) if set(order.key) <= set(columns) else None)
+    if order:
+        key, within = moved(order.key or (), columns), moved(order.within, columns)
+        order = None if within is None else Order(key or None, within)
     return replace(
         relation,
         schema=tuple(schema[index] for index in columns),

@@ -39,7 +39,9 @@ class Stored:
             self._layout, order = layouts.choose(store, self.text), store.order
         else:
             self._layout = layouts.Delimited()
-            was_moved = any(each.order and not each.path.exists() for each in result.stores)
+            was_moved = any(
+                _is_wholly_sorted(each.order) and not each.path.exists() for each in result.stores
+            )
             order = Order(None) if was_moved else None
         is_known_text = is_pig_storage or type(self._layout) is not layouts.Delimited  # CSV or JSON
         if any(file.suffix in _OTHER_CODECS for file in files) or (not is_known_text and "\0" in self.text):
@@ -53,7 +55,9 @@ class Stored:
         knows_columns = store is not None and not self._keeps_text and len(schema) == len(store.schema or ())
         is_cut_up = any(self._layout.is_fragment(record) for _, record in self._parsed.records)
         # Rows that are only text have no sort key to tie on, and the pieces of a row must stay together.
-        in_file = Order(None) if is_cut_up or (order and not knows_columns) else order
+        in_file = order if knows_columns else None
+        if is_cut_up or (_is_wholly_sorted(order) and not knows_columns):
+            in_file = Order(None)
         self.actual = Actual.of_typed(Relation(schema, in_file, rows, bag_orders), rules)
         if self._keeps_text:
             rows = [tuple(None if cell is ABSENT else cell for cell in row) for row in rows]
@@ -126,6 +130,10 @@ class Stored:
 def outside_output(result: Result) -> dict[str, Path]:
     """Where each STORE that is not under $OUTPUT went, by its location in the script."""
     return {store.name: store.path for store in result.stores if not store.path.is_relative_to(result.output)}
+
+
+def _is_wholly_sorted(order: Order | None) -> bool:
+    return order is not None and not order.within
 
 
 def _plain(header: str | None) -> str:

@@ -20,12 +20,30 @@ SORTED = "g = " + NESTED % "GENERATE group AS k, s;" + ";"
         ("s = ORDER a BY n; b = FOREACH s GENERATE (boolean)k, n / 2 AS n;", Order(None)),
         ("s = ORDER a BY n; b = DISTINCT s;", None),
         ("b = FOREACH (GROUP a ALL) { s = ORDER a BY n; GENERATE 0, FLATTEN(s); }", Order((2,))),
-        ("b = " + NESTED % "GENERATE FLATTEN(s);", None),
+        ("b = " + NESTED % "GENERATE FLATTEN(s);", Order((1,), within=(0,))),
+        ("b = " + NESTED % "GENERATE FLATTEN(s.n), group;", Order((0,), within=(1,))),
+        ("b = " + NESTED % "GENERATE FLATTEN(s.n);", None),
+        (SORTED + "f = FOREACH g GENERATE k, FLATTEN(s.n); b = FILTER f BY n > 0;", Order((1,), (0,))),
+        (SORTED + "f = FOREACH g GENERATE k, FLATTEN(s.n); b = FOREACH f GENERATE n;", None),
+        (
+            "b = FOREACH (GROUP a BY (k, n % 2)) { s = ORDER a BY n; GENERATE FLATTEN(group), FLATTEN(s.n); }",
+            Order((2,), within=(0, 1)),
+        ),
+        ("s = ORDER a BY n; b = STREAM s THROUGH `cat`;", Order(None)),
+        ("s = ORDER a BY n; b = RANK s;", Order((2,))),
+        ("b = RANK a BY n DESC;", Order((0,))),
+        ("s = ORDER a BY n; d = DISTINCT a; b = JOIN s BY k, d BY k USING 'replicated';", Order((1,))),
+        ("s = ORDER a BY n; d = DISTINCT a; b = JOIN s BY k, d BY k;", None),
     ],
 )
 def test_the_order_of_rows_follows_the_plan(run, steps, order):
     relation = run(LOAD + steps, "b", given={"a": ROWS}).relations["b"]
     assert (relation.order, relation.bag_orders) == (order, {})
+    if order and order.key:  # and Pig's rows do come in that order
+        for group in {tuple(row[at] for at in order.within) for row in relation.rows}:
+            rows = [row for row in relation.rows if tuple(row[at] for at in order.within) == group]
+            keys = [row[order.key[0]] for row in rows]
+            assert keys in (sorted(keys), sorted(keys, reverse=True))
 
 
 @pytest.mark.parametrize(

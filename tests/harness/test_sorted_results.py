@@ -1,5 +1,6 @@
 """A test of sorted rows fails once the script stops sorting them, or sorts them in another way."""
 
+import itertools
 import random
 import tomllib
 
@@ -100,3 +101,36 @@ def test_in_a_sorted_bag_any_order_that_sorts_the_key_passes_and_no_other(seed):
         assert actual.difference([actual.canonical(rows[0])]) is None
         unordered = Actual.of(schema, rows, None, Rules(ordered=False), {(1, 1): Order((1,))})
         assert unordered.difference(expected) is None
+
+
+def test_each_groups_rows_must_stay_sorted(inner_pytest):
+    def files(statement):
+        rows = "x\t1\ny\t5\nx\t2\ny\t3\n"
+        return {"script_pig": script(statement), "output": None, "input__rows": rows}
+
+    each = "b = FOREACH (GROUP a BY name) {{ s = {}; GENERATE FLATTEN(s); }};"
+    falling = each.format("ORDER a BY n DESC")
+    changes = {
+        "same": (falling, falling, ""),
+        "turned": (falling, each.format("ORDER a BY n"), "wrong order"),
+        "stops": (falling, each.format("FILTER a BY n > 0"), "must sort output within each name by n, but"),
+        "only_groups": ("b = ORDER a BY n DESC;", falling, "but it sorts output within each name by n"),
+    }
+    verdicts(inner_pytest, {name: files(change[0]) for name, change in changes.items()}, "--pig-update")
+    said = verdicts(inner_pytest, {name: files(change[1]) for name, change in changes.items()})
+    for name, (_, _, words) in changes.items():
+        assert words in said[name] and bool(words) == bool(said[name]), name
+
+
+def test_groups_may_come_in_any_order_and_their_rows_may_not():
+    rows = [("y", 5, "a"), ("y", 3, "b"), ("y", 3, "c"), (None, 2, "d"), (None, 1, "e")]
+    schema = parse_schema("k:chararray, n:int, tag:chararray")
+    actual = Actual.of(schema, rows, Order((1,), within=(0,)), Rules())
+    for expected in map(list, itertools.permutations(rows)):
+        is_sorted = all(
+            [n for k, n, _ in expected if k == g] == ns for g, ns in (("y", [5, 3, 3]), (None, [2, 1]))
+        )
+        assert (actual.difference(expected) is None) == is_sorted
+        assert (actual.only([2, 0]).difference([(tag, k) for k, _, tag in expected]) is None) == is_sorted
+        assert actual.only([2]).difference([row[2:] for row in expected]) is None
+    assert actual.stable_order() == [3, 4, 0, 1, 2]

@@ -10,7 +10,7 @@ from org.apache.pig.newplan.logical import Util
 from org.apache.pig.newplan.logical.relational import LOStore
 from org.pigkit.engine import ScratchFileSystem
 
-from . import internals, schemas, sorting
+from . import internals, plan_order, schemas
 
 MYPY = False
 if MYPY:
@@ -130,7 +130,7 @@ class Launches(object):
             "storer": store.getStoreFunc().getClass().getName(),
             "arguments": list(storer.getCtorArgs() or []),
             "schema": schemas.as_lists(Util.translateSchema(store.getSchema())),
-            "orders": sorting.orders(store),
+            "orders": plan_order.orders(store),
         }
 
 

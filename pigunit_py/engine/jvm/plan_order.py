@@ -30,6 +30,7 @@ from org.apache.pig.newplan.logical.relational import (
     LOSplit,
     LOSplitOutput,
     LOStore,
+    LOStream,
     LOUnion,
 )
 
@@ -45,14 +46,18 @@ _KEEP_ORDER = (LOFilter, LOLimit, LOSplit, LOSplitOutput, LOStore)
 
 def orders(store):
     # type: (Any) -> List[List[Any]]
-    """A [path, key] pair for each sorted thing in what a STORE writes."""
-    return [[list(path), key] for path, key in _Walk().relation(store).items()]
+    """The path, the key and the group's columns of each sorted thing in what a STORE writes."""
+    walk = _Walk()
+    found = walk.relation(store)
+    return [[list(path), key, [] if path else walk.within.get(store, [])] for path, key in found.items()]
 
 
 class _Walk(object):
     def __init__(self):
         # type: () -> None
         self.known = {}  # type: Dict[Any, Orders]  # without this, a chain of SPLITs takes exponential time
+        # Where rows are sorted only within each group: the columns that tell the groups apart.
+        self.within = {}  # type: Dict[Any, List[int]]
 
     def relation(self, step):
         # type: (Any) -> Orders
@@ -82,21 +87,36 @@ class _Walk(object):
         if isinstance(step, LOForEach):
             return self._generated(step, inputs[0])
         if isinstance(step, _KEEP_ORDER):
-            return before[0]
+            return self._in_same_order(before[0], step, 0)
+        if isinstance(step, LORank):
+            bags = _shifted(before[0], 1)
+            return self._in_same_order(bags, step, 1) if step.isRowNumber() else _with_key(bags, [0])
         if not any(before):
             return {}
-        bags = [_shifted(each, 0) for each in before]  # the operators below lose the order of rows
+        if isinstance(step, LOStream):  # the command may do anything to the columns
+            return {(): None} if () in before[0] and not self.within.get(inputs[0]) else {}
+        inner = [_shifted(each, 0) for each in before]  # the operators below shuffle the rows
         if isinstance(step, LODistinct):
-            return bags[0]
-        if isinstance(step, LORank):
-            return _shifted(bags[0], 1)
+            return inner[0]
         if isinstance(step, LOUnion):
-            return _shared(bags)
+            return _shared(inner)
         if isinstance(step, LOCogroup):
-            return _tuple([{}] + bags)
+            return _tuple([{}] + inner)
         if isinstance(step, (LOJoin, LOCross)):
-            return _side_by_side(bags, [each.getSchema() for each in inputs])
+            joined = _side_by_side(inner, [each.getSchema() for each in inputs])
+            # A replicated join does not shuffle: it looks up each row of its first input in turn.
+            is_lookup = isinstance(step, LOJoin) and step.getJoinType() == LOJoin.JOINTYPE.REPLICATED
+            return self._in_same_order(joined, step, 0) if is_lookup else joined
         return {}
+
+    def _in_same_order(self, found, step, shift):
+        # type: (Orders, Any, int) -> Orders
+        """Adds the order of the first input's rows, whose columns move that far to the right."""
+        source = _inputs(step)[0]
+        if () not in self.known[source]:
+            return found
+        self.within[step] = [column + shift for column in self.within.get(source, [])]
+        return _with_key(found, [column + shift for column in self.known[source][()] or []])
 
     def _generated(self, foreach, source):
         # type: (Any, Any) -> Orders
@@ -111,13 +131,19 @@ class _Walk(object):
         found = {}  # type: Orders
         if any(items) and generate.getSchema() is not None:
             found = _side_by_side(items, generate.getOutputPlanSchemas())
-        rows, columns = self.known[source], source.getSchema()
-        if len(flattened) == 1 and _is_group_all(source):  # there is one row, so the bag becomes the relation
+        rows, columns, after = self.known[source], source.getSchema(), foreach.getSchema()
+        within = _carried(self.within.get(source, []), columns, after)
+        group = _group_before(source) if len(flattened) == 1 else None
+        if group is not None and _is_group_all(group):  # there is one row, so the bag becomes the relation
             rows, columns = flattened[0]
-        if () not in rows:
+        elif group is not None and () not in rows and () in flattened[0][0]:
+            rows, columns = flattened[0]
+            within = _group_columns(group, after)
+        if () not in rows or None in within:
             return found
-        # The rows that FLATTEN makes of one row have the same key, and so may come in any order.
-        return _with_key(found, _carried(rows[()], columns, foreach.getSchema()))
+        self.within[foreach] = [column for column in within if column is not None]
+        # The rows that FLATTEN makes of one sorted row have the same key, and so may come in any order.
+        return _with_key(found, _carried(rows[()], columns, after))
 
     def _value(self, expression):
         # type: (Any) -> Orders
@@ -232,7 +258,7 @@ def _carried(key, before, after):
     # type: (Key, Any, Any) -> List[Optional[int]]
     """Where a FOREACH puts the key's columns. A cast keeps the uid, so the type is compared too."""
     if key is None or before is None or after is None:
-        return []
+        return [None] if key else []
     columns = [(field.uid, field.type) for field in after.getFields()]
     wanted = [(before.getField(each).uid, before.getField(each).type) for each in key]
     return [columns.index(each) if each in columns else None for each in wanted]
@@ -244,15 +270,30 @@ def _sorted_column(expression):
     return expression.getColNum() if is_one_column else None
 
 
-def _is_group_all(step):
-    # type: (Any) -> bool
+def _group_before(step):
+    # type: (Any) -> Any
+    """The GROUP that made these rows, if there is still one for each group. Otherwise None."""
     while isinstance(step, _KEEP_ORDER + (LOForEach,)):
-        if isinstance(step, LOForEach) and any(step.getInnerPlan().getSinks()[0].getFlattenFlags()):
-            return False
+        if isinstance(step, LOForEach):
+            generate = step.getInnerPlan().getSinks()[0]
+            for plan, is_flattened in zip(generate.getOutputPlans(), generate.getFlattenFlags()):
+                if is_flattened and plan.getSources()[0].getType() != DataType.TUPLE:
+                    return None
         step = _inputs(step)[0]
-    if not isinstance(step, LOCogroup):
-        return False
-    keys = [plan.getSources()[0] for plan in step.getExpressionPlans().values()]
+    return step if isinstance(step, LOCogroup) else None
+
+
+def _group_columns(group, after):
+    # type: (Any, Any) -> List[Optional[int]]
+    """Where a FOREACH puts the key of a GROUP, whole or as its fields."""
+    whole = _carried([0], group.getSchema(), after)
+    parts = None if None not in whole or group.getSchema() is None else group.getSchema().getField(0).schema
+    return whole if parts is None else _carried(list(range(parts.size())), parts, after)
+
+
+def _is_group_all(group):
+    # type: (Any) -> bool
+    keys = [plan.getSources()[0] for plan in group.getExpressionPlans().values()]
     return all(isinstance(key, ConstantExpression) and key.getValue() == "all" for key in keys)
 
 
