@@ -10,6 +10,7 @@ from operator import itemgetter
 from pigkit.values.cells import FileData, only_key, other_spellings
 from pigkit.values.coercion import Converter
 from pigkit.values.json_reading import read_json
+from pigkit.values.names import folded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,10 +74,23 @@ class JsonColumns:
                 if others is None:
                     present.update(*objects)
                     others = other_spellings(self._keys.values(), present)
+                    if not others and present.isdisjoint(self._keys.values()):
+                        self._refuse_wrapped_rows(objects[0])
                 key = self._keys[name]
                 values = _sparse(objects, key, key in present, others.get(key, ()), self._defaults.get(name))
             columns[name] = values if _is_ready(values, converter.type) else converter.column(values)
         return columns or {"": objects}
+
+    def _refuse_wrapped_rows(self, whole: dict[str, Any]) -> None:
+        """An API's `{"data": [...]}`, or pandas' `{"columns": [...]}`, would load as one row of nulls."""
+        for key, value in whole.items():
+            if isinstance(value, list) and value and (isinstance(value[0], dict) or key == "columns"):
+                names = value[0] if isinstance(value[0], dict) else map(str, value)
+                if set(map(folded, names)) & set(map(folded, self._keys.values())):
+                    raise ValueError(
+                        f"the declared columns are not keys of this object, but lie inside its '{key}'; "
+                        "save the rows as an array of objects, or as one object a line"
+                    )
 
 
 def _is_ready(values: list[Any], kind: str) -> bool:

@@ -179,3 +179,13 @@ def test_an_array_is_never_held_whole():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 1001 and peak < 200_000
+
+
+@pytest.mark.parametrize(
+    "wrapped", ['{"n": 1, "data": [{"Name": "a"}]}', '{"columns": ["name", "age"], "data": [["a", 1]]}']
+)
+def test_rows_inside_another_object_do_not_load_as_nulls(wrapped):
+    with pytest.raises(BadRecord, match=r"lie inside its '(data|columns)'"):
+        read(wrapped)
+    assert read('{"tags": [{"tag": "a"}]}') == [(None, None)]
+    assert read('{"age": 1, "children": [{"name": "a"}]}') == [(None, 1)]
