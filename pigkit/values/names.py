@@ -1,4 +1,4 @@
-"""The names that columns have in files."""
+"""The names that columns have in files: how Pig's are written, and how a file's are read and matched."""
 
 from __future__ import annotations
 
@@ -8,9 +8,20 @@ from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from pigkit.schema import Field
+
+# The words of Pig's QueryLexer.g.
+_RESERVED = """
+    all and as asc assert bag bigdecimal biginteger boolean by bytearray cache case chararray cogroup cross
+    cube datetime define dense desc distinct double else end eq false filter flatten float foreach full
+    generate group gt gte if import in inner input int into invoke is join left limit load long lt lte map
+    mapreduce matches native neq not null onschema or order otherwise outer output parallel partition rank
+    register returns right rollup sample ship split stderr stdin stdout store stream then through true tuple
+    union using void when
+"""
+_RESERVED_WORDS = frozenset(_RESERVED.split())
 
 
 def column_names(fields: Sequence[Field]) -> list[str]:
@@ -25,3 +36,46 @@ def column_names(fields: Sequence[Field]) -> list[str]:
 def folded(name: str) -> str:
     """Makes `First Name` and `first_name` alike, since a name in Pig holds no space or dash."""
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def pig_names(cells: Sequence[str], keeps_case: bool = False) -> list[str]:
+    """A different name for each cell. One that Pig can spell stays, and a later copy of it gets a number.
+
+    With `keeps_case`, so does every name that a relation can have, such as `userId`, `group` and `a::x`.
+    """
+    spelled = [
+        cell if keeps_case and _is_alias(cell) else _spelled(cell, position)
+        for position, cell in enumerate(cells, 1)
+    ]
+    taken, copies, names = set(spelled), dict[str, int](), []
+    for name in spelled:
+        unique = name
+        while name in copies and unique in taken:
+            copies[name] += 1
+            unique = f"{name}_{copies[name]}"
+        copies.setdefault(name, 1)
+        taken.add(unique)
+        names.append(unique)
+    return names
+
+
+def _is_alias(cell: str) -> bool:
+    is_reserved = cell.lower() in _RESERVED_WORDS and cell != "group"
+    return not is_reserved and bool(re.fullmatch(r"[A-Za-z]\w*(::[A-Za-z]\w*)*", cell, re.ASCII))
+
+
+def _spelled(cell: str, position: int) -> str:
+    name = re.sub(r"[^a-z0-9_]+", "_", cell.lower()).strip("_")
+    if not name[:1].isalpha():
+        return f"column_{name or position}"
+    return name + "_" * (name in _RESERVED_WORDS)
+
+
+def positions(names: Iterable[str], cells: Sequence[str], keeps_case: bool = False) -> dict[str, list[int]]:
+    """The cells that each name may mean: by exact spelling, or else loosely, or else by `pig_names`."""
+    spellings: list[dict[str, list[int]]] = [{}, {}, {}]
+    for at, forms in enumerate(zip(cells, map(folded, cells), pig_names(cells, keeps_case))):
+        for found, form in zip(spellings, forms):
+            found.setdefault(form, []).append(at)
+    exact, loose, for_pig = spellings
+    return {name: exact.get(name) or loose.get(folded(name)) or for_pig.get(name, []) for name in names}

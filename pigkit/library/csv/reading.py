@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import lru_cache
 
 from pigkit.layout.csv_source import CsvSource
-from pigkit.library.csv.names import pig_names, positions
 from pigkit.streams import StreamError, WrongFormat
 from pigkit.streams.batches import Digits
 from pigkit.values import shown
@@ -16,6 +15,7 @@ from pigkit.values.csv_guards import is_guarded, unguarded
 from pigkit.values.csv_header import BOM, SEP_LINE, Header, Lookalikes, find_header, plain_names
 from pigkit.values.csv_numbers import NUMBER_TYPES, WHOLE_TYPES
 from pigkit.values.csv_records import separator_of
+from pigkit.values.names import pig_names, positions
 from pigkit.values.times import check_order
 
 TYPE_CHECKING = False

@@ -8,13 +8,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pigkit.library.csv.names import positions
 from pigkit.library.parquet.types import pig_fields
 from pigkit.library.parquet.values import python_values
 from pigkit.schema import Field, schema_text
 from pigkit.streams import Source, StreamError, WrongFormat
 from pigkit.values import shown
 from pigkit.values.cells import cell_parser
+from pigkit.values.names import positions
 
 _MAGIC = b"PAR1"
 _BATCH_ROWS = 8192

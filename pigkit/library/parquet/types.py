@@ -8,9 +8,8 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import types
 
-from pigkit.library.csv.names import pig_names
 from pigkit.schema import Field, parse_schema
-from pigkit.values.names import column_names
+from pigkit.values.names import column_names, pig_names
 
 # A column that is stored as text, for want of a Parquet type, names its Pig type in its metadata.
 PIG_TYPE = b"pigkit.type"

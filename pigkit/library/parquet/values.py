@@ -10,11 +10,11 @@ from uuid import UUID
 import pyarrow as pa
 from pyarrow import types
 
-from pigkit.library.csv.names import positions
 from pigkit.library.parquet.types import is_uuid, kind_of
 from pigkit.schema import Field
 from pigkit.values import shown
 from pigkit.values.cells import cell_parser
+from pigkit.values.names import positions
 from pigkit.values.scalars import NUMBERS
 from pigkit.values.times import from_millis
 
