@@ -21,6 +21,7 @@ _STARTED = pytest.StashKey[bool]()
 _DIFF = pytest.StashKey[str]()
 _CLAIM = "holds the expected rows"
 _UPDATED = "pig_updated"
+_UNRECORDED = "pig_unrecorded_sort"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -165,13 +166,21 @@ def pytest_runtest_makereport(
     report = yield
     if call.when == "call" and (updated := getattr(item, "updated", None)):
         setattr(report, _UPDATED, updated)  # on the report, it reaches xdist's main process too
+    if call.when == "call" and getattr(item, "has_unrecorded_sort", False):
+        setattr(report, _UNRECORDED, item.name)
     return report
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    reports = [report for reports in terminalreporter.stats.values() for report in reports]
+    if names := sorted(getattr(report, _UNRECORDED) for report in reports if hasattr(report, _UNRECORDED)):
+        shown = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+        terminalreporter.line(
+            f"Would still pass if the script stopped sorting: {shown}. "
+            "`pigkit test --update` (in pytest, --pig-update) records each sort."
+        )
     if not config.getoption("pig_update"):
         return
-    reports = [report for reports in terminalreporter.stats.values() for report in reports]
     changes = sorted(change for report in reports for change in getattr(report, _UPDATED, ()))
     terminalreporter.section("expected files")
     terminalreporter.line("\n".join(changes) or "No file was changed.")

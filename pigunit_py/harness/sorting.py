@@ -61,6 +61,13 @@ def lost(recorded: Sequence[Sort], current: Sequence[Sort]) -> Iterator[str]:
             yield f"case.toml: the script must sort {sort}, but it sorts by {', '.join(found.by)}"
 
 
+def is_unrecorded(recorded: Sequence[Sort], current: Sequence[Sort]) -> bool:
+    """Whether the script could stop one of its sorts, and `lost` would not notice."""
+    return bool(
+        {(sort.result, sort.bag) for sort in current} - {(sort.result, sort.bag) for sort in recorded}
+    )
+
+
 def parse(entries: Any) -> list[Sort]:
     if not isinstance(entries, list) or not all(map(_is_entry, entries)):
         example = '{result = "output", by = ["total"]}'

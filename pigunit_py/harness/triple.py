@@ -33,6 +33,7 @@ class Triple(pytest.Item):
         super().__init__(**arguments)
         self.folder = self.path.parent
         self.updated: list[str] = []  # what --pig-update changed
+        self.has_unrecorded_sort = False
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
@@ -73,6 +74,7 @@ class Triple(pytest.Item):
         lost = [] if case.rules.ordered is False else list(sorting.lost(case.sorts, sorts))
         if lost or differences:
             raise PigkitError(_report(session, differences, lost, result))
+        self.has_unrecorded_sort = case.rules.ordered is None and sorting.is_unrecorded(case.sorts, sorts)
 
 
 def _require_error(session: Session, case: cases.Case, text: str) -> None:

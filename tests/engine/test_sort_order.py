@@ -22,11 +22,12 @@ SORTED = "g = " + NESTED % "GENERATE group AS k, s;" + ";"
         ("b = FOREACH (GROUP a ALL) { s = ORDER a BY n; GENERATE 0, FLATTEN(s); }", Order((2,))),
         ("b = " + NESTED % "GENERATE FLATTEN(s);", Order((1,), within=(0,))),
         ("b = " + NESTED % "GENERATE FLATTEN(s.n), group;", Order((0,), within=(1,))),
+        ("b = " + NESTED % "l = LIMIT s 2; GENERATE FLATTEN(l) AS (x, y);", Order((1,), within=(0,))),
         ("b = " + NESTED % "GENERATE FLATTEN(s.n);", None),
         (SORTED + "f = FOREACH g GENERATE k, FLATTEN(s.n); b = FILTER f BY n > 0;", Order((1,), (0,))),
         (SORTED + "f = FOREACH g GENERATE k, FLATTEN(s.n); b = FOREACH f GENERATE n;", None),
         (
-            "b = FOREACH (GROUP a BY (k, n % 2)) { s = ORDER a BY n; GENERATE FLATTEN(group), FLATTEN(s.n); }",
+            "b = FOREACH (GROUP a BY (k, n%2)) {s = ORDER a BY n; GENERATE FLATTEN(group), FLATTEN(s.n); }",
             Order((2,), within=(0, 1)),
         ),
         ("s = ORDER a BY n; b = STREAM s THROUGH `cat`;", Order(None)),

@@ -134,3 +134,12 @@ def test_groups_may_come_in_any_order_and_their_rows_may_not():
         assert (actual.only([2, 0]).difference([(tag, k) for k, _, tag in expected]) is None) == is_sorted
         assert actual.only([2]).difference([row[2:] for row in expected]) is None
     assert actual.stable_order() == [3, 4, 0, 1, 2]
+
+
+def test_a_sort_that_is_not_recorded_gets_a_reminder(inner_pytest):
+    files = triple(script_pig=script("b = ORDER a BY n;"))
+    result = inner_pytest(files=files)
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["Would still pass if the script stopped sorting: t. *--update*"])
+    files["t/case.toml"] = 'sorted = [{result = "output"}]'
+    inner_pytest(files=files).stdout.no_fnmatch_line("Would still pass*")
