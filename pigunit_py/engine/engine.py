@@ -21,6 +21,7 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.model import STORED, Job, Load, Result, RunError
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.runtime.sources import DATA
 from pigunit_py.script import sources, stand_ins
 from pigunit_py.script.parameters import pig_parameters
 from pigunit_py.script.scan import Script
@@ -80,7 +81,7 @@ class Engine:
 
     def original(self, path: Path) -> Path:
         """The file that the last job read by this path, which may be a link to it or a copy of it."""
-        for copy, original in [*self._workspace.links, (library.build().resolve(), library.DATA)]:
+        for copy, original in [*self._workspace.links, (library.build().resolve(), DATA)]:
             if path.resolve().is_relative_to(copy):
                 return Path(original, path.resolve().relative_to(copy)).resolve()
         return path.resolve()

@@ -12,6 +12,7 @@ from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import STORED, BagOrders, Job, Order, PigError, Refusal, Relation, Result, Schema, Store
 from pigunit_py.script import failure, needs
+from pigunit_py.script.locations import without_file_scheme
 from pigunit_py.script.scan import Kind, Script
 from pigunit_py.script.stand_ins import Editor
 
@@ -160,7 +161,7 @@ def _relation(store: dict[str, Any]) -> Relation:
 
 def _store(store: dict[str, Any], workspace: Workspace, folder: Path, captured: dict[str, str]) -> Store:
     order, bag_orders = _orders(store)
-    name = re.sub(r"^file:/*", "/", workspace.as_written(store["location"]))
+    name = without_file_scheme(workspace.as_written(store["location"]))
     return Store(
         alias=store["alias"],
         location=store["location"],

@@ -10,6 +10,7 @@ from pathlib import Path
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache
 from pigunit_py.script import sources
+from pigunit_py.script.locations import without_file_scheme
 from pigunit_py.script.scan import Kind, Script
 
 # Never mounted, because each would hide the container's own folder of that name.
@@ -26,7 +27,7 @@ def scratch() -> Iterator[Path]:
 
 
 def local_path(location: str, folder: Path = Path()) -> Path:
-    return Path(os.path.abspath(folder / re.sub(r"^file:(//)?", "", location)))
+    return Path(os.path.abspath(folder / without_file_scheme(location)))
 
 
 def check_output(output: str | None) -> None:

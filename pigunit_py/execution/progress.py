@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import TextIO
 
 from pigunit_py.script.failure import MAX_LINES, RECORD
+from pigunit_py.script.locations import without_file_scheme
 
 # A log record can have several lines, and scripts print to the same stream, so each record is put between
 # two control characters.
@@ -32,7 +33,7 @@ _STREAM_BANNER = re.compile(
     r"=====|(Command|Start time|End time|Input-split|Exit code|(In|Out)put (records|bytes)): |PigSplit "
 )
 _PIGS_OWN_FILE = re.compile(r"/temp-?\d+/tmp-?\d+$")  # where DUMP stores
-_NOT_SHOWN = re.compile(r"^file:(//)?|\.pigkit-[^/]+/new/")  # Tez names the hidden folder of --overwrite
+_NOT_SHOWN = re.compile(r"\.pigkit-[^/]+/new/")  # Tez names the hidden folder of --overwrite
 _OF_USERS_CODE = re.compile(r"^org\.pigkit\.|\.PigHadoopLogger$")  # where warn() and skipped records go
 _SECONDS_BETWEEN_PERCENTAGES = 10
 
@@ -109,7 +110,9 @@ class Progress:
             self._tell(message)
         for rows, location in re.findall(r'^Successfully stored (\d+) records.* in: "(.*)"$', text, re.M):
             if self._scratch not in location and not _PIGS_OWN_FILE.search(location):
-                self._tell(f"Stored {_count(rows, 'row')} in {_NOT_SHOWN.sub('', location)}")
+                self._tell(
+                    f"Stored {_count(rows, 'row')} in {_NOT_SHOWN.sub('', without_file_scheme(location))}"
+                )
 
     def _tell(self, line: str) -> None:
         self._say(line)

@@ -21,6 +21,7 @@ from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.stored import Stored, outside_output
 from pigunit_py.rows.typed import NotAValue, row_converter
 from pigunit_py.script import failure
+from pigunit_py.script.locations import without_file_scheme
 
 
 class Rows(list[Row]):
@@ -227,7 +228,7 @@ class Run:
             places |= outside_output(self._first)
         wanted = re.sub(r"^\$OUTPUT/?", "", location).rstrip("/")
         if wanted.startswith("file:"):
-            wanted = posixpath.normpath(wanted.removeprefix("file:"))
+            wanted = posixpath.normpath(without_file_scheme(wanted))
         fitting = [name for name in places if name == wanted]
         fitting = fitting or [name for name in places if wanted and name.rstrip("/").endswith(f"/{wanted}")]
         if not fitting:

@@ -9,8 +9,6 @@ from pathlib import Path
 from pigunit_py.runtime import bundled, cache, compiler, stack
 from pigunit_py.runtime.sources import DATA, PACKAGES
 
-__all__ = ["DATA", "JAR", "LAUNCH_JAR", "build", "sources"]
-
 JAR = "pigkit.jar"
 # Pig finds the class behind `USING python3` only on the class path that it starts with. This jar holds just
 # that class. With all of pigkit.jar there, a script that lacks its REGISTER would run here and nowhere else.

@@ -16,6 +16,7 @@ from pigunit_py.harness import case as cases
 from pigunit_py.model import Job
 from pigunit_py.runtime import library
 from pigunit_py.script import sources
+from pigunit_py.script.locations import without_file_scheme
 from pigunit_py.script.scan import REFERENCE, Kind, Script
 
 _OWN = ("script.pig", "case.toml", "input", "given", "expected", "output")
@@ -102,7 +103,7 @@ class Reads:
 
     def _add_location(self, text: str, use: str) -> None:
         """A path that Pig itself opens. It may be a pattern, a list, or have a #name for the tasks."""
-        text = re.sub(r"\bfile:/+", "/", text)
+        text = without_file_scheme(text)
         is_foreign_code = use == "register" and not text.endswith(".py")
         if is_foreign_code and not text.startswith(str(self._library)):
             self._finds_files = True

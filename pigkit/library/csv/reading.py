@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 # One task wrote such a file, so it has one header, on its first line.
 _PART_FILE = r"part-([mr]|v\d+-o\d+-r)-\d{5,}\.csv(\.\w+)?"
-_NULL_WORDS = ("NA", "N/A", "#N/A", "NULL", "null", "\\N", "None")  # as R, Excel and databases write them
+# How R, Excel and databases write null.
+_NULL_WORDS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N", "None")
 _parser = lru_cache(maxsize=16384)(column_parser)  # a task may read thousands of files
 
 
