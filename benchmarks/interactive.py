@@ -57,7 +57,7 @@ def small_query() -> Iterator[Figure]:
             runs = [
                 _timed(lambda: list(pig.run(_QUERY, input=sales)["totals"]), write)
                 for _ in range(2 if is_trial() else 16)
-            ][-11:]
+            ][1 if is_trial() else 5 :]
         return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
     def cold() -> Timing:

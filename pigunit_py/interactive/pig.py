@@ -96,8 +96,10 @@ class Pig:
     def real_job(self, job: Job, overwrite: bool, timeout: float = math.inf) -> RealJob:
         places.check_output(job.params.get("OUTPUT"))
         misspelling.check(job, "params", optional=["OUTPUT"])
-        fields: dict[str, Any] = vars(options.with_unread_input(job)) | {"timeout": timeout}
-        return RealJob(**fields, properties=self.properties, overwrite=overwrite)
+        if "INPUT" in options.with_unread_input(job).params.keys() - job.params.keys():
+            # A test's placeholder is `input`. Here, `rmf $INPUT` would delete a real folder of that name.
+            job = replace(job, input=self.session.evidence_folder())
+        return RealJob(**vars(replace(job, timeout=timeout)), properties=self.properties, overwrite=overwrite)
 
 
 class RealRun(Run):
@@ -105,17 +107,22 @@ class RealRun(Run):
 
     def __init__(self, pig: Pig, job: RealJob, rules: Rules) -> None:
         self._pig = pig  # whose JVM must outlive `Pig().run(...)`
+        self._has_run = False
+        self._tables: dict[str, Table] = {}
         super().__init__(pig.session, job, rules)
-        # What the script stored under $OUTPUT, it may also load.
-        self._real_job = replace(job, params={**job.params, "OUTPUT": str(self.output)})
-        self._tables = {name: Table(name, relation, self) for name, relation in self._relations.items()}
 
     def __getitem__(self, alias: str) -> Table:  # type: ignore[override]
         if alias not in self._tables:
-            result = self._pig.session.compute(self._real_job, alias, has_run=True)
-            self._add(result)
-            self._tables[alias] = Table(alias, result.relations[alias], self)
+            self._tables[alias] = Table(alias, self._relation(alias), self)
         return self._tables[alias]
 
     def _run(self, job: Job) -> Result:
-        return self.session.run(job)  # a test's error leaves out the code that it quotes
+        """Only the first run is real. Run asks for another to get an alias."""
+        assert isinstance(job, RealJob)
+        if not self._has_run:
+            self._has_run = True
+            return self.session.run(job)
+        # What the script stored under $OUTPUT, it may also load.
+        job = replace(job, params={**job.params, "OUTPUT": str(self.output)})
+        (alias,) = job.aliases
+        return self._pig.session.compute(job, alias, has_run=True)

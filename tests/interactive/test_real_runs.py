@@ -66,6 +66,7 @@ def test_asking_for_an_alias_afterwards_repeats_no_change(real, files):
     Path("out/_notes.txt").write_text("mine")
     before = files()
     assert run["totals"] == [("apple", 7), ("pear", 9)] and ("pear", 9) in run["back"]
+    assert [field.name for field in run.schema("sales")] == ["fruit", "sold"]
     assert files() == before and before["diary.txt"] == b"once\n"
 
 
@@ -75,6 +76,13 @@ def test_an_alias_is_not_computed_from_an_input_that_the_script_replaced(real):
     assert [sold for _, sold in run["more"]] == [10, 4, 5]
     with pytest.raises(PigkitError, match=r"changed sales\.tsv.*aliases=\['sales'\]"):
         run["sales"]
+
+
+def test_an_input_that_given_rows_replace_names_none_of_the_users_files(real, files):
+    Path("input").write_text("mine")
+    before = files()
+    run = real.run("a = LOAD '$INPUT' AS (n:int);\nrmf $INPUT", given={"a": [1]}, aliases=["a"])
+    assert run["a"] == [1] and files() == before
 
 
 def test_it_has_hadoops_own_settings_and_sees_an_edited_function(real, capsys):
