@@ -30,6 +30,8 @@ SORTED = "g = " + NESTED % "GENERATE group AS k, s;" + ";"
             "b = FOREACH (GROUP a BY (k, n%2)) {s = ORDER a BY n; GENERATE FLATTEN(group), FLATTEN(s.n); }",
             Order((2,), within=(0, 1)),
         ),
+        (SORTED + "o = ORDER g BY k; b = FOREACH o GENERATE k, FLATTEN(s.n);", Order((0, 1))),
+        (SORTED + "o = ORDER g BY k; b = FOREACH o GENERATE FLATTEN(s.n);", Order(None)),
         ("s = ORDER a BY n; b = STREAM s THROUGH `cat`;", Order(None)),
         ("s = ORDER a BY n; b = RANK s;", Order((2,))),
         ("b = RANK a BY n DESC;", Order((0,))),

@@ -18,6 +18,7 @@ _KNOWN_FIELDS = frozenset(
 _MIME_FIELDS = (b"content-type", b"content-transfer-encoding", b"content-disposition")
 _PLAIN_TEXT = re.compile(rb'text/plain(?:;\s*(?:charset="?([\w-]+)"?|format="?\w+"?|delsp="?\w+"?))*;?', re.I)
 _CHARSET = re.compile(rb'charset="?(?!utf-?(?:16|32))([\w-]+)', re.I)  # no field can be UTF-16
+_SEARCHED_FOR_CHARSET = 8192
 _UNENCODED = (b"7bit", b"8bit", b"binary")
 
 _MAILDIR_NAME = r"\d{9,10}\.[^./]+\.[^/]+(?<!\.eml)(?<!\.mbox)(?<!\.gz)"
@@ -58,7 +59,8 @@ class _Message:
     def _charset(self) -> str | None:
         """The message's own, or else that of its first part which has one."""
         declared = self._first.get(b"content-type", b"")
-        found = _CHARSET.search(self._raw_body if declared.lower().startswith(b"multipart") else declared)
+        is_multipart = declared.lower().startswith(b"multipart")
+        found = _CHARSET.search(self._raw_body if is_multipart else declared, 0, _SEARCHED_FOR_CHARSET)
         return found[1].decode() if found else None
 
     def content(self) -> tuple[str, str | None, list[str]]:

@@ -134,11 +134,16 @@ class _Walk(object):
         rows, columns, after = self.known[source], source.getSchema(), foreach.getSchema()
         within = _carried(self.within.get(source, []), columns, after)
         group = _group_before(source) if len(flattened) == 1 else None
-        if group is not None and _is_group_all(group):  # there is one row, so the bag becomes the relation
-            rows, columns = flattened[0]
-        elif group is not None and () not in rows and () in flattened[0][0]:
-            rows, columns = flattened[0]
-            within = _group_columns(group, after)
+        if group is not None and () in flattened[0][0]:
+            bag, bag_columns = flattened[0]
+            if _is_group_all(group):  # there is one row, so the bag becomes the relation
+                rows, columns = bag, bag_columns
+            elif () not in rows:
+                rows, columns, within = bag, bag_columns, _group_columns(group, after)
+            else:
+                outer = _carried(rows[()], columns, after)
+                if None not in outer and set(_group_columns(group, after)) <= set(outer):  # no groups tie
+                    return _with_key(found, outer + (_carried(bag[()], bag_columns, after) or [None]))
         if () not in rows or None in within:
             return found
         self.within[foreach] = [column for column in within if column is not None]
@@ -273,7 +278,7 @@ def _sorted_column(expression):
 def _group_before(step):
     # type: (Any) -> Any
     """The GROUP that made these rows, if there is still one for each group. Otherwise None."""
-    while isinstance(step, _KEEP_ORDER + (LOForEach,)):
+    while isinstance(step, _KEEP_ORDER + (LOForEach, LOSort)):
         if isinstance(step, LOForEach):
             generate = step.getInnerPlan().getSinks()[0]
             for plan, is_flattened in zip(generate.getOutputPlans(), generate.getFlattenFlags()):
