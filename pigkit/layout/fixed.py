@@ -134,12 +134,22 @@ class FixedWidth(Layout):
                 return [line[first - 1 : last] for line in decoded]
             if first == last:  # a string is a sequence of one-character keys
                 return grid[first - 1 : len(lines) * self._width : self._width].decode("ascii")
+            if key := self._common_key(grid, first, last):
+                return [key] * len(lines)
             field = f"{first - 1}x{last - first + 1}s{self._width - last}x"
             keys = list(_repeated(field, len(grid) // self._width).unpack(grid))
             del keys[len(lines) :]
             return keys
 
         return self._values(keys_at, len(lines), request)
+
+    def _common_key(self, grid: bytes, first: int, last: int) -> bytes | None:
+        """The text at these positions if every line has the same, as with a station's name and place."""
+        for index in reversed(range(first - 1, last)):  # a number's last digit varies most
+            column = grid[index :: self._width]
+            if column != column[:1] * len(column):
+                return None
+        return grid[first - 1 : last]
 
     def _grid(self, lines: list[bytes]) -> bytes:
         # Compiling a Struct costs more than using it, so the first line is repeated up to a common count.

@@ -23,8 +23,9 @@ def pick_cells(
         return None
     if '"' not in text:
         return _first_cells(text, separator, width, picked[-1] + 1) if picked[-1] < width // 3 else None
-    quoted_cells = text.count('"', 0, text.index("\n")) // 2
-    is_worth_it = 2 * len(picked) <= width or width // 3 < quoted_cells < width
+    sample = text[: text.index("\n", min(len(text) - 1, 4096)) + 1]
+    quoted_cells = sample.count('"') / 2 / sample.count("\n")  # in a line, on average
+    is_worth_it = 2 * len(picked) <= width or width / 2 < quoted_cells < width
     if width > _MOST_CELLS or not is_worth_it:
         return None
     parts = _line_pattern(separator, width, tuple(picked)).split(text)
@@ -36,7 +37,7 @@ def pick_cells(
     if '""' not in joined:
         return joined.replace('"', "").split("\n"), picked, False
     cells = [cell[1:-1].replace('""', '"') or quoted_empty if cell[:1] == '"' else cell for cell in parts]
-    return cells, picked, True
+    return cells, picked, quoted_empty in cells
 
 
 def _first_cells(

@@ -44,7 +44,7 @@ _EQD_ITEM = 16
 
 def walk(rests: Iterable[str]) -> Iterator[Groups]:
     """Each record's groups and sections by id. It goes by lengths, because remarks can hold anything."""
-    size_of = _SIZES.get
+    size_of, remark_size = _SIZES.get, _REMARK_SIZES.get
     for rest in rests:
         groups, at = {}, 0
         if rest[:3] == "ADD":
@@ -56,7 +56,10 @@ def walk(rests: Iterable[str]) -> Iterator[Groups]:
                 at -= 3 + size
                 del groups[group]
         remarks = rest[at + 3 :]
-        if rest[at : at + 3] == "REM" and not ("EQD" in remarks or "QNN" in remarks or "REM" in remarks):
+        if rest[at : at + 3] == "REM" and (
+            remark_size(remarks[3:6]) == len(remarks)  # one remark, which ends the line
+            or not ("EQD" in remarks or "QNN" in remarks or "REM" in remarks)
+        ):
             groups["REM"] = remarks
         elif at < len(rest):
             _add_sections(groups, rest, at)
@@ -146,7 +149,10 @@ def _present_weather(group: str, raw: str, keep_failed: bool) -> Reading:
 
 
 class _Family:
-    """Groups that are read alike. A record's key is their ids and contents, a line each."""
+    """Groups that are read alike. A record's key is their ids and contents, a line each.
+
+    Where a block has only the family's first group, the key is just its content.
+    """
 
     def __init__(self, prefixes: str, read: Reader) -> None:
         self._ids = [group for group in LENGTHS if group[:2] in prefixes.split()]
@@ -156,10 +162,13 @@ class _Family:
         ids = [group for group in self._ids if group in present]
         if not ids:
             return [""] * count
+        if ids == self._ids[:1]:
+            return list(contents(ids[0]))
         return list(map("\n".join, zip(repeat(" ".join(ids)), *map(contents, ids))))
 
     def readings(self, key: str, keep_failed: bool) -> Iterator[Any]:
-        ids, *contents = key.replace(",", "").split("\n")  # CSV has commas between a group's fields
+        lines = key.replace(",", "").split("\n")  # CSV has commas between a group's fields
+        ids, *contents = lines if len(lines) > 1 else (self._ids[0], *lines)
         for group, raw in zip(ids.split(), contents):
             if not raw:
                 continue
