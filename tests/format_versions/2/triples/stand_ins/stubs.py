@@ -1,0 +1,6 @@
+from pigkit import outputSchema
+
+
+@outputSchema("loud:chararray")
+def shout(text):
+    return text.upper()
