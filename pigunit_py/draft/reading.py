@@ -15,7 +15,7 @@ from pathlib import Path
 
 from pigkit.schema import Field
 from pigunit_py.draft.state import STUBS, Draft, Stub
-from pigunit_py.draft.usage import Usage
+from pigunit_py.draft.usage import Usage, placeholder
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import MAVEN, Load, Need, PigError, Refusal, Row, Schema, Survey
@@ -26,8 +26,6 @@ from pigunit_py.script.scan import Kind, Reference, Script
 MOST_RUNS = 1000
 _MOST_FOLDERS_SEARCHED = 5000
 _SET_BY_PIGKIT = ("OUTPUT", "PIGKIT")
-# What a parameter outside quotes might be: a number, a condition, a column, a direction, a loader, a schema.
-_CODE = ("1", "true", "$0", "ASC", "PigStorage()", "column")
 _NO_SUCH_FIELD = re.compile(
     r"(?:Projected|Referenced) field \[([\w:]+)\] does not exist|Cannot find field (\w+)"
 )
@@ -48,6 +46,8 @@ class Reader:
     def read(self) -> None:
         """Raises the error of a script that Pig would refuse wherever it ran."""
         draft = self._draft
+        if any(each.command == "illustrate" for each in Script.read(draft.script).statements):
+            draft.paths["illustrate"] = ""  # it fails on no rows, and changes no result
         is_whole = self._mend_all()
         if not self._survey.results:  # Pig checks only what leads to a result
             self._wanted = self._survey.aliases[-1:]
@@ -114,11 +114,10 @@ class Reader:
         """Whether something helped, and how the script then fails."""
         if failure.need:
             return (True, self._run()) if self._supply(failure.need) else (False, None)
-        for guesses, place in ((self._with_the_field, _fault), (self._with_other_code, _line)):
-            for _ in guesses(failure):  # each takes the one before it back
-                after = self._run()
-                if after is None or place(after) != place(failure):
-                    return True, after
+        for _ in self._with_the_field(failure):  # each guess takes the one before it back
+            after = self._run()
+            if after is None or _fault(after) != _fault(failure):
+                return True, after
         return False, None
 
     def _supply(self, need: Need) -> bool:
@@ -129,6 +128,7 @@ class Reader:
         key, value = need.key, need.value
         if need.table == "paths":
             key, value = self._as_written(key), self._path_for(need)
+            value += f"-{len(table)}" * (need.use == "store" and value in table.values())
             if not value and need.use in ("import", "script", "param_file"):
                 return False
         if key in table:
@@ -144,14 +144,15 @@ class Reader:
         return True
 
     def _add_placeholder(self, name: str) -> bool:
-        """In a path it is its own name, so that paths differ. Elsewhere it is 1, like the made-up rows."""
+        """In a path it is its own name, so that paths differ."""
         scripts = self.scripts()
         paths = {named.token for script in scripts for named in script.paths()}
         uses = [each for script in scripts for each in script.references() if each.name == name]
         is_path = any(each.token in paths for each in uses) and all(
             each.token in paths or each.token.kind is Kind.STRING or each.statement.command for each in uses
         )
-        self._draft.params[name] = name.lower() if is_path else _CODE[0]
+        special = [value for value in map(placeholder, uses) if value != "1"]
+        self._draft.params[name] = special[0] if special else name.lower() if is_path else "1"
         self._draft.placeholders.add(name)
         return True
 
@@ -168,11 +169,11 @@ class Reader:
             return self._draft.relative(found)
         if need.use in ("sh", "sql"):
             self._draft.notes.append(f"The test leaves out the script's `{need.key}` commands.")
-        if need.use == "ship":
-            self._draft.notes.append(f"A STREAM needs '{need.key}'. Name a file for it under [paths].")
+        if need.use in ("ship", "cache"):
+            self._draft.notes.append(f"The tasks may need '{need.key}'. Name a file for it under [paths].")
         if need.use == "load":
             self._draft.notes.append(
-                f"The LOAD of '{need.key}' has no alias. Name a file for it under [paths]."
+                f"The LOAD of '{need.key}' cannot be given. Name a file for it under [paths]."
             )
         return need.value if need.value.startswith(MAVEN) or need.use == "store" else ""
 
@@ -189,13 +190,11 @@ class Reader:
         taken = {each.name for each in draft.stubs.values()}
         while name in taken or keyword.iskeyword(name) or hasattr(builtins, name):
             name += "_"
-        result = draft.usage.result(function)
-        result = Field(name if result.name == "result" else result.name, result.type, result.fields)
-        draft.stubs[function] = Stub(name, draft.usage.parameters(function), result)
+        draft.stubs[function] = Stub(name, draft.usage.parameters(function), draft.usage.result(function))
         return name
 
     def _with_the_field(self, failure: _Failure) -> Iterator[None]:
-        """Gives a missing field to each LOAD with no schema in turn, and then to each stub."""
+        """Gives a missing field to each LOAD with no schema in turn, then to all, and then to each stub."""
         if not (found := _NO_SUCH_FIELD.search(failure.cause)):
             return
         draft, wanted = self._draft, found[1] or found[2]
@@ -212,6 +211,12 @@ class Reader:
                 columns.append(name)
                 yield
                 columns.pop()
+        before_all = dict(draft.columns)  # a UNION has a schema only if its inputs agree
+        shared = list(dict.fromkeys([*itertools.chain(*before_all.values()), name]))
+        if len(before_all) > 1 and any(columns != shared for columns in before_all.values()):
+            draft.columns = {load: list(shared) for load in before_all}
+            yield
+            draft.columns = before_all
         for stub in reversed(draft.stubs.values()):
             before = stub.result
             if before.type in ("bytearray", "bag", "tuple") and all(
@@ -221,18 +226,6 @@ class Reader:
                 stub.result = Field(before.name, kind, [*before.fields, draft.usage.column(name)])
                 yield
                 stub.result = before
-
-    def _with_other_code(self, failure: _Failure) -> Iterator[None]:
-        """Tries other values for the placeholders that stand outside quotes in the line that failed."""
-        draft, main = self._draft, Script.read(self._draft.script)
-        for use in main.references():
-            lines = range(main.position(use.statement.start)[0], main.position(use.statement.end)[0] + 1)
-            if use.name in draft.placeholders and use.token.kind is Kind.WORD and _line(failure) in lines:
-                before = draft.params[use.name]
-                for value in _CODE[_CODE.index(before) + 1 :] if before in _CODE else ():
-                    draft.params[use.name] = value
-                    yield
-                draft.params[use.name] = before
 
     def _refusal(self, failure: _Failure) -> str:
         lines = [f"Pig cannot read {self._draft.script.name}, so nothing was written.", failure.cause]
@@ -254,11 +247,6 @@ def _fault(failure: _Failure) -> tuple[str, ...]:
     """The same for the same fault, although its message lists a schema that has grown."""
     log = failure.log.read_text(encoding="utf-8", errors="replace") if isinstance(failure, PigError) else ""
     return failure.cause.partition(" in ")[0].rstrip("."), *re.findall(r"line \d+, column \d+", log)[-1:]
-
-
-def _line(failure: _Failure) -> int:
-    found = re.search(r"\bline (\d+)", failure.cause)
-    return int(found[1]) if found else -1
 
 
 def _find(path: str, draft: Draft) -> Path | None:

@@ -11,7 +11,7 @@ from typing import Any
 from pigkit.schema import UNTYPED, Field
 from pigkit.values.pig_text import to_bytes, to_text
 from pigunit_py.draft.state import Draft
-from pigunit_py.draft.usage import Usage
+from pigunit_py.draft.usage import Usage, date_text
 from pigunit_py.engine.engine import Engine
 from pigunit_py.model import Load, PigError, Result, Row, Schema, Survey
 from pigunit_py.rows.comparison import Actual, Rules
@@ -24,8 +24,6 @@ _SCALARS = {
     **{"boolean": True, "float": 1.0, "double": 1.0, "bigdecimal": Decimal(1), "datetime": _MOMENT},
     **{"int": 1, "long": 1, "biginteger": 1, "chararray": "1", "bytearray": b"1"},
 }
-_JODA = {"yy": "01", "MMM": "Jan", "MMMM": "January", "EEEE": "Monday", "ZZ": "+00:00"}
-_JODA |= {"y": "2001", "Y": "2001", "E": "Mon", "a": "AM", "Z": "+0000", "z": "UTC"}
 _CHANGING = re.compile(r"\b(RANDOM|CurrentTime|UniqueID)\s*\(|(?i:\b(SAMPLE)\s+\w+\s+(?!1\b)[\w.(])")
 
 Cell = tuple[str, int]  # a LOAD's name, and a column
@@ -69,15 +67,6 @@ def _value(field: Field, name: str, usage: Usage) -> Any:
     if field.type == "bytearray" and keys:
         return to_bytes(to_text(dict.fromkeys(keys, "1")))
     return _SCALARS[field.type]
-
-
-def _date_text(pattern: str) -> str:
-    def text(found: re.Match[str]) -> str:
-        if not found[1]:
-            return found[0].strip("\\'")
-        return _JODA.get(found[0]) or _JODA.get(found[1]) or "1".zfill(max(len(found[0]), 2))
-
-    return re.sub(r"\\'.*?\\'|([A-Za-z])\1*", text, pattern)
 
 
 def _first_rows(draft: Draft, engine: Engine, load: Load, count: int) -> list[Row]:
@@ -127,11 +116,25 @@ class _Trial:
                 if isinstance(value, str | bytes)
             }
             if not self._accepts(dict.fromkeys(cells)):
-                draft.rows, draft.problem = original, cause
+                self._drop_refused_rows(original, made_up, cause)
                 return
             self._restore(cells)
         if _changing(draft):
             self._expect_steady_columns()
+
+    def _drop_refused_rows(self, rows: dict[str, list[Row]], made_up: Sequence[str], cause: str) -> None:
+        draft = self._draft
+        draft.rows = rows | {name: [] for name in made_up}
+        if not self._run():
+            draft.rows, draft.problem = rows, cause
+            return
+        for name in made_up:
+            draft.rows[name] = rows[name]
+            if not self._run():
+                draft.rows[name] = []
+                draft.notes.append(
+                    f"{name} has no row, since a made-up one fails: {self._cause.splitlines()[-1]}"
+                )
 
     def _restore(self, cells: dict[Cell, Any]) -> None:
         if not cells or self._accepts(cells):
@@ -142,7 +145,7 @@ class _Trial:
             self._restore(dict(items[len(items) // 2 :]))
             return
         ((cell, value),) = cells.items()
-        for text in [*map(_date_text, self._draft.usage.date_patterns()), to_text(_MOMENT)]:
+        for text in [*map(date_text, self._draft.usage.date_patterns()), to_text(_MOMENT)]:
             if self._accepts({cell: text if isinstance(value, str) else to_bytes(text)}):
                 return
 

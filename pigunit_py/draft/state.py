@@ -66,7 +66,10 @@ class Draft:
     def write_stubs(self) -> None:
         pieces = [_STUBS_HEADER]
         for java, stub in self.stubs.items():
-            pieces.append(_STUB.format(java=java, **vars(stub)))
+            # Two calls of a function with a named result would clash, but FLATTEN needs a name to prefix.
+            name = stub.name if stub.result.fields else None
+            result = Field(name, stub.result.type, stub.result.fields)
+            pieces.append(_STUB.format(java=java, name=stub.name, parameters=stub.parameters, result=result))
         (self.folder / STUBS).write_text("\n\n".join(pieces), encoding="utf-8")
 
 

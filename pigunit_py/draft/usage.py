@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pigkit.schema import Field, parse_schema
 from pigunit_py.model import Schema
-from pigunit_py.script.scan import Kind, NamedFunction, Script, Statement, Token
+from pigunit_py.script.scan import Kind, NamedFunction, Reference, Script, Statement, Token
 
 _NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _TAKES_A_BAG = ("flatten", "count", "count_star", "sum", "avg", "min", "max", "isempty", "bagtostring")
 _BEFORE_A_CONDITION = ("and", "or", "not", "if", "when")
 _AFTER_A_CONDITION = ("and", "or", "then", ";", ",", ")", "parallel", "")
 _MOST_POSITIONS = 200
+_JODA = {"yy": "01", "MMM": "Jan", "MMMM": "January", "EEEE": "Monday", "ZZ": "+00:00"}
+_JODA |= {"y": "2001", "Y": "2001", "E": "Mon", "a": "AM", "Z": "+0000", "z": "UTC"}
 
 
 class Usage:
@@ -86,16 +88,16 @@ class Usage:
             before = ["", "", *(token.text.lower() for token in tokens if token.start < call.start)]
             after = _after_brackets([token.text for token in tokens if token.start >= call.end])
             if before[-2:] == ["flatten", "("] and after[:1] == [")"]:
-                return Field("result", "bag", _as_clause(after[1:]))
+                return Field(None, "bag", _as_clause(after[1:]))
             if _is_condition(before, "".join(after[:1]).lower()):
-                return Field("result", "boolean")
+                return Field(None, "boolean")
             if after[:1] == ["#"]:
-                return Field("result", "map")
+                return Field(None, "map")
             for field in _as_clause(after)[:1] if before[-1] in ("generate", ",") else ():
                 guess = self.column(field.name) if field.name and field.type == "bytearray" else field
                 if guess.type != "bytearray":
-                    return guess
-        return Field("result", "bytearray")
+                    return Field(None, guess.type, guess.fields)
+        return Field(None, "bytearray")
 
     def _calls(self, function: str) -> list[NamedFunction]:
         names = {function, *(each.alias for each in self.functions if each.name == function)}
@@ -107,6 +109,36 @@ class Usage:
             for at, word in enumerate(words):
                 if word == name:
                     yield words[at - 2 : at], words[at + 1 :]
+
+
+def placeholder(use: Reference) -> str:
+    """A value that Pig accepts for a parameter here. If it can, it is 1, like the made-up rows."""
+    tokens = use.statement.tokens
+    before = ["", "", *(token.text.lower() for token in tokens if token.start < use.token.start)]
+    after = [*(token.text for token in tokens if token.start > use.token.start), "", ""]
+    if use.token.kind is not Kind.WORD or use.statement.command:
+        is_date = before[-2:] == ["todate", "("] and after[0] == "," and after[1].startswith("'")
+        return date_text(after[1][1:-1]) if is_date else "1"
+    if before[-1] == "using":
+        return "PigStorage" if after[0] == "(" else "PigStorage()"
+    if _is_condition(before, after[0].lower()):
+        return "true"
+    if "as" in before[-2:] and before[-1] in ("as", "("):
+        return "column"
+    if "order" in before and "by" in before and before[-1] != "parallel":
+        return "$0" if before[-1] in ("by", ",") else "ASC"
+    return "1"
+
+
+def date_text(pattern: str) -> str:
+    """The first of January 2001, in a pattern of Joda's as Pig Latin quotes it."""
+
+    def text(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0].strip("\\'")
+        return _JODA.get(found[0]) or _JODA.get(found[1]) or "1".zfill(max(len(found[0]), 2))
+
+    return re.sub(r"\\'.*?\\'|([A-Za-z])\1*", text, pattern)
 
 
 def _arguments(call: NamedFunction) -> list[list[Token]]:

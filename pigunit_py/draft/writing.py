@@ -106,7 +106,7 @@ def _entry(key: str, value: object, comment: str = "") -> str:
 def _given(draft: Draft, load: Load) -> tuple[str, bytes]:
     schema, rows = draft.schema(load), draft.rows[load.name]
     if not schema:  # its columns have only positions
-        width = max(map(len, rows))
+        width = max(map(len, rows), default=draft.usage.width())
         schema, rows = (UNTYPED,) * width, [(*row, *[None] * (width - len(row))) for row in rows]
     suffix, content = lossless(Actual.of(schema, rows, None, Rules(ordered=True), {}), ".csv")
     if suffix == ".csv" and load.name not in draft.declared and any(each.name for each in schema):
@@ -147,4 +147,4 @@ def _embedded_steps(folder: Path) -> Iterator[str]:
 def _last_steps(folder: Path) -> Iterator[str]:
     test = f"pigkit test {shlex.quote(str(folder))}"
     yield f"Run `{test} --update`, and check the rows that it writes."
-    yield f"Run `{test} `."
+    yield f"Run `{test} --coverage` to see what those rows miss."

@@ -88,10 +88,10 @@ def _stand_in(table: str, key: Any, value: Any, origin: str) -> StandIn:
     entry = StandIn(table, os.fspath(key), os.fspath(value), origin)
     if entry.value.startswith(MAVEN):
         stack.jar(entry.value.removeprefix(MAVEN))  # refuses what is no coordinate
-    elif table == "classes" and not re.fullmatch(r"(.+\.py:\w+)?", entry.value):
+    elif table == "classes" and not re.fullmatch(r"(.+\.py:\w+|[\w.$]+\(.*\))?", entry.value):
         raise PigkitError(
             f'in classes, {key!r} cannot be {value!r}. Write "FILE.py:FUNCTION" for a function, "" for a '
-            f'storer, or "{MAVEN}GROUP:ARTIFACT:VERSION" for the jar that has the class.'
+            f'storer, "CLASS()" for another class, or "{MAVEN}GROUP:ARTIFACT:VERSION" for its jar.'
         )
     return entry
 

@@ -12,6 +12,7 @@ from pigunit_py.script.stand_ins import Editor, load_paths, program
 
 _PIGGYBANK = "org.apache.pig:piggybank:0.17.0"
 _DATAFU = "org.apache.datafu:datafu-pig:1.6.1"
+_GZIP = "org.apache.hadoop.io.compress.GzipCodec()"
 _JARS = {
     r"ivy://([^?]+).*": r"\1",
     r"(?:.*/)?piggybank[^/]*\.jar": _PIGGYBANK,
@@ -19,12 +20,15 @@ _JARS = {
     r"(?:.*/)?datafu[^/]*\.jar": _DATAFU,
 }
 _PACKAGES = {"org.apache.pig.piggybank.": _PIGGYBANK, "datafu.pig.": _DATAFU}
+# "field [visits] does not exist" is not about a path of that name.
 _NO_SUCH_PATH = re.compile(
-    r"not exist|matches 0 files|No such file|not found|Can't read|Unable to fetch|Invalid (?:ship|cache)"
+    r"(?<!\] does )not exist|matches 0 files|No such file|not found|Can't read|Unable to fetch|Invalid (?:ship|cache)"
     r"|fs command '.*' failed|Illegal character in path|No FileSystem for scheme|Invalid Scheme",
     re.IGNORECASE,
 )
-_NO_SUCH_CLASS = re.compile(r"(?:Could not resolve|Cannot instantiate:|Class) ([\w$]+(?:\.[\w$]+)*)")
+_NO_SUCH_CLASS = re.compile(
+    r"(?:Could not resolve|Cannot instantiate:|Class not found:|Class|codec) ([\w$]+(?:\.[\w$]+)*)"
+)
 _PLAIN_NAME = r"[\w.-]+"
 _LACKS_A_JAR = re.compile(r"NoClassDefFoundError|ClassNotFoundException")
 
@@ -61,8 +65,8 @@ def how_to_add(need: Need, job: Job) -> list[str]:
     if need.alias:
         how = f"put them in given/{need.alias}.csv" if is_triple else f'pass given={{"{need.alias}": [...]}}'
         lines.append(f"To replace that LOAD with rows of your own, {how}.")
-    if need.use == "loader":
-        return lines or ["That LOAD has no alias of its own, so give the rows of the alias that reads it."]
+    if need.use == "loader" and need.alias:
+        return lines
     purpose = _purpose(need)
     if is_triple:
         lines.append(f"To {purpose}, add this to case.toml, or to pigkit.toml for every test:")
@@ -79,6 +83,8 @@ def _purpose(need: Need) -> str:
         return "capture its rows without running the storer"
     if need.use == "function":
         return "call a Python 3 function in its place"
+    if need.value.endswith(")") and need.table == "classes":
+        return "use another class"
     if need.use == "parameter":
         return "set it"
     if need.use == "store":
@@ -139,8 +145,10 @@ def _class_need(name: str, uses: Sequence[NamedFunction], loaded: Sequence[str],
     for package, coordinate in _PACKAGES.items():
         if name.startswith(package) and is_absent:
             return Need("classes", name, MAVEN + coordinate, "library")
-    if loaded or kinds == {"load"}:
-        return Need("classes", name, "", "loader", "".join(loaded[:1]))
+    if loaded or kinds == {"load"}:  # one with no alias cannot be given
+        return Need("classes", name, "PigStorage()", "loader", "".join(loaded[:1]))
+    if "setting" in kinds:
+        return Need("classes", name, _GZIP if name.endswith("Codec") else "", "setting")
     if "store" in kinds:
         return Need("classes", name, "", "storer")
     if "partition" in kinds:
@@ -156,7 +164,7 @@ def _paths(
         each for script in scripts for statement in script.statements for each in statement.paths()
     ):
         text = named.token.value
-        for path in load_paths(text) if named.use == "load" else [text.partition("#")[0]]:
+        for path in _files_in(text, named.use):
             is_download = path.startswith("ivy://") and "RegisterResolver" in log
             if path not in editor.redirected and (is_download or _is_blamed(path, cause)):
                 alias = next((each["name"] for each in loads if each["path"] == text), "")
@@ -168,6 +176,12 @@ def _paths(
     return sorted(
         needs, key=lambda need: (need.use == "store", (need.use in FILE_COMMANDS) == is_input, -len(need.key))
     )
+
+
+def _files_in(text: str, use: str) -> list[str]:
+    if use == "cache":
+        return [each.partition("#")[0] for each in text.split(",")]
+    return load_paths(text) if use == "load" else [text]
 
 
 def _is_blamed(path: str, cause: str) -> bool:

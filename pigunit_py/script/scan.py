@@ -66,6 +66,10 @@ class Statement:
         return (NamedPath(use, token, self) for use, token in find(self))
 
     def functions(self) -> Iterator["NamedFunction"]:
+        if self.command == "set" and len(self.tokens) > 2 and _CLASS.fullmatch(self.tokens[2].value):
+            start = self.tokens[2].start + (self.tokens[2].kind is Kind.STRING)
+            name = self.tokens[2].value
+            return iter([NamedFunction("setting", name, start, start + len(name), self)])
         return iter(()) if self.command or self.body else _functions(self)
 
 
@@ -97,7 +101,7 @@ class NamedPath:
 
 @dataclass(frozen=True)
 class NamedFunction:
-    use: str  # load, store, define, partition, or call, which any word before a bracket passes for
+    use: str  # load, store, define, partition, setting, or call: any word before a bracket
     name: str  # with its package, if the script gives one
     start: int
     end: int
@@ -128,6 +132,8 @@ _DECLARATION = re.compile(
     rf'(?:(?P<string>{_STRING}|"(?:\\"|[^"])*+"?)|{_BACKTICKS}|(?P<word>\S*))',
     _FLAGS,
 )
+_CLASS = re.compile(r"(?:[a-z]\w*\.)+[A-Z]\w*")
+_CACHED_FILES = re.compile(r"(?:mapred|mapreduce\.job)\.cache\.(?:files|archives)")
 _IMPORTS_PIG = re.compile(r"^[ \t]*(?:from|import)[ \t]+org\.apache\.pig\.scripting\b", re.MULTILINE)
 _PYTHON_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}|"|')((?:\\.|[^\\])*?)(?:\1|\\?\Z)""", re.DOTALL)
 
@@ -305,6 +311,8 @@ def _paths_in_command(statement: Statement) -> Iterator[tuple[str, Token]]:
     command, arguments = statement.command, statement.tokens[1:]
     if command == "register":
         yield from ((command, token) for token in arguments[:1])
+    elif command == "set" and arguments and _CACHED_FILES.fullmatch(arguments[0].value):
+        yield from (("cache", token) for token in arguments[1:2])
     elif command in FILE_COMMANDS:
         yield from ((command, token) for token in arguments if not token.text.startswith("-"))
     elif command in ("run", "exec", "explain", "illustrate"):

@@ -42,7 +42,7 @@ class Editor:
     def edit(self, text: str, params: Mapping[str, str]) -> tuple[str, list[tuple[str, str, str]]]:
         """The new text, and each function of it that is stood in, with a file and a function in that.
 
-        A jar has no function, and a storer whose rows are captured has neither.
+        A jar has no function, another Java class has no file, and a captured storer has neither.
         """
         script = Script(text)
         edits: list[Edit] = []
@@ -80,6 +80,8 @@ class Editor:
         return max(found, key=lambda each: each.is_own, default=None)
 
     def _class_target(self, entry: StandIn) -> tuple[str, str]:
+        if _is_java(entry):
+            return "", entry.value
         if not entry.file:
             return entry.value and str(_jar(entry)), ""
         file = sources.located(entry.file, self._folders)
@@ -93,7 +95,7 @@ class Editor:
             return [(statement.start, statement.end, "")]
         new = {named: self._new_path(named, params) for named in statement.paths()}
         left_out = [named for named, path in new.items() if path is None]
-        if left_out and left_out[0].use not in ("ship", "cache"):
+        if left_out and (statement.command or left_out[0].use not in ("ship", "cache")):
             return [(statement.start, statement.end, "")]
         edits = list(_without_files(statement, left_out))
         for named, path in new.items():
@@ -109,8 +111,9 @@ class Editor:
             parts = [self._redirect(each, params) for each in load_paths(path)]
             return ",".join(filter(None, parts)) or (path and str(self._own_folder("empty")))
         if named.use == "cache":
-            file, mark, link = path.partition("#")
-            return (new := self._redirect(file, params)) and new + mark + link
+            files = [each.partition("#") for each in path.split(",")]
+            found = [(self._redirect(file, params), mark + link) for file, mark, link in files]
+            return ",".join(file + link for file, link in found if file) or None
         new = self._redirect(path, params)
         if named.use == "store" and new is None:
             self._stored.append(path.rstrip("/") + "/")
@@ -152,10 +155,10 @@ class Editor:
 
 
 def program(statement: Statement) -> str:
-    """What [paths] calls a command: the program that `sh` runs, or `sql`."""
+    """What [paths] calls a command: the program that `sh` runs, `sql` or `illustrate`."""
     words = [token.value for token in statement.tokens] + [""]
-    if statement.command == "sh":
-        return words[1]
+    if statement.command in ("sh", "illustrate"):
+        return words[1] if statement.command == "sh" else statement.command
     return "sql" if words[0].lower() == "sql" and words[1] not in ("=", ",", "(") else ""
 
 
@@ -173,6 +176,11 @@ def edited(text: str, edits: Sequence[Edit]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def _is_java(entry: StandIn) -> bool:
+    """Whether an entry of [classes] names another class, as in `PigStorage(',')`."""
+    return entry.value.endswith(")")
+
+
 def _jar(entry: StandIn) -> Path:
     try:
         return jars.from_maven(entry.value.removeprefix(MAVEN))
@@ -182,6 +190,10 @@ def _jar(entry: StandIn) -> Path:
 
 def _class_edits(function: NamedFunction, name: str, entry: StandIn) -> list[Edit]:
     """Pig looks a name up among the registered functions first, so most statements need no change."""
+    if function.use in ("partition", "setting") and _is_java(entry):
+        return [(function.start, function.end, entry.value.partition("(")[0])]
+    if function.use == "setting" and not entry.value:
+        return [(function.statement.start, function.statement.end, "")]
     if function.use == "partition" and not entry.value:
         tokens = function.statement.tokens
         start = next(each.start for each in reversed(tokens) if each.text.lower() == "partition")

@@ -89,12 +89,32 @@ def test_columns_that_no_schema_declares_come_from_their_use(new, inner_pytest):
     update_and_test(inner_pytest)
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "a = LOAD 'a' USING x.L(); b = LOAD 'b' USING x.L(); c = UNION a, b; d = FOREACH c GENERATE id, a;",
+        "a = LOAD 'a' AS (n:int); ASSERT a BY n > 5; illustrate a; STORE @ INTO 'unknown://host/a';",
+        "b = FOREACH (LOAD '/a' USING x.L() AS (n:int)) GENERATE n; DUMP b;",
+        """a = LOAD 'a' USING $LOADER AS (n:int); b = ORDER a BY $KEY $WAY PARALLEL $P;
+        c = FILTER b BY GetYear(ToDate('$SINCE', 'yyyy-MM-dd')) > n;""",
+        """SET mapred.cache.files '/geo.dat#geo,/asn.dat#asn';
+        SET output.compression.enabled true;
+        SET output.compression.codec com.hadoop.compression.lzo.LzopCodec;
+        a = LOAD 'a' AS (n:int); b = DISTINCT a; c = GROUP b ALL; STORE c INTO 'c';""",
+    ],
+    ids=["union", "assert", "inline", "code", "settings"],
+)
+def test_awkward_scripts_pass_at_once(new, inner_pytest, script):
+    assert "Mend" not in new(script)
+    update_and_test(inner_pytest)
+
+
 def test_a_stub_fails_until_it_is_filled_in(new, inner_pytest):
     said = new("""DEFINE words com.acme.Split('en'); a = LOAD 'a' AS (text:chararray);
         b = FILTER a BY NOT com.acme.IsSpam(text); c = FOREACH b GENERATE FLATTEN(words(text, 2));
         d = FOREACH c GENERATE word; STORE d INTO 'd';""")
     stubs = Path("tests/job/stubs.py")
-    assert '@outputSchema("is_spam:boolean")\ndef is_spam(text):' in stubs.read_text()
+    assert '@outputSchema("boolean")\ndef is_spam(text):' in stubs.read_text()
     assert '@outputSchema("split:bag{(word:bytearray)}")\ndef split(text, argument_2):' in stubs.read_text()
     assert "Fill in is_spam, split in tests/job/stubs.py" in said
     inner_pytest("--pig-update").stdout.fnmatch_lines(["*NotImplementedError: Fill in is_spam in stubs.py*"])

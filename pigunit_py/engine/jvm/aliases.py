@@ -144,6 +144,7 @@ class Server(PigServer):  # type: ignore[misc]
                 scope.last = statement.defines[-1]
             for alias in statement.defines:
                 self._define(alias, statement, scope)
+            statement.stores = scope.last if statement.stores == "@" else statement.stores
             if statement.stores in scope.current:
                 self._store(statement, scope.current[statement.stores])
         passage.shown = None

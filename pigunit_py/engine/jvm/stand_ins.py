@@ -57,7 +57,9 @@ class StandIns(QueryParserStringStream.Editor):  # type: ignore[misc]
             self._answers[text] = self.ask(question) if is_needed else {"text": text, "classes": []}
             self.texts.append(self._answers[text]["text"])
         for name, file, function in self._answers[text]["classes"]:
-            if function:
+            if function and not file:
+                self.context.registerFunction(name, FuncSpec(function))
+            elif function:
                 self.context.registerFunction(name, self._python(file, function))
             elif file:
                 self.context.addJar(file)

@@ -10,6 +10,8 @@ MYPY = False
 if MYPY:
     from typing import Any, Dict, List, Optional  # noqa: F401
 
+_RELATIONS = (QueryParser.IDENTIFIER, QueryParser.ARROBA)
+
 
 class Passage(object):
     """What Grunt hands over at a time, or the body of a macro at one call."""
@@ -74,7 +76,7 @@ class Statement(object):
         elif kind == QueryParser.MACRO_INLINE:
             self.macro, self.defines, self.arguments = parts[0].getText(), _texts(parts[1]), _texts(parts[2])
         elif kind in (QueryParser.STATEMENT, QueryParser.REALIAS):
-            if parts[0].getType() == QueryParser.IDENTIFIER:
+            if parts[0].getType() == QueryParser.IDENTIFIER and parts[0].getText() != "____RESERVED____":
                 self.defines, self.is_assignment = [parts[0].getText()], True
                 if parts[1].getType() == QueryParser.LOAD:
                     clause = parts[1].getFirstChildWithType(QueryParser.AS)
@@ -82,7 +84,7 @@ class Statement(object):
                     self._read_place(_children(parts[1]))
             elif parts[0].getType() == QueryParser.STORE:
                 stored = parts[0].getChild(0)
-                self.stores = stored.getText() if stored.getType() == QueryParser.IDENTIFIER else None
+                self.stores = stored.getText() if stored.getType() in _RELATIONS else None
                 self._read_place(_children(parts[0]))
 
     def _read_place(self, parts):
