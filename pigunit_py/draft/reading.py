@@ -28,6 +28,7 @@ _MOST_FOLDERS_SEARCHED = 5000
 _SET_BY_PIGKIT = ("OUTPUT", "PIGKIT")
 _NO_SUCH_FIELD = re.compile(
     r"(?:Projected|Referenced) field \[([\w:]+)\] does not exist|Cannot find field (\w+)"
+    r"|Invalid scalar projection: (\w+)"  # a column that has the name of an alias
 )
 _UNREADABLE = re.compile(
     r"Syntax error|mismatched input|extraneous input|Lexical error|Encountered \"|Unexpected character"
@@ -197,7 +198,7 @@ class Reader:
         """Gives a missing field to each LOAD with no schema in turn, then to all, and then to each stub."""
         if not (found := _NO_SUCH_FIELD.search(failure.cause)):
             return
-        draft, wanted = self._draft, found[1] or found[2]
+        draft, wanted = self._draft, found[found.lastindex or 0]
         name = wanted.rpartition("::")[2]
 
         def likeness(load: str) -> float:
