@@ -53,7 +53,9 @@ class Reader:
         if not self._survey.results:  # Pig checks only what leads to a result
             self._wanted = self._survey.aliases[-1:]
             is_whole = self._mend_all()
-        if not is_whole:
+        if is_whole:
+            self._prefer_text()
+        else:
             failure = self._run()  # forgets the guesses that were taken back
             has_guesses = (
                 draft.stubs or draft.placeholders or any(not each.schema for each in draft.loads.values())
@@ -104,6 +106,16 @@ class Reader:
                     self._add_placeholder(each.name)
                 elif each.name in sizes:
                     self._draft.params[each.name] = "1.0"
+
+    def _prefer_text(self) -> None:
+        """A stub's untyped results become text, which more functions take, where Pig accepts that."""
+        survey, loads, usage = self._survey, self._draft.loads, self._draft.usage
+        for stub in self._draft.stubs.values():
+            before, stub.result = stub.result, _as_text(stub.result)
+            if stub.result != before and self._run():
+                stub.result = before
+                self._draft.write_stubs()
+        self._survey, self._draft.loads, self._draft.usage = survey, loads, usage
 
     def _mend_all(self) -> bool:
         is_mended, failure = True, self._run()
@@ -237,6 +249,10 @@ class Reader:
             names = ", ".join(sorted(self._draft.placeholders))
             lines.append(f"These parameters had made-up values: {names}. Set one with -p NAME=VALUE.")
         return "\n".join(lines)
+
+
+def _as_text(field: Field) -> Field:
+    return Field(field.name, field.type.replace("bytearray", "chararray"), map(_as_text, field.fields))
 
 
 def _is_sample_size(use: Reference) -> bool:

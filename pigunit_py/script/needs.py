@@ -22,7 +22,8 @@ _JARS = {
 _PACKAGES = {"org.apache.pig.piggybank.": _PIGGYBANK, "datafu.pig.": _DATAFU}
 # "field [visits] does not exist" is not about a path of that name.
 _NO_SUCH_PATH = re.compile(
-    r"(?<!\] does )not exist|matches 0 files|No such file|not found|Can't read|Unable to fetch|Invalid (?:ship|cache)"
+    r"(?<!\] does )not exist|matches 0 files|No such file|not found|Can't read|Unable to fetch"
+    r"|Invalid (?:ship|cache)"
     r"|fs command '.*' failed|Illegal character in path|No FileSystem for scheme|Invalid Scheme",
     re.IGNORECASE,
 )

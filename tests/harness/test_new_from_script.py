@@ -115,7 +115,7 @@ def test_a_stub_fails_until_it_is_filled_in(new, inner_pytest):
         d = FOREACH c GENERATE word; STORE d INTO 'd';""")
     stubs = Path("tests/job/stubs.py")
     assert '@outputSchema("boolean")\ndef is_spam(text):' in stubs.read_text()
-    assert '@outputSchema("split:bag{(word:bytearray)}")\ndef split(text, argument_2):' in stubs.read_text()
+    assert '@outputSchema("split:bag{(word:chararray)}")\ndef split(text, argument_2):' in stubs.read_text()
     assert "Fill in is_spam, split in tests/job/stubs.py" in said
     inner_pytest("--pig-update").stdout.fnmatch_lines(["*NotImplementedError: Fill in is_spam in stubs.py*"])
     text = stubs.read_text().replace(
