@@ -97,8 +97,8 @@ def test_columns_that_no_schema_declares_come_from_their_use(new, inner_pytest):
         "b = FOREACH (LOAD '/a' USING x.L() AS (n:int)) GENERATE n; DUMP b;",
         """a = LOAD 'a' USING $LOADER AS (n:int); b = ORDER a BY $KEY $WAY PARALLEL $P;
         c = FILTER b BY GetYear(ToDate('$SINCE', 'yyyy-MM-dd')) > n;""",
-        """SET mapred.cache.files '/geo.dat#geo,/asn.dat#asn';
-        SET output.compression.enabled true;
+        """SET mapred.cache.files '/geo.dat#geo,/asn.dat#asn'; SET pig.tmpfilecompression true;
+        SET pig.tmpfilecompression.codec lzo; SET output.compression.enabled true;
         SET output.compression.codec com.hadoop.compression.lzo.LzopCodec;
         a = LOAD 'a' AS (n:int); b = DISTINCT a; c = GROUP b ALL; STORE c INTO 'c';""",
     ],

@@ -20,11 +20,11 @@ _SCHEMES = (
     "hdfs webhdfs swebhdfs viewfs s3 s3a s3n gs wasb wasbs abfs abfss adl oss cos swift ftp sftp maprfs"
 )
 _BOOKKEEPING = ("org.apache.hadoop.", "org.apache.tez.", "Shuffle Errors", "MultiStore", "MultiInput")
-# A test ignores SET for these, which choose a folder for Pig's own files or reach a cluster.
+# A test ignores SET for these, which choose a folder or codec for Pig's own files or reach a cluster.
 _FIXED_SETTING = re.compile(
     r"(hadoop|mapred|mapreduce|yarn|tez|pig|fs|dfs|java)\.(.*[.-])?"
     r"(tmp|temp|local|staging|staging\.root|system|log|buffer|working)[.-]?dirs?$"
-    r"|pig\.(logfile|user\.cache\.location|ats\.enabled)$"
+    r"|pig\.(logfile|user\.cache\.location|ats\.enabled|tmpfilecompression.*)$"
     r"|fs\.(defaultFS|default\.name|(AbstractFileSystem\.)?[^.]+\.impl)$"
     r"|mapreduce\.(framework\.name|jobtracker\.address)$|mapred\.job\.tracker$|tez\.local\.mode$"
     r"|(mapreduce\.)?job\.end[.-]notification\.url$|yarn\.timeline-service\.enabled$"
