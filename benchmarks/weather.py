@@ -80,7 +80,7 @@ def three_columns(form: str, count: int, above: float) -> Iterator[Figure]:
     count, loader = scaled(count), form.removesuffix("_csv")
     data, hottest = archive(form, count), HOTTEST.format(10.05 if is_trial() else above)
     ours = loading(loader, data, f"clean = FOREACH records GENERATE station, time, temperature_c; {hottest}")
-    register = f"REGISTER '{jars.fetch('piggybank')[0]}';" * ("piggybank" in PEERS[form])
+    register = f"REGISTER '{jars.fetch('piggybank')[0]}';" if "piggybank" in PEERS[form] else ""
     peer = PigJob(f"{register} {PEERS[form]} {hottest}", {"INPUT": data})
     title = f"3 columns of {count:,} {NAMES[loader]} records"
     if form == "ghcnh":

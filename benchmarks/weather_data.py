@@ -177,7 +177,7 @@ def _ghcnh(chance: random.Random) -> Iterator[str]:
         start = f"XXW00{USAF}|NORTH FIELD|{YEAR}-{month}-{day}T{hour}:{minute}:00|{YEAR}|{month}|{day}|{hour}"
         origin, tenths = "FM15|343|000000-99999", int(line[87:92])
         cells = ["|||||" if tenths == 9999 else f"{tenths / 10}||{line[92]}|{origin}"]
-        cells += [f"{chance.randrange(10000) / 10}||5|{origin}" for _ in range(16)] + ["|||||"] * 35
+        cells += [f"{chance.randrange(1000):03}||5|{origin}" for _ in range(16)] + ["|||||"] * 35
         yield f"{start}|{minute}|41.995|-87.934|205.0|{'|'.join(cells)}|{line.partition('REM')[2]}|||{origin}"
 
 
@@ -252,4 +252,4 @@ def archive(form: str, lines: int) -> Path:
                 file.write(GSOD_HEADER + text if form == "gsod" else text)
             left -= size
 
-    return generated(f"weather-{form}-{lines}", write)
+    return generated(f"weather-2-{form}-{lines}", write)

@@ -50,7 +50,8 @@ class Checked(list):  # type: ignore[type-arg]
 class Digits:
     """A column of whole numbers, still as text. Java reads them, which spares a worker its slowest step."""
 
-    _SHAPES = bytes(byte and b"0x"[byte not in b"0123456789"] for byte in range(256))
+    # For bytes.translate: NUL stays, each digit becomes 0, and any other byte x.
+    _SHAPES = (b"\0".ljust(ord("0"), b"x") + b"0" * 10).ljust(256, b"x")
 
     def __init__(self, cells: Sequence[str], type: str) -> None:
         self.cells = cells

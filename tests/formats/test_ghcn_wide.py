@@ -48,6 +48,8 @@ def test_files_that_show_tenths(read, data):
     [
         order("0.12,70"),
         order("1,70"),
+        order(",70", ",9999"),
+        order(*[",70"] * 9, ",700"),
         order("0.0,21.0"),
         by_station("0,,70,"),
         by_station("0.12,,70,"),

@@ -125,17 +125,16 @@ class _Days(NoaaCsv):
 
 def _is_in_stored_units(names: list[str], rows: list[list[str]]) -> bool:
     """Whether the first rows show tenths. An order looks much the same, in the units that its user chose."""
-    positions = {element: names.index(element) for element in _elements(names)}
-    found = [(name, row[at]) for row in rows if len(row) == len(names) for name, at in positions.items()]
-    numbers = [(name, raw) for name, raw in found if re.fullmatch(r" *-?\d+([.,]\d*)? *", raw)]
-    values = [
-        (name, float(raw.replace(",", "."))) for name, raw in numbers if not raw.strip().startswith("-9999")
-    ]
     if not rows:
         return True
+    positions = {element: names.index(element) for element in _elements(names)}
+    found = [(name, row[at]) for row in rows if len(row) == len(names) for name, at in positions.items()]
+    numbers = [(name, raw) for name, raw in found if raw and re.fullmatch(r" *-?\d+([.,]\d*)? *", raw)]
+    values = [(name, float(raw.replace(",", "."))) for name, raw in numbers if "9999" not in raw]
     if not all(value.is_integer() for _, value in values):
         return False
-    if any(name in _AIR_TEMPERATURES and abs(value) > _BEYOND_FAHRENHEIT for name, value in values):
+    too_large = [abs(value) > _BEYOND_FAHRENHEIT for name, value in values if name in _AIR_TEMPERATURES]
+    if sum(too_large) > len(too_large) / 4:  # a few may be errors
         return True
     # NCEI's files by station have a header of their own, and pad their numbers. An order's rain has decimals.
     is_by_station = list(filter(None, names))[:6] == _BY_STATION_HEADER
