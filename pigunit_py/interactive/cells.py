@@ -73,16 +73,10 @@ class Notebook:
         text, loads = self._with_rows(text, inputs)
         script = Script(text)
         own = list(_steps(script))
-        shown = None
-        if (
-            own
-            and own[-1].kind == "dump"
-            and re.fullmatch(r"[A-Za-z]\w*", script.statements[-1].tokens[-1].text)
-        ):
-            tokens = script.statements[-1].tokens
-            shown, text = (tokens[1].text, text[: tokens[0].start]) if len(tokens) == 2 else (None, text)
-        elif own and "@" in own[-1].defines:
-            shown = own[-1].defines[0]
+        last = [*loads, *own][-1:]
+        shown = last[0].defines[0] if last and "@" in last[0].defines else None
+        if last and (dump := re.fullmatch(r"dump\s+(\w+);", last[0].text, re.IGNORECASE)):
+            shown, text = dump[1], text[: script.statements[-1].start]
         history = [*self._steps, *loads]
         imported = _imports_parameters([*history, *own])
         wanted = {*outputs, *(f"${name}" for name in imported), *(each.defines[0] for each in loads)}
@@ -92,21 +86,22 @@ class Notebook:
         params = {own_name: value for (_, value), own_name in self._params.items() if f"${own_name}" in names}
         params |= _values({name for name in imported if name in variables}, variables)
         job = Job(
-            script=f"{replay}{text}\n",
+            script=_with_latest_defaults(f"{replay}{text}\n", {"PIGKIT", *params}),
             folders=[Path.cwd()],
             params=params,
             given={alias: rows for alias, rows in self._given.items() if alias in names},
             aliases=outputs,
         )
-        return Cell(
-            job,
-            shown or (loads[-1].defines[0] if loads and not own else None),
-            replay.splitlines(),
-            [*loads, *own],
-        )
+        return Cell(job, shown, replay.splitlines(), [*loads, *own])
 
     def remember(self, cell: Cell) -> None:
-        self._steps += [step for step in cell.steps if step.defines or step.kind in _LASTING]
+        """Also lets go of the definitions, and their rows, that no name leads to any more."""
+        steps = [*self._steps, *cell.steps]
+        self._steps = _needed(
+            steps, [], {name for step in steps for name in step.defines if name not in self._given}
+        )
+        defined = {name for step in self._steps for name in step.defines}
+        self._given = {alias: rows for alias, rows in self._given.items() if alias in defined}
 
     def _with_values(self, text: str, variables: Mapping[str, Any]) -> str:
         """Gives each `$NAME` that the notebook supplies a name that stands for its present value."""
@@ -177,12 +172,12 @@ def _needed(history: Sequence[_Step], own: Sequence[_Step], wanted: set[str]) ->
             macros.pop(step.defines, None)
     wanted = wanted.union(*(step.uses for step in macros.values()))
     for step in reversed(own):
-        wanted = _wanted_before(step, wanted)
+        wanted = wanted.difference(step.defines) | step.uses
     kept = []
     for step in reversed(history):
         if step.kind in _LASTING or (step.kind != "macro" and wanted.intersection(step.defines)):
             kept.append(step)
-            wanted = _wanted_before(step, wanted)
+            wanted = wanted.difference(step.defines) | step.uses
     steps = [*macros.values(), *reversed(kept)]
     return [
         step
@@ -191,9 +186,13 @@ def _needed(history: Sequence[_Step], own: Sequence[_Step], wanted: set[str]) ->
     ]
 
 
-def _wanted_before(step: _Step, wanted: set[str]) -> set[str]:
-    """A %default gives way to any earlier value."""
-    return (wanted if step.kind == "%default" else wanted.difference(step.defines)) | step.uses
+def _with_latest_defaults(text: str, given: set[str]) -> str:
+    """Pig heeds a name's first %default, so an edited cell would go on using the old value."""
+    for each in Script(text).declarations():
+        if each.is_default and each.name not in given:
+            keyword = each.statement.tokens[0]
+            text = f"{text[: keyword.start]}%declare{text[keyword.end :]}"
+    return text
 
 
 def _steps(script: Script) -> Iterator[_Step]:

@@ -38,6 +38,14 @@ def test_an_alias_keeps_the_values_that_its_cell_had(cell, variables):
     assert shown.rows == [(9, 8, "it's $5"), (4, 8, "it's $5")]
 
 
+def test_an_edited_default_takes_effect_and_a_variable_overrides_it(cell, variables):
+    cell(f"%default n 1\n{LOAD}old = FOREACH sales GENERATE $n AS old;", "-n 0")
+    edited = "%default n 2\nnew = FOREACH old GENERATE old, $n;"
+    assert cell(edited).rows[0] == (1, 2)
+    variables["n"] = 3
+    assert cell(edited).rows[0] == (1, 3)
+
+
 def test_data_frames_go_in_and_come_out(cell, variables):
     variables["prices"] = pd.DataFrame({"fruit": ["pear"], "cents": [50]})
     variables["rows"] = [("pear", 2)]
