@@ -58,7 +58,7 @@ class Outline:
             if (found := _PRAGMA.search(comment.text))
         }
         for statement in script.statements:
-            if statement.body:
+            if statement.body and statement.tokens[0].text.lower() == "define":
                 self._add_macro(statement)
             else:
                 self._add(statement, "", is_excluded=False)
@@ -102,8 +102,8 @@ class Outline:
         tokens = step.tokens
         for index, token in enumerate(tokens):
             word, before = token.text.lower(), tokens[index - 1]
-            if index and before.text == ".":  # a function, such as text.join
-                continue
+            if "." in [each.text for each in tokens[max(index - 1, 0) : index + 2]] and word in _VERBS:
+                continue  # part of a function's name, such as text.join
             if word == "filter":
                 yield token, 0, token, "never kept a row"
                 yield token, 1, token, "never dropped a row"

@@ -1,6 +1,7 @@
 """The XML as another tool reads it, the HTML as a browser shows it, and the command with xdist's workers."""
 
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,11 @@ import sys
 import pycobertura
 import pycobertura.filesystem
 import pytest
+
+from pigunit_py.coverage import cobertura, pages, terminal
+from pigunit_py.coverage.outline import Outline
+from pigunit_py.coverage.summary import FileCoverage
+from pigunit_py.script.scan import Script
 
 HOSTILE = "</code><script>document.title = 1</script><img src=x> &lt; {{ 7 * 7 }}"
 SCRIPT = f"""-- {HOSTILE}
@@ -41,6 +47,20 @@ def test_a_cobertura_reader_finds_the_lines_and_branches(inner_pytest):
     assert report.line_statuses(NAME) == states
     assert (report.line_rate(), report.branch_rate()) == (pytest.approx(5 / 6), 0.5)
     assert report.file_source(NAME)[6].source == "unused = DISTINCT people;\n"
+
+
+def test_any_text_can_be_reported_on(tmp_path):
+    """--coverage-source reads files that Pig has never accepted."""
+    words = "a b $c = = , , ; ; ; ( ( ) ) { } ? : . @ 'x' \n -- LOAD FILTER JOIN LEFT SPLIT IF OTHERWISE INTO"
+    words = f"{words} CASE WHEN THEN ELSE END STORE UNION ONSCHEMA FOREACH DEFINE RETURNS".split(" ")
+    draw = random.Random(1)
+    starts = ["", "a = ", "DEFINE m(c) RETURNS a { a = ", "DEFINE RETURNS { ", "a = LOAD 'x'; b = JOIN "]
+    texts = [draw.choice(starts) + " ".join(draw.choices(words, k=draw.randrange(30))) for _ in range(400)]
+    files = [FileCoverage(f"{number}.pig", Outline(Script(text)), {}) for number, text in enumerate(texts)]
+    pages.write(files, tmp_path)
+    cobertura.write(files, tmp_path, tmp_path / "c.xml")
+    assert pycobertura.Cobertura(str(tmp_path / "c.xml")).total_misses() > 100
+    assert list(terminal.lines(files))[len(files) + 1].endswith(" 0%")
 
 
 @pytest.fixture

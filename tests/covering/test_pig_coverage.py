@@ -337,6 +337,40 @@ def test_a_test_sees_one_run_with_pigs_own_plan(cover):
     assert cover(script, test, files={"numbers": "1\n2\n", "note.sh": "echo ran >> $1"}).hits() == {1: 1}
 
 
+def test_a_covered_script_is_not_measured_again_for_the_table_alone(inner_pytest):
+    test = """import pytest
+@pytest.mark.parametrize('number', range(3))
+def test(pig, number, request):
+    pig.run('s.pig', params={'LOG': request.path.with_name('log')}, allow=['sh'])['a']"""
+    files = {"s.pig": "sh bash note.sh $LOG\na = LOAD 'note.sh';", "note.sh": "echo ran >> $1", "test_s.py": test}
+    inner_pytest("--pig-coverage", "--pig-coverage-under=100", files=files).assert_outcomes(passed=3)
+    assert (inner_pytest.path / "log").read_text().count("ran") == 3 + 1
+
+
+def test_only_the_definition_that_a_test_gets_is_checked(cover):
+    script = "a = LOAD 'x';\nSTORE a INTO 'first';\na = LOAD 'y';\nb = LIMIT a 1;\nb = LOAD 'y';"
+    report = cover(script, "run = pig.run('s.pig'); run['a'], run['b@1']", files={"x": "1\n", "y": "1\n2\n"})
+    assert report.hits() == {1: 0, 2: 0, 3: 2, 4: 1, 5: 0}
+
+
+def test_stand_ins_leave_the_script_covered(cover):
+    script = """REGISTER '/opt/prod/geo.jar';
+        IMPORT '/opt/prod/read.pig';
+        visits = read('/warehouse/visits');
+        near = FILTER visits BY com.acme.Near(km);
+        STORE near INTO 'db.near' USING com.acme.Table();"""
+    files = {
+        "lib.pig": "DEFINE read(path) RETURNS out {\n$out = LOAD '$path' AS (km:int);\n};",
+        "stubs.py": "import pigkit\n@pigkit.outputSchema('boolean')\ndef near(km): return km < 5",
+        "visits": "1\n9\n",
+    }
+    test = """paths = {'/opt/prod/geo.jar': '', '/opt/prod/read.pig': 'lib.pig', '/warehouse/visits': 'visits'}
+        classes = {'com.acme.Near': 'stubs.py:near', 'com.acme.Table': ''}
+        assert pig.run('s.pig', paths=paths, classes=classes)['near'] == [(1,)]"""
+    report = cover(script, test, files=files)
+    assert (report.hits(), report.hits("lib.pig"), report.gaps()) == ({3: 2, 4: 1, 5: 1}, {2: 2}, [])
+
+
 @pytest.mark.parametrize("flag", ["--pig-coverage-under=101", "--pig-coverage-source=absent"])
 def test_a_mistaken_option_is_refused(inner_pytest, flag):
     assert inner_pytest(flag).ret == pytest.ExitCode.USAGE_ERROR
