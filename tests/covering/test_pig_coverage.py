@@ -254,6 +254,18 @@ def test_lines_are_the_files_own_after_parameters_replacements_and_run(cover):
     assert (report.hits(), report.hits("other.pig")) == ({1: 3, 2: 2, 3: 2, 5: 2, 7: 2}, {1: 2})
 
 
+def test_a_column_that_nothing_uses_covers_no_branch(cover):
+    script = """a = LOAD 'numbers' AS (n:int, other:int);
+        b = FOREACH a GENERATE (n > 1 ? 1 : 0) AS used, (other > 1 ? 1 : 0), ('$X' == 'x' ? 1 : 0) AS x;
+        c = FOREACH (ORDER b BY used) GENERATE used, x;"""
+    report = cover(script, "pig.run('s.pig', params={'X': 'x'})['c']", files={"numbers": "1\t1\n2\t2\n"})
+    assert report.gaps() == [
+        "line 2 never found `other > 1` true",
+        "line 2 never found `other > 1` false",
+        "line 2 never found `'$X' == 'x'` false",
+    ]
+
+
 def test_a_statement_whose_rows_are_given_has_not_run(cover):
     script = PEOPLE + "adults = FILTER people BY age >= 18;\nnames = FOREACH adults GENERATE name;"
     report = cover(script, "pig.run('s.pig', given={'adults': [('ann', 30)]})['names']")

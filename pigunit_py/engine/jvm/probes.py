@@ -43,6 +43,14 @@ MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, List  # noqa: F401
 
+# These rules of Pig's optimizer would move, merge or remove statements before `Probes.insert` saw them.
+# The pruning of columns stays on: what it removes leads to no result, and a loader may be far slower without.
+_RULES_OFF = """
+    ConstantCalculator FilterConstantCalculator ForEachConstantCalculator SplitConstantCalculator
+    SplitFilter PushUpFilter MergeFilter PartitionFilterOptimizer PredicatePushdownOptimizer
+    PushDownForEachFlatten MergeForEach LimitOptimizer NestedLimitOptimizer
+"""
+
 
 class Probes(object):
     def __init__(self, context, may_skip_last_sorts):
@@ -54,9 +62,8 @@ class Probes(object):
         self._readings = []  # type: List[Callable[[], Any]]  # each fills in a count, once all has run
         self._ids = itertools.count()
         Probe.forget()
-        # Pig's optimizer would move and merge the statements before `insert` saw them.
-        every_rule = ObjectSerializer.serialize(HashSet(["all"]))
-        context.getProperties().setProperty(PigImplConstants.PIG_OPTIMIZER_RULES_KEY, every_rule)
+        rules_off = ObjectSerializer.serialize(HashSet(_RULES_OFF.split()))
+        context.getProperties().setProperty(PigImplConstants.PIG_OPTIMIZER_RULES_KEY, rules_off)
 
     def report(self):
         # type: () -> Dict[str, Any]
@@ -68,7 +75,7 @@ class Probes(object):
 
     def insert(self, plan):
         # type: (Any) -> None
-        """The plan has not been optimized, so its operators are still the script's own."""
+        """The plan's operators are still the script's own, and in its order."""
         operators = list(plan.getOperators())
         numbers = {operator: number for number, operator in enumerate(operators)}
         steps = [self._describe(operator, numbers) for operator in operators]
