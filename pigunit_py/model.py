@@ -102,6 +102,7 @@ class Job:
     timeout: float = 60
     measuring: Measuring | None = None
     traces_python: bool = False  # whether Python 3 workers write the lines they run to Engine.python_lines
+    copies: Mapping[Path, Path] = field(default_factory=dict)  # the user's file, for each made from one
     stand_ins: Sequence[StandIn] = ()
     options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
     survey: Survey | None = None

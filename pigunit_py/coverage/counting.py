@@ -8,6 +8,9 @@ The probes give `texts`, which Pig parsed, and `plans`, a list of steps for each
     text, at, calls where it comes from, and the macros' calls that led there; absent if Pig added it
     rows            how many it gave
     forks           each FILTER, SPLIT, JOIN, `?:` and CASE in it: a `span` of the text, and `ways` to count
+
+The engine adds three lists of locations: `dumped` for DUMP's rows, `kept` for each STORE that it added to the
+script, and `asked` for those of them that hold the aliases asked for.
 """
 
 import fnmatch

@@ -54,10 +54,8 @@ class MeasuredRun:
         measuring = Measuring(may_skip_last_sorts=not self._may_read_what_it_stored())
         result = engine.run(replace(self._job, aliases=sorted(self._checked.aliases), measuring=measuring))
         shutil.rmtree(result.folder, ignore_errors=True)
-        kept = result.measured["kept"]
-        self.counts = counting.count(
-            result.measured, self.outlines, {*kept, *self._checked_stores(result)}, kept
-        )
+        checked = {*result.measured["asked"], *self._checked_stores(result)}
+        self.counts = counting.count(result.measured, self.outlines, checked, result.measured["kept"])
 
     def _may_read_what_it_stored(self) -> bool:
         verbs = [step.verb for outline in self.outlines[:1] for step in outline.steps]

@@ -25,10 +25,10 @@ def counted(engine: Engine, job: Job) -> Iterator[Job]:
     try:
         yield replace(job, traces_python=True)
     finally:
-        _add(running, _read(engine))
+        _add(running, _read(engine, job))
 
 
-def _read(engine: Engine) -> dict[str, set[tuple[int, int]]]:
+def _read(engine: Engine, job: Job) -> dict[str, set[tuple[int, int]]]:
     """pigkit/worker/tracing.py writes the file."""
     steps: dict[str, set[tuple[int, int]]] = {}
     for line in engine.python_lines.read_text().splitlines():
@@ -37,7 +37,8 @@ def _read(engine: Engine) -> dict[str, set[tuple[int, int]]]:
             steps.setdefault(path, set()).add((before, after))
     by_original: dict[str, set[tuple[int, int]]] = {}
     for path, pairs in steps.items():
-        by_original.setdefault(str(engine.original(Path(path))), set()).update(pairs)
+        original = engine.original(Path(path))
+        by_original.setdefault(str(job.copies.get(original, original).resolve()), set()).update(pairs)
     return by_original
 
 

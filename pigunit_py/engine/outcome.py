@@ -81,6 +81,7 @@ def result(
         script_files=[*(each.path for each in scripts if each.path), *map(Path, outcome["imported"])],
         measured=outcome.get("measured", {})
         | {
+            "asked": [by_path[path]["location"] for path in dict(outcome.get("kept", ())).values()],
             "kept": [by_path[path]["location"] for path in kept_paths if path in by_path],
             "dumped": [by_path[path]["location"] for path in dumped],
         },

@@ -67,7 +67,7 @@ def check_algebraic(
     bag = list(plain(rows, UNTYPED))
     names = {_PLACE: file, rf"[^\s\"']*{_TRIALS}\.py": file, _TRIALS: aggregate}
     answer, failure = _evaluate(
-        session, [copy.parent, path.parent, *folders], start, "trials", [bag], None, names
+        session, [copy.parent, path.parent, *folders], start, "trials", [bag], None, names, {copy: path}
     )
     if failure:
         raise AssertionError(failure)
@@ -101,6 +101,7 @@ def _evaluate(
     arguments: Sequence[Any],
     fields: Sequence[Field] | None,
     names: Mapping[str, str],
+    copies: Mapping[Path, Path] | None = None,
 ) -> Any:
     """One call's value. The user never saw the script, so in errors `names` replace its patterns."""
     __tracebackhide__ = True
@@ -114,7 +115,13 @@ def _evaluate(
         f"result = FOREACH arguments GENERATE {function}({columns});\n"
     )
     given: dict[str, RowSource] = {"arguments": lambda _: (schema, rows)}
-    job = Job(script=script, folders=list(dict.fromkeys(folders)), given=given, aliases=["result"])
+    job = Job(
+        script=script,
+        folders=list(dict.fromkeys(folders)),
+        given=given,
+        aliases=["result"],
+        copies=copies or {},
+    )
     try:
         return Run(session, job, Rules())["result"][0][0]
     except PigError as error:

@@ -353,8 +353,12 @@ def test_a_covered_script_is_not_measured_again_for_the_table_alone(inner_pytest
     test = """import pytest
 @pytest.mark.parametrize('number', range(3))
 def test(pig, number, request):
-    pig.run('s.pig', params={'LOG': request.path.with_name('log')}, allow=['sh'])['a']"""
-    files = {"s.pig": "sh bash note.sh $LOG\na = LOAD 'note.sh';", "note.sh": "echo ran >> $1", "test_s.py": test}
+    pig.run('s.pig', params={'LOG': request.path.with_name('log')}, aliases=['a'], allow=['sh'])['a']"""
+    files = {
+        "s.pig": "sh bash note.sh $LOG\na = LOAD 'note.sh';",
+        "note.sh": "echo ran >> $1",
+        "test_s.py": test,
+    }
     inner_pytest("--pig-coverage", "--pig-coverage-under=100", files=files).assert_outcomes(passed=3)
     assert (inner_pytest.path / "log").read_text().count("ran") == 3 + 1
 

@@ -37,6 +37,19 @@ def store(rows):
     for row in rows:
         yield '%s\\n' % row[0]
 """,
+    "code/folds.py": """from pigkit import algebraic
+
+@algebraic('total:long')
+class Total:
+    def initial(self, values):
+        return sum(values)
+
+    def intermediate(self, states):
+        return sum(states)
+
+    def final(self, state):
+        return state
+""",
     "elsewhere/unwanted.py": "import pigkit\n@pigkit.outputSchema('n:int')\ndef same(n): return n\n",
     "job.pig": """REGISTER '$PIGKIT/pigkit.jar';
         REGISTER 'code/functions.py' USING python3 AS f;
@@ -51,6 +64,7 @@ def store(rows):
 def test(pig):
     with pytest.raises(Exception, match='unlucky'):
         pig.call('code/functions.py', 'sign', 13, using='python3')
+    assert pig.check_algebraic('code/folds.py', 'Total', [(1,), (2,)], using='python3') == 3
 """,
 }
 
@@ -67,4 +81,9 @@ def test_functions_loaders_and_storers_count(inner_pytest, flags):
     }
     if flags:
         missing = {name: file["missing_branches"] for name, file in files.items()}
-        assert missing == {"code/functions.py": [[8, 9]], "code/helper.py": [], "code/formats.py": [[6, 7]]}
+        assert missing == {
+            "code/functions.py": [[8, 9]],
+            "code/helper.py": [],
+            "code/folds.py": [],
+            "code/formats.py": [[6, 7]],
+        }
