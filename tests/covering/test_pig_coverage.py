@@ -370,7 +370,7 @@ def test_only_the_definition_that_a_test_gets_is_checked(cover):
 
 
 def test_stand_ins_leave_the_script_covered(cover):
-    script = """REGISTER '/opt/prod/geo.jar';
+    script = """REGISTER '/opt/geo.jar';
         IMPORT '/opt/prod/read.pig';
         visits = read('/warehouse/visits');
         near = FILTER visits BY com.acme.Near(km);
@@ -380,7 +380,7 @@ def test_stand_ins_leave_the_script_covered(cover):
         "stubs.py": "import pigkit\n@pigkit.outputSchema('boolean')\ndef near(km): return km < 5",
         "visits": "1\n9\n",
     }
-    test = """paths = {'/opt/prod/geo.jar': '', '/opt/prod/read.pig': 'lib.pig', '/warehouse/visits': 'visits'}
+    test = """paths = {'/opt/geo.jar': '', '/opt/prod/read.pig': 'lib.pig', '/warehouse/visits': 'visits'}
         classes = {'com.acme.Near': 'stubs.py:near', 'com.acme.Table': ''}
         assert pig.run('s.pig', paths=paths, classes=classes)['near'] == [(1,)]"""
     report = cover(script, test, files=files)
