@@ -165,6 +165,7 @@ class Engine:
                 "pig.jobcontrol.sleep": "1",
                 "mapreduce.task.io.sort.mb": "1" if self._launcher.mode == "local" else "16",
                 "pig.ats.enabled": "false",
+                "pig.stats.notaskreport": "true",  # local jobs have none to give
                 "pig.script.info.enabled": "false",
             },
         }
