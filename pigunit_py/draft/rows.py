@@ -31,7 +31,6 @@ Cell = tuple[str, int]  # a LOAD's name, and a column
 
 def find_rows(draft: Draft, engine: Engine, real_rows: int) -> None:
     made_up = []
-    draft.declared = {name for name, load in draft.loads.items() if load.schema}
     for load in list(draft.loads.values()):
         draft.rows[load.name] = _first_rows(draft, engine, load, real_rows) if real_rows else []
         if not draft.rows[load.name]:
@@ -86,7 +85,7 @@ def _first_rows(draft: Draft, engine: Engine, load: Load, count: int) -> list[Ro
         why = error.cause.partition("\n")[0]
     else:
         why = "it has no rows" if not found.rows else ""
-        if draft.columns.get(load.name):
+        if draft.columns.get(load.name) and not found.schema:
             why = "its loader names no columns"
     if why:
         draft.notes.append(f"The row of {load.name} is made up, since '{load.path}' cannot be used: {why}")

@@ -33,7 +33,6 @@ class Draft:
     classes: dict[str, str] = field(default_factory=dict)
     stubs: dict[str, Stub] = field(default_factory=dict)  # by class
     loads: dict[str, Load] = field(default_factory=dict)  # by the name in given/
-    declared: set[str] = field(default_factory=set)  # those whose schema Pig knows without the real input
     columns: dict[str, list[str]] = field(default_factory=dict)  # that are read from a LOAD with no schema
     rows: dict[str, list[Row]] = field(default_factory=dict)
     expected: dict[str, list[str]] = field(default_factory=dict)  # each with its columns, unless all count

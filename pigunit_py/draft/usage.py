@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pigkit.schema import Field, parse_schema
 from pigunit_py.model import Schema
-from pigunit_py.script.scan import Kind, NamedFunction, Reference, Script, Statement, Token
+from pigunit_py.script.functions import NamedFunction, functions_in
+from pigunit_py.script.scan import Kind, Reference, Script, Statement, Token
 
 _NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _TAKES_A_BAG = ("flatten", "count", "count_star", "sum", "avg", "min", "max", "isempty", "bagtostring")
@@ -29,7 +30,7 @@ class Usage:
         }
         self.texts = list(distinct)
         self.statements = [each for each in distinct.values() if not each.command]
-        self.functions = [each for statement in self.statements for each in statement.functions()]
+        self.functions = [each for statement in self.statements for each in functions_in(statement)]
 
     def has_word(self, *words: str) -> bool:
         return any(token.text.lower() in words for each in self.statements for token in each.tokens)

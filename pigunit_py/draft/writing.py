@@ -14,6 +14,7 @@ from pigkit.values.csv_writing import Writer
 from pigunit_py.draft.reading import Reader
 from pigunit_py.draft.rows import find_rows
 from pigunit_py.draft.state import STUBS, Draft
+from pigunit_py.draft.usage import Usage
 from pigunit_py.engine.engine import Engine
 from pigunit_py.harness import project
 from pigunit_py.harness.expectations import lossless
@@ -109,7 +110,8 @@ def _given(draft: Draft, load: Load) -> tuple[str, bytes]:
         width = max(map(len, rows), default=draft.usage.width())
         schema, rows = (UNTYPED,) * width, [(*row, *[None] * (width - len(row))) for row in rows]
     suffix, content = lossless(Actual.of(schema, rows, None, Rules(ordered=True), {}), ".csv")
-    if suffix == ".csv" and load.name not in draft.declared and any(each.name for each in schema):
+    has_as_clause = Usage([load.statement]).has_word("as")
+    if suffix == ".csv" and not has_as_clause and any(each.name for each in schema):
         # The header has to declare the types, which the script does not.
         header = Writer([re.sub(r":bytearray\b", "", str(field)) for field in schema]).header
         content = header.encode() + content.removeprefix(writing.file_bytes(suffix, schema, []))

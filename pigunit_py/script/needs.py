@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pigunit_py.model import MAVEN, Job, Need, PigError
-from pigunit_py.script.scan import FILE_COMMANDS, NamedFunction, Script
+from pigunit_py.model import MAVEN, PROJECT_FILE, Job, Need, PigError
+from pigunit_py.script.functions import NamedFunction, functions_in
+from pigunit_py.script.scan import FILE_COMMANDS, Script
 from pigunit_py.script.stand_ins import Editor, load_paths, program
 
 _PIGGYBANK = "org.apache.pig:piggybank:0.17.0"
@@ -70,7 +71,8 @@ def how_to_add(need: Need, job: Job) -> list[str]:
         return lines
     purpose = _purpose(need)
     if is_triple:
-        lines.append(f"To {purpose}, add this to case.toml, or to pigkit.toml for every test:")
+        shared = job.folders[-1] / PROJECT_FILE
+        lines.append(f"To {purpose}, add this to case.toml, or for every test to {shared}:")
         lines += [f"  [{need.table}]", f"  {need.key if need.table == 'params' else key} = {value}"]
     else:
         lines.append(f"To {purpose}, pass {need.table}={{{key}: {value}}}.")
@@ -119,7 +121,7 @@ def _classes(
     editor: Editor,
 ) -> Iterator[Need]:
     functions = [
-        each for script in scripts for statement in script.statements for each in statement.functions()
+        each for script in scripts for statement in script.statements for each in functions_in(statement)
     ]
     classes = {each.alias: each.name for each in functions if each.alias}
     missing = _NO_SUCH_CLASS.findall(cause)
@@ -203,4 +205,6 @@ def _suggested(path: str, use: str) -> str:
     for pattern, coordinate in _JARS.items():
         if use == "register" and (found := re.fullmatch(pattern, path)):
             return MAVEN + found.expand(coordinate)
-    return name if use in ("import", "script", "param_file", "ship", "cache") else ""
+    if use not in ("import", "script", "param_file", "ship", "cache"):
+        return ""
+    return f"path/to/{name}" if name == path else name

@@ -65,13 +65,6 @@ class Statement:
         find = _paths_in_command if self.command else _paths_in_pig_latin
         return (NamedPath(use, token, self) for use, token in find(self))
 
-    def functions(self) -> Iterator["NamedFunction"]:
-        if self.command == "set" and len(self.tokens) > 2 and _CLASS.fullmatch(self.tokens[2].value):
-            start = self.tokens[2].start + (self.tokens[2].kind is Kind.STRING)
-            name = self.tokens[2].value
-            return iter([NamedFunction("setting", name, start, start + len(name), self)])
-        return iter(()) if self.command or self.body else _functions(self)
-
 
 @dataclass(frozen=True)
 class Reference:
@@ -99,16 +92,6 @@ class NamedPath:
     statement: Statement
 
 
-@dataclass(frozen=True)
-class NamedFunction:
-    use: str  # load, store, define, partition, setting, or call: any word before a bracket
-    name: str  # with its package, if the script gives one
-    start: int
-    end: int
-    statement: Statement
-    alias: str = ""  # the name that a DEFINE gives it
-
-
 # An unclosed quote or comment runs to the end, which keeps the time linear.
 _COMMENT = r"(?P<comment>(?:--|\#!)[^\r\n]*|/\*.*?(?:\*/|\Z))"
 _STRING = r"'(?:[^'\\]|\\.?)*+'?"
@@ -132,7 +115,6 @@ _DECLARATION = re.compile(
     rf'(?:(?P<string>{_STRING}|"(?:\\"|[^"])*+"?)|{_BACKTICKS}|(?P<word>\S*))',
     _FLAGS,
 )
-_CLASS = re.compile(r"(?:[a-z]\w*\.)+[A-Z]\w*")
 _CACHED_FILES = re.compile(r"(?:mapred|mapreduce\.job)\.cache\.(?:files|archives)")
 _IMPORTS_PIG = re.compile(r"^[ \t]*(?:from|import)[ \t]+org\.apache\.pig\.scripting\b", re.MULTILINE)
 _PYTHON_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}|"|')((?:\\.|[^\\])*?)(?:\1|\\?\Z)""", re.DOTALL)
@@ -280,31 +262,6 @@ def _paths_in_pig_latin(statement: Statement) -> Iterator[tuple[str, Token]]:
             yield use, token
         elif not (use in ("ship", "cache") and token.text in ("(", ",")):
             use = uses.get(token.text.lower())
-
-
-def _functions(statement: Statement) -> Iterator[NamedFunction]:
-    tokens = statement.tokens
-    words = [token.text.lower() for token in tokens] + ["", ""]
-    uses = {"load": "load", "into": "store"}
-    for first, token in enumerate(tokens):
-        if token.kind is not Kind.WORD or words[first - 1] == ".":
-            continue
-        last = first
-        while words[last + 1] == "." and last + 2 < len(tokens):
-            last += 2
-        before = ["", "", "", *words[max(0, first - 3) : first]][-3:]
-        if first == 2 and words[0] == "define":
-            use = "define"
-        elif before[2] == "using":
-            use = uses.get(before[0], "")
-        elif before[1:] == ["partition", "by"]:
-            use = "partition"
-        else:
-            use = "call" * (words[last + 1] == "(")
-        if use:
-            name = "".join(each.text for each in tokens[first : last + 1])
-            alias = tokens[1].text if use == "define" else ""
-            yield NamedFunction(use, name, token.start, tokens[last].end, statement, alias)
 
 
 def _paths_in_command(statement: Statement) -> Iterator[tuple[str, Token]]:

@@ -11,7 +11,8 @@ from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import MAVEN, Need, StandIn
 from pigunit_py.runtime import jars
 from pigunit_py.script import sources
-from pigunit_py.script.scan import Kind, NamedFunction, NamedPath, Script, Statement
+from pigunit_py.script.functions import NamedFunction, functions_in
+from pigunit_py.script.scan import Kind, NamedPath, Script, Statement
 
 # Pig finds a class in these packages by its short name.
 _IMPORTED = ("", "org.apache.pig.builtin.", "org.apache.pig.impl.builtin.")
@@ -49,7 +50,7 @@ class Editor:
         classes = []
         for statement in script.statements:  # a macro's body comes by itself, at each call
             edits += self._path_edits(statement, params)
-            for function in statement.functions():
+            for function in functions_in(statement):
                 if entry := self._class_entry(function):
                     name = function.alias if entry.key == function.alias else function.name
                     edits += _class_edits(function, name, entry)
@@ -91,8 +92,11 @@ class Editor:
         return str(file), entry.value.rpartition(":")[2]
 
     def _path_edits(self, statement: Statement, params: Mapping[str, str]) -> list[Edit]:
-        if (name := program(statement)) and self._redirect(name, params) is None:
-            return [(statement.start, statement.end, "")]
+        if (name := program(statement)) and (other := self._redirect(name, params)) != name:
+            if other and statement.command != "sh":
+                raise PigkitError(f"In paths, '{name}' can only be left out, with \"\".")
+            replaced = statement.tokens[1] if other else statement
+            return [(replaced.start, replaced.end, other or "")]
         new = {named: self._new_path(named, params) for named in statement.paths()}
         left_out = [named for named, path in new.items() if path is None]
         if left_out and (statement.command or left_out[0].use not in ("ship", "cache")):

@@ -1,5 +1,6 @@
 """`pigkit new --from`, on the warm engine. The page on production scripts runs the command itself."""
 
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -135,6 +136,16 @@ def test_real_rows_are_copied_on_request(new, inner_pytest):
     said = new(script, {"data/a": "x, y|1\nz|2\nlate|3\n"}, {"IN": "data/a"}, real_rows=2)
     assert written("given") == {"a.csv": 's,n\n"x, y",1\nz,2\n', "b.csv": "n\n1\n"}
     assert "The row of b is made up" in said
+
+
+def test_a_schema_that_only_the_real_input_has_goes_into_the_header(new, inner_pytest):
+    schema = '{"fields": [{"name": "n", "type": 10}, {"name": "s", "type": 55}]}'
+    files = {"data/part-0": "7\tx\n", "data/.pig_schema": schema}
+    new("a = LOAD 'data'; b = FOREACH a GENERATE n / 2 AS half; DUMP b;", files, real_rows=5)
+    assert written("given") == {"a.csv": "n:int,s:chararray\n7,x\n"}
+    shutil.rmtree("data")
+    update_and_test(inner_pytest)
+    assert written("expected") == {"b.csv": "half\n3\n"}
 
 
 def test_update_says_when_an_expectation_has_no_rows(new, inner_pytest):

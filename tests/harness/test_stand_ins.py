@@ -90,6 +90,12 @@ def test_commands_are_left_out_and_what_the_script_stores_is_still_read(run, tmp
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_program_can_be_redirected(run, tmp_path):
+    (tmp_path / "fake").write_text("#!/bin/sh\necho fake $1\n")
+    (tmp_path / "fake").chmod(0o755)
+    assert run("sh /opt/notify done\n", paths={"/opt/notify": "fake"}, allow=["sh"]).stdout == "fake done\n"
+
+
 def test_a_command_in_a_macro_needs_its_allowance_too(run, tmp_path):
     macro = f"DEFINE m(r) RETURNS o {{\n%declare X `touch {tmp_path}/ran`\n$o = LIMIT $r 1; }};"
     with pytest.raises(PigkitError, match="runs a shell command"):
