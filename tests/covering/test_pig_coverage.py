@@ -93,6 +93,30 @@ def test_a_script_whose_rows_take_every_way_is_covered(cover):
     report.result.stdout.re_match_lines([r"s\.pig +5/5 +23/23 +100%$"])
 
 
+def test_every_kind_of_condition_is_counted_and_null_drops_a_row(cover):
+    conditions = [
+        "s MATCHES 'a.*'",
+        "flag",
+        "n IN (1, 2)",
+        "n > 0 AND n < 2",
+        "n == 1 OR n == 2",
+        "NOT n == 0",
+    ]
+    conditions += ["s IS NOT NULL", "STARTSWITH(s, 'a')", "(boolean) untyped", "(n > 0 ? true : false)"]
+    lines = [f"b{number} = FILTER a BY {each};" for number, each in enumerate(conditions)]
+    lines += [f"b = UNION {', '.join(f'b{number}' for number in range(len(conditions)))};"]
+    lines += ["c = FOREACH b GENERATE (s MATCHES 'x' ? 1 : 0), CASE WHEN s MATCHES 'a.' THEN 1 END;"]
+    script = "\n".join(["a = LOAD 'a' AS (s:chararray, n:int, flag:boolean, untyped);", *lines])
+    report = cover(
+        script, "assert len(pig.run('s.pig')['c']) == 10", files={"a": "ab\t1\ttrue\ttrue\n\t\t\t\n"}
+    )
+    assert report.gaps() == [
+        "line 11 never found `n > 0` false",  # it was null
+        "line 13 never found `s MATCHES 'x'` true",
+        "line 13 never had a row that fits no WHEN",
+    ]
+
+
 def test_only_what_leads_to_a_check_counts(cover):
     report = cover(
         PEOPLE

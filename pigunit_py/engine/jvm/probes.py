@@ -135,25 +135,27 @@ class Probes(object):
                 operator.getLimitPlan() if operator.getLimit() < 0 else _constant(Long(operator.getLimit()))
             )
             _replace(operator, LOFilter(plan, count))
-            return self._wrap(count.getSources()[0], "Limit")
+            probe = self._new_id()
+            _call(count.getSources()[0], "Limit", [probe])
+            return probe
         counter = LOFilter(plan, _constant(True))
         counter.setAlias(operator.getAlias())
         if is_skipped:
             _replace(operator, counter)
         else:
             plan.insertBetween(operator, counter, plan.getSuccessors(operator)[0])
-        return self._wrap(counter.getFilterPlan().getSources()[0], "Condition")
+        return self._probe_condition(counter.getFilterPlan().getSources()[0])
 
     def _probe_filter(self, operator, step, at):
         # type: (Any, Dict[str, Any], int) -> str
-        probe = self._wrap(operator.getFilterPlan().getSources()[0], "Condition")
+        probe = self._probe_condition(operator.getFilterPlan().getSources()[0])
         self._fork(step, [at, at], lambda: [Probe.count(probe, True), Probe.others(probe)])
         return probe
 
     def _probe_keys(self, operator):
         # type: (Any) -> List[str]
         """Returns a probe for each input of a JOIN or GROUP."""
-        probes = [str(next(self._ids)) for _ in operator.getPlan().getPredecessors(operator)]
+        probes = [self._new_id() for _ in operator.getPlan().getPredecessors(operator)]
         for index, probe in enumerate(probes):
             parts = [each.getSources()[0] for each in operator.getExpressionPlans().get(index)]
             for part in parts:
@@ -185,7 +187,7 @@ class Probes(object):
             while isinstance(rest, CastExpression):
                 rest = rest.getExpression()
             chain.append(rest)
-        probes = [self._wrap(each.getCondition(), "Condition", each) for each in chain]
+        probes = [self._probe_condition(each.getCondition(), each) for each in chain]
         # `CASE x WHEN` tries its last WHEN first.
         as_written = probes[::-1] if node.getType() == QueryParser.CASE_EXPR else probes
         span = self.places.span(node, keyword)
@@ -199,16 +201,24 @@ class Probes(object):
         # type: (Dict[str, Any], List[int], Callable[[], List[int]]) -> None
         self._readings.append(lambda: step["forks"].append({"span": span, "ways": ways()}))
 
-    def _wrap(self, expression, function, user=None):
-        # type: (Any, str, Any) -> str
-        """Hands the expression to a new probe, and returns the probe's id. `user` has it as first operand."""
-        probe, plan = str(next(self._ids)), expression.getPlan()
-        if user is not None:
-            plan.disconnect(user, expression)
-        call = _call(expression, function, [probe])
-        if user is not None:
-            plan.connect(user, 0, call, 0)
+    def _probe_condition(self, condition, choice=None):
+        # type: (Any, Any) -> str
+        """Returns the probe's id. The condition is a whole expression, or else that of the `?:` given."""
+        probe, plan = self._new_id(), condition.getPlan()
+        if choice is not None:
+            plan.disconnect(choice, condition)
+        # A function cannot take every condition as it is: Pig gives MATCHES the type of its operands.
+        truth = BinCondExpression(
+            plan, condition, ConstantExpression(plan, True), ConstantExpression(plan, False)
+        )
+        call = _call(truth, "Condition", [probe])
+        if choice is not None:
+            plan.connect(choice, 0, call, 0)
         return probe
+
+    def _new_id(self):
+        # type: () -> str
+        return str(next(self._ids))
 
     def _keep_from_storing_twice(self, store):
         # type: (Any) -> None
