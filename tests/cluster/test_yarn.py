@@ -27,7 +27,6 @@ READINGS = [(number, ("café", "lathe", "drill")[number % 3], 1.0 + number % 7) 
 slow = pytest.mark.skipif(
     os.environ.get("PIGKIT_TEST_CLUSTER") != "all", reason="set PIGKIT_TEST_CLUSTER=all"
 )
-pytestmark = pytest.mark.xdist_group("cluster")
 
 
 @pytest.fixture(scope="module")

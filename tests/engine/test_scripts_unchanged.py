@@ -167,7 +167,9 @@ def test_a_dump_that_needs_no_job(run):
 
 
 def test_what_functions_and_commands_print_is_kept_apart_from_the_log(run):
-    udf = "import sys\ndef f(n):\n    print 'out', n\n    print >>sys.stderr, 'err'\n    return str(6 / n)\n"
+    # Each line is one write, since the command prints at the same time.
+    udf = "import sys\ndef f(n):\n    print 'out %d\\n' % n,\n    sys.stderr.write('err\\n')\n"
+    udf += "    return str(6 / n)\n"
     script = """REGISTER 'u.py' USING jython AS u; a = LOAD 'x' AS (n:int);
         b = STREAM a THROUGH `sh say.sh` AS (n:int); c = FOREACH b GENERATE u.f(n);"""
     files = {"u.py": udf, "say.sh": "echo streaming >&2; cat"}
