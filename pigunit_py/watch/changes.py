@@ -4,6 +4,7 @@ import contextlib
 import os
 import queue
 import re
+import tempfile
 import threading
 import time
 from pathlib import Path
@@ -68,7 +69,9 @@ class Changes:
 
         def matters(change: watchfiles.Change, path: str) -> bool:
             is_folders_time = change is watchfiles.Change.modified and os.path.isdir(path)
-            return not (is_folders_time or _NOISE.search(path.removeprefix(str(folder))) or _is_output(path))
+            return not (
+                is_folders_time or _NOISE.search(path.removeprefix(str(folder))) or _is_ours(path, folder)
+            )
 
         try:
             for batch in watchfiles.watch(
@@ -90,8 +93,12 @@ class Changes:
             ready.set()
 
 
-def _is_output(path: str) -> bool:
-    """Whether our own stdout or stderr goes to this file."""
+def _is_ours(path: str, watched: Path) -> bool:
+    """Whether it is in one of pigkit's scratch folders, or our stdout or stderr goes there."""
+    temporary = re.escape(os.path.realpath(tempfile.gettempdir()))
+    scratch = re.match(rf"{temporary}/pigkit-(watch-)?\w{{8}}(/|$)", path)
+    if scratch and not watched.is_relative_to(scratch[0]):  # a project may have such a name
+        return True
     with contextlib.suppress(OSError):
         return any(os.path.samestat(os.stat(path), os.fstat(descriptor)) for descriptor in (1, 2))
     return False

@@ -4,6 +4,7 @@ It goes by the names in the script and in its code, and errs on the side of too 
 if nothing is there, since a new file can hide another or complete a pattern.
 """
 
+import contextlib
 import os
 import re
 import sys
@@ -21,6 +22,7 @@ from pigunit_py.script.scan import REFERENCE, Kind, Script
 
 _OWN = ("script.pig", "case.toml", "input", "given", "expected", "output")
 _FROM_FIRST_WILDCARD = re.compile(r"[^/]*[*?\[{$%].*", re.DOTALL)
+_NAME_IN_TOML = re.compile(r"""["']([^"'\0\n]*\w)["']""")
 # Python that does one of these may put a file's or a module's name together as it runs.
 _FINDS_FILES = re.compile(
     r"\b(\w*open|read_\w+|load|\w+txt|fromfile|data_file|connect|\w*File\w*|Path|getattr|eval)\s*\("
@@ -43,6 +45,9 @@ class Reads:
             self._read_job(cases.load(folder, root).job)
         except (PigkitError, OSError):  # the test will say what is wrong, and any file may mend it
             self._finds_files = self._finds_scripts = True
+            with contextlib.suppress(OSError):
+                for name in _NAME_IN_TOML.findall((folder / "case.toml").read_text(errors="replace")):
+                    self._add_path(folder / name)
 
     def names(self, path: Path) -> bool:
         """Whether the triple names this path, or one above or below it."""
@@ -71,10 +76,10 @@ class Reads:
             value = sources.substituted(each.value.value, params)
             if params.setdefault(each.name, value) != value and not each.is_default:
                 params[each.name] = f"${each.name}"  # it has several values, so treat it as unknown
-        for each in job.stand_ins:
-            if each.file:
-                use = "register" if each.table == "classes" or each.file.endswith(".jar") else "load"
-                self._add_location(sources.substituted(each.file, params), use)
+        for entry in job.stand_ins:
+            if entry.file:
+                use = "register" if entry.table == "classes" or entry.file.endswith(".jar") else "load"
+                self._add_location(sources.substituted(entry.file, params), use)
         for value in params.values():  # a parameter can hold Pig Latin
             if "'" in value:
                 scripts.append(Script(value))

@@ -15,6 +15,7 @@ import click
 import pytest
 
 from pigunit_py import settings
+from pigunit_py.coverage import recorder
 from pigunit_py.harness.lender import Lender, holds_triple
 from pigunit_py.harness.session import Session
 from pigunit_py.harness.triple import Triple
@@ -60,6 +61,7 @@ class Rounds:
         self._reports: list[Path] = []
         self._root = Path.cwd()
         self._due: set[Path] = set()  # the folders above each triple that has yet to pass
+        self._measures_coverage = False
         self._is_interrupted = False
         self._count = 0
         self._ended = 0.0
@@ -75,21 +77,26 @@ class Rounds:
 
     def note(self, changed: dict[Path, float]) -> list[Path]:
         """Forgets the passes that the changes put in doubt. Returns the changes that call for a round."""
-        causes = []
-        for path, when in sorted(changed.items()):
-            if any(map(path.is_relative_to, self._reports)):
-                continue
-            is_for_jvm = any(map(path.is_relative_to, _read_by_the_jvm()))
-            if is_for_jvm:
-                self._lender.close()
-            is_for_all = is_for_jvm or path.name.removeprefix(".") in _SETTINGS_FILES
-            forms = {path, Path(os.path.realpath(path))}
-            naming = {each for each, reads in self._reads.items() if any(map(reads.names, forms))}
-            others = set(self._reads) if is_for_all else self._may_read(path)
-            self._passed -= naming | others
-            if naming or is_for_all or holds_triple(path) or (others and not self._is_echo(path, when)):
-                causes.append(path)
-        return causes
+        return [path for path, when in sorted(changed.items()) if self._calls_for_round(path, when)]
+
+    def _calls_for_round(self, path: Path, when: float) -> bool:
+        if any(map(path.is_relative_to, self._reports)):
+            return False
+        forms = {path, Path(os.path.realpath(path))}
+        naming = {folder for folder, reads in self._reads.items() if any(map(reads.names, forms))}
+        is_in_project = path.is_relative_to(self._root)
+        others = self._may_read(path) if is_in_project else set()
+        self._passed -= naming | others
+
+        is_for_jvm = any(map(path.is_relative_to, _read_by_the_jvm()))
+        if is_for_jvm or (naming and path.suffix == ".jar"):  # Java may still have the old jar open
+            self._lender.close()
+        is_setting = path.name.removeprefix(".") in _SETTINGS_FILES
+        if is_for_jvm or is_setting:
+            self._passed.clear()
+            return True
+        is_new = is_in_project and (holds_triple(path) or (self._measures_coverage and path.suffix == ".pig"))
+        return bool(naming or is_new or (others and not self._is_echo(path, when)))
 
     def _may_read(self, path: Path) -> set[Path]:
         is_of_a_triple = any(folder in self._reads for folder in path.parents if folder != self._root)
@@ -115,9 +122,12 @@ class Rounds:
             self._changes.watch(path)
         reports = [getattr(config.option, name, None) for name in _REPORT_OPTIONS]
         self._reports = [Path(os.path.abspath(each)) for each in reports if each]
-        options = vars(config.option).items()
-        if any(value for name, value in options if name.startswith("pig_coverage")):
-            self._passed.clear()  # the figures are those of all triples together
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        self._measures_coverage = session.config.pluginmanager.has_plugin(recorder.NAME)
+        if self._measures_coverage:  # its figures are those of all triples together
+            self._passed.clear()
         self._due = {parent for folder in self._reads.keys() - self._passed for parent in folder.parents}
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:

@@ -1,5 +1,6 @@
 """Local jobs run several map tasks at a time, where that cannot change a result."""
 
+import json
 import random
 import re
 from collections import Counter
@@ -41,6 +42,10 @@ others = LOAD 'in/3,in/4,in/5' AS (key:int, n:int);
 joined = JOIN few BY key, others BY key;
 STORE joined INTO 'joined';
 exec;
+REGISTER '$PIGKIT/pigkit.jar';
+records = LOAD 'json' USING org.pigkit.Loader('loaders/jsonl.py') AS (file:int, line:int);
+STORE records INTO 'copied' USING org.pigkit.Storer('loaders/jsonl.py');
+exec;
 one = LOAD 'in/0' AS (key:int, n:int);
 by_jython = FOREACH one GENERATE old.same(n);
 STORE by_jython INTO 'by_jython';
@@ -68,6 +73,8 @@ def test_many_more_tasks_than_cores_give_the_same_rows_and_warnings(project):
         for _ in range(TASKS)
     ]
     project.write({f"in/{n}": "".join(f"{key}\t{n}\n" for key, n in rows) for n, rows in enumerate(files)})
+    records = [[{"file": n, "line": line} for line in range(ROWS)] for n in range(12)]
+    project.write({f"json/{n}": "\n".join(map(json.dumps, each)) for n, each in enumerate(records)})
     project.write(FILES)
     (project.folder / "begun").mkdir()
 
@@ -80,8 +87,11 @@ def test_many_more_tasks_than_cores_give_the_same_rows_and_warnings(project):
         [row for rows in part for row in rows if row[0] != "x"] for part in (files[:3], files[3:6])
     )
     assert stored(project.folder / "joined") == Counter(a + b for a in few for b in others if a[0] == b[0])
+    parts = (project.folder / "copied").glob("part-*")
+    copied = [[json.loads(line) for line in part.read_text().splitlines()] for part in parts]
+    assert sorted(copied, key=lambda each: each[0]["file"]) == records
     discarded = re.findall(r"Warning FIELD_DISCARDED_TYPE_CONVERSION_FAILED (\d+) time", done.stderr)
     assert discarded[:2] == [str(TASKS * ROWS // 10), str(6 * ROWS // 10)]
 
     jobs = re.findall(r"Map tasks at a time for (\S*): (\d+)", done.stderr)
-    assert [int(tasks) for _, tasks in jobs] == [8, 8, 1, 1, 1, 2], jobs
+    assert [int(tasks) for _, tasks in jobs] == [8, 8, 8, 1, 1, 1, 2], jobs  # the last is limited by the heap

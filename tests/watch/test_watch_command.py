@@ -51,7 +51,7 @@ class Watching:
 
     def verdicts(self):
         self.text = ""
-        while not (line := self.lines.get(timeout=200)).startswith("Waiting"):
+        while not (line := self.lines.get(timeout=120)).startswith("Waiting"):
             self.text += line
         return dict(re.findall(r"::(\w+) (PASSED|FAILED)", self.text))
 

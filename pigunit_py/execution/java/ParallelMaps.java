@@ -46,7 +46,7 @@ public final class ParallelMaps extends ClientProtocolProvider {
         + "(Load|Store|ForEach|Filter|Union|Split|Limit|Sort|Distinct|Package|(PreCombiner)?LocalRearrange))");
     /** Python 3 has a process for each task. The built-in functions left out have static state, or call other code. */
     private static final Pattern FUNCTIONS = Pattern.compile(
-        "org\\.pigkit\\.(Loader|Storer|combiner\\.InitialStage|python3\\.[\\w$]+)"
+        "org\\.pigkit\\.(Loader|Storer|combiner\\.InitialStage|engine\\.(GivenRows|BatchStorer)|python3\\.[\\w$]+)"
         + "|org\\.apache\\.pig\\.impl\\.(io\\.InterStorage|builtin\\.(IdentityColumn|ReadScalars|RandomSampleLoader))"
         + "|org\\.apache\\.pig\\.builtin\\.(?!RANDOM|\\w*Invoke|FunctionWrapper|Hive|Orc|Avro|Trevni|Parquet|Bloom)[\\w$]+");
 
