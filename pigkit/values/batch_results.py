@@ -33,9 +33,8 @@ def _is_column(value: Any) -> bool:
 
 
 def _checked(returned: Any, column: Any, count: int | None) -> list[Any]:
-    is_many = (
-        hasattr(column, "__iter__") and getattr(column, "ndim", 1) and not isinstance(column, _NOT_COLUMNS)
-    )
+    dimensions = getattr(column, "ndim", 1)
+    is_many = hasattr(column, "__iter__") and dimensions > 0 and not isinstance(column, _NOT_COLUMNS)
     results = listed(column) if is_many else []
     if not is_many or count not in (None, len(results)):
         rows = "row" if count is None else f"of {count} rows"

@@ -49,7 +49,7 @@ class JsonColumns:
         if self._needs_digits or has_lone_cr or not data.endswith(b"\n"):
             raise ValueError("the block must be read by its lines")
         items = data.replace(b"\n", b",\n")
-        text = (b"[%b]" % memoryview(items)[:-2]).decode()
+        text = b"".join([b"[", memoryview(items)[:-2], b"]"]).decode()
         return self.of_objects(json.loads(text), len(items) - len(data))
 
     def of_lines(self, lines: list[bytes]) -> dict[str, Any]:

@@ -81,7 +81,7 @@ class Engine:
 
     def original(self, path: Path) -> Path:
         """The file that the last job read by this path, which may be a link to it or a copy of it."""
-        for copy, original in [*self._workspace.links, (library.build().resolve(), DATA)]:
+        for copy, original in [*self._workspace.links, (str(library.build().resolve()), str(DATA))]:
             if path.resolve().is_relative_to(copy):
                 return Path(original, path.resolve().relative_to(copy)).resolve()
         return path.resolve()

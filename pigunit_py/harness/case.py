@@ -94,7 +94,7 @@ def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
             f"'{key}' stands below [params], which makes it a Pig parameter. Move it above, "
             "or put a parameter of that name in one of the param_files."
         )
-    stand_ins = options.stand_ins(*(_table(settings, name) for name in ("paths", "classes")), "case.toml")
+    stand_ins = options.stand_ins(_table(settings, "paths"), _table(settings, "classes"), "case.toml")
     error = _text(settings, "error")
     param_files = options.names("param_files", settings.get("param_files", ()))
     job = Job(

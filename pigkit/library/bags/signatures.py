@@ -62,7 +62,7 @@ def agreement(first, second):
     size = _size_of(first)
     if size != _size_of(second):
         raise ValueError("expected signatures of one size, found %d and %d" % (size, _size_of(second)))
-    return sum(map(eq, unpack("%di" % size, first), unpack("%di" % size, second))) / size  # type: ignore[no-any-return]
+    return sum(map(eq, unpack("%di" % size, first), unpack("%di" % size, second))) / size
 
 
 def buckets(signature, similarity):
