@@ -21,8 +21,10 @@ class Lender:
 
     def __init__(self) -> None:
         self._engine: Engine | None = None
+        self._is_in_docker = False
 
     def start(self, docker: bool = False, visible: Sequence[Path] = ()) -> None:
+        self._require(docker)
         with contextlib.suppress(PigkitError):
             if not self._engine:
                 self._engine = Engine(launcher.choose(docker, settings.mode_for_tests()), visible=visible)
@@ -36,8 +38,15 @@ class Lender:
     def pytest_collection(self, session: "pytest.Session") -> None:
         from pigunit_py.harness.session import Session
 
+        self._require(session.config.option.pig_docker)
         if self._engine:
             Session.of(session.config).engine = self._engine
+
+    def _require(self, docker: bool) -> None:
+        """Only pytest knows all its options: PYTEST_ADDOPTS may ask for a container."""
+        if docker != self._is_in_docker:
+            self.close()
+            self._is_in_docker = docker
 
 
 def holds_triple(path: Path) -> bool:
