@@ -82,7 +82,7 @@ class Survey:
 class Measuring:
     """Asks for a run with probes, which gives the counts for coverage and nothing to rely on besides."""
 
-    may_skip_last_sorts: bool  # true if the script never reads what it has stored
+    may_drop_results: bool  # if the script never reads what it stores, that need not be sorted or written
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 import copy
 import fnmatch
+import math
 import posixpath
 import shutil
 import weakref
@@ -15,9 +16,10 @@ from pigunit_py.coverage.outline import Outline
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Checked, Job, Measuring, Result
-from pigunit_py.script.scan import REFERENCE
+from pigunit_py.script.scan import FILE_COMMANDS, REFERENCE
 
 _MOVES = {"cp", "mv", "copytolocal", "getmerge", "get"}
+_MAY_READ = {"load", "mapreduce", "dump", "exec", "run", "sh", "illustrate", *FILE_COMMANDS}
 
 
 class MeasuredRun:
@@ -51,20 +53,25 @@ class MeasuredRun:
         for outline in self.outlines:
             if (path := outline.script.path) and outline.script.read(path).text != outline.script.text:
                 raise PigkitError(f"{path} has changed since the test ran it.")
-        measuring = Measuring(may_skip_last_sorts=not self._may_read_what_it_stored())
+        measuring = Measuring(may_drop_results=not self._may_read_what_it_stored())
         result = engine.run(replace(self._job, aliases=sorted(self._checked.aliases), measuring=measuring))
         shutil.rmtree(result.folder, ignore_errors=True)
         checked = {*result.measured["asked"], *self._checked_stores(result)}
         self.counts = counting.count(result.measured, self.outlines, checked, result.measured["kept"])
 
     def _may_read_what_it_stored(self) -> bool:
-        verbs = [step.verb for outline in self.outlines[:1] for step in outline.steps]
-        later = verbs[verbs.index("store") :] if "store" in verbs else []
-        is_hidden = any(
-            outline.script.is_python or {"load", "store"} & {step.verb for step in outline.steps}
-            for outline in self.outlines[1:]
+        """A LOAD or a command can, and so can a function once a command such as `exec` has run the STORE."""
+        main, *others = self.outlines
+        first_store = min((step.start for step in main.steps if step.verb == "store"), default=math.inf)
+        later = {step.verb for step in main.steps if step.start > first_store}
+        later |= {each.command for each in main.script.statements if each.start > first_store}
+        in_macros = {step.verb for step in main.steps if step.macro}
+        elsewhere = in_macros.union(*({step.verb for step in outline.steps} for outline in others))
+        return (
+            main.script.is_python
+            or bool(later & _MAY_READ or elsewhere & {"load", "store"})
+            or any(isinstance(source, str) for source in self._job.given.values())
         )
-        return self.outlines[0].script.is_python or "load" in later or is_hidden
 
     def _checked_stores(self, result: Result) -> Iterator[str]:
         paths = [result.folder / path.relative_to(self._folder) for path in self._checked.paths]

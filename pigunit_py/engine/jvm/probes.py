@@ -9,7 +9,6 @@ from java.lang import Long
 from java.util import HashSet
 from org.apache.hadoop.mapreduce.lib.output import FileOutputFormat
 from org.apache.pig import FuncSpec
-from org.apache.pig.builtin import BinStorage
 from org.apache.pig.impl import PigImplConstants
 from org.apache.pig.impl.io import FileLocalizer, FileSpec
 from org.apache.pig.impl.util import ObjectSerializer
@@ -35,7 +34,7 @@ from org.apache.pig.newplan.logical.relational import (
     LOStore,
 )
 from org.apache.pig.parser import QueryParser
-from org.pigkit.engine import Probe
+from org.pigkit.engine import Discard, Probe
 
 from .places import Places, keyword_of, node_of
 
@@ -53,10 +52,11 @@ _RULES_OFF = """
 
 
 class Probes(object):
-    def __init__(self, context, may_skip_last_sorts):
+    def __init__(self, context, may_drop_results):
         # type: (Any, bool) -> None
         self.context = context
-        self.may_skip_last_sorts = may_skip_last_sorts
+        self.may_drop_results = may_drop_results
+        self.temporary = context.getProperties().getProperty("pig.temp.dir")  # where DUMP stores its rows
         self.places = Places()
         self.plans = []  # type: List[List[Dict[str, Any]]]  # the steps of each launch
         self._readings = []  # type: List[Callable[[], Any]]  # each fills in a count, once all has run
@@ -81,10 +81,9 @@ class Probes(object):
         steps = [self._describe(operator, numbers) for operator in operators]
         last_sorts = [each for each in operators if isinstance(each, LOSort) and _is_only_stored(each)]
         for operator, step in zip(operators, steps):
-            if isinstance(operator, LOStore):
-                self._keep_from_storing_twice(operator)
-            elif "at" in step:
-                self._probe(operator, step, self.may_skip_last_sorts and operator in last_sorts)
+            if "at" in step and not isinstance(operator, LOStore):
+                self._probe(operator, step, self.may_drop_results and operator in last_sorts)
+        self._discard_results(plan)
         self.plans.append(steps)
 
     def _describe(self, operator, numbers):
@@ -220,13 +219,26 @@ class Probes(object):
         # type: () -> str
         return str(next(self._ids))
 
-    def _keep_from_storing_twice(self, store):
+    def _discard_results(self, plan):
         # type: (Any) -> None
-        """A storer that the test allows to write to a database has done so in the first run."""
-        if not isinstance(store.getStoreFunc().getOutputFormat(), FileOutputFormat):
-            path = FileLocalizer.getTemporaryPath(self.context).toString()
-            file = FileSpec(path, FuncSpec("org.apache.pig.builtin.BinStorage"))
-            _replace(store, LOStore(store.getPlan(), file, BinStorage(), store.getSignature()))
+        """Writing takes time, and a storer that may write to a database has done so in the first run."""
+        for store in [each for each in plan.getOperators() if isinstance(each, LOStore)]:
+            storer = store.getStoreFunc()
+            is_pigs_own = store.isTmpStore() or self.temporary in store.getFileSpec().getFileName()
+            is_file = isinstance(storer.getOutputFormat(), FileOutputFormat)
+            if not is_file or (self.may_drop_results and not is_pigs_own):
+                path = FileLocalizer.getTemporaryPath(self.context).toString()
+                file = FileSpec(path, FuncSpec("org.pigkit.engine.Discard"))
+                _replace(store, LOStore(plan, file, Discard(), store.getSignature()))
+        for split in [
+            each for each in plan.getOperators() if isinstance(each, LOSplit) and not node_of(each)
+        ]:
+            branches = list(plan.getSuccessors(split))
+            ends = [plan.getSuccessors(each)[0] for each in branches]
+            # Rows that are only thrown away need not be split first.
+            if all(isinstance(each, LOStore) and isinstance(each.getStoreFunc(), Discard) for each in ends):
+                for operator in ends[1:] + branches + [split]:
+                    plan.removeAndReconnect(operator)
 
 
 def _join_ways(keys):

@@ -51,7 +51,7 @@ def run(job, channel, parts=(Launches, Server, Grunt)):
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
     stand_ins = StandIns(context, job, channel.ask)
     if job["measuring"]:
-        launches.probes = Probes(context, job["measuring"]["may_skip_last_sorts"])
+        launches.probes = Probes(context, job["measuring"]["may_drop_results"])
     System.setProperty("pigkit.python.lines", job["python_lines"])
     outcome = {"failed": False}  # type: Dict[str, Any]
     try:
