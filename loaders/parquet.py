@@ -1,4 +1,4 @@
-"""Parquet, both ways, through pyarrow: `pip install 'pigkit[parquet]'`.
+"""Parquet, both ways, through pyarrow: `pip install pyarrow`.
 
     trips = LOAD 'trips' USING org.pigkit.Loader('loaders/parquet.py');
     STORE trips INTO 'out' USING org.pigkit.Storer('loaders/parquet.py');

@@ -286,4 +286,4 @@ def test_without_pyarrow_the_message_says_what_to_install():
     done = subprocess.run(
         command, input="PAR1", capture_output=True, text=True, env={"PYTHONPATH": str(root)}
     )
-    assert "pip install 'pigkit[parquet]'" in done.stderr and "Traceback" not in done.stderr
+    assert "pip install pyarrow" in done.stderr and "Traceback" not in done.stderr

@@ -11,5 +11,5 @@ try:
 except ImportError as error:
     raise StreamError(
         f"Parquet needs pyarrow, which {sys.executable} cannot import ({error}). Run"
-        " `pip install 'pigkit[parquet]'`; for a cluster, name pyarrow in the file of --requirements"
+        " `pip install pyarrow`; for a cluster, name pyarrow in the file of --requirements"
     ) from None
