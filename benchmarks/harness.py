@@ -25,6 +25,7 @@ _PIGUNIT = """\
 import json, sys, time
 from org.apache.pig.pigunit import PigTest
 seconds, cpu_so_far = [], []
+properties = json.loads(sys.argv[1])  # now, since Pig's REGISTER replaces sys.argv
 for script, sales, expected in json.load(open('suite.json')):
     start = time.time()
     test = PigTest(script, ['INPUT=x', 'OUTPUT=y'])
@@ -33,7 +34,7 @@ for script, sales, expected in json.load(open('suite.json')):
     seconds.append(time.time() - start)
     with open('/proc/self/stat') as stat:  # the ticks of this process, and of its children
         cpu_so_far.append(sum(map(int, stat.readline().split()[13:17])) / 100.0)
-for name, value in json.loads(sys.argv[1]).items():
+for name, value in properties.items():
     assert PigTest.getPigServer().getPigContext().getProperties().getProperty(name) == value, name
 with open('probe.json', 'w') as file:
     json.dump([seconds, cpu_so_far, []], file)
