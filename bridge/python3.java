@@ -11,7 +11,8 @@ import org.apache.pig.tools.pigstats.PigStats;
 /**
  * {@code REGISTER 'file.py' USING python3}. Pig looks for a class of that very name on its launch class path.
  *
- * <p>This class may be there alone, so it registers the pigkit.jar beside its own jar, and names no class of that.
+ * <p>This class may be alone on that class path. So it registers the pigkit.jar beside its own jar, and reaches that
+ * jar's classes only by reflection.
  */
 public class python3 extends ScriptEngine {
     private static final String REGISTRAR = "org.pigkit.python3.Registrar";

@@ -12,7 +12,7 @@ from pigkit.report import count as count
 from pigkit.report import warn as warn
 from pigkit.values import as_text as as_text
 
-if sys.version_info >= (3,):  # Jython has no part in these
+if sys.version_info >= (3,):  # these modules are for Python 3 only
     from pigkit.data_files import data_file as data_file
     from pigkit.streams import loader as loader
     from pigkit.streams import storer as storer

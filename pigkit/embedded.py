@@ -16,7 +16,7 @@ MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, List  # noqa: F401
 
-_PACKING = 5  # about how much text shrinks
+_COMPRESSION_RATIO = 5  # typical for text
 
 
 def parameters():
@@ -110,7 +110,7 @@ def size_of(location):
             while inside.hasNext():
                 each = inside.next()
                 is_packed = each.getPath().getName().endswith((".gz", ".tgz", ".bz2", ".deflate"))
-                size += each.getLen() * (_PACKING if is_packed else 1)
+                size += each.getLen() * (_COMPRESSION_RATIO if is_packed else 1)
     return size
 
 

@@ -15,7 +15,10 @@ class PlainError(Exception):
 
 
 class Crash(Exception):
-    """Says where the user's code was when it raised this one's cause. `detail` follows the traceback."""
+    """Wraps an error from the user's code, as its `__cause__`, with a message that says where it arose.
+
+    `detail` is shown after the traceback.
+    """
 
     detail = ""
 

@@ -63,7 +63,10 @@ def parse_options(target, texts, skip=0):
 
 def options_in_call(signature, values):
     # type: (Signature, Sequence[Any]) -> Sequence[Any]
-    """The values that follow a bag, with text read as in a DEFINE: to Python 2, text exceeds any number."""
+    """The options that follow the bag in a call, with text converted as in a DEFINE.
+
+    Left as text, '5' would compare as greater than any number on Python 2, with no error.
+    """
     names = signature.positional
     if len(values) > len(names) and not signature.takes_more:
         wanted = "the options (%s)" % ", ".join(names) if names else "no options"

@@ -14,14 +14,16 @@ if TYPE_CHECKING:
 
 __all__ = ["Pig", "PigError", "PigkitError", "Rows", "Run", "assert_rows"]
 
-_HOMES = {"Pig": "interactive.pig", "PigError": "model", "PigkitError": "errors"}
+_MODULE_BY_NAME = {"Pig": "interactive.pig", "PigError": "model", "PigkitError": "errors"}
 
 
 def __getattr__(name: str) -> Any:
     """Every pytest run imports this package, so it loads nothing until asked."""
     if name not in __all__:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'harness.results')}"), name)
+    return getattr(
+        importlib.import_module(f"{__name__}.{_MODULE_BY_NAME.get(name, 'harness.results')}"), name
+    )
 
 
 def load_ipython_extension(shell: Any) -> None:

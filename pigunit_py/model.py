@@ -37,7 +37,7 @@ class StandIn:
 
     @property
     def is_own(self) -> bool:
-        """Whether it is this test's, and so must match something."""
+        """Whether the test itself has this entry, rather than pigkit.toml. If so, it must match something."""
         return self.origin != PROJECT_FILE
 
     @property
@@ -56,7 +56,7 @@ class Need:
     key: str
     value: str
     use: str  # what the script does with it, such as register or storer
-    alias: str = ""  # that of a LOAD, which given rows could replace
+    alias: str = ""  # for a LOAD: its alias, which given rows could replace
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Survey:
 
 @dataclass(frozen=True)
 class Measuring:
-    """Asks for a run with probes, which gives the counts for coverage and nothing to rely on besides."""
+    """Asks for a run with probes, which gives the counts for coverage. Its rows are not to be trusted."""
 
     may_drop_results: bool  # if the script never reads what it stores, that need not be sorted or written
 
@@ -102,7 +102,7 @@ class Job:
     timeout: float = 60
     measuring: Measuring | None = None
     traces_python: bool = False  # whether Python 3 workers write the lines they run to Engine.python_lines
-    copies: Mapping[Path, Path] = field(default_factory=dict)  # the user's file, for each made from one
+    copies: Mapping[Path, Path] = field(default_factory=dict)  # maps an edited copy to the user's file
     stand_ins: Sequence[StandIn] = ()
     options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
     survey: Survey | None = None
@@ -200,7 +200,7 @@ class PigError(RunError):
         super().__init__(cause, log, printed)
         self.reason = cause if reason is None else reason  # shown in place of the cause, which stays whole
         self.need: Need | None = None
-        self.advice = ""  # lines that say how to supply it
+        self.advice = ""  # lines that say how to supply what `need` names
 
     def __str__(self) -> str:
         return f"{self.reason}{self.advice}\nFull log: {self.log}"

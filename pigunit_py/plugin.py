@@ -165,7 +165,7 @@ def pytest_runtest_makereport(
         error.add_note(item.stash[_DIFF])
     report = yield
     if call.when == "call" and (updated := getattr(item, "updated", None)):
-        setattr(report, _UPDATED, updated)  # on the report, it reaches xdist's main process too
+        setattr(report, _UPDATED, updated)  # xdist sends reports to its main process
     if call.when == "call" and getattr(item, "has_unrecorded_sort", False):
         setattr(report, _UNRECORDED, item.name)
     return report

@@ -39,7 +39,7 @@ class Binding(object):
         # type: (str, Dict[str, Any], str, Sequence[str], str, int) -> None
         """`names` are the file's globals. The adapter in use is the class `kind` of the Java `package`.
 
-        `in_call` options follow the bag in the call. With any, there is no `instance` until they are known.
+        `in_call` counts the options that the call passes after the bag. If it passes any, `instance` is None.
         """
         try:
             self.declared = _find(kind, names, name, package)

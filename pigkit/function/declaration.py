@@ -30,7 +30,8 @@ class Declaration(object):
         self.field = None if callable(schema) else _one_field(schema)
         if untyped not in (None, "text", "bytes"):
             raise ValueError("%s: untyped must be 'text' or 'bytes', not %r" % (self.name, untyped))
-        # A function that can hand bytes on must get them intact.
+        # `raw`: untyped fields arrive as bytes. That is the default if the result can hold a bytearray, so
+        # that bytes which pass through stay intact.
         self.raw = untyped == "bytes" if untyped else self.field is None or _holds_bytes(self.field)
         if kind == "Udf":
             if not hasattr(target, "__code__") and not hasattr(target, "__wrapped__"):
@@ -154,9 +155,9 @@ def declaration_of(value):
 
 def _containers(signature):
     # type: (Signature) -> Tuple[List[Optional[str]], Optional[str]]
-    """What the annotations ask for: of each named parameter, and of *args.
+    """The container that the annotation asks for, for each named parameter and for *args.
 
-    They are known by name, since an annotation may be text, and the packages may be absent.
+    Containers are matched by name, since an annotation may be a string and numpy or pandas absent.
     """
 
     def container(parameter):

@@ -17,7 +17,7 @@ if MYPY:
 
     Decorator = Callable[[Any], Callable[..., Any]]
 
-ADAPTED = "pigkit:"  # how the name of a module starts, if org.pigkit's adapters loaded it
+ADAPTED = "pigkit:"  # the prefix of a module's name if one of org.pigkit's adapters loaded it
 
 
 def outputSchema(schema, check=None, untyped=None, joda=False, batch=False):
@@ -102,7 +102,8 @@ def own_namespace():
 def _finish(declared, function):
     # type: (Declaration, Any) -> Callable[..., Any]
     frame = sys._getframe(2)
-    # An adapter calls the function itself, so in its files only other Python calls the wrapper.
+    # An adapter calls the undecorated function. So in a file that an adapter loaded, the wrapper is called
+    # only by other Python code, never by Pig.
     registrable = JYTHON and not frame.f_globals.get("__name__", "").startswith(ADAPTED)
     if registrable:
         wrapper = wrap(declared, function, frame)

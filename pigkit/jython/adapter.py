@@ -47,7 +47,7 @@ def _inputs(schema):
 
 def _load(file, path, import_path):
     # type: (str, str, List[str]) -> Any
-    """The file as a module of its own, run once. Every task gives it the same name, as pickles need."""
+    """The file as a module of its own, run once. Its name is the same in every task, as pickles need."""
     name = ADAPTED + repr(file.replace(".", ":"))[2:-1]
     version = path, File(path).lastModified()
     if _versions.get(name) != version:

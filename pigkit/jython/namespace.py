@@ -35,7 +35,8 @@ def take_own_globals(frame):
     # Other files' functions keep the namespace as it is, and Pig moves on to a copy.
     names = shared().copy()
     if private.is_registering():
-        # REGISTER credits this file with every function in the namespace, and tasks would look for it here.
+        # REGISTER attributes every function in the namespace to this file, so tasks would look for other
+        # files' functions here. Hide them until REGISTER is done.
         _hidden.append(names)
         private.files_pig_skips().removeAll(_published.keys())
         names = Py.newStringMap()

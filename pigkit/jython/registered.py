@@ -1,4 +1,4 @@
-"""Makes decorated functions right under plain `REGISTER ... USING jython`, with no jar."""
+"""Wraps decorated functions so that they work under plain `REGISTER ... USING jython`, with no jar."""
 
 from __future__ import absolute_import
 

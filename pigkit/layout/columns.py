@@ -45,7 +45,8 @@ class Column(NamedTuple):
     doc: str = ""
     # Stands in for `read` under the option keep_failed=true.
     read_keeping_failed: Callable[..., Any] | None = None
-    # The time of day, as milliseconds to add. It is read apart, since days and times each repeat.
+    # The time of day, as milliseconds to add. It is read separately, so that each distinct day and each
+    # distinct time is parsed only once.
     plus: Column | None = None
 
     def reader(self, keep_failed: bool) -> Callable[..., Any]:

@@ -24,7 +24,7 @@ _DECIMAL_ADVICE = "Name the decimal mark with the option 'decimal=,' or 'decimal
 
 
 class CsvSource:
-    """Every split sees the same `head`, so all that is guessed about the file is guessed from that."""
+    """A CSV file or split. Every guess about the format is made from `head`, which all splits share."""
 
     def __init__(self, source: Source, encoding: str) -> None:
         try:
@@ -53,7 +53,7 @@ class CsvSource:
             self.head = self._decode(self._head)
         self._blocks = chain(ahead, self._blocks)
 
-    def pass_titles(self, header: Header, is_recognised: bool, advice: str) -> None:
+    def skip_titles(self, header: Header, is_recognised: bool, advice: str) -> None:
         """Counts the lines above the header in a warning, or refuses them if they may be more than titles."""
         try:
             header.check_titles(is_recognised)

@@ -20,7 +20,7 @@ _NUMBERS = ("a number", "a whole number")
 
 
 class Cells(NamedTuple):
-    """Some rows, with the position of each name's key, and the file's decimal mark."""
+    """A block of rows, each column's position by its `name_key`, and the file's decimal mark."""
 
     block: Block
     positions: dict[str, int]
@@ -89,7 +89,7 @@ class Csv(Layout):
         return [self._other_names.get(name, name) for name in map(name_key, plain_names(cells))]
 
     def numbers_in(self, names: list[str]) -> list[str]:
-        """Those of a header's names that stand above numbers."""
+        """The names in a header whose columns hold numbers."""
         return [name for name in self._number_names if name in names]
 
     def cells_read(self, names: list[str], request: Request) -> Iterable[str]:
@@ -109,7 +109,7 @@ class Csv(Layout):
         if header is None or lacking:
             return f"a CSV header would name {', '.join(lacking[:3])}" + "..." * (len(lacking) > 3)
         file.source.first_line  # noqa: B018  # raises for a split that cannot see the file's start
-        file.pass_titles(header, True, "the CSV header must come before the rows")
+        file.skip_titles(header, True, "the CSV header must come before the rows")
         return header
 
     def _lacking(self, cells: list[str]) -> list[str]:

@@ -103,7 +103,10 @@ class FixedWidth(Layout):
         return cut
 
     def check(self, lines: list[bytes]) -> tuple[bytes, list[str] | None]:
-        """Raises ValueError unless all are well formed. Returns their grid, and their text unless ASCII."""
+        """Raises ValueError unless all are well formed.
+
+        Returns the lines' grid, and the decoded lines, which are None if all are ASCII.
+        """
         grid, decoded = self._grid(lines), None
         if not grid.isascii():  # positions count characters, which may be several bytes
             decoded = [line.decode(self._encoding) for line in lines]
@@ -152,7 +155,8 @@ class FixedWidth(Layout):
         return grid[first - 1 : last]
 
     def _grid(self, lines: list[bytes]) -> bytes:
-        # Compiling a Struct costs more than using it, so the first line is repeated up to a common count.
+        # Compiling a Struct costs more than using it. So the count of lines is rounded up, by repeating the
+        # first line, to one whose Struct is likely to be cached.
         step = 1 << max(len(lines).bit_length() - 3, 0)
         filler = [lines[0]] * (-len(lines) % step)
         return _repeated(f"{self._width}s", len(lines) + len(filler)).pack(*lines, *filler)

@@ -45,7 +45,7 @@ class Layout:
         raise NotImplementedError
 
     def cutter(self, places: Sequence[Place], date_order: str | None) -> Callable[[Any], Iterable[str]]:
-        """Gives the text at each place, from a key: the piece of a record that covers all the places."""
+        """A function that cuts each place's text out of a key: the part of a record that spans them all."""
         raise NotImplementedError
 
     def _values(

@@ -45,7 +45,7 @@ def millis_of(time):
 
 def keys(rows):
     # type: (Sequence[Row]) -> Sequence[Any]
-    """Something hashable for each row, equal where the rows are. That is `rows` itself where they will do."""
+    """Something hashable for each row, equal where the rows are. It is `rows` itself where possible."""
     kinds = kinds_in(rows)
     if not kinds <= PLAIN or (float in kinds and has_nan(list(chain.from_iterable(rows)))):
         return list(map(_hashable, rows))

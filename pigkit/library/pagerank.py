@@ -22,8 +22,8 @@ from pigkit.streams import Source
 
 _LINKS_IN_A_ROW = _PAGES_IN_A_NOTE = 10_000
 
-# A note is for a part's next round: its number, whether these are its ranks or else what other parts send
-# to its pages, and a pickled dict from page to number.
+# A note is a message to a part's next round: the part's number, whether it holds that part's own ranks or
+# else rank that another part sends to its pages, and a pickled dict from page to rank.
 Note = tuple[int, bool, bytes]
 
 

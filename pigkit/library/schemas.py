@@ -173,7 +173,7 @@ def counted(inputs):
 
 def times(inputs):
     # type: (Fields) -> None
-    """An int is too small for milliseconds, and might be seconds or a date such as 20130105."""
+    """Checks for times. An int is refused: it might be seconds, or a date such as 20130105."""
     for field in inputs:
         if field.type not in _TIMES:
             raise ValueError("a time is a datetime, text or milliseconds as a long, not %s" % field)

@@ -69,7 +69,10 @@ class Digits:
 
 
 class Table(dict):  # type: ignore[type-arg]
-    """Numbers each key. The number is held as a character, which `str.join` packs fastest."""
+    """A column's dictionary encoding, from key to code.
+
+    `entries[code]` is the converted value. A code is held as a character, which `str.join` packs fastest.
+    """
 
     def __init__(self, convert: Convert, check: Convert) -> None:
         self.convert = convert
@@ -132,7 +135,7 @@ class Batcher:
     def batches(
         self, records: Sequence[Any], parse: Callable[[Any], Any], place: Callable[[int], str]
     ) -> Iterator[Batch]:
-        """The columns that `parse` makes of the records. Bad ones are found by halving."""
+        """The columns that `parse` makes of the records. Bad records are found by bisection."""
         spans = [(0, len(records))] if records else []
         while spans:
             start, end = spans.pop()

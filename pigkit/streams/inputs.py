@@ -28,7 +28,7 @@ class Input:
     A split that starts in mid-file brings the file's `head`, except under Hadoop Streaming.
     """
 
-    end: int | None = None  # of a split that is not its file's last, where the loader seeks
+    end: int | None = None  # set only for a loader that seeks, in a split that is not its file's last
 
     def __init__(self, path: str, chunks: Iterable[bytes], start: int = 0, head: bytes | None = None) -> None:
         self.path = path
@@ -74,7 +74,7 @@ class Input:
         return copy
 
     def previewed(self) -> tuple[Input, Input]:
-        """The file twice: once to look into, and then to read whole. What the first reads is kept."""
+        """Two views of the file: one to peek at, and one that replays what was peeked at and reads on."""
         kept: list[bytes] = []
         damage: list[Damaged] = []
 

@@ -12,7 +12,8 @@ SKIPPED = "bad records skipped"
 EXAMPLES_KEPT = 10
 MAX_KINDS = 16  # each is a counter, and Hadoop fails a job that has more than 120
 DEFAULT_MAX_BAD_PERCENT = 50
-# So few bad records say little about the loader: one stray file may outnumber a small input's good records.
+# Up to this many bad records do not show that the loader is wrong: one stray file may outnumber a small
+# input's good records.
 FEW_BAD_RECORDS = 100
 
 

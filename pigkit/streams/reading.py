@@ -27,7 +27,7 @@ BATCH_ROWS = 2048
 BATCH_INPUT = 1 << 20
 MAX_DEPTH_OF_ARCHIVES = 8
 _LINK = "a link in an archive cannot be read; pack it with tar --dereference --hard-dereference"
-_CHANGEABLE = ("bag", "tuple", "map", "bytearray")
+_MUTABLE = ("bag", "tuple", "map", "bytearray")
 
 
 def _to_python(field: Field) -> Converter:
@@ -69,11 +69,11 @@ class Reading:
         own = [field for field in self._chosen if field.name in self._names]
         self._partitions = [field for field in self._chosen if field.name not in self._names]
         self._batcher = Batcher(own, self._converter_for, self.problems)
-        # A loader may change or use up such a value once it has yielded it, so it is copied at once.
+        # A loader may mutate or exhaust a nested value or bytearray after yielding it, so copy it at once.
         self._copies = [
             (self._names.index(str(field.name)), _to_python(field).convert)
             for field in own
-            if field.type in _CHANGEABLE
+            if field.type in _MUTABLE
         ]
 
     def _enter_partition(self, path: str, folders: Mapping[str, str | None]) -> None:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 BOM = b"\xef\xbb\xbf"
 MAX_LINE = 256 << 20
 HEAD_SIZE = 64 << 10  # as in org.pigkit.streams.Feeder
-# Read as lines, such a file would be nothing but bad records, which may be skipped.
+# How files start that are not lines of text. They are refused outright, because read as lines they would be
+# nothing but bad records, which may be skipped.
 _NOT_LINES: dict[Header, str] = {
     (b"\xff\xfe", b"\xfe\xff"): "the text is UTF-16; save it as UTF-8",
     b"\x1f\x8b\x08": "this is gzip data, so its name must end in .gz",

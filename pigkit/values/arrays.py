@@ -1,4 +1,4 @@
-"""numpy's and pandas' objects as Python's own. They are known by their attributes, so neither is imported."""
+"""numpy's and pandas' objects as Python's own. They are duck-typed, so neither package is imported."""
 
 from __future__ import annotations
 

@@ -40,7 +40,8 @@ def _checked(returned: Any, column: Any, count: int | None) -> list[Any]:
         rows = "row" if count is None else f"of {count} rows"
         found = f"{len(results)} results" if is_many else shown(returned)
         raise PlainError(f"with batch=True it must return a result for each {rows}, not {found}")
-    # After a sort the index says which row a result is for, and after a look-up the order does.
+    # With any other index the rows are ambiguous: after a sort, the index says which row a result belongs to,
+    # but after a look-up, the position does.
     if count and hasattr(returned, "iloc") and list(returned.index) != list(range(count)):
         raise PlainError(
             "with batch=True its result must have the index of its arguments, or results could go to the"

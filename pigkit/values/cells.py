@@ -81,7 +81,10 @@ def _as_written(value: Any) -> str:
 
 
 def _check_digits(value: Any) -> None:
-    """JSON Lines are first read with plain floats, which is quicker. This error has them read again."""
+    """Raises ValueError for a float whose written digits were not kept.
+
+    JSON Lines are first read with plain floats, which is quicker. After this error they are read again.
+    """
     if isinstance(value, (list, dict)):
         for item in value.values() if isinstance(value, dict) else value:
             _check_digits(item)

@@ -42,7 +42,7 @@ class Converter(object):
         self.field, self.type, self.policy, self.owner = field, field.type, policy, owner
         self.wrappers, self.raw, self.path = wrappers or {}, raw, path or field.name or ""
         self.parts = []  # type: List[Converter]
-        self._made = {}  # type: Dict[Any, Any]  # what was worked out for a type, a key or a dict's keys
+        self._made = {}  # type: Dict[Any, Any]  # a cache, by type, map key or tuple of keys
         is_wrapped = self.type in self.wrappers
         self._exact = None if is_wrapped else policy.exact.get(self.type)
         self._ranged = None if is_wrapped else policy.ranged.get(self.type)
@@ -153,7 +153,7 @@ class Converter(object):
             except Misfit:
                 raise
             except UnicodeError:
-                if self.raw and self.type == "chararray":  # an untyped field handed on: cast it as Pig does
+                if self.raw and self.type == "chararray":  # bytes passed through: cast them as Pig does
                     return lenient_text(bytes(value))
                 raise self.misfit(value, "it is not UTF-8")
             except _CAUSES as error:
@@ -163,7 +163,7 @@ class Converter(object):
 
     def _container(self, value):
         # type: (Any) -> Any
-        """What stands for this tuple, bag or map: text is parsed, an array listed, and NaN is None."""
+        """Prepares a tuple, bag or map: text is parsed, an array becomes a list, and NaN becomes None."""
         if value is None or value.__class__ is list or value.__class__ is dict:
             return value
         try:
@@ -220,7 +220,7 @@ class Converter(object):
                 return None
             rows = list(self._items(value))
         if JYTHON:
-            # Pig makes rows of bare values itself.
+            # Pig itself wraps each bare value of a bag in a tuple.
             bare = self.wrappers and len(row.parts) == 1 and row._is_flat
             if not rows or (row.parts[0] if bare and type(rows[0]) is not tuple else row)._all_fit(rows):
                 return rows

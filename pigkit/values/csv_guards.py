@@ -23,7 +23,10 @@ _DECIMAL_COMMA = r"-?\d+,\d+(?:e[-+]\d+)?"
 
 @cache
 def guard_test() -> Callable[[str], object]:
-    """Tells the text that gets an apostrophe. Text that looks guarded gets one more, so it can be undone."""
+    """A function that says whether a text needs an apostrophe in front.
+
+    Text that already looks guarded gets one more, so that taking one off always restores the original.
+    """
     return re.compile(f"'*(?!')(?:{_NOT_KEPT_AS_TEXT})", re.IGNORECASE).match
 
 

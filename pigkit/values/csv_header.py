@@ -145,9 +145,9 @@ def read_csv(
 
 
 class Lookalikes:
-    """Tells the records that hold a header's names, in any order and letter case.
+    """Recognises the records that repeat a header's names, in any order and letter case.
 
-    Only one whose cell in `column` is among `spellings` need be asked about, which is quick to test.
+    As a quick first test, a record can be one only if its cell at index `column` is among `spellings`.
     """
 
     def __init__(self, names: Sequence[str]) -> None:

@@ -37,7 +37,8 @@ class DecimalMark:
         if given not in ("", ".", ","):
             raise ValueError(f"decimal is '.' or ',', not '{given}'")
         self._given, self._advice = given, advice
-        self._mark = given or "."  # the one that is believed in 1.234 or 1,234; empty if neither is
+        # the mark that counts as decimal in an ambiguous 1.234 or 1,234; empty if neither does
+        self._mark = given or "."
         self.reads_commas = given == ","
         if not given and separator != ",":
             numbers = list(filter(None, map(_WITH_MARKS.fullmatch, map(str.strip, sample))))
@@ -67,7 +68,7 @@ class DecimalMark:
         return [self._plain(cell, is_doubted) for cell in cells]
 
     def _plain(self, cell: str, is_doubted: bool) -> str:
-        text = cell.strip().removeprefix("'") or cell  # the spreadsheet storer guards long numbers so
+        text = cell.strip().removeprefix("'") or cell  # the spreadsheet storer puts ' before a long number
         if self._given and _IN_THOUSANDS[self._given].fullmatch(text):
             return text.replace("," if self._given == "." else ".", "").replace(",", ".")
         doubtful = _MAYBE_THOUSANDS.fullmatch(text)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import chain, repeat
 
 _MOST_CELLS = 200  # a longer pattern takes too long to compile
-_GREEDY = "*+" if sys.version_info >= (3, 11) else "*"  # the first never backs up, which is faster
+_GREEDY = "*+" if sys.version_info >= (3, 11) else "*"  # possessive matching is faster
 
 
 def pick_cells(
@@ -17,7 +17,7 @@ def pick_cells(
 ) -> tuple[list[str], list[int], bool] | None:
     """Some cells of each line in one list, their positions, and whether `quoted_empty` stands for any `""`.
 
-    None where cutting every cell is as fast, and unless each line is one record of `width` cells.
+    Returns None if cutting every cell would be as fast, or if a line is not one record of `width` cells.
     """
     if width < 2 or ("\r" in text and text.count("\r") != text.count("\r\n")):
         return None

@@ -39,7 +39,7 @@ def value_as(container: str, value: Any, field: Field | None) -> Any:
 
 
 def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any:
-    """A column likewise. Tuples are spread over the second dimension, and bags give a list."""
+    """A column in such a container. Tuples are spread over the second dimension, and bags give a list."""
     field = field or _UNTYPED
     kind = type_of(values, field)
     if kind == "bag":
@@ -56,7 +56,7 @@ def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any
 
 
 def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Field]) -> Any:
-    """A bag likewise. An array has one dimension if the rows have one field, and otherwise two."""
+    """A bag in such a container. An array has one dimension if the rows have one field, and otherwise two."""
     if len(set(map(len, rows)) | ({len(fields)} if fields else set())) > 1:
         raise ValueError(f"rows that differ in their number of fields make no {container}")
     columns: list[Sequence[Any]] = list(zip(*rows)) if rows else [()] * len(fields)
@@ -94,7 +94,7 @@ def labels(fields: Sequence[Field]) -> list[Any]:
 
 
 def type_of(values: Sequence[Any], field: Field) -> str:
-    """Where the schema does not say, values of one class do."""
+    """The column's Pig type: the declared one, or else that of its values if all have one class."""
     if field.type not in ("bytearray", "any"):
         return field.type
     classes = {kind.__name__ for kind in set(map(type, values))} - {"NoneType"}
@@ -127,5 +127,6 @@ def series(values: Sequence[Any], kind: str) -> Any:
         return pandas.Series(
             values if is_known else _array(values, kind), dtype=_SERIES_TYPES.get(kind, object)
         )
-    # A Series has one zone. Taken from the values, it would depend on which rows share a batch.
+    # Always UTC. A Series has one zone, and one taken from the values would depend on which rows share a
+    # batch.
     return pandas.Series(_array(values, kind)).dt.tz_localize("UTC")

@@ -25,7 +25,9 @@ _RESERVED_WORDS = frozenset(_RESERVED.split())
 
 
 def column_names(fields: Sequence[Field]) -> list[str]:
-    """A name for each column: `a::x` is `x` where that clashes with no other, and `$2` has none."""
+    """A name for each column: `a::x` is `x` where that clashes with no other, and an unnamed one is such as
+    `$2`.
+    """
     full = [field.name or f"${position}" for position, field in enumerate(fields)]
     short = [name.rpartition("::")[2] for name in full]
     uses = Counter(short)
@@ -39,9 +41,9 @@ def folded(name: str) -> str:
 
 
 def pig_names(cells: Sequence[str], keeps_case: bool = False) -> list[str]:
-    """A different name for each cell. One that Pig can spell stays, and a later copy of it gets a number.
+    """A unique Pig name for each header cell. A lower-case name stays, and a repeated one gets a number.
 
-    With `keeps_case`, so does every name that a relation can have, such as `userId`, `group` and `a::x`.
+    With `keeps_case`, every name that is valid in Pig stays, such as `userId`, `group` and `a::x`.
     """
     spelled = [
         cell if keeps_case and _is_alias(cell) else _spelled(cell, position)

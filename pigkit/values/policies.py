@@ -49,7 +49,7 @@ class Policy(object):
 
     def nested_from_text(self, text, field):
         # type: (str, Field) -> Any
-        """The tuple, bag or map that text stands for. Text that is handed back is refused."""
+        """Parses text as a tuple, bag or map. Returning the text itself makes the Converter refuse it."""
         return text
 
     def misfit(self, converter, value, words):

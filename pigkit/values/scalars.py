@@ -140,8 +140,8 @@ def _bytearray(value):
     if isinstance(value, (bytes, bytearray)):
         return bytes(value)
     if JYTHON:
-        is_javas = getattr(value, "typecode", None) == "b"
-        return value.tostring() if is_javas else as_text(value).encode("utf-8")
+        is_java_array = getattr(value, "typecode", None) == "b"
+        return value.tostring() if is_java_array else as_text(value).encode("utf-8")
     if hasattr(value, "tobytes"):  # a memoryview or an array
         return value.tobytes()
     return as_text(value).encode("utf-8", "surrogateescape")

@@ -4,7 +4,7 @@ from __future__ import absolute_import
 
 from pigkit.values import JYTHON
 
-if not JYTHON:  # which is slow to import it, and uses Joda's classes instead
+if not JYTHON:  # Jython is slow to import datetime, and uses Joda's classes instead
     from datetime import datetime, timedelta, timezone
 
     EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
@@ -136,7 +136,7 @@ def _clock(hour, minute, second, fraction, half, utc, sign, *offset):
     # type: (Any, Any, Any, Any, Any, Any, Any, *Any) -> Tuple[Any, ...]
     if hour is None:
         return 0, 0, 0, 0, None
-    unit = 1 if second else 60 if minute else 3600  # a fraction is of the last one given
+    unit = 1 if second else 60 if minute else 3600  # a fraction belongs to the last unit given
     seconds, micros = divmod(int(fraction[:12].ljust(12, "0")) * unit // 10**6, 10**6) if fraction else (0, 0)
     hour = int(hour)
     minute, second = [int(part.lstrip(":")) if part else 0 for part in (minute, second)]
@@ -181,7 +181,7 @@ def parse_datetime(text, order=None):
 
 def from_millis(millis, east=0):
     # type: (int, int) -> Any
-    """The time that many milliseconds after 1970, at an offset in seconds; of a type as `parse_datetime`."""
+    """The time that many milliseconds after 1970, `east` seconds from UTC, typed as by `parse_datetime`."""
     if JYTHON:
         from org.joda.time import DateTime, DateTimeZone
 

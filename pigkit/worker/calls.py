@@ -80,7 +80,7 @@ class Calls:
     def _call_for_each(self, batch: Any) -> Iterator[bytes]:
         count, columns = batch[0], self.columns(batch)
         results = map(self.call, *columns) if columns else starmap(self.call, repeat((), count))
-        results = map(self._kept, results) if self._may_change else results
+        results = map(self._snapshot, results) if self._may_change else results
         while self._done < count:
             some: list[Any] = []
             wanted = min(self._frame_rows, count - self._done)
@@ -93,10 +93,10 @@ class Calls:
                 raise
             yield from self._frames(self._wire.column(some), wanted)
 
-    def _kept(self, result: Any) -> Any:
-        """The result as it is now, since a function may return the same list each time, with other contents.
+    def _snapshot(self, result: Any) -> Any:
+        """A snapshot of the result, since a function may return the same list each time with other contents.
 
-        Converting a whole column later is much quicker, and safe for what can be hashed: that cannot change.
+        Hashable items cannot change, so a shallow copy will do. That is much quicker than converting now.
         """
         kind = result.__class__
         try:
@@ -147,7 +147,7 @@ class Calls:
         return column_as(container, values_of(column), self._input(at))
 
     def _failing_row(self, columns: list[list[Any]], kind: type[Exception], count: int) -> int:
-        """Halves a batch that failed until one row is left. Gives `count` if no row fails by itself."""
+        """Finds the failing row of a batch by bisection. Gives `count` if no row fails by itself."""
 
         def fails(start: int, end: int) -> bool:
             try:

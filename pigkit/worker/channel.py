@@ -50,11 +50,11 @@ class Channel:
                     fcntl.fcntl(pipe, _F_SETPIPE_SZ, _PIPE_SIZE)
                 except OSError:  # the user's share of pipe memory is spent
                     pass
-        os.register_at_fork(after_in_child=self._let_go)
+        os.register_at_fork(after_in_child=self._close_in_child)
         self._output.write(_GREETING)
         _thread.start_new_thread(self._watch, ())
 
-    def _let_go(self) -> None:
+    def _close_in_child(self) -> None:
         """A forked child that held the pipes would keep the JVM waiting for a worker that has died."""
         for pipe in (self._input, self._output):
             os.dup2(0, pipe.fileno())

@@ -7,7 +7,10 @@ from types import ModuleType
 
 
 class _CacheOnlyPigkit:
-    """Finds no module. It keeps __pycache__ out of the user's folders, yet lets pigkit start fast."""
+    """An import hook that finds no module, and only turns the writing of .pyc files on and off.
+
+    That keeps __pycache__ out of the user's folders, yet lets pigkit start fast.
+    """
 
     @staticmethod
     def find_spec(name: str, path: object, target: object = None) -> None:

@@ -78,7 +78,8 @@ def _folder_values(folders: list[str], partitions: list[Field]) -> dict[str, dic
 
 
 def run(job: dict[str, Any], channel: Channel) -> None:
-    # Once it has freed so large a buffer, glibc keeps each block's memory for the next: no page faults.
+    # Freeing a buffer this large raises glibc's mmap threshold. Each block's memory is then reused for the
+    # next, rather than returned to the system and faulted in again.
     bytes(8 << 20)
     plan = _load_plan(job)
     if plan.schema_is_inferred:

@@ -27,7 +27,11 @@ _TASKS = {
 
 
 def _await_job(channel: Channel) -> dict[str, Any]:
-    """The test engine starts spare workers ahead of their tasks, deaf to the signal that ends a test."""
+    """Waits for the job.
+
+    The test engine starts spare workers ahead of time. Until it has a job, a spare ignores the signal with
+    which the engine ends a test's processes.
+    """
     signal = sys.modules.get("signal")
     is_spare = signal and signal.getsignal(signal.SIGVTALRM) == signal.SIG_IGN
     if is_spare:

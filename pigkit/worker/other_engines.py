@@ -42,7 +42,7 @@ def provide_pig_util() -> None:
     """Takes the place of streaming_python's module, and of any copy of it beside the user's file."""
 
     class udf_logging:
-        """Pig's own only records a level, which nothing reads once the file has run."""
+        """Does nothing. Pig's own class only records a level, which nothing reads once the file has run."""
 
         set_log_level_error = set_log_level_warn = staticmethod(lambda: None)
         set_log_level_info = set_log_level_debug = staticmethod(lambda: None)

@@ -30,7 +30,7 @@ def use(folder: str) -> None:
 
 
 def _own_platform() -> str:
-    """In the words of a wheel's name, such as manylinux_2_36_x86_64."""
+    """This machine's platform tag, as in a wheel's name, such as manylinux_2_36_x86_64."""
     machine = os.uname().machine
     if sys.platform != "linux":
         return f"{'macosx' if sys.platform == 'darwin' else sys.platform}_{machine}"

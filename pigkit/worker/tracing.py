@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _PIGKIT = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 _NOT_THE_USERS = (_PIGKIT, *(os.path.realpath(sysconfig.get_path(name)) for name in ("stdlib", "purelib")))
-# Where a generator stands as it yields, by the version of Python.
+# The opcodes at which a "return" event means that a generator yields. They vary with Python's version.
 _PAUSES = {opcode.opmap.get(name) for name in ("YIELD_VALUE", "YIELD_FROM", "RESUME")}
 
 

@@ -10,7 +10,7 @@ import click
 from pigunit_py.execution import jvm, places
 from pigunit_py.runtime import launcher, library
 
-# Pig's and Hadoop's options that go with Grunt, without their dashes.
+# The options of Pig and Hadoop that may be given when starting Grunt, without their dashes.
 _SWITCHES = {"b", "brief", "v", "verbose", "w", "warning", "F", "stop_on_failure"}
 _SWITCHES |= {"M", "no_multiquery", "N", "no_fetch"}
 _WITH_A_VALUE = {"4", "log4jconf", "d", "debug", "l", "logfile", "m", "param_file", "p", "param"}

@@ -13,7 +13,7 @@ from pigunit_py.harness.lender import Lender, holds_triple
 # Only triples are collected, whatever the project's own pytest settings say.
 _TRIPLES_ONLY = [
     *("--noconftest", "-p", "no:doctest", "-p", "no:anyio", "-p", "no:cacheprovider"),
-    *("-p", "no:unraisableexception"),  # it collects garbage after each run, which only tests in Python need
+    *("-p", "no:unraisableexception"),  # its garbage collection is useful only to tests in Python
     *("-o", "addopts=", "-o", "python_files=", "-o", "testpaths=", "-o", "required_plugins="),
 ]
 

@@ -44,7 +44,7 @@ def _lines(file: FileCoverage) -> Element:
         missed.update(branch.line for branch in file.missed(step))
         rows = file.hits(step) or 0
         for line in [file.outline.line(step.start), *(branch.line for branch in step.branches)]:
-            hits[line] = min(rows, hits.get(line, rows))  # a covered statement must not hide its neighbour
+            hits[line] = min(rows, hits.get(line, rows))  # a line with two statements counts the lesser
     lines = Element("lines")
     for number in sorted(hits):
         element = SubElement(lines, "line", number=str(number), hits=str(hits[number]), branch="false")
@@ -58,7 +58,7 @@ def _lines(file: FileCoverage) -> Element:
 
 
 def _set_rates(element: Element) -> Counter[str]:
-    """Readers work the rates out from the lines, so these do too."""
+    """CI tools recompute the rates from the <line> elements, so ours come from those too."""
     totals: Counter[str] = Counter(dict.fromkeys(_TOTALS, 0))
     for line in element.iter("line"):
         taken, whole = line.get("condition-coverage", "(0/0)").partition("(")[2].rstrip(")").split("/")

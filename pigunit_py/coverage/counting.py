@@ -4,9 +4,9 @@ The probes give `texts`, which Pig parsed, and `plans`, a list of steps for each
 
     alias           as Pig knows it
     inputs, scalars the numbers of the steps that it reads
-    load, store     its location, if it is one of those
+    load, store     its location, if it is a LOAD or a STORE
     text, at, calls where it comes from, and the macros' calls that led there; absent if Pig added it
-    rows            how many it gave
+    rows            how many rows it produced
     forks           each FILTER, SPLIT, JOIN, `?:` and CASE in it: a `span` of the text, and `ways` to count
 
 The engine adds three lists of locations: `dumped` for DUMP's rows, `kept` for each STORE that it added to the
@@ -36,7 +36,7 @@ _Credit = tuple[Written, Place, _Calls, int]
 def count(
     measured: Mapping[str, Any], outlines: Sequence[Outline], checked: Collection[str], added: Sequence[str]
 ) -> Counts:
-    """`checked` are the locations whose rows the test looked at. It stored into those of `added` itself."""
+    """`checked` are the locations whose rows the test looked at; `added`, those of pigkit's own STOREs."""
     finder = _Finder(measured["texts"], outlines, added)
     most: dict[tuple[str, Place, _Calls], int] = {}
     for plan, numbers in _leading_to(checked, measured["plans"]):
@@ -60,7 +60,10 @@ def add(total: Counts, more: Counts) -> None:
 
 
 def _leading_to(checked: Collection[str], plans: Sequence[_Plan]) -> Iterator[tuple[_Plan, set[int]]]:
-    """Each plan with its steps that count, last plan first, since one may load what an earlier one stored."""
+    """Each plan, with the numbers of its steps that lead to a checked location.
+
+    The last plan comes first, since it may load what an earlier one stored.
+    """
     stores = [(plan, step) for plan in plans for step in plan if step.get("store") in checked]
     seen = {_identity(_source(plan, store)) for plan, store in stores}
     loaded: list[str] = []
@@ -84,7 +87,7 @@ def _leading_to(checked: Collection[str], plans: Sequence[_Plan]) -> Iterator[tu
 
 
 def _identity(step: Mapping[str, Any]) -> str:
-    """The same for one statement in every plan."""
+    """A key that identifies a statement across all plans."""
     return repr([step.get(key) for key in ("alias", "at", "calls")])
 
 
@@ -140,7 +143,7 @@ class _Finder:
             yield from self._rows(written, output, calls, step["alias"], rows)
 
     def _rows(self, written: Written, output: int, calls: _Calls, alias: str, rows: int) -> Iterator[_Credit]:
-        """Credits a statement, and then the call that its macro returns these rows to, or stores them for."""
+        """Credits a statement, and then the call of its macro, if the macro returns or stores these rows."""
         yield written, (ROWS, written.step.start, output), calls, rows
         if not calls or not (caller := self._caller(calls, alias)):
             return

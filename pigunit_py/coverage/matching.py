@@ -26,8 +26,11 @@ class Written:
 
 class ParsedText:
     def __init__(self, text: str, candidates: Sequence[Written], added: Sequence[str]) -> None:
-        """`candidates` are the steps that it may come from. A STORE into one of `added` is the test's own."""
-        script = Script(_TWO_JAVA_CHARACTERS.sub("__", text))  # so that Java's indexes fit
+        """`candidates` are the steps in the user's files that `text` may come from.
+
+        A STORE into a location in `added` was added by pigkit, and matches none of them.
+        """
+        script = Script(_TWO_JAVA_CHARACTERS.sub("__", text))  # so indexes count UTF-16 units
         self._steps = Outline(script).steps
         self._starts = [step.start for step in self._steps]
         self._written: dict[int, Written] = {}  # by the start of the parsed step
@@ -66,13 +69,13 @@ class ParsedText:
 
 
 def _name(step: Step) -> str:
-    """What pairs statements at first sight. "$" stands for a name that a parameter decides."""
+    """The alias by which statements are first paired. "$" stands for a name that a parameter decides."""
     name = "" if step.verb == CALL else next(iter(step.names), "")
     return "$" if "$" in name else name
 
 
 def _best(parsed: Step, candidates: Sequence[Written], used: set[int]) -> Written | None:
-    """Statements come in order, so of those that fit alike it is the first that has no partner yet."""
+    """The candidate most like `parsed`. Statements come in order, so a tie goes to the first unused one."""
     is_load = parsed.verb == "load"  # which may stand in for any statement that defines its alias
     tokens = Counter(token.text for token in parsed.tokens)
 
@@ -110,7 +113,7 @@ def _counterpart(token: Token, parsed: Step, written: Step) -> Token | None:
     ours, theirs = ([each for each in step.tokens if each.text.lower() == word] for step in (parsed, written))
     if len(ours) == len(theirs):
         return theirs[ours.index(token)]
-    # A parameter brought in more of them.
+    # A parameter's value added more tokens with this text, so align the two statements by a diff.
     index = parsed.tokens.index(token)
     one, other = ([each.text for each in step.tokens] for step in (parsed, written))
     for start, there, size in difflib.SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks():

@@ -41,15 +41,15 @@ class MeasuredRun:
 
     @property
     def is_over(self) -> bool:
-        """Whether no test can check it any more."""
+        """Whether the run's Result has been garbage collected, so that no test can check more of it."""
         return self._result() is None
 
-    def pass_over(self) -> None:
+    def mark_as_measured(self) -> None:
         self._measured = copy.deepcopy(self._checked)
 
     def measure(self, engine: Engine) -> None:
         """Raises PigkitError if the script cannot be run again."""
-        self.pass_over()
+        self.mark_as_measured()
         for outline in self.outlines:
             if (path := outline.script.path) and outline.script.read(path).text != outline.script.text:
                 raise PigkitError(f"{path} has changed since the test ran it.")
@@ -60,7 +60,10 @@ class MeasuredRun:
         self.counts = counting.count(result.measured, self.outlines, checked, result.measured["kept"])
 
     def _may_read_what_it_stored(self) -> bool:
-        """A LOAD or a command can, and so can a function once a command such as `exec` has run the STORE."""
+        """Whether the script might read back what it stores.
+
+        A later LOAD or command can, and so can a function once a command such as `exec` has run the STORE.
+        """
         main, *others = self.outlines
         first_store = min((step.start for step in main.steps if step.verb == "store"), default=math.inf)
         later = {step.verb for step in main.steps if step.start > first_store}

@@ -29,7 +29,7 @@ class Step:
 
     statement: Statement
     tokens: list[Token]  # without semicolons, which Pig drops and adds
-    macro: str  # the one whose body it is in, if any
+    macro: str  # the name of the macro whose body it is in, or ""
     verb: str  # in lower case
     keyword: Token  # the verb, or the name of the macro that it calls
     outputs: list[Token]
@@ -98,7 +98,7 @@ class Outline:
         self.steps.append(step)
 
     def _branches(self, step: Step) -> Iterator[tuple[Token, int, Token, str]]:
-        """Each with its place and way, the token on whose line it is shown, and the words for missing it."""
+        """For each branch: its token, its `way`, the token whose line reports it, and its `missed` text."""
         tokens = step.tokens
         for index, token in enumerate(tokens):
             word, before = token.text.lower(), tokens[index - 1]
@@ -145,7 +145,7 @@ def nesting(token: Token) -> int:
 
 
 def _level(tokens: Sequence[Token], start: int) -> Iterator[int]:
-    """The indexes from `start` on that are in no further brackets, until its own brackets close."""
+    """The indexes of the tokens at the bracket depth of `start`, up to the bracket that closes it."""
     depth = 0
     for index in range(start, len(tokens)):
         if not depth:

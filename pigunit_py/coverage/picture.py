@@ -105,7 +105,10 @@ def _boxes(file: FileCoverage, steps: Sequence[Step]) -> list[Box]:
 
 
 def _scalars(step: Step, latest: dict[str, Box], inputs: Sequence[Box]) -> list[Box]:
-    """The aliases used as in `total.n`. One that the rows come from may as well be a bag, and is left out."""
+    """The aliases used as in `total.n`.
+
+    An alias upstream of the step is left out, since there `a.n` may be a column of the grouped bag `a`.
+    """
     pairs = itertools.pairwise(step.tokens)
     used = dict.fromkeys(latest[one.text] for one, other in pairs if other.text == "." and one.text in latest)
     pending, seen = list(inputs) if used else [], set(inputs)
@@ -130,7 +133,7 @@ def _routes(boxes: Sequence[Box]) -> list[list[Box]]:
         for source in (each for each in box.above if not each.above):
             source.layer = min(other.layer for other in boxes if source in other.above) - 1
     routes = []
-    bends: dict[tuple[Box, int], Box] = {}  # arrows from one box share theirs
+    bends: dict[tuple[Box, int], Box] = {}  # arrows from one box share their bends
     for box in boxes:
         for index, source in enumerate(box.above):
             route = [source]

@@ -15,7 +15,7 @@ from pigunit_py.model import Job
 
 @contextlib.contextmanager
 def counted(engine: Engine, job: Job) -> Iterator[Job]:
-    """Gives the job to run. A function that raises has run its lines too."""
+    """Yields the job with tracing on, and afterwards reports its lines, even if the job failed."""
     coverage = sys.modules.get("coverage")
     running = hasattr(coverage, "Coverage") and coverage and coverage.Coverage.current()
     if not running:
@@ -43,7 +43,8 @@ def _read(engine: Engine, job: Job) -> dict[str, set[tuple[int, int]]]:
 
 
 def _add(running: Any, steps: dict[str, set[tuple[int, int]]]) -> None:
-    # Its own settings say which files count. Running no code under a file's name asks it about that file.
+    # coverage.py's settings say which files count. Running empty code under a file's name makes it apply them
+    # to that file, and list the file in `measured_files` if it counts.
     for path in filter(os.path.isfile, steps):
         exec(compile("", path, "exec"), {})
     data = running.get_data()

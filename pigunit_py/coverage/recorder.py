@@ -59,7 +59,7 @@ class Recorder:
         outline = Outline(script)
         if script.path and self._is_reported(script.path):
             self._outlines[str(script.path)] = outline
-            self._counts.pop(str(script.path), None)  # they were for another text
+            self._counts.pop(str(script.path), None)  # the counts were for the file's old text
         return outline
 
     def _is_reported(self, path: Path) -> bool:
@@ -74,7 +74,7 @@ class Recorder:
         """By now the test has its verdict, and its fixtures' files are still there."""
         for run, engine in self._runs:
             if run.has_new_checks and self._has_nothing_to_add(run):
-                run.pass_over()
+                run.mark_as_measured()
             elif run.has_new_checks:
                 try:
                     run.measure(engine)
@@ -173,7 +173,7 @@ class Recorder:
 
 
 def _scripts_in(folder: Path) -> Iterator[Path]:
-    """Not those in a hidden folder, such as .venv, nor the statements in a triple's given/."""
+    """The .pig files below a folder, except in hidden folders, site-packages and a triple's given/."""
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_SOURCES]
         yield from (Path(parent, name).resolve() for name in names if name.lower().endswith(".pig"))

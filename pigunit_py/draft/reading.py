@@ -56,7 +56,7 @@ class Reader:
         if is_whole:
             self._prefer_text()
         else:
-            failure = self._run()  # forgets the guesses that were taken back
+            failure = self._run()  # resets the survey, which still reflects undone guesses
             has_guesses = (
                 draft.stubs or draft.placeholders or any(not each.schema for each in draft.loads.values())
             )
@@ -127,7 +127,7 @@ class Reader:
         """Whether something helped, and how the script then fails."""
         if failure.need:
             return (True, self._run()) if self._supply(failure.need) else (False, None)
-        for _ in self._with_the_field(failure):  # each guess takes the one before it back
+        for _ in self._with_the_field(failure):  # each guess undoes the one before it
             after = self._run()
             if after is None or _fault(after) != _fault(failure):
                 return True, after
@@ -157,7 +157,7 @@ class Reader:
         return True
 
     def _add_placeholder(self, name: str) -> bool:
-        """In a path it is its own name, so that paths differ."""
+        """Makes up a parameter's value. One used in paths gets its own name, so that paths differ."""
         scripts = self.scripts()
         paths = {named.token for script in scripts for named in script.paths()}
         uses = [each for script in scripts for each in script.references() if each.name == name]
@@ -170,7 +170,7 @@ class Reader:
         return True
 
     def _as_written(self, path: str) -> str:
-        """With the script's parameters, so that the entry holds when they change."""
+        """The path with its $parameters, as the script has it, so that an entry survives new values."""
         written = [named.token.value for script in self.scripts() for named in script.paths()]
         return next(
             (each for each in written if sources.substituted(each, self._survey.params) == path), path
@@ -261,7 +261,7 @@ def _is_sample_size(use: Reference) -> bool:
 
 
 def _fault(failure: _Failure) -> tuple[str, ...]:
-    """The same for the same fault, although its message lists a schema that has grown."""
+    """A key for comparing failures. It omits the schema in the message, which grows with each guess."""
     log = failure.log.read_text(encoding="utf-8", errors="replace") if isinstance(failure, PigError) else ""
     return failure.cause.partition(" in ")[0].rstrip("."), *re.findall(r"line \d+, column \d+", log)[-1:]
 

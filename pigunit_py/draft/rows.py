@@ -37,7 +37,7 @@ def find_rows(draft: Draft, engine: Engine, real_rows: int) -> None:
             made_up.append(load.name)
             schema = draft.schema(load) or (UNTYPED,) * draft.usage.width()
             draft.rows[load.name] = [_made_up(schema, draft.usage)]
-    # A stub would fail, and a command is the user's to start.
+    # No trial run if it would call a stub, which raises, or start one of the user's commands.
     if not (draft.stubs or draft.problem or draft.usage.has_word("through", "mapreduce")):
         _Trial(draft, engine).mend(made_up)
     if changing := _changing(draft):
@@ -92,7 +92,7 @@ def _first_rows(draft: Draft, engine: Engine, load: Load, count: int) -> list[Ro
         return []
     if found.schema:
         draft.loads[load.name] = replace(load, schema=load.schema or found.schema)
-    # LIMIT has mixed them up. Sorted, they suit a merge JOIN on the first column.
+    # LIMIT has shuffled the rows. Sorted, they suit a merge JOIN on the first column.
     return [found.rows[at] for at in Actual.of(found.schema, found.rows, None, Rules(), {}).stable_order()]
 
 

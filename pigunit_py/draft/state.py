@@ -33,9 +33,9 @@ class Draft:
     classes: dict[str, str] = field(default_factory=dict)
     stubs: dict[str, Stub] = field(default_factory=dict)  # by class
     loads: dict[str, Load] = field(default_factory=dict)  # by the name in given/
-    columns: dict[str, list[str]] = field(default_factory=dict)  # that are read from a LOAD with no schema
+    columns: dict[str, list[str]] = field(default_factory=dict)  # guessed, for each LOAD with no schema
     rows: dict[str, list[Row]] = field(default_factory=dict)
-    expected: dict[str, list[str]] = field(default_factory=dict)  # each with its columns, unless all count
+    expected: dict[str, list[str]] = field(default_factory=dict)  # by alias: columns to check, or [] for all
     usage: Usage = field(default_factory=lambda: Usage(()))
     notes: list[str] = field(default_factory=list)  # what the user should know
     problem: str = ""  # an error of Pig's that no guess has mended
@@ -52,7 +52,8 @@ class Draft:
             options_in="case.toml",
         )
         job = self.project.applied(job)
-        # An entry may be waiting for its statement to be reached.
+        # Unused entries of case.toml are errors, and those of pigkit.toml are not. A draft's entry may be
+        # unused only because the run has not yet reached its statement.
         return replace(job, stand_ins=[replace(each, origin="pigkit.toml") for each in job.stand_ins])
 
     def schema(self, load: Load) -> Schema:

@@ -19,7 +19,7 @@ _JODA |= {"y": "2001", "Y": "2001", "E": "Mon", "a": "AM", "Z": "+0000", "z": "U
 
 
 class Usage:
-    """Of Pig Latin whose parameters are filled in, with each macro's body at each call."""
+    """How a script uses columns and functions. `texts` have their parameters and macros expanded."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         distinct = {
@@ -51,7 +51,7 @@ class Usage:
         return Field(name, "bag" if is_bag else "tuple", [Field(each, "bytearray") for each in inside])
 
     def keys(self, name: str) -> list[str]:
-        """Those that the script looks up in a column."""
+        """The map keys that the script looks up in a column."""
         found = [after[1][1:-1] for _, after in self._around(name) if after[0] == "#" and after[1][:1] == "'"]
         return list(dict.fromkeys(found))
 
@@ -67,7 +67,7 @@ class Usage:
         return list(dict.fromkeys(patterns))
 
     def parameters(self, function: str) -> str:
-        """For the `def` of a function that stands in for this one."""
+        """The parameter list for the `def` of a stub that stands in for `function`."""
         calls = [_arguments(each) for each in self._calls(function)]
         if len({len(each) for each in calls}) != 1 or any(
             argument[-1].text == "*" or ".." in "".join(token.text for token in argument)

@@ -35,10 +35,10 @@ class Engine:
         self._process: Process | None = None
         self._scratch = Path(tempfile.mkdtemp(prefix="pigkit-", dir=cache.plain_temporary_folder())).resolve()
         self._workspace = Workspace(self._scratch)
-        self._cannot_start = ""  # why
+        self._cannot_start = ""  # the error message, once the JVM has failed to start
         self._numbers = itertools.count(1)
         self.python_lines = self._scratch / "python-lines"
-        self._editor = stand_ins.Editor((), (), self._scratch)  # that of the running job
+        self._editor = stand_ins.Editor((), (), self._scratch)  # replaced for each job
 
     def __enter__(self) -> Self:
         return self
@@ -102,10 +102,10 @@ class Engine:
         try:
             folders = [each.absolute() for each in job.folders]
             hidden = [each.absolute() for each in job.hidden]
-            self._workspace.fill(folders, hidden, _climb(scripts, all_params))
+            self._workspace.fill(folders, hidden, _levels_climbed(scripts, all_params))
             code = UserCode(scripts, all_params, self._workspace.folder, self._editor.files())
             self._workspace.protect(code.paths_at_risk())
-            report = self._converse(process, job, request | {"links": self._workspace.links}, folder)
+            report = self._run_in_jvm(process, job, request | {"links": self._workspace.links}, folder)
         finally:
             self._workspace.move_out(folder)
             if not self._workspace.folder.is_dir():  # the script removed the JVM's working folder
@@ -170,7 +170,9 @@ class Engine:
             },
         }
 
-    def _converse(self, process: Process, job: Job, request: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def _run_in_jvm(
+        self, process: Process, job: Job, request: dict[str, Any], folder: Path
+    ) -> dict[str, Any]:
         """Sends the job, and answers the JVM's questions until it has an outcome."""
         mistake: Exception | None = None
         running: str | None = None
@@ -194,7 +196,7 @@ class Engine:
             raise RunError(cause, folder / outcome.LOG, outcome.printed(folder)) from None
         except Died:
             self._stop()
-            cause = f"Pig's JVM died{_during(running)}.\n{process.last_words()}".rstrip()
+            cause = f"Pig's JVM died{_during(running)}.\n{process.stderr_tail()}".rstrip()
             raise RunError(cause, folder / outcome.LOG, outcome.printed(folder)) from None
         except BaseException:
             self._stop()
@@ -229,7 +231,7 @@ class Engine:
         return process.receive(deadline - time.monotonic())
 
 
-def _climb(scripts: Sequence[Script], params: Mapping[str, str]) -> int:
+def _levels_climbed(scripts: Sequence[Script], params: Mapping[str, str]) -> int:
     """How many folders a path in the scripts or parameters climbs with `../`."""
     texts = [*params.values()]
     for script in scripts:

@@ -103,18 +103,18 @@ class Process:
         threading.Thread(target=self._listen, args=[self._java.stdout], daemon=True).start()
 
     def wait_until_ready(self) -> bool:
-        """False if the JVM has ended since its last job, as it does when it cannot undo what that did."""
+        """False if the JVM has ended since its last job, as it does when it cannot undo a job's effects."""
         if self._is_busy:
             try:
                 self.receive(_SECONDS_TO_CLEAN_UP if self._has_started else _SECONDS_TO_START)
             except (Died, TimeoutError):
                 if self._has_started:
                     return False
-                raise PigkitError(f"Pig's JVM did not start:\n{self.last_words()}") from None
+                raise PigkitError(f"Pig's JVM did not start:\n{self.stderr_tail()}") from None
             self._is_busy, self._has_started = False, True
         return self._java.poll() is None
 
-    def last_words(self) -> str:
+    def stderr_tail(self) -> str:
         lines = self.stderr.read_text(errors="replace").splitlines()
         return "\n".join(
             [line for line in lines if not line.startswith(("\tat ", "WARNING: ", "log4j:"))][-20:]

@@ -35,7 +35,7 @@ _COMPILE_SOONER = [
 
 @dataclass(frozen=True, kw_only=True)
 class RealJob(Job):
-    """Its one folder is the working folder."""
+    """A job whose `folders` holds only the user's working folder."""
 
     properties: Mapping[str, str] = field(default_factory=dict)
     overwrite: bool = False
@@ -82,7 +82,7 @@ class RealEngine(Engine):
         process = self._ready_process()
         self._follower = _Follower(folder, job.is_preview, self._verbose, not scripts[0].is_python)
         try:
-            report = self._converse(process, job, request, folder)
+            report = self._run_in_jvm(process, job, request, folder)
         finally:
             self._follower.finish()
             shutil.rmtree(folder / outcome.TEMP, ignore_errors=True)
@@ -107,7 +107,7 @@ class RealEngine(Engine):
     def _real_request(
         self, job: RealJob, script: Script, request: dict[str, Any], folder: Path
     ) -> dict[str, Any]:
-        # As under `pigkit run`, a parameter file has the last word on those that pigkit sets.
+        # As under `pigkit run`, a parameter file overrides the parameters that pigkit sets.
         in_files = sources.in_param_files(job.param_files).keys() - job.params.keys()
         return {
             "params": [each for each in request["params"] if each.partition("=")[0] not in in_files],
@@ -152,7 +152,7 @@ class _Follower:
         for name in self._offsets:
             (folder / name).touch()
         say = (lambda _: None) if verbose else (lambda line: print(line, file=sys.stderr, flush=True))
-        # A preview's STOREs are not real, so none is reported: each location holds the empty text.
+        # A preview's STOREs are not real, so none is reported: "" matches every location.
         unreported = "" if is_preview else str(folder)
         self._progress = progress.Progress(
             say, each_job=each_job, scratch=unreported, quiet_seconds=_QUIET_SECONDS

@@ -27,7 +27,7 @@ class Workspace:
         self._path = re.compile(rf"(?:file:/*)?{re.escape(str(scratch))}((?:/{_NAME})+)")
 
     def fill(self, folders: Sequence[Path], hidden: Collection[Path], climb: int) -> None:
-        """Shows the folders as one, and `climb` levels of their parents above it."""
+        """Links the folders' entries into the working folder, and likewise for `climb` levels of parents."""
         self.links = []
         for level in self._levels[: climb + 1]:
             self._link(list(dict.fromkeys(map(str, folders))), str(level), set(map(str, hidden)))

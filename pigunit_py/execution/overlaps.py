@@ -50,7 +50,7 @@ def find(script: Path | str, params: Mapping[str, str], folder: Path) -> Overlap
 
 
 def _in_macro(script: Script, path: NamedPath) -> bool:
-    """There, the order of the text is not the order in which statements run."""
+    """In a macro, the order of the text is not the order in which statements run."""
     return not any(path.statement is each for each in script.statements)
 
 
@@ -63,7 +63,7 @@ def _is_change(path: NamedPath) -> bool:
 
 
 def _overlap(one: list[tuple[str, ...]], other: list[tuple[str, ...]]) -> bool:
-    """Whether a path of one may be a path of the other, or lie in it."""
+    """Whether a path in one list may be the same as a path in the other, or lie inside it."""
     return any(all(map(_may_match, left, right)) for left in one for right in other)
 
 

@@ -54,7 +54,7 @@ def to_store_in(values: Iterable[str], outputs: Iterable[str]) -> list[Path]:
 
 
 def known_params(scripts: Iterable[Script], params: Mapping[str, str]) -> dict[str, str]:
-    """With those that the scripts declare, unless a shell command gives the value."""
+    """`params` plus the parameters that the scripts declare, except those set by a shell command."""
     known = dict(params)
     for declared in (each for one in scripts for each in one.declarations()):
         is_overridden = declared.is_default and declared.name in known

@@ -38,9 +38,9 @@ class Relay(threading.Thread):
 
 def print_stores(root: Path, storers: Mapping[Path, str]) -> None:
     """Prints each STORE under `root` as one file, under its name if there are several."""
-    # A result's own name may start with `_`, as Hadoop's marks do.
+    # A result's own name may start with `_`, like Hadoop's _SUCCESS, and must not be skipped.
     stores = parts.data_sets(root, stored=storers, also={part.parent for part in root.rglob("part-*")})
-    is_empty = any(root.iterdir())
+    stored_no_rows = any(root.iterdir())
     for index, (name, files) in enumerate(stores.items()):
         if len(stores) > 1:
             _write(("\n" * bool(index) + f"==> {name.removeprefix('output/')} <==\n").encode())
@@ -48,12 +48,12 @@ def print_stores(root: Path, storers: Mapping[Path, str]) -> None:
             click.echo(
                 "The script stored Parquet, which is not text. Keep it with -p OUTPUT=FOLDER.", err=True
             )
-            is_empty = False
+            stored_no_rows = False
             continue
         for block in _joined(files, has_header=bool(_WRITES_HEADER.match(storers.get(root / name, "")))):
             _write(block)
-            is_empty = False
-    if is_empty:
+            stored_no_rows = False
+    if stored_no_rows:
         click.echo("The script stored no rows.", err=True)
 
 

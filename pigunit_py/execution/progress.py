@@ -54,7 +54,7 @@ class Progress:
         self._stream_stderr: deque[str] | None = None
 
     def follow(self, stderr: Iterable[bytes], logs: Iterable[TextIO]) -> None:
-        """Takes whole lines, at once or a few at each call."""
+        """Reads whole lines of Pig's stderr, and copies them to `logs`. It may be called again with more."""
         for raw in stderr:
             before, start, line = raw.decode(errors="replace").rpartition(_START)
             for log in logs if line != f"{_END}\n" else ():

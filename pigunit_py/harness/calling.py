@@ -55,7 +55,7 @@ def check_algebraic(
     __tracebackhide__ = True
     _check_names(aggregate, using)
     path = find(file.replace("$PIGKIT", str(DATA), 1), folders)
-    # With the prefix, Jython too reads these as text.
+    # The `u` prefix makes Jython read these as text rather than bytes.
     texts = ", ".join("u" + ascii(f"{name}={value}") for name, value in options.items())
     ending = (
         "\nfrom pigkit.testing import trials_as_function\n"
@@ -103,7 +103,10 @@ def _evaluate(
     names: Mapping[str, str],
     copies: Mapping[Path, Path] | None = None,
 ) -> Any:
-    """One call's value. The user never saw the script, so in errors `names` replace its patterns."""
+    """Runs a script that calls the function once, and returns its value.
+
+    The user never saw that script, so in an error each pattern in `names` is replaced by its value.
+    """
     __tracebackhide__ = True
     row = (*arguments, True)  # a row needs a column, even for a function of no arguments
     schema = infer(None, [row], widen=True) if fields is None else (*fields, Field(None, "boolean"))

@@ -70,7 +70,7 @@ def load(folder: Path, root: Path) -> Case:
 
 def _has_files(output: Path) -> bool:
     files = filter(Path.is_file, [output, *output.rglob("*")])
-    return any(not is_litter(file) and file.name != "_SUCCESS" for file in files)
+    return any(not is_junk_file(file) and file.name != "_SUCCESS" for file in files)
 
 
 def given_file(path: Path, label: str) -> RowSource | str:
@@ -88,7 +88,8 @@ def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
         if key not in KEYS:
             raise PigkitError(f"there is no key '{key}'. {suggestion(key, KEYS)}")
     params = options.params(settings.get("params", {}))
-    # In TOML, all that follows a [params] line belongs to that table. These three would be missed silently.
+    # In TOML, all that follows a [params] line belongs to that table. Misplaced there, these three keys would
+    # silently have no effect.
     for key in {"ordered", "tolerance", "error"} & params.keys():
         raise PigkitError(
             f"'{key}' stands below [params], which makes it a Pig parameter. Move it above, "
@@ -142,7 +143,7 @@ def _alias_files(folder: Path, suffixes: Collection[str]) -> dict[str, Path]:
         raise PigkitError(f"{folder.name} must be a folder, with a file such as ALIAS.tsv for each alias")
     files: dict[str, Path] = {}
     for path in sorted(folder.iterdir()) if folder.exists() else ():
-        if is_litter(path):
+        if is_junk_file(path):
             continue
         label = f"{folder.name}/{path.name}"
         if path.suffix.lower() not in suffixes:
@@ -155,7 +156,7 @@ def _alias_files(folder: Path, suffixes: Collection[str]) -> dict[str, Path]:
     return files
 
 
-def is_litter(path: Path) -> bool:
+def is_junk_file(path: Path) -> bool:
     """Whether the file was left by an editor, by Excel or by a file manager."""
     name = path.name.lower()
     return name.startswith((".", "~$")) or name.endswith("~") or name in ("thumbs.db", "desktop.ini")

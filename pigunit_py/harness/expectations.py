@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import sorting
-from pigunit_py.harness.case import Case, is_litter
+from pigunit_py.harness.case import Case, is_junk_file
 from pigunit_py.model import Relation, Result
 from pigunit_py.rows import diff, tables, writing
 from pigunit_py.rows.comparison import Actual, Rules
@@ -50,7 +50,7 @@ class AliasRows:
         return sorting.of_result(f"expected/{self.alias}", replace(self.relation, bag_orders=bags))
 
     def _columns(self) -> list[int] | None:
-        """The columns that the file chooses; None for all, which a file that cannot be read gets too."""
+        """The columns that the file's header names. None means all, also if the file cannot be read."""
         try:
             return (
                 tables.from_file(self.files[0], self.label).columns(self.actual.schema)
@@ -166,7 +166,7 @@ def of_output(case: Case, result: Result) -> list[Expectation]:
         files = [
             file
             for file in expected.get(name, ())
-            if not is_litter(file) or (name in actual and file == case.output / name)
+            if not is_junk_file(file) or (name in actual and file == case.output / name)
         ]
         stored = None
         if name in actual:

@@ -48,7 +48,7 @@ class Pig:
         """Runs a script's file, or Pig Latin itself. Raises PigError if Pig refuses it or a job fails.
 
         `given` replaces aliases: by rows, by the Path of a file of rows, or by the text of a statement.
-        `schemas` types the rows of those to which the script gives no schema, or not the wanted one.
+        `schemas` types the given rows of an alias, where the script has no schema or not the wanted one.
         `input` is `$INPUT`. `folder` is searched first for relative paths.
         `aliases` are fetched in this same pass, as the stored ones are.
         `paths` and `classes` stand in for those of the script, as in case.toml.

@@ -43,7 +43,7 @@ class Lender:
             Session.of(session.config).engine = self._engine
 
     def _require(self, docker: bool) -> None:
-        """Only pytest knows all its options: PYTEST_ADDOPTS may ask for a container."""
+        """Closes the engine if `docker` has changed, as when PYTEST_ADDOPTS holds --pig-docker."""
         if docker != self._is_in_docker:
             self.close()
             self._is_in_docker = docker

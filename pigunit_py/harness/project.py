@@ -24,7 +24,7 @@ class Project:
     stand_ins: Sequence[StandIn]
 
     def applied(self, job: Job) -> Job:
-        """What the test itself sets wins."""
+        """The job with the project's parameters and stand-ins added. The test's own take precedence."""
         own = {*sources.in_param_files(job.param_files), *(["INPUT"] if job.input else [])}
         shared = {name: value for name, value in self.params.items() if name not in own}
         return replace(job, params=shared | dict(job.params), stand_ins=[*job.stand_ins, *self.stand_ins])

@@ -62,7 +62,7 @@ class Rows(list[Row]):
         try:
             return self._difference(tables.from_python("expected", expected), self._run.rules) is None
         except PigkitError as error:
-            # Such as pytest.approx and mock.ANY, which bring an equality of their own.
+            # Objects such as pytest.approx and mock.ANY are no Pig values, so they use their own `==`.
             return isinstance(error.__cause__, NotAValue) and list(self) == list(expected)
 
     def __ne__(self, expected: object) -> bool:
@@ -83,7 +83,7 @@ class Rows(list[Row]):
         except Misfit as error:
             raise PigkitError(f"{self.name}: {error}") from None
         found = actual.count(wanted)
-        # Otherwise `{"name": "bo"} not in rows` would pass, although Bo is there.
+        # Otherwise `{"name": "bo"} not in rows` would pass although a row has that name.
         if not found and isinstance(row, Mapping) and 0 < len(row) < len(actual.schema):
             named = self._positions(row)
             if actual.only(named).count(tuple(wanted[index] for index in named)):
@@ -256,7 +256,7 @@ class Run:
             raise shorter from error.with_traceback(None)
 
     def _add(self, result: Result) -> None:
-        """Pig runs only what is asked for, so a later run may have more to report."""
+        """Merges in a later run. Pig runs only what is asked for, so it may add warnings and counters."""
         self._relations |= result.relations
         self.warnings += [warning for warning in result.warnings if warning not in self.warnings]
         for group, counts in result.counters.items():

@@ -1,4 +1,4 @@
-"""What the Pig tests of one pytest process share: the engine, the project's root, a place for evidence."""
+"""What the Pig tests of one pytest process share: the engine, the root, and a folder for failures' files."""
 
 import contextlib
 import functools
@@ -58,7 +58,7 @@ class Session:
         return result
 
     def evidence_folder(self) -> Path:
-        """A new folder that outlasts the run.
+        """A new folder for a failure's log and actual rows, which outlasts the run.
 
         It is not named after the test, or `pytest.raises(match=...)` could find the test's own words in it.
         """

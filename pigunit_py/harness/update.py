@@ -87,7 +87,7 @@ def _result_changes(
 
 
 def still_unfilled(case: Case, pieces: Sequence[Expectation], shown: Callable[[Path], str]) -> list[str]:
-    """An empty .csv waits to be filled. With no rows to put there, it agrees and is not written."""
+    """A warning for each empty .csv that --update left empty, because its alias has no rows."""
     waiting = [each for each in pieces if each.is_empty and each.label.endswith(".csv") and each.files]
     return [_no_rows(each, case, shown).strip() for each in waiting if not each.files[0].stat().st_size]
 

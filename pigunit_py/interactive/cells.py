@@ -95,7 +95,7 @@ class Notebook:
         return Cell(job, shown, replay.splitlines(), [*loads, *own])
 
     def remember(self, cell: Cell) -> None:
-        """Also lets go of the definitions, and their rows, that no name leads to any more."""
+        """Adds the cell's statements, and drops the definitions and rows that no alias needs any more."""
         steps = [*self._steps, *cell.steps]
         self._steps = _needed(
             steps, [], {name for step in steps for name in step.defines if name not in self._given}
@@ -104,7 +104,10 @@ class Notebook:
         self._given = {alias: rows for alias, rows in self._given.items() if alias in defined}
 
     def _with_values(self, text: str, variables: Mapping[str, Any]) -> str:
-        """Gives each `$NAME` that the notebook supplies a name that stands for its present value."""
+        """Renames each `$NAME` that the notebook supplies to a parameter unique to its present value.
+
+        The statement then keeps that value when a later cell replays it, even if the variable has changed.
+        """
         script = Script(text)
         declarations = [step for step in [*self._steps, *_steps(script)] if step.kind.startswith("%")]
         declared = {step.defines[0][1:] for step in declarations if step.kind == "%declare"}
@@ -164,7 +167,10 @@ def _imports_parameters(steps: Iterable[_Step]) -> set[str]:
 
 
 def _needed(history: Sequence[_Step], own: Sequence[_Step], wanted: set[str]) -> list[_Step]:
-    """Only these are run again, so an old LOAD of a file that has gone breaks no later cell."""
+    """The earlier statements that `own` and the `wanted` names depend on.
+
+    Only these are run again, so an old LOAD of a file that has gone breaks no later cell.
+    """
     # Pig allows a macro one definition, so the latest serves every call.
     macros = {step.defines: step for step in history if step.kind == "macro"}
     for step in own:
@@ -187,7 +193,7 @@ def _needed(history: Sequence[_Step], own: Sequence[_Step], wanted: set[str]) ->
 
 
 def _with_latest_defaults(text: str, given: set[str]) -> str:
-    """Pig heeds a name's first %default, so an edited cell would go on using the old value."""
+    """Turns %default into %declare. Pig heeds only the first %default, so an edit would have no effect."""
     for each in Script(text).declarations():
         if each.is_default and each.name not in given:
             keyword = each.statement.tokens[0]

@@ -83,7 +83,7 @@ class PigMagic:
 
 
 def _as_options(message: str) -> str:
-    """Advice names the arguments of `Pig().run`."""
+    """Rewrites advice that names arguments of `Pig().run` to name the options of `%%pig`."""
     return re.sub(r"aliases=\['(\w+)'\]", r"-o \1", message.replace("overwrite=True", "--overwrite"))
 
 

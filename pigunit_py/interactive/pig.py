@@ -117,12 +117,12 @@ class RealRun(Run):
         return self._tables[alias]
 
     def _run(self, job: Job) -> Result:
-        """Only the first run is real. Run asks for another to get an alias."""
+        """Only the first call runs for real. Later ones, made to fetch an alias, change no file."""
         assert isinstance(job, RealJob)
         if not self._has_run:
             self._has_run = True
             return self.session.run(job)
-        # What the script stored under $OUTPUT, it may also load.
+        # Keep the first run's $OUTPUT, since the script may load what it stored there.
         job = replace(job, params={**job.params, "OUTPUT": str(self.output)})
         (alias,) = job.aliases
         return self._pig.session.compute(job, alias, has_run=True)

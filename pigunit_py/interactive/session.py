@@ -1,4 +1,4 @@
-"""Stands where the fixture's Session does, outside pytest."""
+"""The Session for `Pig()` and `--show`, which run outside pytest."""
 
 import contextlib
 import tempfile
@@ -88,7 +88,7 @@ class RealSession(Session):
         return Path(tempfile.mkdtemp(dir=self._evidence))
 
     def _complete(self, error: RunError, job: Job) -> None:
-        """Adds the advice that `pigkit run` gives, and keeps the log where it does."""
+        """Adds the advice that `pigkit run` gives, and copies the log into the cache, as it does."""
         if isinstance(error, PigError) and isinstance(job, RealJob):
             if isinstance(job.script, str):  # the user never saw the file that the text was put in
                 error.cause = error.cause.replace(f"{error.log.parent}/script.pig, ", "")

@@ -13,7 +13,7 @@ from pigunit_py.rows.names import column_names
 
 
 class Table(Sequence[Row]):
-    """Behaves as the fixture's Rows, but makes its tuples only when they are used. pandas needs none."""
+    """Behaves as the fixture's Rows, but makes tuples only on demand, which `to_pandas` avoids."""
 
     def __init__(self, name: str, relation: Relation, run: Run) -> None:
         self.name = name

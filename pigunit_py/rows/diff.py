@@ -192,7 +192,7 @@ def _clip(text: str, around: int = 0) -> str:
 
 
 def _name_of(character: str) -> str:
-    """For characters that look like others, or like nothing."""
+    """A note that names a character, since it may look like another or be invisible."""
     return f"'{character}' is U+{ord(character):04X} {unicodedata.name(character, '')}".rstrip()
 
 

@@ -32,7 +32,7 @@ _ALSO_HOLDS = {"long": {"int"}, "biginteger": {"int"}, "float": {"double", "int"
 def infer(declared: Schema | None, rows: Sequence[Sequence[Any]], widen: bool = False) -> Schema:
     """A schema that holds `rows`, as near to `declared` as can be. It is empty if their lengths differ.
 
-    `widen` is for rows that a person wrote, to whom 1 and 2.5 are numbers of one kind.
+    With `widen`, a column with both 1 and 2.5 gets one numeric type, as a person who wrote them expects.
     """
     declared = declared or ()
     if not rows:

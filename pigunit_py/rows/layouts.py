@@ -86,7 +86,7 @@ class _Json(Delimited):
         return False
 
     def row(self, record: str) -> Row:
-        """The first record read, which is a stored one, shows how the storer spells the keys."""
+        """Every record must have the keys of the first one read, which is one that the script stored."""
         entries = read_json(record, unique_keys=True)
         if not isinstance(entries, dict):
             raise Misfit("expected a JSON object")
@@ -117,7 +117,7 @@ def choose(store: Store, text: str) -> Delimited:
 
 
 def _is_pigs_own(layout: Delimited, text: str) -> bool:
-    """Whether PigStorage would have written just this, as MultiStorage and others of its kin do."""
+    """Whether the text is exactly what PigStorage would write, as with storers such as MultiStorage."""
     try:
         return all(
             layout.delimiter.join(map(to_text, layout.row(line))) == line for line in split_lines(text)

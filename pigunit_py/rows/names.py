@@ -13,7 +13,7 @@ _MADE_UP = re.compile(r"\w+(?:\.\w+)+")
 
 
 def without_counts(text: str) -> str:
-    """The count in a name that Pig made up depends on what else the JVM has parsed."""
+    """Removes the counter from names that Pig made up, since it depends on what else the JVM has parsed."""
     return _MADE_UP.sub(lambda name: re.sub(r"_\d+", "", name[0]), text) if "." in text else text
 
 

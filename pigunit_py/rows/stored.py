@@ -89,7 +89,7 @@ class Stored:
         header, records = self._parsed.header, self._parsed.records
         lines = [records[position][1] for position in self.actual.stable_order()]
         text = "".join(f"{line}\n" for line in [*([] if header is None else [header]), *lines])
-        # Reading drops a leading BOM and the CR of each CRLF, so data that has those gets a spare one.
+        # Reading drops a leading BOM and the CR of each CRLF, so data that has either gets an extra one.
         text = text.replace("\n", "\r\n") if "\r\n" in text else text
         return to_bytes(_BOM + text if text.startswith(_BOM) else text)
 

@@ -69,19 +69,19 @@ def entry(name: str, make: Callable[[Path], object]) -> Path:
 def _make(final: Path, make: Callable[[Path], object]) -> None:
     if os.path.lexists(final) and os.path.exists(f"{final}{records.SUFFIX}"):
         print(f"{final} in the cache is damaged. Making it again.", file=sys.stderr, flush=True)
-    workshop = Path(f"{final}.partial")
-    shutil.rmtree(workshop, ignore_errors=True)  # left by a process that was killed
+    staging = Path(f"{final}.partial")
+    shutil.rmtree(staging, ignore_errors=True)  # left by a process that was killed
     with _writing():
-        workshop.mkdir()
+        staging.mkdir()
     try:
-        make(workshop / final.name)
+        make(staging / final.name)
         with _writing():
-            records.write(final, workshop / final.name)
+            records.write(final, staging / final.name)
             if os.path.lexists(final):  # renaming cannot replace a folder
-                final.rename(workshop / f"{final.name}.damaged")
-            (workshop / final.name).rename(final)
+                final.rename(staging / f"{final.name}.damaged")
+            (staging / final.name).rename(final)
     finally:
-        shutil.rmtree(workshop)
+        shutil.rmtree(staging)
 
 
 def adopt(path: Path) -> None:
@@ -92,7 +92,7 @@ def adopt(path: Path) -> None:
 
 @contextlib.contextmanager
 def lock(name: str) -> Iterator[None]:
-    """Lets one process in at a time. The system frees it when its holder is killed."""
+    """A lock between processes. The system releases it if its holder is killed."""
     from filelock import FileLock  # slow to import, and rarely needed
 
     path = root() / f"{name}.lock"

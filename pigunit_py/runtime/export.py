@@ -23,7 +23,7 @@ def export(folder: Path, force: bool = False, requirements: packages.Requirement
     earlier = _earlier_export(folder)
     present = {name: _checksum_of(folder / name) for name in files.keys() | earlier.keys()}
     wanted = {name: _checksum(content) for name, content in files.items()}
-    _require_room(folder, files)
+    _refuse_clashes(folder, files)
     own = [name for name in files if present[name] not in (None, wanted[name], earlier.get(name))]
     if own and not force:
         raise PigkitError(
@@ -76,7 +76,7 @@ def _earlier_export(folder: Path) -> dict[str, str]:
     return {name: each for name, each in checksums.items() if (root / name).resolve().is_relative_to(root)}
 
 
-def _require_room(folder: Path, files: Mapping[str, bytes]) -> None:
+def _refuse_clashes(folder: Path, files: Mapping[str, bytes]) -> None:
     for path in (folder / name for name in files):
         if path.is_dir():
             raise PigkitError(f"Nothing was written: {path} is a folder, where the export has a file.")

@@ -61,7 +61,7 @@ def modern() -> Path:
 
 
 def serial_collector() -> list[str]:
-    """The option for it, unless the user has chosen a collector: Java does not start with two."""
+    """The option for the serial garbage collector, unless the user has chosen one: Java refuses two."""
     options = " ".join([*settings.java_options(), *settings.options_that_java_reads()])
     return [] if re.search(r"-XX:\+Use\w+GC\b", options) else ["-XX:+UseSerialGC"]
 

@@ -44,7 +44,7 @@ def properties(mode: str) -> dict[str, str]:
 
 
 def shaded_roaringbitmap() -> list[Path]:
-    """Apache's archive has this in lib/, but Maven has no copy. Pig names it whenever it ships a job."""
+    """RoaringBitmap under Pig's own package, which Pig needs to ship a job. Maven has no such jar."""
     return relocated("roaringbitmap", "org.apache.pig", ["org.roaringbitmap"])
 
 

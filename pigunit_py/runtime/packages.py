@@ -88,7 +88,7 @@ def _output(command: list[str], purpose: str) -> str:
 
 
 def _with_older(platform: str) -> list[str]:
-    """A machine also runs wheels for any older glibc, which pip works out only for manylinux2014."""
+    """The platform's tag, and those of every older glibc. pip adds these itself only for manylinux2014."""
     tag = re.fullmatch(r"manylinux_2_(\d+)_(\w+)", platform)
     if not tag:
         return [platform]

@@ -1,4 +1,4 @@
-"""Deletes the cache's entries that have gone unused, but never one that a running process has."""
+"""Deletes the cache's entries that have gone unused, but never one that a running process uses."""
 
 import collections
 import contextlib

@@ -89,7 +89,7 @@ class Repository:
 
 
 def _split(url: str) -> tuple[str, tuple[str, str] | None]:
-    """The address without its `name:password@`, and those two."""
+    """The address without its `name:password@`, and the pair of name and password."""
     if url.startswith(("file:///", "file://localhost/")):
         return url.rstrip("/"), None
     parts = _WEB_URL.fullmatch(url)

@@ -57,7 +57,7 @@ def selected() -> Stack:
 
 
 def is_before_0_18() -> bool:
-    """Whether the Pig in use, the user's own or a pinned one, is that old."""
+    """Whether the Pig in use, the user's own or a pinned one, is older than 0.18."""
     if home := settings.pig_home():
         return any(any(each.glob("pig-0.1[0-7].*.jar")) for each in (home, home / "share" / "pig"))
     return selected().version == "0.17.0"

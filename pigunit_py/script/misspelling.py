@@ -12,7 +12,7 @@ from pigunit_py.script.scan import REFERENCE, Script
 
 
 def check(job: Job, label: str, optional: Collection[str] = ()) -> None:
-    """Refuses an unused name that is one slip away from a parameter left at its default.
+    """Refuses an unused name that is one typo away from a parameter left at its default.
 
     A name that is merely unused is allowed, since scripts share sets of parameters.
     `optional` names the parameters that have a default although the script gives them none.
@@ -35,17 +35,17 @@ def check(job: Job, label: str, optional: Collection[str] = ()) -> None:
     for name, meant in itertools.product(
         sorted(job.params.keys() - used - defaults), sorted(left_at_default)
     ):
-        if _is_slip(name, meant):
+        if _is_typo(name, meant):
             raise PigkitError(
                 f"{label}: nothing uses the parameter '{name}', and '{meant}' is left at its default. "
                 f"Did you mean '{meant}'? If not, set both."
             )
 
 
-def _is_slip(typed: str, meant: str) -> bool:
+def _is_typo(typed: str, meant: str) -> bool:
     """Whether the names differ only in case, in `_`, or by one letter swapped, added, dropped or changed.
 
-    Pairs that people do use together are no slip: MIN_AGE and MAX_AGE, DAY1 and DAY2, X_MIN and Y_MIN.
+    Pairs that people do use together are no typos: MIN_AGE and MAX_AGE, DAY1 and DAY2, X_MIN and Y_MIN.
     """
     one, other = (name.lower().replace("_", "") for name in (typed, meant))
     if one == other:

@@ -1,4 +1,4 @@
-"""Finds the path, class or parameter for want of which a script failed, and the line that would mend it."""
+"""Finds the missing path, class or parameter that made a script fail, and the entry that would supply it."""
 
 import json
 import os
@@ -60,7 +60,7 @@ def advice(error: PigError, job: Job, editor: Editor) -> list[str]:
 
 
 def how_to_add(need: Need, job: Job) -> list[str]:
-    """Says what to add, in the words of the place where the test has its options."""
+    """Says what to add: an entry of case.toml for a triple, or else an argument of `pig.run`."""
     key, value = (json.dumps(each, ensure_ascii=False) for each in (need.key, need.value))
     is_triple = job.options_in == "case.toml"
     lines = []
@@ -96,7 +96,7 @@ def _purpose(need: Need) -> str:
 
 
 def instead_of(allowance: str, log: str, report: Mapping[str, Any]) -> Need | None:
-    """The entry with which a script needs no such allowance. A %declare's command has none."""
+    """The stand-in that would spare the script this `allow`. There is none for a command in %declare."""
     if allowance == "storers":
         return Need("classes", report["refused_storer"], "", "storer")
     statements = [statement for text in report.get("texts", ()) for statement in Script(text).statements]
@@ -125,7 +125,7 @@ def _classes(
     ]
     classes = {each.alias: each.name for each in functions if each.alias}
     missing = _NO_SUCH_CLASS.findall(cause)
-    if _LACKS_A_JAR.search(cause):  # it names the class that one of the script's classes needs
+    if _LACKS_A_JAR.search(cause):  # the cause names only a dependency of the script's class
         missing += [
             each.name for each in functions if re.search(rf"\tat (\S+\.)?{re.escape(each.name)}\.<", log)
         ]

@@ -54,7 +54,10 @@ def with_declared(script: Script, params: Mapping[str, str]) -> dict[str, str]:
 
 
 def located(name: str, folders: Sequence[Path], below: str = "") -> Path:
-    """The name in the first of `folders` that has it, or else in the first. One that has `below` it wins."""
+    """The path of `name` in the first of `folders` that has it, or else in the first folder.
+
+    A folder in which `name + below` exists is preferred.
+    """
     places = [folder / name for folder in folders] or [Path(name)]
     found = (place for rest in (below, "") for place in places if os.path.exists(f"{place}{rest}"))
     return next(found, places[0])

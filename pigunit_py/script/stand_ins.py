@@ -23,7 +23,7 @@ Edit = tuple[int, int, str]  # the span of text, and what takes its place
 
 
 class Editor:
-    """For one run. It may see the same statement again, edited or not."""
+    """Edits the Pig Latin of one run. It may get the same statement again, even one that it has edited."""
 
     def __init__(self, entries: Sequence[StandIn], folders: Sequence[Path], scratch: Path) -> None:
         self._entries = entries
@@ -41,9 +41,9 @@ class Editor:
         return [path for name in names if os.path.exists(path := sources.located(name, self._folders))]
 
     def edit(self, text: str, params: Mapping[str, str]) -> tuple[str, list[tuple[str, str, str]]]:
-        """The new text, and each function of it that is stood in, with a file and a function in that.
+        """The edited text, and a (name, file, function) for each class in it that has a stand-in.
 
-        A jar has no function, another Java class has no file, and a captured storer has neither.
+        `function` is "" for a jar, `file` is "" for another Java class, and both are for a captured storer.
         """
         script = Script(text)
         edits: list[Edit] = []
@@ -59,7 +59,7 @@ class Editor:
         return edited(text, edits), classes
 
     def unused(self, like: Need | None = None) -> list[str]:
-        """A message for each of the own entries that has matched nothing, or only those `like` a need."""
+        """A message for each of the test's own entries that matched nothing; with `like`, only similar ones."""
         return [
             f"{entry.origin}: '{entry.key}' in {entry.table} matches nothing in the script. "
             + suggestion(entry.key, self._seen[entry.table])
@@ -109,7 +109,7 @@ class Editor:
         return edits
 
     def _new_path(self, named: NamedPath, params: Mapping[str, str]) -> str | None:
-        """None if it is left out."""
+        """The path to use in place of this one, or None if it is left out."""
         path = named.token.value
         if named.use == "load":
             parts = [self._redirect(each, params) for each in load_paths(path)]
@@ -135,7 +135,7 @@ class Editor:
         if not matches:
             return path
         entry, rest = matches[0]
-        if not entry.value:  # what the script stores there itself is real
+        if not entry.value:  # left out, unless the script has stored there itself
             return path if f"{path}/".startswith(tuple(self._stored)) else None
         if entry.file:
             target = str(sources.located(sources.substituted(entry.value, params), self._folders, rest))

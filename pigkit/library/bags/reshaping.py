@@ -57,5 +57,5 @@ def pairs(rows):
         raise ValueError("the bag has %d rows; the limit is %d" % (len(rows), MAX_PAIRED))
     if len(rows) <= 100:
         return list(combinations(rows, 2))
-    # org.pigkit.Udf pours a generator into a bag that can spill.
+    # org.pigkit.Udf reads a generator's rows into a bag that can spill to disk.
     return (pair for pair in combinations(rows, 2))

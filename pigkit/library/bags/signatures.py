@@ -38,11 +38,11 @@ def signature(rows, size):
         place %= size
         if value <= least.get(place, value):
             least[place] = value
-    hashes = [least[place if place in least else _stand_in(place, least, size)] for place in range(size)]
+    hashes = [least[place if place in least else _place_to_copy(place, least, size)] for place in range(size)]
     return pack(">%di" % size, *hashes)
 
 
-def _stand_in(place, filled, size):
+def _place_to_copy(place, filled, size):
     # type: (int, Dict[int, int], int) -> int
     state = _place_and_hash(md5(pack(">i", place)).digest())[0] % (_MODULUS - 1) + 1
     while state % size not in filled:

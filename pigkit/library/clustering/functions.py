@@ -81,7 +81,7 @@ class shapes(object):
 
 @algebraic("{(point:())}")
 class shuffled_sample(object):
-    """The first `size` distinct points of a seeded shuffle, but for those within `radius` of a centre."""
+    """The first `size` distinct points of a seeded shuffle, except those within `radius` of a centre."""
 
     def __init__(self, size=1, seed=0, centres="", radius=0.0):
         # type: (int, int, str, float) -> None

@@ -55,7 +55,7 @@ class Round(object):
         self.variance = _variance(centres, clusters, self.inertia)
 
         empty = [index for index, size in enumerate(sizes) if not size]
-        self.refilled = len(empty) if self.inertia else 0  # with every point on a centre, none is far
+        self.refilled = len(empty) if self.inertia else 0  # 0: every point lies on a centre
         for index, (_, donor, point) in zip(empty[: self.refilled], farthest):
             sizes[donor], sums[donor] = sizes[donor] - 1, tuple(map(sub, sums[donor], point))
             sizes[index], sums[index] = 1, point

@@ -90,7 +90,7 @@ class CsvReader:
             raise WrongFormat(f"the header has {header.record.problem}: {shown(header.record.raw)}")
         if header and header.above:
             advice = f"say how many lines stand above it, as in 'skip_lines={header.line - 1}'"
-            self._file.pass_titles(header, is_header(header.names), advice)
+            self._file.skip_titles(header, is_header(header.names), advice)
         return header
 
     def _first_row_as_header(self) -> Header:

@@ -45,7 +45,7 @@ _ZONES_BY_HOURS = {
 _ZONE_MINUTES = {name: int(hours * 60) for hours, names in _ZONES_BY_HOURS.items() for name in names.split()}
 _MOSCOW_AN_HOUR_AHEAD = date(2011, 3, 27), date(2014, 10, 26)
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
-_YEAR_10000 = (date.max.toordinal() + 1 - _EPOCH_DAY) * 86400  # no storer could be given such a time
+_YEAR_10000 = (date.max.toordinal() + 1 - _EPOCH_DAY) * 86400  # Python's datetime ends before this
 
 _WEEKDAY = r"(?:[a-z]+ ?[, ] ?)?"
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*"
@@ -77,7 +77,7 @@ def is_zone(text: str) -> bool:
 def to_millis(value: str, warn: Callable[[str], None], zone: str = "") -> int | None:
     """Milliseconds since 1970. None, after a warning, if the date is unreadable or its zone is in doubt.
 
-    `zone` is that of a date that names none.
+    `zone` is assumed for a date that names no zone.
     """
     tidy = " ".join(without_comments(value).lower().split())
     match = next(filter(None, (form.match(tidy) for form in _FORMS)), None)

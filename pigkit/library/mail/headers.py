@@ -39,7 +39,7 @@ _JIS_ESCAPE = re.compile(rb"\x1b\$[B@]")
 _UNQUOTED_NAME = re.compile(
     r'"(?:[^"\\]|\\.)*"?|\([^()]*\)|(?:^|(?<=[,;:]))(?=[^,;:<>"()]*[@\[])([^,;:<>"()\\]+)(?=<)'
 )
-# Nothing in From is a list of bare words, so there a comma or a colon belongs to the name.
+# From never holds a list of bare words, so a comma or colon before its <address> is part of the name.
 _SENDER_WITH_UNQUOTED_NAME = re.compile(r'^([^,;:<>"()@\\]*[,;:][^<>"()@\\]*)(?=<[^<>]+>$)')
 _SENDER_IN_PIPERMAIL = re.compile(r"^([^\s@<>]+) at (?=[\w-]+\.[\w.-]+(?: \(|$))")
 
@@ -140,7 +140,7 @@ def message_id(value: str) -> str | None:
 
 
 def replied_to(value: str) -> str | None:
-    """Older programs put words before the id, and among them the author's address in brackets."""
+    """The id in In-Reply-To. Older programs put words before it, among them the author's <address>."""
     ids = message_ids(value)
     return ids[0 if value.startswith("<") else -1] if ids else None
 

@@ -26,7 +26,7 @@ _SEPARATOR = re.compile(
     rb" +\d\d?:\d\d(:\d\d)? +(\S+ +){0,2}\d{4}\b"
 )
 _SEPARATOR_STARTS = (b"From ", BOM_UTF8 + b"Fr")  # `cat` leaves a later file's BOM in mid-file
-# Other programs' separators. Prose fits neither kind.
+# Separators that other programs write. Neither form matches a sentence that starts with "From".
 _OTHER_SEPARATOR = re.compile(
     # No sender, a real one or Google Groups' number; then no time, or one in any form.
     rb"From (-|MAILER-DAEMON|[^\s@]+@\S*\w|-?\d{9,})?(\s*$| .{0,40}\d:\d\d:\d\d)"
@@ -107,7 +107,10 @@ def _missing_bytes(message: bytes) -> int:
 
 
 def _take_exactly(size: int, ahead: deque[_Piece], pieces: Iterator[_Piece]) -> bytes:
-    """The next pieces if they have that size, not counting a last empty line. Lengths are often wrong."""
+    """The next pieces joined, if they add up to `size` bytes apart from a last empty line.
+
+    Otherwise it takes nothing, because Content-Length is often wrong.
+    """
     taken = 0
     for count in range(1, MAX_SEPARATORS_IN_BODY + 1):
         ahead.extend(islice(pieces, max(0, count - len(ahead))))

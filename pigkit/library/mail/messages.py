@@ -24,7 +24,7 @@ _UNENCODED = (b"7bit", b"8bit", b"binary")
 _MAILDIR_NAME = r"\d{9,10}\.[^./]+\.[^/]+(?<!\.eml)(?<!\.mbox)(?<!\.gz)"
 _ONE_MESSAGE = re.compile(rf"(\.eml(\.gz|\.bz2)?|/(cur|new)/{_MAILDIR_NAME})$", re.I)
 _UNFINISHED = re.compile(rf"./tmp/{_MAILDIR_NAME}$")
-# The index files of a Maildir's server. One that does hold mail is still read.
+# The index files of a Maildir's server. Such a file is still read if it does hold mail.
 _SERVER_FILE = re.compile(r"/(dovecot[-.][^/]+|courierimap[^/]+(/[^/]+)?|maildirsize|subscriptions)$")
 
 
@@ -57,7 +57,7 @@ class _Message:
         ]
 
     def _charset(self) -> str | None:
-        """The message's own, or else that of its first part which has one."""
+        """The message's declared charset, or else that of its first part which declares one."""
         declared = self._first.get(b"content-type", b"")
         is_multipart = declared.lower().startswith(b"multipart")
         found = _CHARSET.search(self._raw_body if is_multipart else declared, 0, _SEARCHED_FOR_CHARSET)

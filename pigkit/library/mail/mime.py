@@ -30,7 +30,7 @@ _MARKUP = re.compile(r"<(?:style|script)[^<]*|<[^<>]*>", re.I)
 
 
 class _Verbatim(Compat32):
-    """Several times as fast as the default policy, and hands over 8-bit header values unharmed."""
+    """An email policy that is several times as fast as the default, and keeps 8-bit header values intact."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         if name.lower() == "content-transfer-encoding":  # a space or a comment would leave the part encoded
@@ -48,7 +48,7 @@ class _Part(Message):
         return "application" if _is_encoded_message(self) else super().get_content_maintype()
 
     def get_boundary(self, failobj: Any = None) -> Any:
-        # Message's own unquotes twice, and so never finds a boundary such as "<<1>>".
+        # Message.get_boundary unquotes twice, and so never finds a boundary such as "<<1>>".
         boundary = _parameter(self, "boundary")
         return boundary.rstrip() if boundary else failobj
 
@@ -57,7 +57,7 @@ _PARSER = BytesParser(_Part, policy=_Verbatim())
 
 
 def _is_encoded_message(part: Message) -> bool:
-    """RFC 2046 forbids this, but mailers send it."""
+    """Whether the part is an enclosed message in base64. RFC 2046 forbids that, but mailers send it."""
     is_message = part.get_content_type() in ("message/rfc822", "message/global")
     return is_message and part.get("content-transfer-encoding") == _OUR_BASE64
 
@@ -160,7 +160,7 @@ def _text_parts(part: _Part) -> list[_Part]:
 
 
 def _choose_alternative(alternatives: list[list[_Part]]) -> list[_Part]:
-    """The plain version if there is one, with whatever was put among the versions but is none of them."""
+    """The plain version if there is one, plus any part that is no version, such as a list's footer."""
     versions: list[list[_Part]] = []
     additions: list[_Part] = []
     shown: set[str] = set()  # the words of the HTML version

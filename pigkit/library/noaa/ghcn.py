@@ -123,7 +123,7 @@ class _Rows(NoaaCsv):
         indent = _indent(first.names) if first else None
         if first is None or indent is None:
             return "a CSV line would start with id, date and element"
-        # What is no title is left to be read, as a bad record.
+        # A line above the first row that is not a title stays in the data, to be reported as a bad record.
         damaged = [record for record in first.above if not _is_title(record)]
         start = damaged[0].line if damaged else first.line
         file.count_titles(record for record in first.above if record.line < start)

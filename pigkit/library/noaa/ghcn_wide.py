@@ -29,7 +29,8 @@ _FROM_STANDARD: dict[str | None, Callable[[float], float]] = {
     "m/s": lambda mph: round(mph * 0.44704, 10),
     "km": lambda miles: round(miles * 1.609344, 10),
 }
-# An order has no documented unit for these, so they are given as written.
+# An "order" is a file ordered from NOAA's Climate Data Online, in the units that its user chose. There these
+# elements have no documented unit, so they are given as written.
 _UNSURE_IN_ORDERS = ("ADPT", "AWBT", "ASLP", "ASTP")
 _BY_STATION_HEADER = ["STATION", "DATE", "LATITUDE", "LONGITUDE", "ELEVATION", "NAME"]
 _AIR_TEMPERATURES = ("TMAX", "TMIN", "TAVG", "TOBS")
@@ -124,7 +125,7 @@ class _Days(NoaaCsv):
 
 
 def _is_in_stored_units(names: list[str], rows: list[list[str]]) -> bool:
-    """Whether the first rows show tenths. An order looks much the same, in the units that its user chose."""
+    """Whether the first rows prove that values are in stored units (tenths), unlike those of an order."""
     if not rows:
         return True
     positions = {element: names.index(element) for element in _elements(names)}

@@ -124,7 +124,7 @@ def _present_weather() -> Column:
 
 
 def _of_report(ending: str) -> tuple[Place, ...]:
-    """Every variable has such a cell. The first that is filled stands for the report."""
+    """The main variables' cells with this ending. The first that is filled applies to the whole report."""
     variables = "temperature dew_point_temperature sea_level_pressure wind_speed precipitation visibility"
     return tuple(cell(f"{variable}_{ending}") for variable in variables.split())
 

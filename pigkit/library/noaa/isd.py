@@ -24,7 +24,7 @@ from pigkit.library.noaa.common import NoaaCsv, station
 from pigkit.library.noaa.isd_groups import FAILED
 
 _MANDATORY_WIDTH = 105
-_WORTHS = (1000, 100, 10, 1)  # of the digits that give the length of the rest
+_PLACE_VALUES = (1000, 100, 10, 1)  # of the four digits that give the variable part's length
 _UNLIMITED = 22000
 
 _WIND_SPEED = at(66, 69, "WND", 4)
@@ -116,7 +116,9 @@ class _Lines(FixedWidth):
         """Also finds two records on one line, as where `cat` joined a file that lacks its last line end."""
         grid, decoded = super().check(lines)
         digits = (grid[place : len(lines) * self._width : self._width] for place in range(4))
-        declared = sum((sum(each) - len(lines) * ord("0")) * worth for each, worth in zip(digits, _WORTHS))
+        declared = sum(
+            (sum(each) - len(lines) * ord("0")) * worth for each, worth in zip(digits, _PLACE_VALUES)
+        )
         if declared + len(lines) * _MANDATORY_WIDTH != sum(map(len, lines)):
             for line in lines:
                 length = _MANDATORY_WIDTH + int(line[:4])

@@ -34,7 +34,7 @@ LENGTHS = {
     for ids, length in (entry.split(":") for entry in _LENGTH_TABLE.split())
     for digit in range(int(ids[2]), int(ids[-1]) + 1)
 }
-# The id comes along so that all records share one string for it, which is sent to Java only once.
+# Each value repeats its id, so that all records share one string object for it, which is sent to Java once.
 _SIZES = {group: (group, length) for group, length in LENGTHS.items()}
 _REMARK_SIZES = {f"{length:03}": 6 + length for length in range(1000)}  # quicker than int()
 _TEXT_SECTIONS = ("REM", "EQD", "QNN")
@@ -286,7 +286,7 @@ def from_lines(rests: Iterable[str], request: Request) -> dict[str, Any]:
 def from_cells(
     names: list[str], column: Callable[[str], list[str]], count: int, request: Request
 ) -> dict[str, Any]:
-    """The same from the CSV columns of these names."""
+    """As `from_lines`, but from the CSV columns of these names."""
     columns = {_UNREAD: [None] * count, **_readings(count, names, column, request)}
     if "groups" in request.source.wanted:
         records: list[Groups] = [{} for _ in range(count)]

@@ -108,7 +108,7 @@ def _names_in_file(source: Source, arrow_schema: Any, missing_columns: str) -> d
 
 
 def _fits(field: Field, first: Field) -> bool:
-    """Whether the first file's type loses nothing of a later one's. A column of only nulls is untyped."""
+    """Whether the first file's type can hold a later file's values. A column of only nulls is untyped."""
     if field.type != first.type:
         return "bytearray" in (field.type, first.type) or (field.type, first.type) in _WIDENINGS
     inside = {each.name: each for each in first.fields}

@@ -26,7 +26,7 @@ _PER_MILLISECOND = {"ms": 1, "us": 1000, "ns": 1_000_000}
 
 
 def python_values(array: Any, field: Field) -> list[Any]:
-    """The loader's checks then bring them to the field's type. Raises ValueError."""
+    """The array's values, which the loader later converts to the field's type. Raises ValueError."""
     if types.is_dictionary(array.type):
         return python_values(array.dictionary_decode(), field)
     if is_uuid(array.type):
@@ -62,7 +62,7 @@ def _scalars(array: Any) -> list[Any]:
 
 
 def _milliseconds(array: Any) -> list[Any]:
-    """Pig has no finer times. Going by the numbers is quick, and needs no table of time zones."""
+    """Times as milliseconds, Pig's finest unit. Using the raw numbers is quick, and needs no time zones."""
     is_days = types.is_date32(array.type)
     numbers, unit = (
         _scalars(array.view(pa.int32() if is_days else pa.int64())),

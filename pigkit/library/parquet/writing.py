@@ -103,7 +103,7 @@ def _array_maker(field: Field, arrow_field: Any) -> Callable[[Sequence[Any]], An
 
 
 def _as_stored(field: Field, arrow_field: Any) -> Callable[[Any], Any] | None:
-    """Writes as text those parts of a value that are stored so. None if there are none."""
+    """A function that turns into text the parts of a value that are stored as text. None if no part is."""
     if arrow_field.metadata and PIG_TYPE in arrow_field.metadata:
         write = to_text if field.type.startswith("big") else json_writer(field)
         return lambda value: None if value is None else write(value)

@@ -27,7 +27,7 @@ def is_sampled(key, rate, seed):
 
 def _new_sampler(rate, seed):
     # type: (Any, Any) -> Tuple[str, str]
-    """What precedes a key, and the first digest that is not kept."""
+    """The salt that is hashed before each key, and the lowest digest that is not sampled."""
     if rate is None or not 0 <= float(rate) <= 1:
         raise ValueError("expected a rate from 0 to 1, found %s" % rate)
     cut = "g" if float(rate) == 1 else "%032x" % int(float(rate) * 2**128)

@@ -88,5 +88,5 @@ class Reservoir(object):
 
 def _only(table, keys):
     # type: (Dict[str, Any], List[str]) -> Dict[str, Any]
-    """No dict comprehension: in Jython its finalizer keeps `table` in memory for longer."""
+    """The entries with these keys. In Jython, a dict comprehension would keep `table` in memory longer."""
     return dict(zip(keys, map(table.__getitem__, keys)))

@@ -18,7 +18,7 @@ _NUMBERS = frozenset([int, type(2**64), float])  # type: Any
 
 def floats(values):
     # type: (Any) -> List[float]
-    """A column has one type, so the first value shows whether there is anything to convert."""
+    """The values as floats. A column has one type, so the first value shows whether they already are."""
     return values if type(values) is list and type(values[0]) is float else list(map(float, values))
 
 

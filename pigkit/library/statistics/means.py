@@ -27,7 +27,8 @@ class GeometricMean(object):
         least, greatest = min(values), max(values)
         if not 0 < least <= greatest < INFINITY:
             return _unusual(values)
-        # A logarithm costs eight products, so take one of each run that is too short to overflow.
+        # A logarithm costs as much as eight multiplications. So multiply runs of values that are too short to
+        # overflow, and take one logarithm for each run.
         run = max(1, int(_SAFE_LOG / max(-log(least), log(greatest), 1.0)))
         products = [reduce(mul, values[start : start + run]) for start in range(0, len(values), run)]
         return sum(map(log, products)), len(values), least, greatest

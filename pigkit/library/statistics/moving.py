@@ -54,7 +54,7 @@ def _moving(values, preceding, following, mean):
         scale = max([denominator for _, denominator in ratios])
         totals = summed([numerator * (scale // denominator) for numerator, denominator in ratios])
         if not abs(sum(doubles)) < INFINITY:
-            # A NaN counts as both infinities, whose sum it is.
+            # A NaN counts as both +infinity and -infinity, because their sum is NaN.
             above = summed([not each < INFINITY for each in doubles])
             below = summed([not each > -INFINITY for each in doubles])
             return [

@@ -152,7 +152,7 @@ class Quantiles(object):
         # type: (Sequence[Any]) -> Any
         values = floats(values)
         total = sum(values)
-        if total - total != 0:  # as only for infinity and NaN
+        if total - total != 0:  # true only for infinity and NaN
             for value in values:
                 if value - value != 0:
                     raise ValueError("expected finite numbers, found %r" % value)

@@ -25,11 +25,11 @@ def edit_distance(first, second):
         # Java would count such a character as two, so give each character a small number instead.
         small = {ord(character): number for number, character in enumerate(set(both))}
         first, second = first.translate(small), second.translate(small)
-    return _javas()(first, second)
+    return _java_levenshtein()(first, second)
 
 
 @once
-def _javas():
+def _java_levenshtein():
     # type: () -> Callable[[str, str], int]
     from org.apache.commons.lang import StringUtils
 

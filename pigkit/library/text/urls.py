@@ -58,7 +58,7 @@ def parameters(url):
     query = url.strip().partition("#")[0].partition("?")[2].replace("+", " ")
     escaped = "%" in query
     found = {}
-    for pair in query.split("&")[::-1]:  # so that the first of a name wins
+    for pair in query.split("&")[::-1]:  # so that a repeated name keeps its first value
         if pair:
             name, _, value = pair.partition("=")
             if escaped:

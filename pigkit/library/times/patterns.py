@@ -70,7 +70,7 @@ def iso_parser(zone: str) -> Parser:
 
 
 def pattern_parser(pattern: str, zone: str) -> tuple[Parser, Parser]:
-    """The same parser twice, as there is no quicker one to try first."""
+    """A quick and a thorough parser, as in joda.py. Here they are the same one."""
     tokens = list(_TOKEN.finditer(pattern))
     expression, letters, readers = "", [], []
     for token, following in zip(tokens, [each[1] for each in tokens[1:]] + [None]):
@@ -123,7 +123,7 @@ def _field(token: str, following: str | None) -> tuple[str, Parser]:
 
 
 def _digits(most: int) -> str:
-    """As many digits as there are, up to `most`. None is given back to let a later field match."""
+    """As many digits as there are, up to `most`. It never backtracks to let a later field match."""
     return rf"(?:\d{{{most}}}|\d{{1,{most}}}(?!\d))"
 
 

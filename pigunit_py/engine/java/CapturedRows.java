@@ -8,7 +8,7 @@ import org.apache.pig.builtin.PigStorage;
 
 /** Stands in for a storer: writes text into the scratch folder, whatever table or URL the STORE names. */
 public class CapturedRows extends StoreFuncWrapper {
-    /** As the running script names them. Each one's rows are in the folder that is named after its index. */
+    /** The STOREs' locations, as the script names them. The rows of the Nth go into the subfolder named N. */
     public static final List<String> LOCATIONS = new CopyOnWriteArrayList<>();
 
     private final String folder;

@@ -10,7 +10,11 @@ import org.apache.pig.builtin.Utf8StorageConverter;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.impl.util.ObjectSerializer;
 
-/** Loads the rows that stand in for an alias. An AS clause could not declare a field called "group". */
+/**
+ * Loads the rows that stand in for an alias.
+ *
+ * <p>The loader reports the schema itself, because an AS clause cannot declare a field called "group".
+ */
 public class GivenRows extends BinStorage implements CollectableLoadFunc {
     private final String serializedSchema;
 

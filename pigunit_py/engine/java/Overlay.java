@@ -123,7 +123,7 @@ public class Overlay {
         return names;
     }
 
-    /** Notes that the script has read or changed `named`, which is then no leftover. */
+    /** Notes that the script has read or changed `named`, so that {@link #isLeftover} is false for it. */
     void markUsed(File named) {
         File origin = origin(locate(named));
         if (origin != null) {

@@ -16,7 +16,7 @@ public class QueryParserStringStream extends ANTLRStringStream {
         String edit(String text, boolean isMacroBody) throws IOException;
     }
 
-    /** Those of the running job, in the order in which they apply. */
+    /** The running job's editors, in the order in which they apply. */
     public static final List<Editor> EDITORS = new CopyOnWriteArrayList<>();
 
     /** @param source the file's name; null for text that is no script, such as a schema */

@@ -27,7 +27,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
  * for each other scheme, such as hdfs. Hadoop makes file systems by class name, so this must be Java.
  */
 public class ScratchFileSystem extends RawLocalFileSystem {
-    /** That of the running test. */
+    /** The running test's overlay. */
     public static volatile Overlay overlay;
 
     private URI uri;

@@ -26,7 +26,7 @@ if MYPY:
 
 
 class Server(PigServer):  # type: ignore[misc]
-    storer = "org.apache.pig.builtin.BinStorage()"  # of the rows that are kept
+    storer = "org.apache.pig.builtin.BinStorage()"  # stores the aliases that a test asks for
 
     def __init__(self, context, job, ask):
         # type: (Any, Any, Callable[[Dict[str, Any]], Any]) -> None
@@ -61,7 +61,7 @@ class Server(PigServer):  # type: ignore[misc]
     def discardBatch(self):
         # type: () -> None
         try:
-            self.keep(self.unkept)  # they end with the script that `exec` ran
+            self.keep(self.unkept)  # aliases vanish when a script under `exec` ends
         finally:
             PigServer.discardBatch(self)
             self.batches.pop()
@@ -112,14 +112,14 @@ class Server(PigServer):  # type: ignore[misc]
         used = {operator.getAlias() for operator in plan.getOperators()}
         jobs = PigServer.executeBatch(self, False)
         stats = PigStats.get()
-        # They run now, because the script may go on to move or remove what these aliases load.
+        # Compute the wanted aliases now, because the script may go on to move or remove their input.
         self.keep({each for each in self.unkept if each.in_plan in used})
         internals.SET_STATS.invoke(None, [stats])
         return jobs
 
     def keep(self, definitions):
         # type: (Set[Definition]) -> None
-        """Runs each one of the current batch in a plan of its own, as DUMP would."""
+        """Stores each definition that is in the current batch, in a plan of its own as for DUMP."""
         for each in sorted(definitions, key=lambda each: each.numbered):
             if each.batch is self.batches[-1]:
                 self.store(each.handle, self._location_for(each), self.storer)
@@ -176,7 +176,11 @@ class Server(PigServer):  # type: ignore[misc]
 
     def _given_names(self, alias, statement, scope):
         # type: (str, Statement, Scope) -> List[str]
-        """Rows for a macro's result go inside the macro, in case it is a LOAD that cannot even be parsed."""
+        """The names in given/ that can mean this definition.
+
+        Rows given for a macro's result replace the statement inside the macro, in case that is a LOAD that
+        cannot even be parsed.
+        """
         names = self.definitions.given_names(scope.name(alias))
         if scope.caller and scope.returned(alias, statement):
             outer = self._given_names(alias, scope.call, scope.caller)

@@ -10,9 +10,9 @@ class Definition(object):
         # type: (str, int, Any) -> None
         self.name, self.number, self.batch = name, number, batch
         self.numbered = "%s@%d" % (name, number)
-        self.in_plan = ""  # what Pig calls it
-        self.handle = ""  # an alias that still means it when the script ends, if a test wants its rows
-        self.location = None  # type: Optional[str]  # where those are kept
+        self.in_plan = ""  # Pig's name for the alias, which differs inside a macro
+        self.handle = ""  # if its rows are wanted: an alias that still refers to them when the script ends
+        self.location = None  # type: Optional[str]  # where its rows are stored
         self.is_stored = self.is_dumped = False
 
 
@@ -30,13 +30,13 @@ class Definitions(object):
 
     def given_names(self, name):
         # type: (str) -> List[str]
-        """What may name the next definition in given/, where a bare name means the first."""
+        """The names in given/ for the alias's next definition. There `a` alone means `a@1`."""
         number = self.counts.get(name, 0) + 1
         return [name] * (number == 1) + ["%s@%d" % (name, number)]
 
     def expected_name(self, definition):
         # type: (Definition) -> str
-        """In expected/, a bare name means the last."""
+        """The definition's name in expected/, where `a` alone means the last definition of `a`."""
         return definition.name if definition.number == self.counts[definition.name] else definition.numbered
 
     def results(self):

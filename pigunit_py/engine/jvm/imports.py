@@ -34,7 +34,10 @@ def path_hook(entry):
 
 def forget_users_archives():
     # type: () -> None
-    """The next test may have another of the same name. Listing Jython's own jar again would be slow."""
+    """Drops the cached listings of users' zips and jars, as the next test may reuse their names.
+
+    Those of Jython's and pigkit's jars stay, because listing them again is slow.
+    """
     listings = zipimport._zip_directory_cache  # type: ignore[attr-defined]
     for archive in listings.keys():  # noqa: SIM118
         if _encoded(archive) not in _UNCHANGING_JARS:

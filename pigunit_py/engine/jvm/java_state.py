@@ -67,7 +67,7 @@ class JavaState(object):
         for set_default, value in self.defaults:
             set_default(value)
         DateTimeUtils.setCurrentMillisSystem()
-        FileSystem.closeAll()  # they remember `cd`
+        FileSystem.closeAll()  # a cached FileSystem remembers the folder that `cd` set
         internals.FILE_SYSTEMS.keySet().retainAll(self.file_systems.keys())
         resources = internals.DEFAULT_RESOURCES
         resources.retainAll([name for name in resources if name.startswith(_HADOOPS_RESOURCES)])

@@ -52,7 +52,7 @@ class Launches(object):
         self.changed_outside = []  # type: List[str]  # as the last launch began
         self.fixed_settings = None  # type: Any
         self.probes = None  # type: Any  # in a run that measures coverage
-        # Pig has switches for these two, which reach nested scripts and backticks as well.
+        # Pig has properties that forbid `sh` and `sql`. They apply to nested scripts and backticks as well.
         self.guards = {} if "sh" in allowed else {"pig.blacklist": "sh"}
         if "sql" not in allowed:
             self.guards["pig.sql.type"] = "refused"
@@ -70,7 +70,7 @@ class Launches(object):
 
     def remember_fixed_settings(self):
         # type: () -> None
-        """An embedded script's `Pig.set` goes around `may_set`, so `before` undoes what that would refuse."""
+        """Saves the properties for `before` to restore: an embedded `Pig.set` bypasses `may_set`."""
         self.fixed_settings = dict(self.context.getProperties())
 
     def _restore_fixed_settings(self):

@@ -44,9 +44,9 @@ class Leftovers(object):
         """Whether a thread that neither Pig nor Hadoop owns is still running, after a moment's wait."""
         threads = self._threads()
         for thread in threads:
-            if thread not in self.known_threads and not _is_platforms(thread):
+            if thread not in self.known_threads and not _is_platform_thread(thread):
                 thread.join(_MILLISECONDS_TO_END)
-                if thread.isAlive() and not _is_platforms(thread):
+                if thread.isAlive() and not _is_platform_thread(thread):
                     return True
         self.known_threads = set(threads)
         return False
@@ -57,9 +57,13 @@ class Leftovers(object):
         return list(threads[: self.group.enumerate(threads)])
 
 
-def _is_platforms(thread):
+def _is_platform_thread(thread):
     # type: (Any) -> bool
-    """An idle pool or timer shows only Java's own frames, and may yet run the user's code."""
+    """Whether the thread belongs to Pig, Hadoop or their libraries.
+
+    A thread with only Java's own frames does not: it may be an idle pool or timer that has yet to run the
+    user's code.
+    """
     classes = [frame.getClassName() for frame in thread.getStackTrace()]
     others = [name for name in classes if not name.startswith(_JAVA)]
     if not others:

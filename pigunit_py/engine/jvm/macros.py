@@ -1,6 +1,6 @@
 """Follows a script into its macros, which Pig expands anew each time that it parses the script.
 
-Pig expands each call once by itself, which shows the bodies. aliases.py may then change their statements,
+We have Pig expand each call once on its own, to learn its body. aliases.py may then change the statements,
 and every later parse gets the changed bodies, in the order in which Pig asks for them.
 """
 
@@ -38,7 +38,7 @@ class Scope(object):
 
     def in_caller(self, alias):
         # type: (str) -> str
-        """Pig renames a macro's own aliases, as AliasMasker.g says."""
+        """The alias's name in the caller. Pig renames a macro's own aliases: see its AliasMasker.g."""
         if alias in self.call.defines or alias in self.call.arguments:
             return alias
         return "macro_%s_%s_%d" % (self.call.macro, alias, self.call.earlier_calls)
@@ -62,7 +62,7 @@ class Batch(object):
         # type: () -> None
         self.passages = []  # type: List[Tuple[Passage, int]]  # each with its line
         self.scope = Scope()
-        self.calls = {}  # type: Any  # how many of each macro; Jython is slow to import Counter
+        self.calls = {}  # type: Any  # calls by macro; Jython is slow to import Counter
         self.is_followed = True  # false from the first call whose bodies are unknown
 
 

@@ -1,6 +1,7 @@
 """Says where in the text that Pig parsed an operator or an expression comes from.
 
-Lines would not do. Pig names the caller's file for a macro's lines, and `run` mixes two scripts' lines.
+Places are character indexes, since line numbers are ambiguous: Pig names the caller's file for a macro's
+lines, and `run` mixes two scripts' lines.
 """
 
 from org.antlr.runtime import CommonTokenStream
@@ -13,7 +14,7 @@ if MYPY:
 
 def node_of(operator):
     # type: (Any) -> Any
-    """Its node in the syntax tree. None for one that Pig added, such as a cast."""
+    """The operator's node in the syntax tree. None for an operator that Pig added, such as a cast."""
     location = operator.getLocation()
     return location.node() if location else None
 

@@ -61,7 +61,7 @@ class _Walk(object):
 
     def relation(self, step):
         # type: (Any) -> Orders
-        """Of an operator's rows, at the top level or inside a FOREACH."""
+        """The Orders of an operator's rows, at the top level or inside a FOREACH."""
         pending = [step]  # a loop, since a long script is deeper than Python's recursion limit
         while pending:
             unknown = [each for each in _inputs(pending[-1]) if each not in self.known]

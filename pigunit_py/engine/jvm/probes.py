@@ -1,6 +1,6 @@
 """Measures coverage: puts a probe after each operator of a plan, and around each condition and JOIN key.
 
-Probes change how Pig runs a plan, so they go only into a run of their own, on which no verdict rests.
+Probes change how Pig runs a plan, so they go only into a second run, which cannot pass or fail a test.
 """
 
 import itertools
@@ -75,7 +75,7 @@ class Probes(object):
 
     def insert(self, plan):
         # type: (Any) -> None
-        """The plan's operators are still the script's own, and in its order."""
+        """Adds the probes. At this point the plan's operators still match the script's statements."""
         operators = list(plan.getOperators())
         numbers = {operator: number for number, operator in enumerate(operators)}
         steps = [self._describe(operator, numbers) for operator in operators]
@@ -275,7 +275,7 @@ def _replace(old, new):
 
 def _is_only_stored(operator):
     # type: (Any) -> bool
-    """Then an ORDER changes no count, and would cost two jobs."""
+    """Whether only STOREs follow. An ORDER there changes no count, and skipping it saves two jobs."""
     after = operator.getPlan().getSuccessors(operator) or []
     return all(
         isinstance(each, (LOStore, LOSplit, LOSplitOutput)) and _is_only_stored(each) for each in after

@@ -149,7 +149,7 @@ class _Server(Server):
         if not (self.skips_changes or self.end_of_replay):
             return Server.executeBatch(self, parse)
         self.parseAndBuild()
-        internals.MARK_STORES_AS_DONE.invoke(self.getCurrentDAG(), [])  # those that macros hold
+        internals.MARK_STORES_AS_DONE.invoke(self.getCurrentDAG(), [])  # STOREs inside macros
         return []
 
 

@@ -20,7 +20,7 @@ class Passage(object):
         # type: (str) -> None
         self.original = text
         self.statements = []  # type: List[Statement]
-        self.shown = None  # type: Optional[int]  # how many of them Pig gets to see, if not all
+        self.shown = None  # type: Optional[int]  # how many statements Pig gets to see, if not all
         self._tokens = CommonTokenStream(QueryLexer(QueryParserStringStream(text, None)))
         try:
             self.tree = internals.NEW_PARSER.invoke(None, [self._tokens]).query().getTree()
@@ -58,7 +58,7 @@ class Statement(object):
         self.as_clause = None  # type: Optional[str]  # of a LOAD; empty if it has none
         self.path = self.function = ""  # of a LOAD or STORE
         self.brings_macros = tree.getType() == QueryParser.IMPORT or _defined_macro(tree) is not None
-        self.macro = ""  # the one that it calls
+        self.macro = ""  # the name of the macro that it calls, if any
         self.arguments = []  # type: List[str]
         self.body = None  # type: Optional[Passage]  # macros.py sets these two
         self.earlier_calls = 0

@@ -73,7 +73,7 @@ final class Output {
         }
         Files.move(staged(), folder, StandardCopyOption.ATOMIC_MOVE);
         if (existed()) {
-            Files.move(old, work.resolve("replaced")); // half deleted, it must never be put back
+            Files.move(old, work.resolve("replaced")); // so that a half-deleted result is never restored
         }
         removeWork();
     }

@@ -65,7 +65,7 @@ public final class Stores {
         Stores.overwrite = overwrite;
     }
 
-    /** Does for one script what the end of the JVM would. */
+    /** Ends one script: removes its unfinished output and frees its locks, as the JVM's exit would. */
     public static synchronized void end() throws IOException {
         abandonAll();
         BY_THREAD.clear();
@@ -150,7 +150,7 @@ public final class Stores {
     private void claim(LOStore store) throws IOException {
         String location = store.getFileSpec().getFileName();
         org.apache.hadoop.fs.Path path = localPath(location);
-        boolean isPigsOwn = store.isTmpStore() || location.matches(".*/temp-?\\d+/tmp-?\\d+"); // DUMP's
+        boolean isPigsOwn = store.isTmpStore() || location.matches(".*/temp-?\\d+/tmp-?\\d+"); // where DUMP stores
         if (path == null || path.isRoot() || isPigsOwn
                 || !(store.getStoreFunc().getOutputFormat() instanceof FileOutputFormat)) {
             return;
@@ -164,7 +164,7 @@ public final class Stores {
         }
     }
 
-    /** Each folder has one byte of a shared empty file. The system frees it however this JVM ends. */
+    /** Locks one byte of a shared file, chosen by the folder's hash. The system frees it however this JVM ends. */
     private static void lock(Path folder) throws IOException {
         if (locks == null) {
             locks = FileChannel.open(Paths.get(lockFile), StandardOpenOption.WRITE, StandardOpenOption.CREATE);

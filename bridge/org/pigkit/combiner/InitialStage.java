@@ -6,7 +6,7 @@ import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
 
-/** Runs once for each row, so it hands the row on and leaves Python to a stage that sees many. */
+/** An aggregate's map-side stage. Pig calls it for each row, so it passes the row on without calling Python. */
 public class InitialStage extends EvalFunc<Tuple> {
     private static final TupleFactory TUPLES = TupleFactory.getInstance();
 

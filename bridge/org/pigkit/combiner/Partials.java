@@ -19,11 +19,11 @@ import org.apache.pig.data.TupleFactory;
  */
 public final class Partials {
     private static final Byte ROWS = 0, STATE = 1, OPTIONS = 2;
-    /** So few rows cost less to hand on than a call to Python and a pickle would. */
+    /** Up to this many rows are cheaper to pass on than to turn into a pickled state in Python. */
     private static final int FEW_ROWS = 16;
     private static final TupleFactory TUPLES = TupleFactory.getInstance();
 
-    /** Takes what items hold. */
+    /** Receives the rows and states that {@link #unpack} finds in an item. */
     public interface Sink {
         void addRow(Tuple row) throws IOException;
 

@@ -48,7 +48,7 @@ public abstract class PythonFunction<T> extends EvalFunc<T> {
 
     private static PyObject adapterModule(PythonFile file) throws IOException {
         try {
-            // A user's file meets Jython as USING jython starts it. Ours need no slow `import site`.
+            // For a user's file, start Jython as USING jython does. pigkit's own files skip its slow `import site`.
             Path path = file.file.toPath(), library = PythonFile.library().toPath();
             if (!path.startsWith(library.resolve("udfs")) && !path.startsWith(library.resolve("pigkit"))) {
                 Class.forName("org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter");

@@ -42,13 +42,13 @@ final class ToPig {
 
     private final byte type;
     private final PyObject result;
-    private final PyObject slowly;
+    private final PyObject convertInPython;
     private final ToPig[] parts;
 
     ToPig(PyObject result) {
         this.result = result;
         type = DataType.findTypeByName(result.__getattr__("type").toString());
-        slowly = result.__getattr__("convert");
+        convertInPython = result.__getattr__("convert");
         PyObject inside = result.__getattr__("parts");
         parts = new ToPig[inside.__len__()];
         for (int i = 0; i < parts.length; i++) {
@@ -61,7 +61,7 @@ final class ToPig {
             return null;
         }
         Object fitting = fitting(value);
-        return fitting != null ? fitting : JythonUtils.pythonToPig(slowly.__call__(value));
+        return fitting != null ? fitting : JythonUtils.pythonToPig(convertInPython.__call__(value));
     }
 
     private Object fitting(PyObject value) throws IOException {

@@ -36,7 +36,10 @@ public final class Batching {
     private static final String DEFAULT_ROWS = "4096";
     static final String ADVICE = "This is a fault in pigkit. To get past it, turn batching off: SET " + PROPERTY + " 0;";
 
-    /** They read all of their input, and do not mind if rows come late. LIMIT, for one, stops reading. */
+    /**
+     * The operators that may follow held rows: they read all of their input, and do not mind if rows come late. LIMIT,
+     * for one, is missing because it stops reading.
+     */
     private static final List<String> SAFE_AFTER = Arrays.asList(
         "HoldBack", "POForEach", "POFilter", "POUnion", "POSplit", "POStore", "POLocalRearrange", "POPreCombinerLocalRearrange",
         "POPartialAgg", "POFRJoin", "POPartitionRearrange", "POCounter", "POReservoirSample",
@@ -93,7 +96,8 @@ public final class Batching {
     }
 
     private static boolean isSafeFrom(PhysicalOperator operator, PhysicalPlan plan) throws IOException {
-        // Such a FOREACH takes the first row that comes after the end of the input for the last.
+        // A FOREACH that needs end-of-input processing would mistake the first held row that arrives after the input's
+        // end for the last row.
         boolean isSafe = SAFE_AFTER.contains(operator.getClass().getSimpleName())
             && !(operator instanceof POForEach && ((POForEach) operator).needEndOfAllInputProcessing());
         List<PhysicalOperator> after = plan.getSuccessors(operator);

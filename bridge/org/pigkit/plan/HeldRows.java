@@ -99,7 +99,7 @@ final class HeldRows {
         return entries;
     }
 
-    /** Works out the steps that need the result of a call, or those that do not. */
+    /** Works out the steps that need the result of a call if `thatWait`, and otherwise the other steps. */
     void runSteps(boolean thatWait) throws IOException {
         for (Step step : steps) {
             if (step.waits == thatWait && !rows.isEmpty()) {

@@ -99,7 +99,7 @@ final class HoldBack extends PhysicalOperator {
         answered = new ArrayDeque<>();
     }
 
-    /** Moves each batch one stage on. */
+    /** Moves each batch one stage on: from `sent` to `answered`, and from `filling` to `sent`. */
     private void advance() throws IOException {
         sent.runSteps(true);
         filling.runSteps(false);

@@ -46,7 +46,7 @@ final class Steps {
         }
     }
 
-    /** There, an expression runs many times for one row. */
+    /** In a nested FOREACH an expression runs many times for one row, so its calls are not batched. */
     private static boolean isNestedBlock(PhysicalPlan plan) {
         for (PhysicalOperator operator : plan) {
             if (!(operator instanceof ExpressionOperator) || operator instanceof PORelationToExprProject) {

@@ -42,7 +42,10 @@ public final class Workers {
             this.conversation = conversation;
         }
 
-        /** Pig tells no function that a combiner has ended, or a task that failed. But their threads end. */
+        /**
+         * Stops the worker when its owner's thread ends. Pig tells no function that a combiner has ended or a task has
+         * failed.
+         */
         @Override
         public void run() {
             while (!conversation.isOver()) {
@@ -108,7 +111,7 @@ public final class Workers {
         return offered;
     }
 
-    /** Spares a local job's first task the start of Python and the file's imports. */
+    /** Lets a local job's first task take over this thread's workers, so that it need not start Python again. */
     static void offerToTasks() {
         synchronized (RUNNING) {
             for (Entry entry : RUNNING) {

@@ -114,12 +114,12 @@ final class InputFiles {
         return files.open(file);
     }
 
-    /** As loaders and their messages spell it. */
+    /** The file's name as loaders and their messages show it: a local file has no scheme. */
     static String nameOf(Path file) {
         return "file".equals(file.toUri().getScheme()) ? file.toUri().getPath() : file.toString();
     }
 
-    /** Whether the file's text starts so, after any BOM and white space. */
+    /** Whether the file's text starts with `start`, after any BOM and white space. */
     static boolean startsWith(Path file, String start, Configuration conf) throws IOException {
         try (Reader text = new InputStreamReader(open(file, conf), StandardCharsets.UTF_8)) {
             int next = text.read();

@@ -28,7 +28,7 @@ public final class LoadPlan {
     private final StreamCall call;
     private final String signature;
     private final Supplier<Properties> lookUp;
-    // Only a filter needs these two, and there may be many folders, so they do not travel without one.
+    // Only a partition filter needs these two. There may be many folders, so they go to the tasks only with one.
     private final Map<String, String> ownNames = new HashMap<>();
     private Object folderValues = new HashMap<>();
 
@@ -134,7 +134,7 @@ public final class LoadPlan {
         return (Boolean) settings().get("splits");
     }
 
-    /** Empty where no file's start keeps it whole. */
+    /** A file whose text starts with this is not split. Empty if the loader has no such rule. */
     String wholeIfStartsWith() {
         return settings().getProperty("whole_if_starts_with");
     }

@@ -109,7 +109,7 @@ public final class PartitionFilter {
         return term.get(0) == OpType.TERM_COL && known.containsKey(term.get(1)) && known.get(term.get(1)) == null;
     }
 
-    /** Only a constant shows in which type Pig compares, so a column is compared with nothing else. */
+    /** Decides only comparisons of a column with a constant, since only a constant shows the type that Pig uses. */
     private static Set<Boolean> comparisons(OpType operator, List<?> left, List<?> right, Map<String, Object> known) {
         if (isNull(left, known) || isNull(right, known)) {
             return Collections.singleton(null);
@@ -158,7 +158,7 @@ public final class PartitionFilter {
         }
     }
 
-    /** What any run of casts between the types of number can make of one. */
+    /** Every value that some sequence of casts between numeric types can make of this number. */
     private static Set<Number> afterCasts(Number number) {
         Set<Number> found = new HashSet<>(Collections.singleton(number));
         for (int size = 0; size < found.size(); ) {

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.pig.data.DataByteArray;
 
-/** Rows of one width on their way to Python, held as columns. A row may be changed once it has been added. */
+/** Rows of one width on their way to Python, held as columns. The caller may reuse a row once it is added. */
 public final class Batch {
     /** The two choices in how Pig's values look to Python. */
     public enum Style {
@@ -42,12 +42,12 @@ public final class Batch {
         return size;
     }
 
-    /** Roughly. */
+    /** An estimate of the batch's size once it is written. */
     public long bytes() {
         return bytes;
     }
 
-    /** Where there is no schema, rows may differ in width. */
+    /** Whether the row has this batch's width. Where there is no schema, rows may differ in width. */
     public boolean takes(List<Object> row) {
         return size == 0 || row.size() == columns.length;
     }

@@ -54,7 +54,7 @@ public final class PythonFile {
     public static PythonFile find(String name) throws IOException {
         UDFContext context = UDFContext.getUDFContext();
         Properties found = context.getUDFProperties(PythonFile.class, new String[] {name});
-        // A combiner on Tez passes for the front end, so ask too whether this JVM found the file.
+        // On Tez, isFrontend() is also true in a combiner, so check too that it was this JVM that found the file.
         if (found.isEmpty() || (context.isFrontend() && THIS_JVM.equals(found.get(FINDER)))) {
             search(name, found);
             found.put(FINDER, THIS_JVM);
@@ -170,7 +170,9 @@ public final class PythonFile {
         return root;
     }
 
-    /** It goes when the JVM does. YARN keeps a task's temporary files in the task's own folder. */
+    /**
+     * A new folder that is deleted when the JVM exits. YARN keeps a task's temporary files in the task's own folder.
+     */
     static File scratchFolder() throws IOException {
         File folder = Files.createTempDirectory("pigkit").toFile();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(folder)));

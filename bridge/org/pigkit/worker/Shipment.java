@@ -79,7 +79,7 @@ final class Shipment implements Serializable {
         return link;
     }
 
-    /** Into the folder that Pig keeps for such files, and deletes as it exits. */
+    /** Uploads into the folder that Pig keeps for such files, and deletes as it exits. */
     private static Path upload(File file, String name, PigContext pig) throws IOException {
         Configuration conf = ConfigurationUtil.toConfiguration(pig.getProperties());
         Path copy = new Path(FileLocalizer.getTemporaryResourcePath(pig), name);

@@ -57,7 +57,7 @@ public final class Unmarshaller {
                 enter();
                 String form = (String) read(null);
                 if (form.equals("digits")) {
-                    return readDecimals(field.getType(), count);
+                    return readDigitTexts(field.getType(), count);
                 }
                 return form.equals("coded") ? readCoded(field, table) : readArray(form.charAt(0), field.getType(), count);
             default:
@@ -78,7 +78,7 @@ public final class Unmarshaller {
     }
 
     /** Whole numbers in decimal, with NUL between them and nothing for null. */
-    private Object[] readDecimals(byte type, int count) {
+    private Object[] readDigitTexts(byte type, int count) {
         Object[] column = new Object[count];
         for (int i = 0, at = skip(enter()); i < count; i++, at++) {
             long number = 0;
@@ -139,7 +139,7 @@ public final class Unmarshaller {
             case 'i':
                 return whole(buffer.getInt(), type);
             case 'l':
-                return readDigits(type);
+                return readPythonLong(type);
             case 'g':
                 return real(buffer.getDouble(), type);
             case 'y':
@@ -181,8 +181,10 @@ public final class Unmarshaller {
         }
     }
 
-    /** The count of digits bears the number's sign, and the least digit comes first. */
-    private Object readDigits(byte type) {
+    /**
+     * A long in marshal's format: the count of digits carries the sign, and the least significant digit comes first.
+     */
+    private Object readPythonLong(byte type) {
         int count = buffer.getInt();
         int digits = Math.abs(count);
         if (digits * DIGIT_BITS < Long.SIZE) {
