@@ -8,8 +8,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-WHOLE_TYPES = ("int", "long", "biginteger")
-NUMBER_TYPES = (*WHOLE_TYPES, "float", "double", "bigdecimal")
 
 _WITH_MARKS = re.compile(r"[-+]?[\d.,]*([.,])\d+(?:[eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")

@@ -5,7 +5,7 @@ No null becomes a number, and no long is rounded.
 
 from __future__ import annotations
 
-from pigkit.schema import Field
+from pigkit.schema import UNTYPED, Field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ _SERIES_TYPES = {"int": "Int64", "long": "Int64", "boolean": "boolean", "chararr
 _SERIES_TYPES.update(dict.fromkeys(_REAL, "float64"))
 _TYPE_BY_CLASS = {"float": "double", "int": "long", "bool": "boolean", "list": "bag"}
 _TYPE_BY_CLASS.update(datetime="datetime", tuple="tuple")
-_UNTYPED = Field(None, "bytearray")
 
 
 def value_as(container: str, value: Any, field: Field | None) -> Any:
@@ -40,7 +39,7 @@ def value_as(container: str, value: Any, field: Field | None) -> Any:
 
 def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any:
     """A column in such a container. Tuples are spread over the second dimension, and bags give a list."""
-    field = field or _UNTYPED
+    field = field or UNTYPED
     kind = type_of(values, field)
     if kind == "bag":
         return [value_as(container, bag, field) for bag in values]
@@ -60,7 +59,7 @@ def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Fi
     if len(set(map(len, rows)) | ({len(fields)} if fields else set())) > 1:
         raise ValueError(f"rows that differ in their number of fields make no {container}")
     columns: list[Sequence[Any]] = list(zip(*rows)) if rows else [()] * len(fields)
-    fields = fields or [_UNTYPED] * len(columns)
+    fields = fields or [UNTYPED] * len(columns)
     kinds = list(map(type_of, columns, fields))
     if container == "DataFrame":
         import pandas

@@ -44,7 +44,7 @@ class JsonColumns:
         self._needs_digits = False
 
     def of_block(self, data: bytes) -> dict[str, Any]:
-        """Parses a block without splitting its lines. It refuses some that `of_lines` reads, as blank ones."""
+        """Parses a block without splitting its lines. Unlike `of_lines`, it refuses blank lines."""
         has_lone_cr = b"\r" in data and data.count(b"\r") != data.count(b"\r\n")
         if self._needs_digits or has_lone_cr or not data.endswith(b"\n"):
             raise ValueError("the block must be read by its lines")

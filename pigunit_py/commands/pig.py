@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pigunit_py.execution import jvm, places
+from pigunit_py.execution import java_classes, places
 from pigunit_py.runtime import launcher, library
 
 # The options of Pig and Hadoop that may be given when starting Grunt, without their dashes.
@@ -43,7 +43,7 @@ def command(docker: bool, arguments: tuple[str, ...]) -> None:
             [f"-Dexectype={mode}", *arguments],  # -x here would hide a -D, which Pig takes only at the start
             cwd=Path.cwd(),
             java_options=[f"-Dpigkit.grunt.library={library.build()}"] if is_grunt else [],
-            class_path_first=[jvm.jar()],
+            class_path_first=[java_classes.jar()],
             library_folder=Path(values["PIGKIT"]) if "PIGKIT" in values else None,
             temporary=scratch,
             leftovers=[scratch],

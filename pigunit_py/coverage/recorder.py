@@ -14,7 +14,7 @@ from pigunit_py.coverage.outline import CALL, Outline
 from pigunit_py.coverage.summary import FileCoverage, Totals
 from pigunit_py.engine.engine import Engine
 from pigunit_py.model import Job, Result
-from pigunit_py.runtime.sources import DATA
+from pigunit_py.runtime.own_files import DATA
 from pigunit_py.script.scan import Script
 
 NAME = "pigkit-coverage"

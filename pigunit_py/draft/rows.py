@@ -15,7 +15,7 @@ from pigunit_py.draft.usage import Usage, date_text
 from pigunit_py.engine.engine import Engine
 from pigunit_py.model import Load, PigError, Result, Row, Schema, Survey
 from pigunit_py.rows.comparison import Actual, Rules
-from pigunit_py.rows.names import column_names
+from pigunit_py.rows.fixture_columns import column_names
 from pigunit_py.script.scan import REFERENCE, Script
 
 _MOMENT = datetime(2001, 1, 1, 1, 1, 1, tzinfo=UTC)

@@ -21,7 +21,7 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.model import STORED, Job, Load, Result, RunError
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
-from pigunit_py.runtime.sources import DATA
+from pigunit_py.runtime.own_files import DATA
 from pigunit_py.script import sources, stand_ins
 from pigunit_py.script.parameters import pig_parameters
 from pigunit_py.script.scan import Script

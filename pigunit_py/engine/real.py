@@ -13,7 +13,7 @@ from pigunit_py.engine import outcome, package
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.process import Process, Profile
 from pigunit_py.errors import PigkitError
-from pigunit_py.execution import jvm, places, progress, settings
+from pigunit_py.execution import java_classes, places, progress, tuning
 from pigunit_py.model import ALLOWANCES, Job, Result
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script import sources
@@ -52,17 +52,17 @@ class RealEngine(Engine):
         super().__init__(launcher)
         self._verbose = verbose
         self._cwd = Path.cwd()
-        self._writes = [jvm.lock_file(self._scratch)]
+        self._writes = [java_classes.lock_file(self._scratch)]
         self._follower: _Follower | None = None
 
     def _profile(self) -> Profile:
         return Profile(
             module="real",
             cwd=self._cwd,
-            jars=[package.engine_jar(self._launcher, for_tests=False), jvm.jar()],
+            jars=[package.engine_jar(self._launcher, for_tests=False), java_classes.jar()],
             java_options=_COMPILE_SOONER,
             writes=self._writes,
-            seconds_to_stop=settings.SECONDS_TO_STOP_JOBS,
+            seconds_to_stop=tuning.SECONDS_TO_STOP_JOBS,
         )
 
     def _execute(
@@ -112,7 +112,7 @@ class RealEngine(Engine):
         return {
             "params": [each for each in request["params"] if each.partition("=")[0] not in in_files],
             "properties": {
-                **settings.LOCAL_PROPERTIES,
+                **tuning.LOCAL_PROPERTIES,
                 **job.properties,
                 "exectype": self._launcher.mode,
                 "pig.temp.dir": str(folder / outcome.TEMP),
@@ -122,7 +122,7 @@ class RealEngine(Engine):
             "links": [],
             "log": str(folder / _Follower.MARKED_LOG),
             "log_pattern": progress.LOG_PATTERN,
-            "locks": str(jvm.lock_file(self._scratch)),
+            "locks": str(java_classes.lock_file(self._scratch)),
             "overwrite": job.overwrite,
             "is_embedded": script.is_python,
             "is_preview": job.is_preview,

@@ -13,11 +13,11 @@ from pathlib import Path
 import click
 
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.execution import jvm, places, printing, progress, report, settings
+from pigunit_py.execution import java_classes, places, printing, progress, report, tuning
 from pigunit_py.model import Job
 from pigunit_py.runtime import archive, library, modes
 from pigunit_py.runtime.launcher import Launcher
-from pigunit_py.runtime.sources import DATA
+from pigunit_py.runtime.own_files import DATA
 from pigunit_py.script import failure, misspelling, sources
 from pigunit_py.script.parameters import pig_parameters
 from pigunit_py.script.scan import Script
@@ -74,11 +74,11 @@ def run(request: Request, pig: Launcher) -> None:
         parameters = pig_parameters(params, request.scanned.text)
         _run_pig(request, pig, _arguments(request, pig.mode, parameters), scratch)
         if not on_cluster:
-            printing.print_stores(printed, jvm.storers(scratch))
+            printing.print_stores(printed, java_classes.storers(scratch))
 
 
 def _arguments(request: Request, mode: str, parameters: Sequence[str]) -> list[str]:
-    properties = {**({} if modes.on_cluster(mode) else settings.LOCAL_PROPERTIES), **request.properties}
+    properties = {**({} if modes.on_cluster(mode) else tuning.LOCAL_PROPERTIES), **request.properties}
     arguments = [f"-D{key}={value}" for key, value in properties.items()]
     # Stack traces go to the log, and no pig_*.log is written. Fetch mode would hide a function's error.
     arguments += ["-x", mode, "-verbose", "-logfile", os.devnull, "-no_fetch"]
@@ -93,9 +93,7 @@ def _arguments(request: Request, mode: str, parameters: Sequence[str]) -> list[s
 
 
 def _java_options(request: Request, scratch: Path) -> list[str]:
-    startup = settings.JYTHON_STARTUP + (
-        "" if request.scanned.is_python else settings.JYTHON_PRINTS_TO_STDERR
-    )
+    startup = tuning.JYTHON_STARTUP + ("" if request.scanned.is_python else tuning.JYTHON_PRINTS_TO_STDERR)
     (scratch / "sitecustomize.py").write_text(startup)
     log4j = scratch / "log4j.properties"
     log4j.write_text(progress.LOG4J_PROPERTIES)
@@ -112,17 +110,17 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
     reads, writes = places.of_script(request.script, request.params) if pig.confined else ([], [])
     options = _java_options(request, scratch)
     if not modes.on_cluster(pig.mode):
-        options += jvm.guarding_stores(scratch, request.overwrite)
-        writes.append(jvm.lock_file(scratch))
+        options += java_classes.guarding_stores(scratch, request.overwrite)
+        writes.append(java_classes.lock_file(scratch))
     watcher = progress.Progress(say, each_job=not request.scanned.is_python, scratch=str(scratch))
     with (
         open(scratch / "pig.log", "w", encoding="utf-8") as log,
-        archive.java_options(pig, [jvm.jar()], scratch) as quick_start,
+        archive.java_options(pig, [java_classes.jar()], scratch) as quick_start,
         pig.start(
-            jvm.MAIN,
+            java_classes.MAIN,
             arguments,
             cwd=Path.cwd(),
-            class_path_first=[jvm.jar()],
+            class_path_first=[java_classes.jar()],
             library_folder=Path(request.params["PIGKIT"]) if "PIGKIT" in request.params else None,
             temporary=scratch,
             leftovers=[scratch],
@@ -144,7 +142,7 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
             process.terminate()  # Pig stops its jobs and commands, even on a cluster
             threading.Thread(target=process.stderr.read, daemon=True).start()  # Pig waits if nobody reads
             with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(settings.SECONDS_TO_STOP_JOBS)
+                process.wait(tuning.SECONDS_TO_STOP_JOBS)
             raise
         relay.join()
         status = process.wait()

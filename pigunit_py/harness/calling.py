@@ -14,7 +14,7 @@ from pigunit_py.model import Job, PigError, RowSource
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.rows.inference import infer
-from pigunit_py.runtime.sources import DATA
+from pigunit_py.runtime.own_files import DATA
 
 # For each word that may follow USING, the adapter that runs a function on that Python.
 _ADAPTERS = {"jython": "org.pigkit.Udf", "python3": "org.pigkit.python3.Udf"}

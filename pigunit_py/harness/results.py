@@ -16,7 +16,7 @@ from pigunit_py.harness.session import Session
 from pigunit_py.model import Job, PigError, Relation, Result, Row, Schema, Store
 from pigunit_py.rows import data_frames, order, tables
 from pigunit_py.rows.comparison import Actual, Rules
-from pigunit_py.rows.names import column_names, positions
+from pigunit_py.rows.fixture_columns import column_names, positions
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.stored import Stored, outside_output
 from pigunit_py.rows.typed import NotAValue, row_converter

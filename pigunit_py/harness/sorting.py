@@ -11,7 +11,7 @@ from typing import Any
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Relation, Schema
 from pigunit_py.rows import tables
-from pigunit_py.rows.names import column_names
+from pigunit_py.rows.fixture_columns import column_names
 
 KEY = "sorted"
 

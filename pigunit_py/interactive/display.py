@@ -9,7 +9,7 @@ from pigkit.schema import schema_text
 from pigkit.values.scalars import NUMBERS
 from pigunit_py.model import Row, Schema
 from pigunit_py.rows import diff
-from pigunit_py.rows.names import column_names
+from pigunit_py.rows.fixture_columns import column_names
 
 FIRST_ROWS = 20
 _CELL_WIDTH = 60

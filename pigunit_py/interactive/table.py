@@ -9,7 +9,7 @@ from pigunit_py.harness.results import Rows, Run
 from pigunit_py.interactive import batches
 from pigunit_py.interactive.display import FIRST_ROWS, Preview
 from pigunit_py.model import Relation, Row
-from pigunit_py.rows.names import column_names
+from pigunit_py.rows.fixture_columns import column_names
 
 
 class Table(Sequence[Row]):

@@ -9,8 +9,8 @@ from pigunit_py.model import BagOrders, Order, Relation, Row, Schema
 from pigunit_py.rows import diff
 from pigunit_py.rows import order as ordering
 from pigunit_py.rows.equality import Equality
+from pigunit_py.rows.fixture_columns import column_names
 from pigunit_py.rows.inference import infer
-from pigunit_py.rows.names import column_names
 from pigunit_py.rows.typed import row_converter
 
 

@@ -9,7 +9,7 @@ from pigkit.values.csv_records import Reader
 from pigkit.values.json_reading import read_json
 from pigkit.values.pig_text import from_bytes, read_commas, to_text
 from pigunit_py.model import Row, Schema, Store
-from pigunit_py.rows.names import positions, without_counts
+from pigunit_py.rows.fixture_columns import positions, without_counts
 from pigunit_py.rows.tables import split_lines
 from pigunit_py.rows.typed import Fixture, cells_reader, row_converter
 

@@ -12,7 +12,7 @@ from pigunit_py.model import Order, Relation, Result, Row, Schema, Store
 from pigunit_py.rows import layouts
 from pigunit_py.rows.comparison import Actual, Rules
 from pigunit_py.rows.equality import ABSENT
-from pigunit_py.rows.names import without_counts
+from pigunit_py.rows.fixture_columns import without_counts
 from pigunit_py.rows.parts import open_part
 
 _OTHER_CODECS = (".snappy", ".lz4", ".lzo", ".zst")

@@ -20,8 +20,8 @@ from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Row, Schema
 from pigunit_py.rows.data_frames import declared_types
+from pigunit_py.rows.fixture_columns import column_names, positions
 from pigunit_py.rows.inference import infer
-from pigunit_py.rows.names import column_names, positions
 from pigunit_py.rows.parquet import parquet_rows
 from pigunit_py.rows.python_tables import rows_of
 from pigunit_py.rows.typed import SAVE_AS_UTF_8, cells_reader, row_converter, unquoted

@@ -20,7 +20,7 @@ from pigkit.values.policies import Policy
 from pigkit.values.scalars import NUMBERS, SCALARS, WHOLE_NUMBERS, Single, Written
 from pigkit.values.times import aware
 from pigunit_py.model import Row, Schema
-from pigunit_py.rows.names import column_names, positions
+from pigunit_py.rows.fixture_columns import column_names, positions
 
 SAVE_AS_UTF_8 = "save the file as UTF-8, in Excel as 'CSV UTF-8'"
 _VALUES = (numbers.Number, date, str, bytes, bytearray, Sequence, set, frozenset, Mapping)

@@ -6,7 +6,7 @@ from pigkit.values.csv_writing import Writer
 from pigkit.values.json_writing import json_lines, json_writer
 from pigkit.values.pig_text import to_bytes, to_text
 from pigunit_py.model import Row, Schema
-from pigunit_py.rows.names import column_names
+from pigunit_py.rows.fixture_columns import column_names
 
 
 def file_bytes(suffix: str, schema: Schema, rows: Sequence[Row]) -> bytes:

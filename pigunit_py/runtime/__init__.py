@@ -2,7 +2,7 @@
 
 Each step imports only those above it:
 
-    jars                  sources, records, pruning, cache, stack, repository, jars
+    jars                  own_files, records, pruning, cache, stack, repository, jars
     pip's packages        packages
     any JVM               java, watchdog, image, docker, jvm
     what a JVM builds     tools, relocation, compiler, bundled, library, export

@@ -67,7 +67,7 @@ def _start_building(name: str, pig: Jvm, class_path: Sequence[Path]) -> None:
 def _is_wanted(line: bytes) -> bool:
     """Leaves out the classes of other loaders, and the constants that Java offers to resolve ahead.
 
-        To resolve a constant, Java links its class, and then drops that class if it targets Java 5, as a thousand
+    To resolve a constant, Java links its class, and then drops that class if it targets Java 5. A thousand
     of Jython's classes do.
     """
     return b" source: " not in line and not line.startswith(b"@cp ")

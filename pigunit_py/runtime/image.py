@@ -12,7 +12,7 @@ from typing import Any
 
 from pigunit_py import settings
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cache, jars, sources, stack
+from pigunit_py.runtime import cache, jars, own_files, stack
 
 REPOSITORY = "pigkit-pig"
 # As in the Dockerfile.
@@ -81,7 +81,7 @@ def _base() -> str:
 
 
 def _sources() -> list[Path]:
-    return [sources.DATA / "docker" / each for each in ("Dockerfile", "entrypoint", "pig")]
+    return [own_files.DATA / "docker" / each for each in ("Dockerfile", "entrypoint", "pig")]
 
 
 def _build(image: str, class_path: Sequence[Path]) -> None:

@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 from pigunit_py.runtime import bundled, cache, compiler, stack
-from pigunit_py.runtime.sources import DATA, PACKAGES
+from pigunit_py.runtime.own_files import DATA, PACKAGES
 
 JAR = "pigkit.jar"
 # Pig finds the class behind `USING python3` only on the class path that it starts with. This jar holds just

@@ -59,7 +59,10 @@ class Editor:
         return edited(text, edits), classes
 
     def unused(self, like: Need | None = None) -> list[str]:
-        """A message for each of the test's own entries that matched nothing; with `like`, only similar ones."""
+        """A message for each of the test's own entries that matched nothing.
+
+        With `like`, only for the entries whose key resembles that need's.
+        """
         return [
             f"{entry.origin}: '{entry.key}' in {entry.table} matches nothing in the script. "
             + suggestion(entry.key, self._seen[entry.table])

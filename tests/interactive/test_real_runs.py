@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pigunit_py import PigError, PigkitError, assert_rows
-from pigunit_py.execution import jvm, overlaps
+from pigunit_py.execution import java_classes, overlaps
 from pigunit_py.execution.progress import Progress
 
 LOAD = "sales = LOAD 'sales.tsv' AS (fruit:chararray, sold:int);\n"
@@ -51,7 +51,7 @@ def test_overwrite_spares_foreign_files_inputs_and_the_result_before_a_failure(r
 
 
 def test_a_folder_is_locked_only_while_a_run_stores_into_it(real, monkeypatch, tmp_path):
-    monkeypatch.setattr(jvm, "lock_file", lambda _: tmp_path / "locks")
+    monkeypatch.setattr(java_classes, "lock_file", lambda _: tmp_path / "locks")
     real.run(LOAD + STORE)
     with open(tmp_path / "locks", "wb") as locks:
         fcntl.lockf(locks, fcntl.LOCK_EX | fcntl.LOCK_NB)  # every folder's byte, so the JVM must hold none

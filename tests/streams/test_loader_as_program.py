@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from pigunit_py.runtime import library
-from pigunit_py.runtime.sources import DATA
+from pigunit_py.runtime.own_files import DATA
 
 PROGRAM = """
 from pigkit import loader

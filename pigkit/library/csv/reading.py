@@ -13,9 +13,9 @@ from pigkit.values import shown
 from pigkit.values.cells import column_parser
 from pigkit.values.csv_guards import is_guarded, unguarded
 from pigkit.values.csv_header import BOM, SEP_LINE, Header, Lookalikes, find_header, plain_names
-from pigkit.values.csv_numbers import NUMBER_TYPES, WHOLE_TYPES
 from pigkit.values.csv_records import separator_of
 from pigkit.values.names import pig_names, positions
+from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
 from pigkit.values.times import check_order
 
 TYPE_CHECKING = False
@@ -73,7 +73,7 @@ class CsvReader:
         self._at = self._match(header.names)
         self._held = [field for field in self._source.fields if field.name in self._at]
         # A column that the script leaves out shows the decimal mark too.
-        no_numbers = {self._at[str(field.name)] for field in self._held if field.type not in NUMBER_TYPES}
+        no_numbers = {self._at[str(field.name)] for field in self._held if field.type not in NUMBERS}
         numbers = set(range(len(header.names))) - no_numbers
         self._mark = self._file.decimal_mark(header, numbers, self._options["decimal"])
         used = [at for name, at in self._at.items() if name in self._source.wanted]
@@ -154,9 +154,9 @@ class CsvReader:
             cells = ["" if cell == null else cell for cell in cells]
         if field.type in ("int", "long") and (digits := Digits(cells, field.type)).is_plain:
             return digits
-        if field.type in NUMBER_TYPES:
+        if field.type in NUMBERS:
             try:
-                cells = self._mark.plain(cells, field.type in WHOLE_TYPES)
+                cells = self._mark.plain(cells, field.type in WHOLE_NUMBERS)
             except ValueError as error:
                 raise ValueError(f"{field.name}: {error}") from None
         elif field.type == "chararray" or "bytearray" not in str(field):

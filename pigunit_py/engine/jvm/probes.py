@@ -36,7 +36,7 @@ from org.apache.pig.newplan.logical.relational import (
 from org.apache.pig.parser import QueryParser
 from org.pigkit.engine import Discard, Probe
 
-from .places import Places, keyword_of, node_of
+from .text_positions import Places, keyword_of, node_of
 
 MYPY = False
 if MYPY:
