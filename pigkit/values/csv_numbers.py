@@ -35,7 +35,7 @@ class DecimalMark:
         if given not in ("", ".", ","):
             raise ValueError(f"decimal is '.' or ',', not '{given}'")
         self._given, self._advice = given, advice
-        # the mark that counts as decimal in an ambiguous 1.234 or 1,234; empty if neither does
+        # The mark that counts as decimal in an ambiguous 1.234 or 1,234; empty if neither does
         self._mark = given or "."
         self.reads_commas = given == ","
         if not given and separator != ",":

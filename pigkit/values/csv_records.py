@@ -190,8 +190,7 @@ class Reader:
         """Reads runs of whole lines. Blank lines are left out, unless there is only one column.
 
         A Record comes outside any Block if the caller must look at it: its quoting is bad, its width is
-        wrong,
-        or its cell in `watched_column` is one of `watched`. A block may lack the columns not `used`.
+        wrong, or its cell in `watched_column` is one of `watched`. A block may lack the columns not `used`.
         """
         texts, picked = iter(texts), sorted({*(range(width) if used is None else used), watched_column})
         for text in filter(None, texts):

@@ -126,6 +126,5 @@ def series(values: Sequence[Any], kind: str) -> Any:
         return pandas.Series(
             values if is_known else _array(values, kind), dtype=_SERIES_TYPES.get(kind, object)
         )
-    # Always UTC. A Series has one zone, and one taken from the values would depend on which rows share a
-    # batch.
+    # A Series has one zone, so use UTC. A zone taken from the values would vary from batch to batch.
     return pandas.Series(_array(values, kind)).dt.tz_localize("UTC")

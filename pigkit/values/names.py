@@ -25,9 +25,7 @@ _RESERVED_WORDS = frozenset(_RESERVED.split())
 
 
 def column_names(fields: Sequence[Field]) -> list[str]:
-    """A name for each column: `a::x` is `x` where that clashes with no other, and an unnamed one is such as
-    `$2`.
-    """
+    """A name for each column: `a::x` is `x` if no other is, and an unnamed one is its position, as `$2`."""
     full = [field.name or f"${position}" for position, field in enumerate(fields)]
     short = [name.rpartition("::")[2] for name in full]
     uses = Counter(short)

@@ -33,8 +33,7 @@ class NotAValue(Misfit):
 
 
 class Fixture(Policy):
-    """The strict policy for a test's rows: "1" is no int, 5 is no chararray, and an unknown column is an
-    error.
+    """The policy for a test's rows: "1" is no int, 5 is no chararray, and an unknown column is an error.
 
     With `reads_text`, text stands for any type, as in the cells of a .tsv. With `is_expected`, a number
     with a leading zero is refused, or a script that turns the zip code 00501 into 501 would pass.

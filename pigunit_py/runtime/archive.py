@@ -68,7 +68,7 @@ def _is_wanted(line: bytes) -> bool:
     """Leaves out the classes of other loaders, and the constants that Java offers to resolve ahead.
 
     To resolve a constant, Java links its class, and then drops that class if it targets Java 5. A thousand
-    of Jython's classes do.
+    of Jython's classes target Java 5.
     """
     return b" source: " not in line and not line.startswith(b"@cp ")
 

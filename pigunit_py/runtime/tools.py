@@ -20,7 +20,7 @@ def run(
     reads: Sequence[Path] = (),
     jvm: Jvm | None = None,
 ) -> str:
-    """Runs in `folder`, and returns the program's output. A failure says "Cannot `purpose`", with that."""
+    """Runs in `folder`, and returns the program's output. `purpose` completes the error "Cannot ..."."""
     with (jvm or _modern_jvm()).start(
         main_class,
         arguments,
