@@ -12,6 +12,6 @@ def parquet_rows(data: bytes, label: str) -> list[dict[str, Any]]:
         from pigkit.library.parquet.reading import batches, schema
 
         load = loader(infer_schema=schema)(lambda source: batches(source, "fail"))
-        return list(load.rows(data, path=label))
+        return list(load.rows(data, path=label)) if data else []
     except StreamError as error:  # also if pyarrow is not installed
         raise PigkitError(str(error)) from error

@@ -17,10 +17,11 @@ TRIPLES = CHECKOUT / "tests" / "triples"
 JAVA_8 = {"PIGKIT_JAVA_HOME": os.environ.get("PIGKIT_TEST_JAVA8", "")}
 OLD_PIG = {"PIGKIT_PIG_VERSION": "0.17.0"}
 TEZ = {"PIGKIT_TEST_MODE": "tez_local"}
+RUNS_ALL = os.environ.get("PIGKIT_TEST_CLUSTER") == "all"
+# Tez takes seconds to start each of their many jobs.
+SLOW_ON_TEZ = ("kmeans", "canopy")
 
-slow = pytest.mark.skipif(
-    os.environ.get("PIGKIT_TEST_CLUSTER") != "all", reason="set PIGKIT_TEST_CLUSTER=all"
-)
+slow = pytest.mark.skipif(not RUNS_ALL, reason="set PIGKIT_TEST_CLUSTER=all")
 
 # Reports what it runs on, so that a setting that is ignored cannot pass.
 WITNESS = '''
@@ -63,19 +64,21 @@ def test_the_triples_pass(settings, expected, tmp_path):
     if "PIGKIT_JAVA_HOME" in settings:
         needs_java_8()
     (tmp_path / "test_witness.py").write_text(f"EXPECTED = {expected!r}\n{WITNESS}")
+    left_out = SLOW_ON_TEZ if settings == TEZ and not RUNS_ALL else ()
+    triples = [folder for folder in sorted(TRIPLES.iterdir()) if folder.name not in left_out]
     command = [sys.executable, "-m", "pytest", "-q", "--tb=short", f"--rootdir={CHECKOUT}"]
     command += [
         f"--basetemp={tmp_path}/inner",
         "-p",
         "no:cacheprovider",
-        TRIPLES,
+        *triples,
         CHECKOUT / "tests/python3/test_generated_scripts.py",
         tmp_path / "test_witness.py",
     ]
     settings = settings | {"PIGKIT_TEST_SCRIPTS": "4"}
     done = subprocess.run(command, cwd=CHECKOUT, env=os.environ | settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-8000:] + done.stderr[-2000:]
-    assert int(re.search(r"(\d+) passed", done.stdout)[1]) > len(list(TRIPLES.glob("*/case.toml")))
+    assert int(re.search(r"(\d+) passed", done.stdout)[1]) > len(triples)
 
 
 def test_our_classes_name_none_that_java_8_lacks():

@@ -107,7 +107,8 @@ def test_through_pig(pig, way):
 
 def test_all_run_on_the_combiner(pig):
     names = [name for name, value in FUNCTIONS.items() if hasattr(value, "pigkit")]
-    calls = [f"{name}({'rows' if name == 'weighted_mean' else 'rows.x'})" for name in names]
+    of_pairs = ("weighted_mean", "mutual_information")
+    calls = [f"{name}({'rows' if name in of_pairs else 'rows.x'})" for name in names]
     run = pig.run(
         f"""{defines()} rows = LOAD 'rows' AS (x:double, y:double);
         found = FOREACH (GROUP rows ALL) GENERATE {", ".join(calls)}; EXPLAIN found;""",
