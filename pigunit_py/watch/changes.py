@@ -49,7 +49,7 @@ class Changes:
                     "system's notifications."
                 ) from batch
             changed = batch | changed
-        self._trees = [tree for tree in self._trees if tree not in changed]  # each is now another folder
+        self._trees = [tree for tree in self._trees if tree not in changed]  # replaced, so watch it anew
         return changed
 
     def close(self) -> None:
@@ -94,7 +94,7 @@ class Changes:
 
 
 def _is_ours(path: str, watched: Path) -> bool:
-    """Whether it is in one of pigkit's scratch folders, or our stdout or stderr goes there."""
+    """Whether the path is in one of pigkit's scratch folders, or is where our stdout or stderr goes."""
     temporary = re.escape(os.path.realpath(tempfile.gettempdir()))
     scratch = re.match(rf"{temporary}/pigkit-(watch-)?\w{{8}}(/|$)", path)
     if scratch and not watched.is_relative_to(scratch[0]):  # a project may have such a name

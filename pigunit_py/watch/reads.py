@@ -34,10 +34,10 @@ _FINDS_FILES = re.compile(
 class Reads:
     def __init__(self, folder: Path, root: Path) -> None:
         self._folder = folder
-        self._named: set[str] = set()  # each stands for all that is below it too
+        self._named: set[str] = set()  # paths; a folder includes everything below it
         self._code: list[Path] = []
-        self._finds_files = False  # whether it may read files that it does not name
-        self._finds_scripts = False  # and Pig Latin among them
+        self._finds_files = False  # whether the triple may read files that it does not name
+        self._finds_scripts = False  # whether those may include Pig Latin
         self.places = {folder}  # what to watch, since some of it may lie outside the project
         for name in _OWN:
             self._add_path(folder / name)
@@ -55,7 +55,7 @@ class Reads:
         return any(text.startswith(named) or named.startswith(text) for named in self._named)
 
     def may_read(self, path: Path, is_of_a_triple: bool) -> bool:
-        """Whether it could come upon a path that it does not name."""
+        """Whether the triple could read this path without naming it."""
         if path.is_relative_to(self._folder):
             return True
         return self._finds_scripts if path.suffix == ".pig" or is_of_a_triple else self._finds_files

@@ -29,7 +29,7 @@ _MOST_NAMED = 3
 
 
 def run(arguments: Sequence[str], lender: Lender) -> int:
-    """Returns only if pytest refuses its arguments, or has nothing to run by its nature, as with --help."""
+    """Returns only if pytest refuses its arguments, or is not asked to run tests, as with --help."""
     with (
         tempfile.TemporaryDirectory(prefix="pigkit-watch-") as evidence,
         contextlib.closing(Changes()) as changes,
@@ -103,7 +103,10 @@ class Rounds:
         return {folder for folder, reads in self._reads.items() if reads.may_read(path, is_of_a_triple)}
 
     def _is_echo(self, path: Path, when: float) -> bool:
-        """A file that changes in every round, as with `| tee log`, would start rounds for ever."""
+        """Whether the rounds themselves seem to change the file, as with `| tee log`.
+
+        Such a change must not start a round, or rounds would never stop.
+        """
         last_two = {self._count - 1, self._count}
         during = self._changed_in_rounds.get(path, set()) & last_two
         if when < self._ended:
@@ -126,7 +129,7 @@ class Rounds:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> None:
         self._measures_coverage = session.config.pluginmanager.has_plugin(recorder.NAME)
-        if self._measures_coverage:  # its figures are those of all triples together
+        if self._measures_coverage:  # coverage is a total over all triples, so run them all
             self._passed.clear()
         self._due = {parent for folder in self._reads.keys() - self._passed for parent in folder.parents}
 
@@ -134,7 +137,7 @@ class Rounds:
         return True if collection_path in self._passed and collection_path not in self._due else None
 
     @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if not all(isinstance(item, Triple) for item in items):
             raise pytest.UsageError("--watch runs only triples. Run tests written in Python with pytest.")
         items[:] = [item for item in items if item.path.parent not in self._passed]

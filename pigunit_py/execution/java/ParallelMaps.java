@@ -25,8 +25,8 @@ import org.apache.pig.tools.pigstats.PigStatusReporter;
  * Lets a local job run several map tasks at a time, if all that they run is known to share nothing.
  *
  * <p>Local tasks are threads, which share Java's statics and Jython's interpreter. Pig has no hook for one job's
- * settings, but Hadoop shows them to each ClientProtocolProvider as it looks for a cluster. This one provides none.
- * With a Pig or Hadoop that works otherwise, tasks run one at a time.
+ * settings, but Hadoop shows them to each ClientProtocolProvider as it looks for a cluster. This provider only edits
+ * the settings, and never offers a cluster. With a Pig or Hadoop that works otherwise, tasks run one at a time.
  */
 public final class ParallelMaps extends ClientProtocolProvider {
     private static final Log LOG = LogFactory.getLog(ParallelMaps.class);
@@ -109,7 +109,10 @@ public final class ParallelMaps extends ClientProtocolProvider {
         }
     }
 
-    /** Meets every operator and function, as Pig's visitors do not, and stops before it would construct a user's class. */
+    /**
+     * Checks each operator and function of a plan as it is deserialized, since Pig's visitors miss some. It stops
+     * before it would construct a user's class.
+     */
     private static final class PlanReader extends ObjectInputStream {
         /** A LOAD holds Pig's context, which lists every function that the script defines, used here or not. */
         private boolean isInContext;
