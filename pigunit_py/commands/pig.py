@@ -34,7 +34,7 @@ def command(docker: bool, arguments: tuple[str, ...]) -> None:
     launcher.exit_on_termination()
     mode = _mode(arguments)
     pig = launcher.choose(docker, mode)
-    values = {name: value for name, _, value in (each.partition("=") for each in arguments)}
+    values = {name: value.strip("'\"") for name, _, value in (each.partition("=") for each in arguments)}
     is_grunt = _is_grunt(arguments)
     with (
         places.scratch() as scratch,

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pigunit_py.errors import PigkitError
 from pigunit_py.script.scan import Kind, Script
-from pigunit_py.script.sources import substituted
+from pigunit_py.script.sources import substituted, with_declared
 
 _MAX_CODE_BYTES = 2**20
 _CODE = (".py", ".sh", ".bash", ".awk", ".pl", ".rb", ".js", ".groovy")
@@ -78,7 +78,7 @@ class UserCode:
     def _read_script(self, script: Script, params: Mapping[str, str]) -> None:
         if script.is_python and script.path:
             self._add_code(str(script.path))
-        params = {each.name: each.value.value for each in script.declarations()} | dict(params)
+        params = with_declared(script, params)
         uses = {named.token: named.use for named in script.paths()}
         for statement in script.all_statements():
             is_store = statement.tokens[0].text.lower() == "store"

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pigunit_py.execution import places
 from pigunit_py.script import sources
+from pigunit_py.script.locations import load_paths
 from pigunit_py.script.scan import FILE_COMMANDS, NamedPath, Script
 
 _CHANGING = {"store", *FILE_COMMANDS} - {"cat", "cd", "ls"}
@@ -26,7 +27,7 @@ class Overlaps:
 
 def find(script: Path | str, params: Mapping[str, str], folder: Path) -> Overlaps:
     found = sources.follow(Script.read(script), [folder], params)
-    known = places.known_params(found.scripts, params)
+    known = found.params
     named = [(script, each) for script in found.scripts for each in script.paths()]
     loads = [(script, each) for script, each in named if each.use == "load"]
     changes = [(script, each) for script, each in named if _is_change(each)]
@@ -75,7 +76,7 @@ def _may_match(one: str, other: str) -> bool:
 def _paths(location: str, folder: Path) -> list[tuple[str, ...]]:
     """The parts of each path in a list of them. `*` takes the place of every kind of wildcard."""
     paths = []
-    for each in re.split(r",(?![^{]*\})", location):
+    for each in load_paths(location):
         # Where braces hold a `/`, nothing after them is known.
         pattern = re.sub(r"\?|\[[^/]*\]|\{[^/]*\}|\{.*", "*", each)
         paths.append(Path(os.path.realpath(places.local_path(pattern, folder))).parts)

@@ -10,8 +10,8 @@ from pathlib import Path
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache
 from pigunit_py.script import sources
-from pigunit_py.script.locations import without_file_scheme
-from pigunit_py.script.scan import Kind, Script
+from pigunit_py.script.locations import load_paths, without_file_scheme
+from pigunit_py.script.scan import Script
 
 # Never mounted, because each would hide the container's own folder of that name.
 _SYSTEM = {Path("/", name) for name in ("", "bin", "dev", "etc", "lib", "opt", "proc", "sys", "usr")}
@@ -37,7 +37,7 @@ def check_output(output: str | None) -> None:
 
 def named_by(values: Iterable[str]) -> list[Path]:
     """The files and folders that values name as LOAD would read them: with commas and patterns."""
-    locations = {each for value in values for each in (value, *re.split(r",(?![^{]*\})", value)) if each}
+    locations = {each for value in values for each in (value, *load_paths(value)) if each}
     paths = {local_path(re.sub(_PATTERN, "", each)) for each in locations}
     return sorted(path for path in paths - _SYSTEM if os.path.exists(path))
 
@@ -53,23 +53,13 @@ def to_store_in(values: Iterable[str], outputs: Iterable[str]) -> list[Path]:
     return sorted(folders - _SYSTEM)
 
 
-def known_params(scripts: Iterable[Script], params: Mapping[str, str]) -> dict[str, str]:
-    """`params` plus the parameters that the scripts declare, except those set by a shell command."""
-    known = dict(params)
-    for declared in (each for one in scripts for each in one.declarations()):
-        is_overridden = declared.is_default and declared.name in known
-        if not is_overridden and declared.value.kind is not Kind.BACKTICKS:
-            known[declared.name] = sources.substituted(declared.value.value, known)
-    return known
-
-
 def of_script(script: Path | str, params: Mapping[str, str]) -> tuple[list[Path], list[Path]]:
     """What to read and what to write, going by the parameters and the paths in the script and its imports."""
-    scripts = sources.follow(Script.read(script), [Path.cwd()], params).scripts
-    known = known_params(scripts, params)
+    found = sources.follow(Script.read(script), [Path.cwd()], params)
+    scripts = found.scripts
 
     def fixed_start(text: str) -> str:
-        return sources.substituted(text, known).partition("$")[0]
+        return sources.substituted(text, found.params).partition("$")[0]
 
     literals = [fixed_start(text) for one in scripts for text in one.literals()]
     outputs = [

@@ -8,8 +8,9 @@ from typing import Any
 
 from pigunit_py.model import MAVEN, PROJECT_FILE, Job, Need, PigError
 from pigunit_py.script.functions import NamedFunction, functions_in
+from pigunit_py.script.locations import load_paths
 from pigunit_py.script.scan import FILE_COMMANDS, Script
-from pigunit_py.script.stand_ins import Editor, load_paths, program
+from pigunit_py.script.stand_ins import Editor, program
 
 _PIGGYBANK = "org.apache.pig:piggybank:0.17.0"
 _DATAFU = "org.apache.datafu:datafu-pig:1.6.1"

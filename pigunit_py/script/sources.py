@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ _SETTING = re.compile(rf"^[ \t]*({PARAMETER_NAME})[ \t]*=[ \t]*(.*?)[ \t\r]*$", 
 class Sources:
     scripts: list[Script]  # the main one, then each that it reaches with IMPORT, `run` or `exec`
     is_complete: bool  # false if there is more that only Pig can find
+    params: dict[str, str]  # the given ones, and those that the scripts declare
 
 
 def follow(
@@ -39,17 +39,26 @@ def follow(
                     is_complete = False
                 elif not any(seen.path and os.path.samefile(seen.path, path) for seen in scripts):
                     scripts.append(Script.read(path))
-    return Sources(scripts, is_complete)
+    return Sources(scripts, is_complete, dict(params))
 
 
 def with_declared(script: Script, params: Mapping[str, str]) -> dict[str, str]:
-    """Adds the parameters that the script declares, where it gives them just one value."""
-    declared = list(script.declarations())
-    counts = Counter(each.name for each in declared)
+    """The parameters after the script's declarations. As in Pig, %declare overrides a given value.
+
+    One that a shell command sets, or that has different values in different places, stays as `$NAME`.
+    """
     known = dict(params)
-    for each in declared:
-        if counts[each.name] == 1 and each.value.kind is not Kind.BACKTICKS:
-            known.setdefault(each.name, substituted(each.value.value, known))
+    first_use: dict[str, int] = {}
+    for use in script.references():
+        first_use.setdefault(use.name, use.start)
+    for each in script.declarations():
+        if each.is_default and each.name in known:
+            continue
+        value = substituted(each.value.value, known)
+        is_used_before = first_use.get(each.name, each.statement.start) < each.statement.start
+        if each.value.kind is Kind.BACKTICKS or (is_used_before and known.get(each.name, value) != value):
+            value = f"${each.name}"
+        known[each.name] = value
     return known
 
 

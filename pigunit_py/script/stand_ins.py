@@ -12,6 +12,7 @@ from pigunit_py.model import MAVEN, Need, StandIn
 from pigunit_py.runtime import jars
 from pigunit_py.script import sources
 from pigunit_py.script.functions import NamedFunction, functions_in
+from pigunit_py.script.locations import load_paths
 from pigunit_py.script.scan import Kind, NamedPath, Script, Statement
 
 # Pig finds a class in these packages by its short name.
@@ -167,11 +168,6 @@ def program(statement: Statement) -> str:
     if statement.command in ("sh", "illustrate"):
         return words[1] if statement.command == "sh" else statement.command
     return "sql" if words[0].lower() == "sql" and words[1] not in ("=", ",", "(") else ""
-
-
-def load_paths(text: str) -> list[str]:
-    """A LOAD names several paths with commas, except for those between a wildcard's braces."""
-    return [each.strip() for each in re.findall(r"(?:\{[^{}]*\}|[^,])+", text)]
 
 
 def edited(text: str, edits: Sequence[Edit]) -> str:

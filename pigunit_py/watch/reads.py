@@ -72,10 +72,7 @@ class Reads:
         scripts = followed.scripts + [Script(each) for each in job.given.values() if isinstance(each, str)]
         if not followed.is_complete or job.allow:
             self._finds_files = self._finds_scripts = True
-        for each in (each for script in scripts for each in script.declarations()):
-            value = sources.substituted(each.value.value, params)
-            if params.setdefault(each.name, value) != value and not each.is_default:
-                params[each.name] = f"${each.name}"  # it has several values, so treat it as unknown
+        params = followed.params
         for entry in job.stand_ins:
             if entry.file:
                 use = "register" if entry.table == "classes" or entry.file.endswith(".jar") else "load"

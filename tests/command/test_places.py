@@ -1,5 +1,9 @@
+import pytest
+
 from pigunit_py.execution import places
+from pigunit_py.script import sources
 from pigunit_py.script.locations import without_file_scheme
+from pigunit_py.script.scan import Script
 
 
 def test_a_container_gets_the_paths_of_declarations_and_imports(tmp_path, monkeypatch):
@@ -18,3 +22,24 @@ def test_a_container_gets_the_paths_of_declarations_and_imports(tmp_path, monkey
 def test_the_file_scheme_is_taken_off_each_path_of_a_location():
     assert without_file_scheme("file:/a,file:///b,{file:c,d}") == "/a,/b,{c,d}"
     assert without_file_scheme("hdfs:/profile:/file:x") == "hdfs:/profile:/file:x"
+
+
+def test_a_list_of_paths_may_have_spaces(tmp_path):
+    paths = [tmp_path / "a", tmp_path / "b"]
+    for path in paths:
+        path.touch()
+    assert places.named_by([f"{paths[0]}, {paths[1]}"]) == paths
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("%default X own", "given"),
+        ("%declare X own", "own"),
+        ("%declare X '$X/below'", "given/below"),
+        ("%declare X `date`", "$X"),
+        ("a = LOAD '$X';\n%declare X own", "$X"),
+    ],
+)
+def test_what_a_declaration_makes_of_a_given_parameter(text, value):
+    assert sources.with_declared(Script(text), {"X": "given"}) == {"X": value}
