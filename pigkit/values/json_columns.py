@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from functools import cache
 from itertools import repeat
 from operator import itemgetter
 
@@ -11,6 +12,7 @@ from pigkit.values.cells import FileData, only_key, other_spellings
 from pigkit.values.coercion import Converter
 from pigkit.values.json_reading import read_json
 from pigkit.values.names import folded
+from pigkit.values.scalars import SCALARS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 # A column of just this class passes as it is. Ranges are checked later, with every loader's columns.
 _READY = {"boolean": bool, "int": int, "long": int, "float": float, "double": float, "chararray": str}
+_WORTH_AN_IMPORT = 32 << 10
 
 
 class JsonColumns:
@@ -42,6 +45,8 @@ class JsonColumns:
         self._converters = {str(f.name): Converter(f, policy) for f in fields if f.name in wanted}
         self._defaults = defaults
         self._needs_digits = False
+        # orjson makes a float of a huge whole number. A scalar column notices, but a map would not.
+        self._is_flat = all(each.type in SCALARS for each in self._converters.values())
 
     def of_block(self, data: bytes) -> dict[str, Any]:
         """Parses a block without splitting its lines. Unlike `of_lines`, it refuses blank lines."""
@@ -49,8 +54,10 @@ class JsonColumns:
         if self._needs_digits or has_lone_cr or not data.endswith(b"\n"):
             raise ValueError("the block must be read by its lines")
         items = data.replace(b"\n", b",\n")
-        text = b"".join([b"[", memoryview(items)[:-2], b"]"]).decode()
-        return self.of_objects(json.loads(text), len(items) - len(data))
+        array = b"".join([b"[", memoryview(items)[:-2], b"]"])
+        orjson = self._is_flat and len(array) > _WORTH_AN_IMPORT and _orjson_if_there()
+        objects = orjson.loads(array) if orjson else json.loads(array.decode())
+        return self.of_objects(objects, len(items) - len(data))
 
     def of_lines(self, lines: list[bytes]) -> dict[str, Any]:
         # One call for the whole block is several times as fast as one for each line.
@@ -91,6 +98,16 @@ class JsonColumns:
                         f"the declared columns are not keys of this object, but lie inside its '{key}'; "
                         "save the rows as an array of objects, or as one object a line"
                     )
+
+
+@cache
+def _orjson_if_there() -> Any:
+    """It parses twice as fast as `json`, and comes with pigkit. A cluster's nodes may lack it."""
+    try:
+        import orjson
+    except ImportError:
+        return None
+    return orjson
 
 
 def _is_ready(values: list[Any], kind: str) -> bool:
