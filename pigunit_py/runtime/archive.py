@@ -17,7 +17,7 @@ from pigunit_py.runtime import cache, compiler, image
 from pigunit_py.runtime.jvm import Jvm
 
 # Only a JVM that has run a whole job loads this class, and only its list is worth keeping.
-_SIGN_OF_A_JOB = b"org/apache/hadoop/mapred/ReduceTask "
+_SIGN_OF_A_JOB = b"org/apache/hadoop/mapred/MapTask$NewTrackingRecordReader "
 _JYTHON_AT_WORK = "import collections, cPickle, hashlib, math, re, time"
 _QUIET = ["-Xlog:disable", "-Xlog:all=error:stderr"]  # the JVM would put its remarks on stdout
 

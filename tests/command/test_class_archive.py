@@ -32,17 +32,17 @@ def test_the_first_job_leaves_an_archive_that_serves_any_library(tmp_path, monke
     def kept(pattern):
         return list(cache.root().glob(f"archives/{pattern}"))
 
-    job = "a = LOAD 'in'; b = DISTINCT a; DUMP b;"
+    job = "SET opt.fetch false; a = LOAD 'in'; b = FILTER a BY $0 == 'a'; DUMP b;"  # it has no reducer
     assert run("a = LOAD 'in';", library_folder) == ""
     assert kept("*") == []  # that was no job
-    assert run(job, library_folder) == "(a)\n(b)\n"
+    assert run(job, library_folder) == "(a)\n"
     deadline = time.monotonic() + 300
     while not kept("*.jsa") and time.monotonic() < deadline:
         time.sleep(0.1)
     (built,) = kept("*.jsa")
 
     (tmp_path / "launch.jar").write_bytes((library_folder / "launch.jar").read_bytes())
-    assert run(job, tmp_path, "-Xlog:class+load:file=loaded") == "(a)\n(b)\n"
+    assert run(job, tmp_path, "-Xlog:class+load:file=loaded") == "(a)\n"
     loaded = (tmp_path / "loaded").read_text()
     assert "org.apache.pig.PigServer source: shared objects file" in loaded
     assert "org.antlr.runtime.Lexer source: shared objects file" in loaded  # compiled for an old Java
