@@ -159,8 +159,16 @@ def test_a_stored_row_that_equals_its_header_loads_back(pig):
     assert sorted(rows) == [("a", "b"), ("x", "y")]
 
 
-def load(pig, name, loader, schema):
+def test_what_the_parquet_storer_wrote_loads_back(pig):
+    def in_utc(row):  # Parquet keeps a time's instant, and not its offset
+        return (*row[:7], row[7] and row[7].astimezone(UTC), *row[8:])
+
+    rows = load(pig, "all.parquet", "'loaders/parquet.py'", SCHEMA, version="2")
+    assert exact(rows) == exact(map(in_utc, JSONL_ROWS))
+
+
+def load(pig, name, loader, schema, version="1"):
     script = (
         f"REGISTER '$PIGKIT/pigkit.jar'; a = LOAD '$INPUT' USING org.pigkit.Loader({loader}) AS ({schema});"
     )
-    return list(pig.run(script, input=HERE / "1/stored" / name, aliases=["a"])["a"])
+    return list(pig.run(script, input=HERE / version / "stored" / name, aliases=["a"])["a"])

@@ -2,7 +2,7 @@
 
 from java.lang import Class, ClassLoader, Thread
 
-# Each of these builds its grammar's tables as it loads. Another core does that while Jython imports the engine.
+# Each builds its grammar's tables as it loads. Another core does that while Jython imports the engine.
 _PARSERS = ("QueryParser", "QueryLexer", "AstValidator", "LogicalPlanGenerator")
 
 
