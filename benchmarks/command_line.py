@@ -22,7 +22,7 @@ def letters(word):
 _COUNT_BY_LETTERS = """\
 SET pig.splitCombination false;
 REGISTER 'letters.py' USING python3 AS u;
-keys = FOREACH (LOAD 'in' AS (word:chararray)) GENERATE u.letters(word) AS letters;
+keys = FOREACH (LOAD 'in' AS (word:chararray)) GENERATE $FUNCTION(word) AS letters;
 counts = FOREACH (GROUP keys BY letters) GENERATE group, COUNT(keys);
 STORE counts INTO '$OUTPUT';
 """
@@ -45,8 +45,8 @@ def first_runs() -> Iterator[Figure]:
     )
 
 
-def cores() -> Iterator[Figure]:
-    """Several files of words, through a Python 3 function and a combiner."""
+def cores(function: str, kind: str) -> Iterator[Figure]:
+    """Several files of words, through a function and a combiner."""
     project, files = scratch(), 8
     rows = Table("single-words", "word:chararray", WORD).file(scaled(500_000))
     (project / "in").mkdir()
@@ -54,9 +54,9 @@ def cores() -> Iterator[Figure]:
         (project / "in" / f"{number}.tsv").symlink_to(rows)
     (project / "letters.py").write_text(_LETTERS)
     (project / "job.pig").write_text(_COUNT_BY_LETTERS)
-    run = [*PIGKIT, "run", "job.pig"]
+    run = [*PIGKIT, "run", "job.pig", "-p", f"FUNCTION={function}"]
     ours, peer = Command(run, project), Command([*run, "-Dmapreduce.local.map.tasks.maximum=1"], project)
-    measure = f"`pigkit run` of {files} map tasks with a Python 3 function and a GROUP"
+    measure = f"`pigkit run` of {files} map tasks with {kind} and a GROUP"
     yield compare(measure, ours, peer, "one task at a time", target=1)
 
 
@@ -89,7 +89,8 @@ CASES: dict[str, Case] = {
     "first_runs": first_runs,
     "loader": partial(shipped_job, "weather_summary", "a loader"),
     "function": partial(shipped_job, "shared_local_parts", "a Jython function"),
-    "cores": cores,
+    "cores": partial(cores, "u.letters", "a Python 3 function"),
+    "cores_builtin": partial(cores, "UPPER", "a built-in function"),
     "docker": docker,
     "export": export,
 }

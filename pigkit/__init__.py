@@ -1,4 +1,7 @@
-"""What authors of Pig functions, loaders and storers import. Runs on Jython 2.7 and CPython 3.9+."""
+"""What authors of Pig functions, loaders and storers import. Runs on Jython 2.7 and CPython 3.9+.
+
+PYTEST_DONT_REWRITE: `pigkit test` imports this package before pytest, which would warn of that.
+"""
 
 from __future__ import absolute_import  # Jython is slow to find that an import is not relative
 
