@@ -15,7 +15,7 @@ import awkward_mail
 import minicluster
 import pytest
 
-from pigunit_py.runtime import cache, library
+from pigunit_py.runtime import cache, library, modes
 from pigunit_py.runtime.export import export
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -45,6 +45,7 @@ def project(tmp_path_factory):
 def cluster(project):
     if not minicluster.can_start():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the cluster needs Linux namespaces")
+    modes.shaded_roaringbitmap()  # now, since nothing can be downloaded on the cluster's network
     with minicluster.started(hidden=[CHECKOUT, cache.root(), project]) as running:
         running.fs("-put", "data", "/data", cwd=project)
         yield running
