@@ -10,6 +10,9 @@ from pigunit_py.runtime import cache, image, jars, modes, stack
 
 pytest_plugins = ["pytester"]
 
+# The tests' JVMs live for seconds, in which Java's optimizing compiler only takes a core.
+os.environ.setdefault("PIGKIT_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+
 
 @pytest.fixture(scope="session")
 def shared_data():

@@ -115,6 +115,7 @@ def test_functions_loader_and_storer_with_workers_killed(cluster, project, on_ya
     assert {line.split("\t")[2] for line in local["tasks"]} == {params["LAUNCHER_FILES"]}
 
 
+@slow
 def test_the_mail_job_from_an_export(project, on_yarn, locally):
     def messages(run):
         lines = run(["pig", "exported/scripts/dedupe_mail.pig"], "mail", PIGKIT=project / "exported")["."]
