@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.runner.data import generated, is_trial, scratch
 from benchmarks.runner.timing import Stopwatch, Timing
-from pigunit_py.execution.tuning import LOCAL_PROPERTIES
+from pigunit_py.real_run.tuning import LOCAL_PROPERTIES
 from pigunit_py.runtime import archive, compiler, library
 from pigunit_py.runtime.launcher import PIG_MAIN, Launcher
 from pigunit_py.script import failure

@@ -12,7 +12,7 @@ import click
 
 from pigunit_py import settings
 from pigunit_py.errors import PigkitError
-from pigunit_py.execution import places
+from pigunit_py.real_run import places
 from pigunit_py.runtime import cache, image, java, launcher
 from pigunit_py.script import failure
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pigunit_py.execution import java_classes, places
+from pigunit_py.real_run import java_classes, places
 from pigunit_py.runtime import launcher, library
 
 # The options of Pig and Hadoop that may be given when starting Grunt, without their dashes.

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from pigunit_py.commands.options import with_requirements
-from pigunit_py.execution import script as scripts
+from pigunit_py.real_run import script as scripts
 from pigunit_py.runtime import launcher, modes
 from pigunit_py.runtime.packages import Requirements
 

@@ -13,8 +13,8 @@ from pigunit_py.engine import outcome, package
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.process import Process, Profile
 from pigunit_py.errors import PigkitError
-from pigunit_py.execution import java_classes, places, progress, tuning
 from pigunit_py.model import ALLOWANCES, Job, Result
+from pigunit_py.real_run import java_classes, places, progress, tuning
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script import sources
 from pigunit_py.script.scan import Script

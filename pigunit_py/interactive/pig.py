@@ -10,13 +10,13 @@ from typing import Any, Self
 
 from pigunit_py.engine.real import RealJob
 from pigunit_py.errors import PigkitError
-from pigunit_py.execution import places
-from pigunit_py.execution import script as scripts
 from pigunit_py.harness import fixture, options
 from pigunit_py.harness.results import Run, find
 from pigunit_py.interactive.session import RealSession
 from pigunit_py.interactive.table import Table
 from pigunit_py.model import Job, Result
+from pigunit_py.real_run import places
+from pigunit_py.real_run import script as scripts
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.runtime import launcher
 from pigunit_py.runtime.packages import Requirements

@@ -9,11 +9,11 @@ from pathlib import Path
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.real import RealEngine, RealJob
 from pigunit_py.errors import PigkitError
-from pigunit_py.execution import overlaps, places, report
 from pigunit_py.harness.session import Session
 from pigunit_py.interactive import batches
 from pigunit_py.interactive.display import Preview
 from pigunit_py.model import Job, PigError, Result, RunError
+from pigunit_py.real_run import overlaps, places, report
 from pigunit_py.runtime import library
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script import sources

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from pigunit_py.engine.real import RealJob
-from pigunit_py.execution import places
-from pigunit_py.execution.script import Request
 from pigunit_py.interactive.display import FIRST_ROWS, Preview
 from pigunit_py.interactive.session import RealSession
+from pigunit_py.real_run import places
+from pigunit_py.real_run.script import Request
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script import misspelling
 

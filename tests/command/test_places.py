@@ -1,6 +1,6 @@
 import pytest
 
-from pigunit_py.execution import places
+from pigunit_py.real_run import places
 from pigunit_py.script import sources
 from pigunit_py.script.locations import without_file_scheme
 from pigunit_py.script.scan import Script

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from pigunit_py import PigError, PigkitError, assert_rows
-from pigunit_py.execution import java_classes, overlaps
-from pigunit_py.execution.progress import Progress
+from pigunit_py.real_run import java_classes, overlaps
+from pigunit_py.real_run.progress import Progress
 
 LOAD = "sales = LOAD 'sales.tsv' AS (fruit:chararray, sold:int);\n"
 TOTALS = LOAD + "totals = FOREACH (GROUP sales BY fruit) GENERATE group AS fruit, SUM(sales.sold) AS sold;\n"

@@ -17,7 +17,7 @@ _PROVIDERS = "META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProto
 def jar() -> Path:
     sources = [
         *sorted((_HERE / "java").glob("*.java")),
-        _HERE.parent / "runtime" / "TezLocalCacheManager.java",
+        *sorted((_HERE.parent / "runtime" / "patches").glob("[IMT]*.java")),
     ]
     classes = compiler.classes(sources)
 

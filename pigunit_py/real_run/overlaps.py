@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pigunit_py.execution import places
+from pigunit_py.real_run import places
 from pigunit_py.script import sources
 from pigunit_py.script.locations import load_paths
 from pigunit_py.script.scan import FILE_COMMANDS, NamedPath, Script

@@ -13,8 +13,8 @@ from pathlib import Path
 import click
 
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.execution import java_classes, places, printing, progress, report, tuning
 from pigunit_py.model import Job
+from pigunit_py.real_run import java_classes, places, printing, progress, report, tuning
 from pigunit_py.runtime import archive, library, modes
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.own_files import DATA

@@ -1,1 +1,0 @@
-"""Runs one script in a JVM of its own, showing results and progress in place of the log."""
