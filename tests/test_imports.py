@@ -47,10 +47,33 @@ def cycle_in(graph):
     return []
 
 
+def graph_of_siblings(graph):
+    """Imports between the entries of each folder, where a subfolder counts as all that it holds."""
+    siblings = {}
+    for module, imported in graph.items():
+        for other in imported:
+            # The empty name stands for a folder's __init__.py.
+            ours, theirs = [*module.split("."), ""], [*other.split("."), ""]
+            depth = next(at for at, name in enumerate(ours) if name != theirs[at]) + 1
+            siblings.setdefault(".".join(ours[:depth]), set()).add(".".join(theirs[:depth]))
+    return siblings
+
+
 def test_no_file_imports_itself_through_others():
     graph = import_graph(CHECKOUT, ["pigkit", "pigunit_py"])
     assert "pigunit_py.runtime.jvm" in graph["pigunit_py.runtime.launcher"]
     assert " -> ".join(cycle_in(graph)) == ""
+
+
+@pytest.mark.parametrize("package", ["pigkit", "pigunit_py"])
+def test_no_folder_imports_itself_through_others(package):
+    assert " -> ".join(cycle_in(graph_of_siblings(import_graph(CHECKOUT, [package])))) == ""
+
+
+def test_folders_can_form_a_cycle_where_their_files_do_not():
+    graph = {"p.a.high": {"p.b.middle"}, "p.b.middle": {"p.a.low"}, "p.a.low": set()}
+    assert cycle_in(graph) == []
+    assert set(cycle_in(graph_of_siblings(graph))) == {"p.a", "p.b"}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import sys
 from org.apache.pig.impl.util import UDFContext
 from org.apache.pig.scripting.jython import JythonFunction
 
-from pigkit.function.declaration import UNKNOWN
 from pigkit.jython import objects, private
 from pigkit.jython.namespace import has_own_globals, publish, shared
 from pigkit.options import Signature
@@ -178,14 +177,14 @@ class _Uses(object):
         if len(converters) == 1:
             self.exact = EXACT.get(field.type)
             return uses[:1]
-        return uses or [((), self.declared.result(UNKNOWN, objects.WRAPPERS).convert)]
+        return uses or [((), self.declared.result(self.declared.plan(None, {}), objects.WRAPPERS).convert)]
 
     def convert(self, result, arguments):
         # type: (Any, List[Any]) -> Any
         if result is None or result.__class__ is self.exact:
             return result
         if not _called_by_pig():
-            return self.declared.result(UNKNOWN).convert(result)
+            return self.declared.result(self.declared.plan(None, {})).convert(result)
         uses = self.uses = self.uses or self._load()
         if len(uses) == 1:
             return uses[0][1](result)

@@ -30,7 +30,7 @@ public abstract class PythonFunction<T> extends EvalFunc<T> {
         this.definition = definition;
     }
 
-    /** A pigkit.jython.adapter.JythonBinding. */
+    /** A pigkit.function.jython_binding.JythonBinding. */
     public final PyObject binding() throws IOException {
         if (binding == null) {
             if (definition.length < 2) {
@@ -61,7 +61,7 @@ public abstract class PythonFunction<T> extends EvalFunc<T> {
         if (Py.getSystemState().modules.__finditem__("pigkit") == null && !path.__contains__(library)) {
             path.insert(0, library);
         }
-        return imp.importName("pigkit.jython.adapter", false);
+        return imp.importName("pigkit.function.jython_binding", false);
     }
 
     private static PyList texts(List<String> texts) {

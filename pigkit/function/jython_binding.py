@@ -1,4 +1,4 @@
-"""What org.pigkit.Udf, Aggregate and Accumulate ask of Python."""
+"""What org.pigkit.Udf, Aggregate and Accumulate ask of Python. Runs on Jython only."""
 
 from __future__ import absolute_import
 
@@ -9,9 +9,8 @@ import copy_reg
 from java.io import File
 from org.joda.time import DateTime, DateTimeZone
 
-import pigkit
 from pigkit.function.binding import Binding
-from pigkit.function.decorators import ADAPTED
+from pigkit.function.decorators import ADAPTED, outputSchema
 from pigkit.jython import objects
 
 MYPY = False
@@ -52,9 +51,9 @@ def _load(file, path, import_path):
     version = path, File(path).lastModified()
     if _versions.get(name) != version:
         sys.path.extend([folder for folder in import_path if folder not in sys.path])
-        module = sys.modules[str(name)] = type(pigkit)(str(name))
+        module = sys.modules[str(name)] = type(sys.modules[__name__])(str(name))
         # A file that was written for USING jython has outputSchema without importing it.
-        vars(module).update(__file__=path, outputSchema=pigkit.outputSchema)
+        vars(module).update(__file__=path, outputSchema=outputSchema)
         execfile(path, vars(module))  # type: ignore[name-defined]  # noqa: F821
         _versions[name] = version
     return sys.modules[str(name)]
