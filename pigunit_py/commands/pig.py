@@ -36,14 +36,15 @@ def command(docker: bool, arguments: tuple[str, ...]) -> None:
     pig = launcher.choose(docker, mode)
     values = {name: value.strip("'\"") for name, _, value in (each.partition("=") for each in arguments)}
     is_grunt = _is_grunt(arguments)
+    default = f"%default PIGKIT '{library.build()}'"  # Grunt forgets a -param if its first command is `run`
     with (
         places.scratch() as scratch,
         pig.start(
-            "org.pigkit.run.Grunt" if is_grunt else launcher.PIG_MAIN,
+            java_classes.MAIN if is_grunt else launcher.PIG_MAIN,
             [f"-Dexectype={mode}", *arguments],  # -x here would hide a -D, which Pig takes only at the start
             cwd=Path.cwd(),
-            java_options=[f"-Dpigkit.grunt.library={library.build()}"] if is_grunt else [],
-            class_path_first=[java_classes.jar()],
+            java_options=[f"-Dpigkit.grunt.typed={default}"] if is_grunt else [],
+            class_path_first=[java_classes.jar(pig)],
             library_folder=Path(values["PIGKIT"]) if "PIGKIT" in values else None,
             temporary=scratch,
             leftovers=[scratch],

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pigunit_py.runtime import cache, compiler
+from pigunit_py.runtime import cache, compiler, patches
 from pigunit_py.runtime.launcher import Launcher
 
 _HERE = Path(__file__).parent
-_PATCHES = sorted((_HERE.parent / "runtime" / "patches").glob("[QT]*.java"))
 _DEFAULTS = ("core-default.xml", "mapred-default.xml", "yarn-default.xml")
 # Hadoop parses, copies and writes out its thousand default settings dozens of times a job, so only
 # these are kept. The others are for daemons and networks that a test never meets,
@@ -26,7 +25,9 @@ _NEEDED_SETTING = re.compile(
 
 def engine_jar(launcher: Launcher, for_tests: bool = True) -> Path:
     class_path = launcher.class_path()
-    classes = compiler.classes([*sorted((_HERE / "java").glob("*.java")), *_PATCHES])
+    patches.EDITED_TEXT.require(launcher, "`pigkit run` and `pigkit pig` work with any.")
+    sources = [*sorted((_HERE / "java").glob("*.java")), *patches.applying(launcher, patches.EDITED_TEXT)]
+    classes = compiler.classes(sources)
     modules = {f"pigkit_engine/{file.name}": file for file in sorted((_HERE / "jvm").glob("*.py"))}
 
     def write(path: Path) -> None:

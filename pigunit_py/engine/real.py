@@ -52,14 +52,14 @@ class RealEngine(Engine):
         super().__init__(launcher)
         self._verbose = verbose
         self._cwd = Path.cwd()
-        self._writes = [java_classes.lock_file(self._scratch)]
+        self._writes = [java_classes.records_folder(self._scratch)]
         self._follower: _Follower | None = None
 
     def _profile(self) -> Profile:
         return Profile(
             module="real",
             cwd=self._cwd,
-            jars=[package.engine_jar(self._launcher, for_tests=False), java_classes.jar()],
+            jars=[package.engine_jar(self._launcher, for_tests=False), java_classes.jar(self._launcher)],
             java_options=_COMPILE_SOONER,
             writes=self._writes,
             seconds_to_stop=tuning.SECONDS_TO_STOP_JOBS,
@@ -122,8 +122,7 @@ class RealEngine(Engine):
             "links": [],
             "log": str(folder / _Follower.MARKED_LOG),
             "log_pattern": progress.LOG_PATTERN,
-            "locks": str(java_classes.lock_file(self._scratch)),
-            "overwrite": job.overwrite,
+            "guard_settings": java_classes.guard_settings(self._scratch, job.overwrite),
             "is_embedded": script.is_python,
             "is_preview": job.is_preview,
             "skips_changes": job.skips_changes,

@@ -1,57 +1,55 @@
-"""The Java classes that `pigkit run` and `pigkit pig` put first on Pig's class path, and their settings."""
+"""The jar that real runs put first on Pig's class path, and the settings of its guard for STOREs."""
 
-import functools
-import zipfile
+import contextlib
+import json
 from pathlib import Path
 
-from pigunit_py.runtime import cache, compiler
+from pigunit_py.real_run.stores import guard
+from pigunit_py.runtime import cache, compiler, patches
+from pigunit_py.runtime.launcher import Launcher
 
 MAIN = "org.pigkit.run.Main"
 
 _HERE = Path(__file__).parent
-_REPORT = "stores"
 _PROVIDERS = "META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider"
 
 
-@functools.cache
-def jar() -> Path:
-    sources = [
-        *sorted((_HERE / "java").glob("*.java")),
-        *sorted((_HERE.parent / "runtime" / "patches").glob("[IMT]*.java")),
-    ]
-    classes = compiler.classes(sources)
+def jar(pig: Launcher) -> Path:
+    """The classes in java/, the patches that apply, and stores/ as a Python program in the folder `guard`."""
+    sources = sorted((_HERE / "java").glob("*.java"))
+    sources += patches.applying(pig, patches.GUARDED_STORES, patches.COUNTERS_BY_TASK)
+    files = {
+        "guard/__main__.py": f"from {guard.__name__} import main; main()".encode(),
+        "guard/pigunit_py/__init__.py": b"",
+        "guard/pigunit_py/real_run/__init__.py": b"",
+    }
+    for module in sorted((_HERE / "stores").glob("*.py")):
+        files[f"guard/pigunit_py/real_run/stores/{module.name}"] = module.read_bytes()
+    if patches.COUNTERS_BY_TASK.applies(pig):
+        files[_PROVIDERS] = b"org.pigkit.run.ParallelMaps\n"
+    return compiler.jar(sources, files)
 
-    def write(path: Path) -> None:  # Java's class archive takes jars, but no folders
-        with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
-            for file in classes.rglob("*.class"):
-                archive.write(file, file.relative_to(classes))
-            archive.writestr(_PROVIDERS, "org.pigkit.run.ParallelMaps\n")
 
-    return cache.entry(f"classes/{classes.name}.jar", write)
-
-
-def lock_file(scratch: Path) -> Path:
-    """The empty file in which runs lock their STOREs' folders. With a read-only cache, it is not shared."""
-    shared = cache.root() / "stores.lock"
+def records_folder(scratch: Path) -> Path:
+    """Where runs lock and record their STOREs' folders. With a read-only cache, it is not shared."""
+    shared = cache.root() / "stores"
     try:
-        shared.open("ab").close()
+        shared.mkdir(exist_ok=True)
+        (shared / guard.LOCKS).open("ab").close()
     except OSError:
-        return scratch / shared.name
+        return scratch
     return shared
 
 
-def guarding_stores(scratch: Path, overwrite: bool) -> list[str]:
-    """The Java options that turn on Stores.java."""
-    (scratch / _REPORT).touch()
-    properties = {
-        "locks": lock_file(scratch),
-        "stores": scratch / _REPORT,
-        "overwrite": str(overwrite).lower(),
-    }
-    return [f"-Dpigkit.{name}={value}" for name, value in properties.items()]
+def guard_settings(scratch: Path, overwrite: bool) -> str:
+    """What Stores.java passes on to the guard."""
+    return json.dumps(
+        {"records": str(records_folder(scratch)), "scratch": str(scratch), "overwrite": overwrite}
+    )
 
 
 def storers(scratch: Path) -> dict[Path, str]:
     """For each local folder that the script stored, its USING clause, as `Class('argument')`."""
-    words = (scratch / _REPORT).read_text(encoding="utf-8").split("\0")
-    return dict(zip(map(Path, words[0::2]), words[1::2], strict=False))
+    with contextlib.suppress(FileNotFoundError), open(scratch / guard.STORERS, encoding="utf-8") as lines:
+        return {Path(folder): function for folder, function in map(json.loads, lines)}
+    return {}

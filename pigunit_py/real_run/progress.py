@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TextIO
 
+from pigunit_py.real_run.stores.guard import PIGS_OWN_FILE
 from pigunit_py.script.failure import MAX_LINES, RECORD
 from pigunit_py.script.locations import without_file_scheme
 
@@ -32,7 +33,6 @@ _TEZ_CHATTER = re.compile(
 _STREAM_BANNER = re.compile(
     r"=====|(Command|Start time|End time|Input-split|Exit code|(In|Out)put (records|bytes)): |PigSplit "
 )
-_PIGS_OWN_FILE = re.compile(r"/temp-?\d+/tmp-?\d+$")  # where DUMP stores
 _NOT_SHOWN = re.compile(r"\.pigkit-[^/]+/new/")  # Tez names the hidden folder of --overwrite
 _OF_USERS_CODE = re.compile(r"^org\.pigkit\.|\.PigHadoopLogger$")  # where warn() and skipped records go
 _SECONDS_BETWEEN_PERCENTAGES = 10
@@ -109,7 +109,7 @@ class Progress:
         elif re.fullmatch(r"[1-9]\d?% complete", message) and time.monotonic() > self._next_percentage:
             self._tell(message)
         for rows, location in re.findall(r'^Successfully stored (\d+) records.* in: "(.*)"$', text, re.M):
-            if self._scratch not in location and not _PIGS_OWN_FILE.search(location):
+            if self._scratch not in location and not PIGS_OWN_FILE.search(location):
                 self._tell(
                     f"Stored {_count(rows, 'row')} in {_NOT_SHOWN.sub('', without_file_scheme(location))}"
                 )

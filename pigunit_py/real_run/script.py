@@ -15,7 +15,7 @@ import click
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import Job
 from pigunit_py.real_run import java_classes, places, printing, progress, report, tuning
-from pigunit_py.runtime import archive, library, modes
+from pigunit_py.runtime import archive, library, modes, patches
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.own_files import DATA
 from pigunit_py.script import failure, misspelling, sources
@@ -58,8 +58,10 @@ def run(request: Request, pig: Launcher) -> None:
     params = {**({} if "PIGKIT" in in_files else {"PIGKIT": str(library.build())}), **request.params}
     output = params.get("OUTPUT")
     on_cluster = modes.on_cluster(pig.mode)
-    if request.overwrite and on_cluster:
-        raise PigkitError("--overwrite works in local modes only. On a cluster, start the script with `rmf`.")
+    if request.overwrite:
+        patches.GUARDED_STORES.require(pig, "Start the script with `rmf` instead.")
+    if request.verbose and pig.mode == "local" and not patches.COUNTERS_BY_TASK.applies(pig):
+        click.echo(patches.COUNTERS_BY_TASK.limits(pig), err=True)
     places.check_output(output)
     job = Job(
         script=request.script, folders=[Path.cwd()], params=request.params, param_files=request.param_files
@@ -109,18 +111,19 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
     say = (lambda _: None) if request.verbose else (lambda line: click.echo(line, err=True))
     reads, writes = places.of_script(request.script, request.params) if pig.confined else ([], [])
     options = _java_options(request, scratch)
-    if not modes.on_cluster(pig.mode):
-        options += java_classes.guarding_stores(scratch, request.overwrite)
-        writes.append(java_classes.lock_file(scratch))
+    if patches.GUARDED_STORES.applies(pig):
+        options.append(f"-Dpigkit.stores={java_classes.guard_settings(scratch, request.overwrite)}")
+        writes.append(java_classes.records_folder(scratch))
+    jars = [java_classes.jar(pig)]
     watcher = progress.Progress(say, each_job=not request.scanned.is_python, scratch=str(scratch))
     with (
         open(scratch / "pig.log", "w", encoding="utf-8") as log,
-        archive.java_options(pig, [java_classes.jar()], scratch) as quick_start,
+        archive.java_options(pig, jars, scratch) as quick_start,
         pig.start(
             java_classes.MAIN,
             arguments,
             cwd=Path.cwd(),
-            class_path_first=[java_classes.jar()],
+            class_path_first=jars,
             library_folder=Path(request.params["PIGKIT"]) if "PIGKIT" in request.params else None,
             temporary=scratch,
             leftovers=[scratch],

@@ -30,7 +30,8 @@ def java_options(pig: Jvm, class_path_first: Sequence[Path], temporary: Path) ->
     archive serves every version of it.
     """
     class_path = [*class_path_first, *pig.class_path()]
-    if pig.java_version() < 17 or not all(map(Path.is_file, class_path)):  # Java archives no folder
+    # Class-data sharing needs a class path of jars only.
+    if pig.java_version() < 17 or not all(map(Path.is_file, class_path)):
         yield []
         return
     files = [*filter(None, [pig.executable]), *class_path]

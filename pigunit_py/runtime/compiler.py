@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -28,6 +29,20 @@ def classes(sources: Sequence[Path]) -> Path:
         tools.run(_PURPOSE, jars.fetch("compiler"), _ECJ_MAIN, arguments, folder, reads=sources)
 
     return cache.entry(f"classes/{cache.fingerprint(each.read_bytes() for each in sources)}", compile_into)
+
+
+def jar(sources: Sequence[Path], files: Mapping[str, bytes]) -> Path:
+    """A cached jar of the sources' classes and the files. Class-data sharing cannot use a folder."""
+    folder = classes(sources)
+
+    def write(path: Path) -> None:
+        with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
+            for file in folder.rglob("*.class"):
+                archive.write(file, file.relative_to(folder))
+            for name, content in files.items():
+                archive.writestr(name, content)
+
+    return cache.entry(f"classes/{cache.fingerprint([folder.name, *files, *files.values()])}.jar", write)
 
 
 def jython_classes(modules: Mapping[str, Path], pig: Jvm | None = None) -> dict[str, Path]:

@@ -26,6 +26,7 @@ class Launcher(Jvm):
         self, mode: str = "local", docker: bool = False, requirements: Requirements | None = None
     ) -> None:
         self.mode = mode
+        self._class_path: list[Path] = []
         # The Python that runs workers on this machine.
         self.python = settings.python() or ("python3" if modes.on_cluster(mode) else sys.executable)
         self.requirements = requirements or (
@@ -45,17 +46,20 @@ class Launcher(Jvm):
         if self.java_version() >= 24:  # or it warns about Hadoop and Jython at every start
             command += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
         properties = {"file.encoding": "UTF-8", **modes.properties(self.mode)}
+        # The first Python runs workers, and the second the guard for STOREs.
         if self.confined:
-            properties["pigkit.python"] = "python3"
+            properties |= {"pigkit.python": "python3", "pigkit.own.python": "python3"}
         elif not modes.on_cluster(self.mode):
-            properties |= {"pigkit.python": self.python, **_host_name_properties()}
+            properties |= {"pigkit.python": self.python, "pigkit.own.python": sys.executable}
+            properties |= _host_name_properties()
         elif python := settings.python():
             properties["pigkit.python"] = python
         return [*command, *(f"-D{key}={value}" for key, value in properties.items())]
 
     def class_path(self) -> list[Path]:
         """All but the library's launch.jar, which `start` adds."""
-        return modes.class_path(self.mode, self.java_version())
+        self._class_path = self._class_path or modes.class_path(self.mode, self.java_version())
+        return list(self._class_path)
 
     @contextlib.contextmanager
     def start(

@@ -50,8 +50,18 @@ def test_overwrite_spares_foreign_files_inputs_and_the_result_before_a_failure(r
     assert files() == before | {"out/notes.txt": b"mine"}
 
 
+def test_overwrite_gives_the_rows_of_a_first_run_and_replaces_any_storers_files(real):
+    script = f"""REGISTER '$PIGKIT/pigkit.jar'; {LOAD}{STORE}
+        paths = LOAD 'out' USING PigStorage('\\t', '-tagPath');
+        STORE paths INTO 'paths' USING org.pigkit.Storer('$PIGKIT/loaders/csv_file.py');"""
+    real.run(script)
+    first = stored("paths")
+    real.run(script, overwrite=True)
+    assert stored("paths") == first and first.count(f"{os.getcwd()}/out/part-m-00000") == 3
+
+
 def test_a_folder_is_locked_only_while_a_run_stores_into_it(real, monkeypatch, tmp_path):
-    monkeypatch.setattr(java_classes, "lock_file", lambda _: tmp_path / "locks")
+    monkeypatch.setattr(java_classes, "records_folder", lambda _: tmp_path)
     real.run(LOAD + STORE)
     with open(tmp_path / "locks", "wb") as locks:
         fcntl.lockf(locks, fcntl.LOCK_EX | fcntl.LOCK_NB)  # every folder's byte, so the JVM must hold none

@@ -22,7 +22,7 @@ if MYPY:
     from typing import Any, Dict, List  # noqa: F401
 
 _STORE = re.compile(r"\s*store\b", re.IGNORECASE)
-_STAGING = re.compile(r"\.pigkit-([^/]+)/new/\1$")  # where Output.java has a job write under `overwrite`
+_STAGING = re.compile(r"\.pigkit-([^/]+)/new/\1$")  # where a job writes under `overwrite`
 
 
 def main(scratch):
@@ -61,7 +61,7 @@ class _RealProfile(server.TestProfile):
             launches.confine_file_systems()
         else:
             internals.FILE_SYSTEMS.putAll(self.file_systems)
-            Stores.begin(job["locks"], job["overwrite"])
+            Stores.begin(job["guard_settings"])
         try:
             outcome = script.run(job, channel, (new_launches, _Server, grunt))
         finally:

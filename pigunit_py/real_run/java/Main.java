@@ -1,13 +1,25 @@
 package org.pigkit.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.SequenceInputStream;
 
-/** Runs Pig's own main class for `pigkit run`. This is Java so that a run with no Python need not start Jython. */
+/** Runs Pig's own main class. This is Java so that a run with no Jython function need not start Jython. */
 public final class Main {
-    public static void main(String[] arguments) throws IOException {
-        sendTasksPrintsToStderr();
+    public static void main(String[] arguments) throws Exception {
+        String typed = System.getProperty("pigkit.grunt.typed"); // a first line for Grunt
+        if (typed != null) {
+            System.setIn(new SequenceInputStream(new ByteArrayInputStream((typed + "\n").getBytes(UTF_8)), System.in));
+        } else {
+            sendTasksPrintsToStderr();
+        }
+        if (System.getProperty("pigkit.stores") != null) {
+            Stores.begin(System.getProperty("pigkit.stores"));
+        }
         org.apache.pig.Main.main(arguments);
     }
 

@@ -9,11 +9,10 @@ import org.apache.pig.newplan.PlanVisitor;
 import org.pigkit.run.Stores;
 
 /**
- * Takes the place of Pig's class of this name (0.17 and 0.18), by coming first on the class path, and then calls it.
+ * Takes the place of Pig's class of this name, by coming first on the class path, and then calls it.
  *
  * <p>Every plan passes through here with its parameters and macros expanded, just before Pig refuses to store into
- * a folder that exists. Pig offers no hook that early. With a Pig that no longer calls this class, --overwrite
- * replaces nothing, and Pig refuses as usual.
+ * a folder that exists. Pig offers no hook that early.
  */
 public class InputOutputFileValidatorVisitor extends PlanVisitor {
     private static final PigsJar PIGS_JAR = new PigsJar();

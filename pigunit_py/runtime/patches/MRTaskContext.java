@@ -5,7 +5,7 @@ import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 import org.apache.pig.backend.hadoop.executionengine.TaskContext;
 
 /**
- * Takes the place of Pig's class of this name (0.17 and 0.18), by coming first on the class path.
+ * Takes the place of Pig's class of this name, by coming first on the class path.
  *
  * <p>Pig sends every counter and warning in a JVM to the task that started last, and they are lost if that task has
  * ended. Each task makes one of these on its own thread, so this one sends them to the task of the calling thread.
