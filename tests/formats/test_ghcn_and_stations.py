@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from noaa_lines import dly, file_of
 
+from pigkit.library.noaa.common import station_key
 from pigkit.streams import BadRecord
 
 ISD_HISTORY = "USAF,WBAN,STATION NAME,CTRY,STATE,ICAO,LAT,LON,ELEV(M),BEGIN,END"
@@ -117,3 +118,18 @@ def test_the_ghcn_list(read):
         ),
         ("GME00000002", "HILL", -1.5, 170.0, None, "GM", *[None] * 7),
     ]
+
+
+@pytest.mark.parametrize("flag", ["7", "*", "XX"])
+def test_an_unknown_quality_flag_is_not_a_pass(read, flag):
+    long = f"XXC00000001,20120201,TMAX,-75,,{flag},E,"
+    wide = ["STATION,DATE,TMAX,TMAX_ATTRIBUTES", f'XXC00000001,2012-02-01,-75,",{flag},E"']
+    for lines in ([long], wide):
+        assert values(read("ghcn", file_of(*lines), columns="value", units="stored")) == [(None,)]
+
+
+@pytest.mark.parametrize("cells", [("NA", "99999"), ("725300", "NA"), ("", "1"), ("725300",), ("NA94846",)])
+def test_a_cell_that_is_no_id_is_not_padded_into_one(cells):
+    assert station_key("702699999") == station_key("7026", "99999") == "007026-99999"
+    with pytest.raises(ValueError, match="is not a USAF id and a WBAN number"):
+        station_key(*cells)

@@ -45,7 +45,8 @@ def test_each_header(read, start, remarks):
     ("source", "passed", "failed"),
     [
         ("343", "0 1 4 5 9 9-Missing A U P I M C R", "2 3 6 7 L o F D d W K T S h V w N E p H f"),
-        ("223", "0 1 4 9", "2 3 5 C U S"),
+        ("223", "0 1 4 9 1; 4;", "2 3 5 C U S 1;a 8 ? " + " ".join("abcdefhiklmnoprstuvwxz")),
+        ("343", "5", "8 B g " + " ".join("abcdefhiklmnoprstuvwxz")),
         ("382", "9", "X N Y K G O Z A M D Q q R"),
         ("171", "1 5 9", "C U oS"),
     ],
@@ -166,6 +167,16 @@ def test_the_station_list_in_both_forms(read):
     )
     for lines in ([header, line], [f"{header},ISO_CODE", f"{line},US"], [fixed], [f"{fixed} US"]):
         assert [tuple(each.values()) for each in read("stations", file_of(*lines))] == [row]
+
+
+@pytest.mark.parametrize("elevation", ["9999.0", "8191.0"])
+@pytest.mark.parametrize(("written", "wmo_id"), [("2530", "02530"), ("400", None), ("NA", None), ("0", None)])
+def test_what_is_no_id_or_elevation_is_null(read, elevation, written, wmo_id):
+    header = "GHCN_ID,LATITUDE,LONGITUDE,ELEVATION,NAME,WMO_ID,ICAO,ISO_CODE"
+    fixed = f"ACW00000001  17.1167  -61.7833 {elevation}    {'A FIELD':38} {written:5} AG"
+    for lines in ([header, f"ACW00000001,17.1167,-61.7833,{elevation},A FIELD,{written},,AG"], [fixed]):
+        rows = read("stations", file_of(*lines), columns="elevation_m,icao,wmo_id")
+        assert rows == [{"elevation_m": None, "icao": None, "wmo_id": wmo_id}]
 
 
 def test_the_real_station_list(read, shared_data):

@@ -64,7 +64,7 @@ def test_station_pressure_though_csv_drops_a_digit(day, stored, count, pressure)
     assert day(stp=stored, stp_count=count)["station_pressure_hpa"] == pressure
 
 
-@pytest.mark.parametrize("flag", "HI")
+@pytest.mark.parametrize("flag", "HIZ")
 def test_a_zero_that_was_not_measured_is_null(day, flag):
     row = day(prcp=0, flag=flag)
     assert (row["precipitation_mm"], row["precipitation_flag"]) == (None, flag)

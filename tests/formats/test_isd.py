@@ -61,7 +61,7 @@ def test_accepted_quality_codes(report, quality):
     assert report("temperature_c", "temperature_quality", temperature="+0150" + quality) == (15.0, quality)
 
 
-@pytest.mark.parametrize("quality", "2367")
+@pytest.mark.parametrize("quality", "23678Za")
 def test_failed_values_are_null_unless_kept(report, quality):
     rest = (
         f"ADDAA10100259{quality}AJ100129{quality}99999999KA1120M+0100{quality}MW171{quality}OC10108{quality}"

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import re
+from typing import Any, Callable
 
 from pigkit.layout import Column, Csv, Place
 
-_STATION = re.compile(r"[0-9A-Z]{6}-[0-9]{5}")
+# ISD's quality codes for a value that passed, or that NOAA accepted. Any other code is not a pass.
+ISD_PASSED = frozenset(["", *"01459ACIMPRU"])
+UNKNOWN_ELEVATIONS = (-999, -999.9, 8191, 9999)
+# A spreadsheet drops a number's leading zeros. Joined ids keep at least nine digits, as 007026-99999 does.
+_SEPARATE_IDS = re.compile(r"([0-9]{1,5}|[0-9A-Z]{6})-([0-9]{1,5})")
+_JOINED_IDS = re.compile(r"([0-9]{4,5}|[0-9A-Z]{6})([0-9]{5})")
 
 
 class NoaaCsv(Csv):
@@ -17,16 +23,27 @@ def celsius(fahrenheit: float) -> float:
     return round((fahrenheit - 32) * 5 / 9, 10)  # so that 33.8 gives 1.0, not 0.9999999999999984
 
 
+def checked(column: Column, has_passed: Callable[..., bool], *codes: Place) -> Column:
+    """`column`, but null unless `has_passed` accepts the texts at `codes`, or keep_failed=true."""
+    count = len(column.places)
+
+    def read_any(*texts: str) -> Any:
+        return column.read(*texts[:count])
+
+    def read_passed(*texts: str) -> Any:
+        value = column.read(*texts[:count])
+        return value if has_passed(*texts[count:]) else None
+
+    return column._replace(places=column.places + codes, read=read_passed, read_keeping_failed=read_any)
+
+
 def station(*places: Place) -> Column:
     """The key that joins ISD, ISD-Lite, GSOD and their station list, from one place or two."""
     return Column("station", "chararray", places, station_key, "`USAF-WBAN`, as `725300-94846`")
 
 
-def station_key(usaf: str, wban: str | None = None) -> str:
-    if wban is None:
-        usaf, wban = usaf[:-5], usaf[-5:]
-    # zfill restores the leading zeros that a spreadsheet drops.
-    key = f"{usaf.zfill(6)}-{wban.zfill(5)}"
-    if not (usaf and wban and _STATION.fullmatch(key)):
-        raise ValueError(f"{usaf + wban!r} is not a USAF id and a WBAN number")
-    return key
+def station_key(*cells: str) -> str:
+    match = (_JOINED_IDS if len(cells) == 1 else _SEPARATE_IDS).fullmatch("-".join(cells))
+    if not match:
+        raise ValueError(f"{''.join(cells)!r} is not a USAF id and a WBAN number")
+    return f"{match[1]:0>6}-{match[2]:0>5}"

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from string import ascii_letters
+from operator import not_
 from struct import Struct
 from typing import Any
 
-from pigkit.layout import Column, FixedWidth, Request, at, cell, flagged, integer, text, timestamp
+from pigkit.layout import Column, FixedWidth, Request, at, cell, integer, text, timestamp
 from pigkit.layout.csv_source import CsvSource
-from pigkit.library.noaa.common import NoaaCsv
+from pigkit.library.noaa.common import NoaaCsv, checked
 from pigkit.values.csv_header import Header, Lookalikes, find_header, plain_names
 from pigkit.values.csv_records import Record
 
@@ -66,11 +66,7 @@ COLUMNS = [
     text("station", at(1, 11, "ID"), "GHCN's id, as `USW00094846`"),
     timestamp("time", at(12, 19, "DATE"), "the station's own date, as midnight UTC"),
     Column("element", "chararray", (_ELEMENT,), _element, "TMAX, TMIN, PRCP, SNOW, SNWD and others"),
-    flagged(
-        Column("value", "double", (_ELEMENT, *_STORED.places), _value, "in `unit`"),
-        _QUALITY_FLAG,
-        ascii_letters,
-    ),
+    checked(Column("value", "double", (_ELEMENT, *_STORED.places), _value, "in `unit`"), not_, _QUALITY_FLAG),
     Column(
         "unit",
         "chararray",
@@ -87,7 +83,7 @@ COLUMNS = [
         "observation_time",
         "chararray",
         (cell("OBS-TIME"),),
-        lambda raw: raw.zfill(4) if raw else None,  # spreadsheets and pandas drop leading zeros
+        lambda raw: raw.zfill(4) if raw.isdigit() else raw or None,  # spreadsheets drop leading zeros
         "local HHMM, up to 2400; .dly files do not have it",
     ),
 ]

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain
-from string import ascii_letters
+from operator import not_
 from typing import Any, Callable
 
-from pigkit.layout import Column, Request, cell, flagged, layout_loader, number
+from pigkit.layout import Column, Request, cell, layout_loader, number
 from pigkit.layout.csv_source import CsvSource
 from pigkit.layout.delimited import Cells, name_key
 from pigkit.library.noaa import ghcn
-from pigkit.library.noaa.common import NoaaCsv, celsius
+from pigkit.library.noaa.common import NoaaCsv, celsius, checked
 from pigkit.streams import StreamError, WrongFormat
 from pigkit.values.csv_header import Header
 from pigkit.values.csv_records import Block
@@ -69,10 +69,7 @@ def _columns(units: str) -> list[Column]:
         return written / ghcn.unit_and_scale(element)[1]
 
     values = Column("value", "double", (cell("ELEMENT"), *_NUMBER.places), value)
-    return [
-        flagged(values, cell("QFLAG"), ascii_letters),
-        Column("unit", "chararray", (cell("ELEMENT"),), unit),
-    ]
+    return [checked(values, not_, cell("QFLAG")), Column("unit", "chararray", (cell("ELEMENT"),), unit)]
 
 
 @lru_cache(maxsize=4096)

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, Callable
 
 from pigkit.layout import Column, Place, cell, integer, number, text, timestamp
-from pigkit.library.noaa.common import NoaaCsv
+from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, checked
 
 _MISSING = -9999
 _UNLIMITED = 22000
 
 # Each value names its source, and the source decides what the value's codes mean.
 _ISD_SOURCES = frozenset(["313", "314", "315", "322", "335", "343", "344", "346"])
-_AIR_FORCE_SOURCES = frozenset(["220", "221", "222", "223", "347", "348"])
-_OWN_CHECKS = frozenset("LoFUDdWKCTShVwNEpHf")  # f: derived from a value that failed
-_FAILED_BY_DEFAULT = _OWN_CHECKS.union("2367")
-_FAILED = {
-    **dict.fromkeys(_ISD_SOURCES, _FAILED_BY_DEFAULT.difference("CU")),  # ISD accepts these two
-    **dict.fromkeys(_AIR_FORCE_SOURCES, _OWN_CHECKS.union("235")),
-    "382": _OWN_CHECKS.union("XNYKGOZAMDQqR"),  # rain gauges; A is the total of several hours
+# The codes that pass. Those of failed checks change from version to version, so they are not listed.
+_PASSED = {
+    **dict.fromkeys(_ISD_SOURCES, ISD_PASSED),
+    **dict.fromkeys(["220", "221", "222", "223", "347", "348"], frozenset("0149")),
 }
+_PASSED_ELSEWHERE = frozenset("01459")
 _OVERFLOWS = (("345", "relative_humidity"), ("345", "wind_speed"))  # where 1 is a failure
 
 
@@ -30,24 +29,15 @@ def _code(raw: str) -> str:
     return raw.partition("-")[0]
 
 
-def _has_failed(variable: str, quality: str, source: str) -> bool:
-    if (source, variable) in _OVERFLOWS and _code(quality) == "1":
-        return True
-    return not _FAILED.get(source, _FAILED_BY_DEFAULT).isdisjoint(_code(quality))
+def _has_passed(variable: str, quality: str, source: str) -> bool:
+    codes = set(_code(quality)) - {";"}  # a value can have several, and some files write `1;`
+    is_overflow = "1" in codes and (source, variable) in _OVERFLOWS
+    return codes <= _PASSED.get(source, _PASSED_ELSEWHERE) and not is_overflow
 
 
 def _checked(variable: str, column: Column) -> Column:
-    """`column`, but null where the variable failed a check, unless keep_failed=true."""
-
-    def read_any(*texts: str) -> Any:
-        return column.read(*texts[:-2])
-
-    def read_passed(*texts: str) -> Any:
-        value = read_any(*texts)
-        return None if _has_failed(variable, *texts[-2:]) else value
-
-    places = (*column.places, cell(f"{variable}_Quality_Code"), cell(f"{variable}_Source_Code"))
-    return column._replace(places=places, read=read_passed, read_keeping_failed=read_any)
+    codes = cell(f"{variable}_Quality_Code"), cell(f"{variable}_Source_Code")
+    return checked(column, partial(_has_passed, variable), *codes)
 
 
 def _quality(variable: str, name: str) -> Column:
@@ -108,7 +98,7 @@ def _present_weather() -> Column:
             if raw:  # as in RA:61 or -SN:03
                 digits = None if kind == "metar" else re.search("[0-9]+", raw)
                 code = digits[0].zfill(2) if digits else raw.partition(":")[0]
-                is_shown = keep_failed or not _has_failed(variable, quality, source)
+                is_shown = keep_failed or _has_passed(variable, quality, source)
                 yield kind, code if is_shown else None, _code(quality) or None
 
     return Column(
@@ -189,7 +179,7 @@ COLUMNS = [
     *_with_quality("visibility", Column("visibility_m", "int", _KILOMETRES.places, _metres)),
     number("latitude", cell("LATITUDE"), "degrees north"),
     number("longitude", cell("LONGITUDE"), "degrees east"),
-    number("elevation_m", cell("ELEVATION"), missing=(9999, -999, -999.9)),
+    number("elevation_m", cell("ELEVATION"), missing=UNKNOWN_ELEVATIONS),
     Column("report_type", "chararray", _of_report("Report_Type"), _report_type, "as in ISD"),
     Column("source_code", "chararray", _of_report("Source_Code"), _first, "NOAA's number for the source"),
     *_rain(1, "so far in this hour, so the hour's last report has its total"),

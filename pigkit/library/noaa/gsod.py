@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pigkit.layout import Column, FixedWidth, Place, at, cell, flagged, integer, number, text, timestamp
-from pigkit.library.noaa.common import NoaaCsv, celsius, station
+from pigkit.layout import Column, FixedWidth, Place, at, cell, integer, number, text, timestamp
+from pigkit.library.noaa.common import NoaaCsv, celsius, checked, station
 
 _WEATHER = at(133, 138, "FRSHTT")._replace(characters="01", holds="six digits, 0 or 1")
 _PRECIPITATION_FLAG = at(124, 124, "PRCP_ATTRIBUTES")
@@ -77,10 +77,10 @@ COLUMNS = [
     _count("wind_speed", at(85, 86, "WDSP_ATTRIBUTES")),
     _speed("max_wind_speed_mps", at(89, 93, "MXSPD"), "highest sustained"),
     _speed("wind_gust_mps", at(96, 100, "GUST"), "highest gust"),
-    flagged(
+    checked(
         _depth("precipitation_mm", at(119, 123, "PRCP"), "total; GSOD writes a trace as 0", missing=99.99),
+        {"", *"ABCDEFG"}.__contains__,
         _PRECIPITATION_FLAG,
-        failed="HI",
     ),
     text(
         "precipitation_flag",

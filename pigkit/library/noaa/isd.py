@@ -5,23 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from pigkit.layout import (
-    Column,
-    FixedWidth,
-    Place,
-    Request,
-    at,
-    cell,
-    flagged,
-    integer,
-    number,
-    text,
-    timestamp,
-)
+from pigkit.layout import Column, FixedWidth, Place, Request, at, cell, integer, number, text, timestamp
 from pigkit.layout.delimited import Cells
 from pigkit.library.noaa import isd_groups
-from pigkit.library.noaa.common import NoaaCsv, station
-from pigkit.library.noaa.isd_groups import FAILED
+from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, checked, station
 
 _MANDATORY_WIDTH = 105
 _PLACE_VALUES = (1000, 100, 10, 1)  # of the four digits that give the variable part's length
@@ -33,12 +20,13 @@ _CEILING_QUALITY = at(76, 76, "CIG", 2)
 _TIME = timestamp(
     "time", at(16, 23), "of the report; a station can have several at one time", time=at(24, 27)
 )
+_passed = ISD_PASSED.__contains__
 
 
-def _checked(column: Column, quality: Place) -> list[Column]:
+def _with_quality(column: Column, quality: Place) -> list[Column]:
     """A measurement, and the column for its quality code."""
     subject = column.name.rpartition("_")[0]
-    return [flagged(column, quality, FAILED), text(f"{subject}_quality", quality, "quality code")]
+    return [checked(column, _passed, quality), text(f"{subject}_quality", quality, "quality code")]
 
 
 def _yes_or_no(name: str, place: Place, doc: str, yes: str) -> Column:
@@ -60,15 +48,15 @@ def _is_unlimited(raw: str) -> bool | None:
 COLUMNS = [
     station(at(5, 10), at(11, 15)),
     _TIME,
-    *_checked(
+    *_with_quality(
         number("temperature_c", at(88, 92, "TMP", 1), "air", scale=10, missing=9999), at(93, 93, "TMP", 2)
     ),
-    *_checked(number("dew_point_c", at(94, 98, "DEW", 1), scale=10, missing=9999), at(99, 99, "DEW", 2)),
-    *_checked(
+    *_with_quality(number("dew_point_c", at(94, 98, "DEW", 1), scale=10, missing=9999), at(99, 99, "DEW", 2)),
+    *_with_quality(
         number("sea_level_pressure_hpa", at(100, 104, "SLP", 1), scale=10, missing=99999),
         at(105, 105, "SLP", 2),
     ),
-    *_checked(
+    *_with_quality(
         integer("wind_direction_deg", at(61, 63, "WND", 1), "1-360; null when calm or variable", missing=999),
         at(64, 64, "WND", 2),
     ),
@@ -79,20 +67,20 @@ COLUMNS = [
         _wind_type,
         "N normal, C calm, V variable, Q squall, A or B Beaufort, H, R, T 5-, 60-, 180-minute mean",
     ),
-    *_checked(number("wind_speed_mps", _WIND_SPEED, scale=10, missing=9999), at(70, 70, "WND", 5)),
-    *_checked(_CEILING, _CEILING_QUALITY),
-    flagged(
+    *_with_quality(number("wind_speed_mps", _WIND_SPEED, scale=10, missing=9999), at(70, 70, "WND", 5)),
+    *_with_quality(_CEILING, _CEILING_QUALITY),
+    checked(
         Column("ceiling_unlimited", "boolean", _CEILING.places, _is_unlimited, "stored as 22000"),
+        _passed,
         _CEILING_QUALITY,
-        FAILED,
     ),
     text("ceiling_method", at(77, 77, "CIG", 3), "how the ceiling was found", missing="9"),
     _yes_or_no("cavok", at(78, 78, "CIG", 4), "ceiling and visibility OK", yes="Y"),
-    *_checked(
+    *_with_quality(
         integer("visibility_m", at(79, 84, "VIS", 1), "at most 160000", missing=999999), at(85, 85, "VIS", 2)
     ),
-    flagged(
-        _yes_or_no("visibility_variable", at(86, 86, "VIS", 3), "", yes="V"), at(87, 87, "VIS", 4), FAILED
+    checked(
+        _yes_or_no("visibility_variable", at(86, 86, "VIS", 3), "", yes="V"), _passed, at(87, 87, "VIS", 4)
     ),
     text("visibility_variable_quality", at(87, 87, "VIS", 4), "quality code"),
     number("latitude", at(29, 34), "degrees north; can vary within a station", scale=1000, missing=99999),
@@ -162,7 +150,7 @@ LAYOUTS = (
             timestamp("time", cell("DATE"), time=cell("DATE")),
             number("latitude", cell("LATITUDE"), missing=99.999),
             number("longitude", cell("LONGITUDE"), missing=999.999),
-            number("elevation_m", cell("ELEVATION"), missing=(9999, -999, -999.9)),
+            number("elevation_m", cell("ELEVATION"), missing=UNKNOWN_ELEVATIONS),
         ],
         encoding="latin-1",
     ),

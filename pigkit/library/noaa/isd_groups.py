@@ -9,10 +9,9 @@ from itertools import compress, repeat
 from typing import Any, Callable
 
 from pigkit.layout import Column, Request, cell, integer, number
+from pigkit.library.noaa.common import ISD_PASSED
 from pigkit.streams import Lookup
 from pigkit.streams.batches import Checked
-
-FAILED = frozenset("2367")  # suspect and erroneous; 9 and all letters mark accepted values
 
 Groups = dict[str, str]
 Contents = Callable[[str], Iterable[str]]  # one group of every record, empty where a record lacks it
@@ -108,22 +107,22 @@ def _depth(depth: float | None, trace: bool, passed: bool) -> tuple[float | None
 
 def _precipitation(group: str, raw: str, keep_failed: bool) -> Reading:
     condition, quality = raw[6], raw[7]
-    depth = _depth(_tenths(raw[2:6]), condition == "2", keep_failed or quality not in FAILED)
+    depth = _depth(_tenths(raw[2:6]), condition == "2", keep_failed or quality in ISD_PASSED)
     return (_hours(raw[:2]), *depth, quality, None if condition == "9" else condition)
 
 
 def _snow_depth(group: str, raw: str, keep_failed: bool) -> Reading:
-    return (*_depth(_centimetres_as_mm(raw[:4]), raw[4] == "3", keep_failed or raw[5] not in FAILED), raw[5])
+    return (*_depth(_centimetres_as_mm(raw[:4]), raw[4] == "3", keep_failed or raw[5] in ISD_PASSED), raw[5])
 
 
 def _gust(group: str, raw: str, keep_failed: bool) -> Reading:
-    return _tenths(raw[:4]) if keep_failed or raw[4] not in FAILED else None, raw[4]
+    return _tenths(raw[:4]) if keep_failed or raw[4] in ISD_PASSED else None, raw[4]
 
 
 def _extreme(group: str, raw: str, keep_failed: bool) -> Reading:
     kinds = {"M": ("max", False), "N": ("min", False), "P": ("max", True), "O": ("min", True)}
     kind, estimated = kinds.get(raw[3], (None, None))
-    temperature = _tenths(raw[4:9]) if keep_failed or raw[9] not in FAILED else None
+    temperature = _tenths(raw[4:9]) if keep_failed or raw[9] in ISD_PASSED else None
     return kind, _tenths_of_hours(raw[:3]), temperature, raw[9], estimated
 
 
@@ -145,7 +144,7 @@ def _present_weather(group: str, raw: str, keep_failed: bool) -> Reading:
         kind, code = "daily", raw[4:8].strip()
     else:
         kind, code = "manual" if group[:2] == "MW" else "automated", raw[:2]
-    return kind, code or None if keep_failed or raw[-1] not in FAILED else None, raw[-1]
+    return kind, code or None if keep_failed or raw[-1] in ISD_PASSED else None, raw[-1]
 
 
 class _Family:

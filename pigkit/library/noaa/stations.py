@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pigkit.layout import Column, FixedWidth, Place, at, cell, number, text, timestamp
-from pigkit.library.noaa.common import NoaaCsv, station
+from pigkit.library.noaa.common import UNKNOWN_ELEVATIONS, NoaaCsv, station
 
 
 def _coordinates(latitude: Place, longitude: Place, scale: int = 1) -> list[Column]:
@@ -20,17 +20,25 @@ def _coordinates(latitude: Place, longitude: Place, scale: int = 1) -> list[Colu
     return [known(north, east), known(east, north)]
 
 
+def _wmo_id(raw: str) -> str | None:
+    """WMO's ids run from 01001 and may have lost that zero. GHCNh's list has other numbers in their place."""
+    return raw.zfill(5) if raw.isdigit() and 1000 < int(raw) < 100_000 else None
+
+
+# Where its readme promises the ICAO code, GHCNh 1.1.0's fixed-width list has the country's two letters.
+_ICAO = Column("icao", "chararray", (at(87, 90, "ICAO"),), lambda raw: raw if len(raw) > 2 else None)
+
 COLUMNS = [
     text("station", at(1, 11), "`USAF-WBAN`, or GHCN's id"),
     text("name", at(42, 71, "STATION NAME")),
     *_coordinates(at(13, 20, "LAT"), at(22, 30, "LON")),
-    number("elevation_m", at(32, 37, "ELEV(M)"), missing=(-999, -999.9)),
+    number("elevation_m", at(32, 37, "ELEV(M)"), missing=UNKNOWN_ELEVATIONS),
     text("country", at(1, 2, "CTRY"), "FIPS code, not ISO: `GM` is Germany, `SZ` Switzerland"),
     text("state", at(39, 40, "STATE")),
-    text("icao", at(87, 90, "ICAO"), "not in GHCN-Daily's list"),
+    _ICAO._replace(doc="not in GHCN-Daily's list"),
     timestamp("first_day", cell("BEGIN"), "ISD's lists only", missing=""),
     timestamp("last_day", cell("END"), "ISD's lists only", missing=""),
-    text("wmo_id", at(81, 85), "GHCN's lists only"),
+    Column("wmo_id", "chararray", (at(81, 85),), _wmo_id, "GHCN's lists only"),
     text("gsn", at(73, 75), "GHCN's lists only: `GSN` in the GCOS Surface Network"),
     text("us_network", at(77, 79), "GHCN's lists only: `HCN` or `CRN`"),
 ]
@@ -57,10 +65,9 @@ LAYOUTS = (
             text("station", cell("GHCN_ID")),
             text("name", cell("NAME")),
             *_coordinates(cell("LATITUDE"), cell("LONGITUDE")),
-            number("elevation_m", cell("ELEVATION"), missing=(-999, -999.9)),
+            number("elevation_m", cell("ELEVATION"), missing=UNKNOWN_ELEVATIONS),
             Column("country", "chararray", (cell("GHCN_ID"),), lambda id: id[:2] or None),
-            # Spreadsheets and pandas drop leading zeros.
-            Column("wmo_id", "chararray", (cell("WMO_ID"),), lambda raw: raw.zfill(5) if raw else None),
+            Column("wmo_id", "chararray", (cell("WMO_ID"),), _wmo_id),
             text("gsn", cell("GSN")),
             text("us_network", cell("(US)HCN_(US)CRN")),
         ],
