@@ -595,3 +595,35 @@ def test_an_enclosed_message_in_base64(message):
 def test_a_style_sheet_is_not_text(message):
     parts = "--b\nContent-Type: text/html\n\n<p>hi\n--b\nContent-Type: text/css\n\np{}\n--b--\n"
     assert message(f"Content-Type: multipart/related; boundary=b\n\n{parts}", "body") == "<p>hi"
+
+
+@pytest.mark.parametrize("stray", [b"Xy\n", b"\n", b"\r\n", b" folded\n", b"\0\0\n" * 30, b"\nXy\n"])
+@pytest.mark.parametrize("separator", [SEPARATOR, b"From \n", b"From - Thu, 05 Jan 2012 10:00:00 GMT\n"])
+@pytest.mark.parametrize("damaged", range(3))
+def test_stray_lines_before_the_headers_merge_no_messages(read, separator, stray, damaged):
+    data = b"".join(separator + stray * (n == damaged) + b"Subject: %d\n\ntext\n\n" % n for n in range(3))
+    rows = read("mail", data, columns="subject,body")
+    assert rows == [{"subject": str(n), "body": "text\n"} for n in range(3)]
+
+
+def test_headers_far_from_their_separator_are_refused(read):
+    one = SEPARATOR + b"%bSubject: s\n\ntext\n\n"
+    with pytest.raises(BadRecord, match=r"line 6: this is not a mail message.*'Words'"):
+        read("mail", one % b"" + one % b"Words\n\n")
+
+
+@pytest.mark.parametrize(
+    ("written", "address", "name"),
+    [
+        ("=?unknown-8bit?q?=22Z=C3=B6e=22_=3Cz=40example=2Eorg=3E?=", "z@example.org", "Zöe"),
+        ("=?utf-8?q?Doe,_Jo_<jo@ex?=\n =?utf-8?q?ample.org>?=", "jo@example.org", "Doe, Jo"),
+        ("=?utf-8?b?Sm8gPGpvQGV4YW1wbGUub3JnPg==?=", "jo@example.org", "Jo"),
+        ("Jo <=?utf-8?q?j=C3=B6?=@example.org>", "jö@example.org", "Jo"),
+        ("=?utf-8?q?J=C3=B6_Doe?=", None, "Jö Doe"),
+        ("=?utf-8?q?Al_<al@example.org>?= <jo@example.org>", "jo@example.org", "Al <al@example.org>"),
+    ],
+)
+def test_an_encoded_word_is_never_the_address(message, written, address, name):
+    data = f"From: {written}\nTo: a@example.org, {written}\n\n"
+    assert message(data, "sender_address", "sender_name") == (address, name)
+    assert message(data, "recipients") == [("a@example.org", None, "to"), (address, name, "to")]

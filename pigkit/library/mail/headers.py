@@ -9,6 +9,10 @@ from functools import lru_cache
 from typing import Any
 
 FIELD_START = re.compile(rb"[!-9;-~]+[ \t]*:")
+# Text with none of these fields is not a message, though its first line may hold a colon.
+KNOWN_FIELDS = frozenset(
+    b"from to cc date subject message-id received return-path newsgroups mime-version content-type".split()
+)
 
 _FIELD = re.compile(rb"\n([!-9;-~]+)[ \t]*:[ \t]*")
 _NOT_FOLDED = re.compile(rb"\n(?![ \t])")
@@ -155,10 +159,13 @@ def _quote_name(match: re.Match[str]) -> str:
     return f'"{match[1].strip()}" ' if match[1] else match[0]
 
 
-def _escape_specials(word: re.Match[str]) -> str:
-    """Encodes the commas and brackets that some mailers leave in a name, where they would end it."""
-    *start, text, end = word[0].split("?")
-    return "?".join([*start, re.sub(r'[,;:<>"()@\[\]\\]', lambda found: f"={ord(found[0]):02X}", text), end])
+def _as_one_word(run: re.Match[str]) -> str:
+    """Joins encoded words, and encodes the spaces, commas and brackets that some mailers leave in them."""
+    words = [word.split("?") for word in re.findall(_WORD, run[0])]
+    for parts in words:
+        if parts[2] in "qQ":
+            parts[3] = re.sub(r'[ ,;:<>"()@\[\]\\]', lambda found: f"={ord(found[0]):02X}", parts[3])
+    return "".join(map("?".join, words))
 
 
 @lru_cache(maxsize=4096)
@@ -168,9 +175,21 @@ def addresses(value: str) -> tuple[tuple[str | None, str | None], ...]:
 
     # Newer Pythons by default drop a whole list for one odd address.
     lenient = {"strict": False} if getattr(utils, "supports_strict_parsing", False) else {}
-    tidy = _UNQUOTED_NAME.sub(_quote_name, re.sub(_WORD, _escape_specials, value))
+    tidy = _UNQUOTED_NAME.sub(_quote_name, _ENCODED_WORDS.sub(_as_one_word, value))
     try:
         pairs = utils.getaddresses([tidy], **lenient)
     except RecursionError:
         return ((None, value),)
-    return tuple((address or None, decode_words(name) or None) for name, address in pairs if address or name)
+    return tuple(found for name, address in pairs if address or name for found in _mailboxes(address, name))
+
+
+def _mailboxes(address: str, name: str) -> list[tuple[str | None, str | None]]:
+    """RFC 2047 forbids encoded words in an address, but some mailers encode a whole field."""
+    name = decode_words(name)
+    if not _ENCODED_WORDS.search(address):
+        return [(address or None, name or None)]
+    text = decode_words(address)
+    if "@" not in text or _ENCODED_WORDS.search(text):
+        return [(None, name or text or None)]
+    tidy = _SENDER_WITH_UNQUOTED_NAME.sub(_quote_name, text)
+    return [(inner, name or inner_name) for inner, inner_name in addresses(tidy)]

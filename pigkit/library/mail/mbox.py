@@ -6,9 +6,9 @@ import re
 from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
-from pigkit.library.mail.headers import FIELD_START
+from pigkit.library.mail.headers import FIELD_START, KNOWN_FIELDS
 
 _Piece = tuple[int, bytes, bytes]  # a separator's line number, the separator, and what follows it
 
@@ -35,6 +35,7 @@ _OTHER_SEPARATOR = re.compile(
 )
 # How `git format-patch` starts each patch, with a fixed date.
 _GIT_PATCH = re.compile(rb"From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001")
+_KNOWN_FIELD = re.compile(rb"^(%b)[ \t]*:" % b"|".join(KNOWN_FIELDS), re.I | re.M)
 _CONTENT_LENGTH = re.compile(rb"\nContent-Length: *(\d{1,12})\s", re.I)
 _HEADERS_END = re.compile(rb"\n\r?\n")
 MAX_SEPARATORS_IN_BODY = 100
@@ -70,9 +71,34 @@ def _unquoted(message: bytes, quoting: str, warn: Callable[[str], None]) -> byte
 
 
 def _pieces(first_line: bytes, lines: Iterable[bytes]) -> Iterator[_Piece]:
-    """Cuts at each separator that has a header after it."""
+    """Cuts at each separator that starts a message. Any other is a line of the body before it."""
+    cuts = _cut_at_separators(first_line, lines)
+    start, opening, text = next(cuts)
+    parts = [text]
+    for number, separator, text in cuts:
+        if _starts_message(separator, text, first_line):
+            yield start, opening, b"".join(parts)
+            start, opening, parts = number, separator, [text]
+        else:
+            parts += separator, text
+    yield start, opening, b"".join(parts)
+
+
+def _starts_message(separator: bytes, text: bytes, first_line: bytes) -> bool:
+    if not text or FIELD_START.match(text) or _SEPARATOR.match(text.removeprefix(b">")):
+        return True
+    # Headers that come later than the next line count only after a line that cannot be prose.
+    is_dated = re.search(rb"\d:\d\d", separator) and _is_known_form(separator.removeprefix(BOM_UTF8))
+    return bool((is_dated or separator == first_line) and _KNOWN_FIELD.search(text))
+
+
+def _is_known_form(line: bytes) -> bool:
+    return bool(_SEPARATOR.match(line) or _OTHER_SEPARATOR.match(line))
+
+
+def _cut_at_separators(first_line: bytes, lines: Iterable[bytes]) -> Iterator[_Piece]:
     is_patches = bool(_GIT_PATCH.match(first_line))
-    is_known_form = bool(_SEPARATOR.match(first_line) or _OTHER_SEPARATOR.match(first_line))
+    is_known_form = _is_known_form(first_line)
 
     def is_separator(line: bytes, follows_blank: bool) -> bool:
         if _SEPARATOR.match(line.removeprefix(BOM_UTF8)):
@@ -83,18 +109,12 @@ def _pieces(first_line: bytes, lines: Iterable[bytes]) -> Iterator[_Piece]:
         return is_possible and (not is_known_form or bool(_OTHER_SEPARATOR.match(line)))
 
     message: list[bytes] = []
-    start, opening, separator = 1, first_line, b""
-    for number, line in enumerate(chain(lines, [b""]), 2):
-        if separator:
-            if not line or FIELD_START.match(line) or _SEPARATOR.match(line.removeprefix(b">")):
-                yield start, opening, b"".join(message)
-                start, opening, message = number - 1, separator, []
-            else:
-                message.append(separator)  # no header follows, so a body quoted it
-            separator = b""
+    start, opening = 1, first_line
+    for number, line in enumerate(lines, 2):
         if line[:5] in _SEPARATOR_STARTS and is_separator(line, bool(message) and message[-1].isspace()):
-            separator = line
-        elif line:
+            yield start, opening, b"".join(message)
+            start, opening, message = number, line, []
+        else:
             message.append(line)
     yield start, opening, b"".join(message)
 

@@ -11,16 +11,14 @@ from pigkit.layout import Column
 from pigkit.library.mail import dates, headers, mbox
 from pigkit.streams import Source, StreamError
 
-# A file with none of these is not a message, though its first line may hold a colon.
-_KNOWN_FIELDS = frozenset(
-    b"from to cc date subject message-id received return-path newsgroups mime-version content-type".split()
-)
 _MIME_FIELDS = (b"content-type", b"content-transfer-encoding", b"content-disposition")
 _PLAIN_TEXT = re.compile(rb'text/plain(?:;\s*(?:charset="?([\w-]+)"?|format="?\w+"?|delsp="?\w+"?))*;?', re.I)
 _CHARSET = re.compile(rb'charset="?(?!utf-?(?:16|32))([\w-]+)', re.I)  # no field can be UTF-16
 _SEARCHED_FOR_CHARSET = 8192
 _UNENCODED = (b"7bit", b"8bit", b"binary")
 
+# Empty lines, then lines with no empty one among them, up to the first field.
+_STRAY_LINES = re.compile(rb"(?:\r?\n)*(?:[^\r\n].*\n)*?(?=%b)" % headers.FIELD_START.pattern)
 _MAILDIR_NAME = r"\d{9,10}\.[^./]+\.[^/]+(?<!\.eml)(?<!\.mbox)(?<!\.gz)"
 _ONE_MESSAGE = re.compile(rf"(\.eml(\.gz|\.bz2)?|/(cur|new)/{_MAILDIR_NAME})$", re.I)
 _UNFINISHED = re.compile(rf"./tmp/{_MAILDIR_NAME}$")
@@ -40,7 +38,7 @@ class _Message:
         self.source, self.position, self.zone = source, position, zone
 
     def is_mail(self) -> bool:
-        return not _KNOWN_FIELDS.isdisjoint(self._first)
+        return not headers.KNOWN_FIELDS.isdisjoint(self._first)
 
     def field(self, name: bytes) -> str:
         return headers.unfold(self._first.get(name, b""), self._charset)
@@ -165,23 +163,26 @@ COLUMNS = [
 ]
 
 
-def read(source: Source, quoting: str, zone: str) -> Iterator[dict[str, Any]]:
-    """A row for each message in a file that holds one, or in an mbox."""
+def _check_options(quoting: str, zone: str) -> None:
     if zone and not dates.is_zone(zone):
         raise StreamError(f"zone is {zone!r}, but must be an offset such as -0500, or a name such as UTC")
     if quoting and quoting not in mbox.QUOTED:
         raise StreamError(f"quoting is {quoting!r}, but must be one of {', '.join(mbox.QUOTED)}")
+
+
+def read(source: Source, quoting: str, zone: str) -> Iterator[dict[str, Any]]:
+    """A row for each message in a file that holds one, or in an mbox."""
+    _check_options(quoting, zone)
     if _UNFINISHED.search(source.path):
         source.warn("unfinished deliveries in a Maildir's tmp passed over")
         return
     readers = [(column.name, column.read) for column in COLUMNS if column.name in source.wanted]
-    position = 0
-    for line, raw in _messages(source, quoting):
-        if raw.startswith((b"From ", b">From ")) and not headers.FIELD_START.match(raw):
-            raw = raw.partition(b"\n")[2]  # the separator from an earlier delivery
-        if not raw or raw.isspace():
-            continue
-        position += 1
+    texts = ((line, raw) for line, raw in _messages(source, quoting) if raw and not raw.isspace())
+    for position, (line, raw) in enumerate(texts, 1):
+        if not headers.FIELD_START.match(raw) and (stray := _STRAY_LINES.match(raw)):
+            if not raw.startswith((b"From ", b">From ")):  # the separator from an earlier delivery is usual
+                source.warn("lines between a separator and its headers passed over")
+            raw = raw[stray.end() :]
         message = _Message(raw, source, position, zone)
         if message.is_mail() and headers.FIELD_START.match(raw):
             yield {name: read_column(message) for name, read_column in readers}
