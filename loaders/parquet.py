@@ -28,7 +28,7 @@ def load(source: Source, missing_columns: str = "fail") -> Iterator[object]:
     return batches(source, missing_columns)
 
 
-@storer(suffix=".parquet")
+@storer(suffix=".parquet", compressible=False)
 def store(rows: Rows, compression: str = "snappy", scale: int = -1) -> Iterator[bytes]:
     """With a `scale`, a bigdecimal is stored as a decimal with that many places, and otherwise as text."""
     from pigkit.library.parquet.writing import parquet_bytes

@@ -6,7 +6,8 @@ Every Pig task starts a worker that imports this package, so its modules import 
 from pigkit.streams.batches import Lookup
 from pigkit.streams.errors import BadRecord, StreamError, WrongFormat
 from pigkit.streams.loaders import loader
+from pigkit.streams.reading import Draft
 from pigkit.streams.source import Source
 from pigkit.streams.storers import Rows, storer
 
-__all__ = ["BadRecord", "Lookup", "Rows", "Source", "StreamError", "WrongFormat", "loader", "storer"]
+__all__ = ["BadRecord", "Draft", "Lookup", "Rows", "Source", "StreamError", "WrongFormat", "loader", "storer"]

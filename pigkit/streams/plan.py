@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from pigkit.streams.definitions import LoaderDefinition
 
-_DECLARE = "add AS (name:type, ...) to the LOAD, or give the option 'schema=name:type, ...'"
+HOW_TO_DECLARE = "add AS (name:type, ...) to the LOAD, or give the option 'schema=name:type, ...'"
 _COMMON_OPTIONS = " (and any loader takes bad_records, max_bad_percent and partitions)"
 
 
@@ -21,7 +21,7 @@ class LoadPlan:
     """A loader with its options. `declared` is the AS clause.
 
     `fields` are the columns that the loader may be asked for. Where `schema_is_inferred`, there are none
-    until `set_inferred` is called.
+    until `reading.infer_schema` sets them.
     """
 
     def __init__(
@@ -42,7 +42,7 @@ class LoadPlan:
         if loader.schema is None:
             declared = options.pop("schema", declared)
         partitions = options.pop("partitions", None)
-        self._given_partitions = None if partitions is None else _columns(partitions)
+        self._given_partitions = None if partitions is None else parse_columns(partitions)
         self.partition_names = frozenset(partition_names)
         self.loader = loader
         self.options = loader.bind(options, _COMMON_OPTIONS)
@@ -51,9 +51,9 @@ class LoadPlan:
         schema = loader.schema(self.options) if callable(loader.schema) else loader.schema
         self.schema_is_inferred = not (schema or declared)
         if self.schema_is_inferred and not loader.infer_schema:
-            raise StreamError(f"this loader reads the columns that you declare: {_DECLARE}")
+            raise StreamError(f"this loader reads the columns that you declare: {HOW_TO_DECLARE}")
         self.uses_as_clause = bool(declared) and not schema and "schema" not in given
-        self.fields = _columns(schema or declared or "")
+        self.fields = parse_columns(schema or declared or "")
 
     def start(self, source: object) -> Iterable[Any]:
         return self.loader.function(source, **self.options)
@@ -61,14 +61,6 @@ class LoadPlan:
     def infer_schema(self, source: object) -> str | None:
         assert self.loader.infer_schema
         return self.loader.infer_schema(source, **self.options)
-
-    def set_inferred(self, schema: str | None, location: str) -> None:
-        if not schema:
-            raise StreamError(
-                f"{location} does not exist or holds no data, so its columns are unknown: {_DECLARE}."
-                " If an earlier STORE writes it, you can instead put `exec;` after that STORE"
-            )
-        self.fields = _columns(schema)
 
     def partition_columns(self, folders: Iterable[str], as_clause: str | None) -> list[Field]:
         """The columns that these folders supply: declared ones, or else new ones after the loader's own."""
@@ -105,7 +97,7 @@ def _percent(given: Any) -> float | None:
     raise StreamError(f"max_bad_percent is a number from 0 to 100, not '{given}'")
 
 
-def _columns(schema: str) -> tuple[Field, ...]:
+def parse_columns(schema: str) -> tuple[Field, ...]:
     try:
         fields = parse_schema(schema)
     except ValueError as error:

@@ -6,6 +6,7 @@ from pigkit.streams.batches import Batch, Batcher
 from pigkit.streams.errors import BadRecord, Damaged, LoaderCrashed, StreamError, WrongFormat
 from pigkit.streams.folders import folder_values
 from pigkit.streams.inputs import ARCHIVES, members
+from pigkit.streams.plan import HOW_TO_DECLARE, LoadPlan, parse_columns
 from pigkit.streams.problems import Problems
 from pigkit.streams.source import Block, Source
 from pigkit.values import shown
@@ -15,19 +16,23 @@ from pigkit.values.policies import LOADED
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-    from typing import Any
+    from typing import Any, NoReturn
 
     from pigkit.schema import Field
     from pigkit.streams.batches import ConverterFor
     from pigkit.streams.inputs import Input
-    from pigkit.streams.plan import LoadPlan
 
 # A batch of rows ends at either limit, so that memory stays flat however large the records are.
 BATCH_ROWS = 2048
 BATCH_INPUT = 1 << 20
 MAX_DEPTH_OF_ARCHIVES = 8
+MAX_DRAFTS = 1000  # a column may be null in every file, and planning should not open them all
 _LINK = "a link in an archive cannot be read; pack it with tar --dereference --hard-dereference"
 _MUTABLE = ("bag", "tuple", "map", "bytearray")
+
+
+class Draft(str):
+    """An inferred schema that the next file may improve on. `infer_schema` finds it in `source.fields`."""
 
 
 def _to_python(field: Field) -> Converter:
@@ -66,14 +71,13 @@ class Reading:
         """Sets the columns that the loader reads. The other chosen ones come from folders."""
         self._fields = fields
         self._names = [str(field.name) for field in fields]
-        own = [field for field in self._chosen if field.name in self._names]
-        self._partitions = [field for field in self._chosen if field.name not in self._names]
+        positions = {field.name: at for at, field in enumerate(fields)}
+        own = [field for field in self._chosen if field.name in positions]
+        self._partitions = [field for field in self._chosen if field.name not in positions]
         self._batcher = Batcher(own, self._converter_for, self.problems)
         # A loader may mutate or exhaust a nested value or bytearray after yielding it, so copy it at once.
         self._copies = [
-            (self._names.index(str(field.name)), _to_python(field).convert)
-            for field in own
-            if field.type in _MUTABLE
+            (positions[field.name], _to_python(field).convert) for field in own if field.type in _MUTABLE
         ]
 
     def _enter_partition(self, path: str, folders: Mapping[str, str | None]) -> None:
@@ -110,10 +114,8 @@ class Reading:
                 if len(rows) >= BATCH_ROWS or file.size_read > full_at:
                     yield from self._flush()
                     full_at = file.size_read + BATCH_INPUT
-        except (BadRecord, Damaged):
-            raise
         except (Exception, SystemExit) as error:
-            raise _located(error, source) from error
+            _raise_located(error, source)
         self._input_held = BATCH_INPUT - full_at + file.size_read if rows else 0
 
     def _as_tuple(self, row: Any, source: Source) -> tuple[Any, ...] | None:
@@ -143,22 +145,27 @@ class Reading:
         self._input_held = 0
 
 
-def infer_schema(plan: LoadPlan, inputs: Iterable[Input]) -> str | None:
-    """The first answer that the loader's `infer_schema` gives for one of the inputs."""
+def infer_schema(plan: LoadPlan, inputs: Iterable[Input], location: str) -> None:
+    """Gives the plan the first answer of the loader's `infer_schema` that is no draft, or else the last."""
     problems = Problems(plan.skips_bad_records, None)
 
-    def ask(file: Input) -> Iterator[str]:
-        source = Source(file, plan, (), Batcher((), _to_python, problems), problems)
+    def ask(file: Input) -> Iterator[str | None]:
+        source = Source(file, plan, plan.fields, Batcher((), _to_python, problems), problems)
         try:
-            schema = plan.infer_schema(source)
-        except (BadRecord, Damaged):
-            raise
+            yield plan.infer_schema(source)
         except (Exception, SystemExit) as error:
-            raise _located(error, source) from error
-        if schema:
-            yield schema
+            _raise_located(error, source)
 
-    return next((schema for file in inputs for schema in _unpack(file, ask, plan, problems)), None)
+    answers = (schema for file in inputs for schema in _unpack(file, ask, plan, problems) if schema)
+    for _, schema in zip(range(MAX_DRAFTS), answers):
+        plan.fields = parse_columns(schema)
+        if not isinstance(schema, Draft):
+            break
+    if not plan.fields:
+        raise StreamError(
+            f"{location} does not exist or holds no data, so its columns are unknown: {HOW_TO_DECLARE}."
+            " If an earlier STORE writes it, you can instead put `exec;` after that STORE"
+        )
 
 
 def _unpack(
@@ -179,9 +186,13 @@ def _unpack(
         problems.bad(f"{file.path}, byte {file.size_read}", f"truncated or damaged: {error}")
 
 
-def _located(error: BaseException, source: Source) -> Exception:
-    """An error to raise in its place, which says where in the input the loader was."""
+def _raise_located(error: BaseException, source: Source) -> NoReturn:
+    """Raises the error, or one in its place that says where in the input the loader was."""
+    if isinstance(error, (BadRecord, Damaged)):
+        raise error
     if isinstance(error, WrongFormat):
-        return WrongFormat(f"{source.path}: {error}")
+        raise WrongFormat(f"{source.path}: {error}") from error
     place = source.block.place(source.index)
-    return StreamError(f"{place}: {error}") if isinstance(error, StreamError) else LoaderCrashed(place)
+    raise (
+        StreamError(f"{place}: {error}") if isinstance(error, StreamError) else LoaderCrashed(place)
+    ) from error

@@ -92,6 +92,7 @@ class Source:
         self._problems = problems
         self._stream: BinaryIO | None = None
         self._first_line: bytes | None = None
+        self._defaults: dict[str, str | None] | None = None
 
     @property
     def head(self) -> bytes:
@@ -119,7 +120,9 @@ class Source:
     @property
     def defaults(self) -> dict[str, str | None]:
         """Text from the path's `name=value` folders, for declared columns that the file may lack."""
-        return self._plan.defaults(self.path)
+        if self._defaults is None:
+            self._defaults = self._plan.defaults(self.path)
+        return self._defaults
 
     @property
     def stream(self) -> BinaryIO:

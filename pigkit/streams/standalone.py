@@ -129,7 +129,7 @@ def _after_inferring(plan: LoadPlan, inputs: Iterable[Input], location: str) -> 
                 opened.append([whole])
                 yield preview
 
-    plan.set_inferred(infer_schema(plan, previews()), location)
+    infer_schema(plan, previews(), location)
     return chain(*opened, rest)
 
 

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from pigkit.streams.definitions import Function
 
 
-def storer(suffix: str = "") -> Callable[[Function], Storer]:
+def storer(suffix: str = "", *, compressible: bool = True) -> Callable[[Function], Storer]:
     """Makes a generator of bytes or text from `Rows` into a storer for `org.pigkit.Storer`.
 
-    `suffix` ends the name of each part file.
+    `suffix` ends the name of each part file. `compressible=False` keeps Hadoop from compressing that file.
     """
     if not isinstance(suffix, str):
         raise StreamError("write @storer(), or @storer(suffix='.txt')")
-    return lambda function: Storer(function, suffix)
+    return lambda function: Storer(function, suffix, compressible)
 
 
 class Rows:
@@ -66,9 +66,10 @@ class Rows:
 
 
 class Storer(Definition):
-    def __init__(self, function: Function, suffix: str) -> None:
+    def __init__(self, function: Function, suffix: str, compressible: bool) -> None:
         super().__init__(function)
         self.suffix = suffix
+        self.compressible = compressible
 
     def chunks(self, rows: Rows, options: Mapping[str, Any]) -> Iterator[bytes]:
         for piece in self.function(rows, **self.bind(options)):

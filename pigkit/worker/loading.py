@@ -39,7 +39,7 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
     plan = _load_plan(job)
     if plan.schema_is_inferred:
         channel.send_value(FILE, (plan.loader.dot_folders, plan.loader.seeks))
-        plan.set_inferred(infer_schema(plan, _inputs(plan, channel)), job["location"])
+        infer_schema(plan, _inputs(plan, channel), job["location"])
     partitions = plan.partition_columns(job["partition_folders"], job["declared"])
     description = {
         "fields": described([*plan.fields, *partitions]),
@@ -83,7 +83,7 @@ def run(job: dict[str, Any], channel: Channel) -> None:
     bytes(8 << 20)
     plan = _load_plan(job)
     if plan.schema_is_inferred:
-        plan.set_inferred(job["inferred"], "the input")
+        plan.fields = parse_schema(job["inferred"])
     chosen = parse_schema(job["chosen"])
     reading = Reading(plan, chosen, lambda field: WireConverter(field, LOADED))
 

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 def describe(job: dict[str, Any], channel: Channel) -> None:
     storer, options = find_definition(job, Storer)
     storer.bind(options)
-    channel.send_value(VALUE, {"suffix": storer.suffix, "data_files": data_files.found})
+    settings = {"suffix": storer.suffix, "compressible": storer.compressible}
+    channel.send_value(VALUE, {"settings": settings, "data_files": data_files.found})
 
 
 def run(job: dict[str, Any], channel: Channel) -> None:

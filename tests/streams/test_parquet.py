@@ -187,12 +187,17 @@ def test_a_folder_of_differing_packed_and_empty_files(read, tmp_path):
 
 @pytest.mark.parametrize(
     ("first", "later"),
-    [([{"x": 1}], [{"x": 1, "y": 2}]), (pa.array([0.5], pa.float32()), [0.1]), ([NOON], [1615723200])],
+    [
+        ([{"x": 1}], [{"x": 1, "y": 2}]),
+        (pa.array([0.5], pa.float32()), [0.1]),
+        ([NOON], [1615723200]),
+        ([b"x"], [7]),
+    ],
 )
 def test_the_first_files_schema_never_loses_part_of_a_later_one(read, tmp_path, first, later):
     (tmp_path / "1").write_bytes(written({"a": first}))
     (tmp_path / "2").write_bytes(written({"a": later}))
-    with pytest.raises(WrongFormat, match=r"2: it has a:.*, where the first file has a:.*declare the type"):
+    with pytest.raises(WrongFormat, match=r"2: it has a:.*, where another file has a:.*declare the type"):
         read(tmp_path)
 
 
@@ -287,3 +292,92 @@ def test_without_pyarrow_the_message_says_what_to_install():
         command, input="PAR1", capture_output=True, text=True, env={"PYTHONPATH": str(root)}
     )
     assert "pip install pyarrow" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("columns", "loaded"),
+    [
+        ([[None], [None], [40]], [None, None, 40]),
+        ([[[]], [None], [[1.5]]], [[], None, [(1.5,)]]),
+        ([[{"x": None, "y": 1}], [{"x": NOON, "y": None}]], [(None, 1), (NOON, None)]),
+        ([[None], [{"x": None}], [{"x": True}]], [None, (None,), (True,)]),
+        ([[None], [None]], [None, None]),
+    ],
+)
+def test_a_file_of_nulls_decides_no_type(read, tmp_path, columns, loaded):
+    for number, column in enumerate(columns):
+        (tmp_path / str(number)).write_bytes(written({"a": column}))
+    assert read(tmp_path) == [(value,) for value in loaded]
+
+
+def test_a_type_beyond_the_files_that_planning_opens_is_refused(read, tmp_path, monkeypatch):
+    monkeypatch.setattr("pigkit.streams.reading.MAX_DRAFTS", 1)
+    (tmp_path / "1").write_bytes(written({"a": [None]}))
+    (tmp_path / "2").write_bytes(written({"a": [40]}))
+    with pytest.raises(WrongFormat, match=r"it has a:long.*declare the type with AS"):
+        read(tmp_path)
+
+
+def test_later_files_give_pig_the_type_and_hadoop_does_not_compress_the_result(run_in):
+    files = {"in/1": written({"x": [None]}), "in/2": written({"x": [5, 40]})}
+    script = f"""
+        SET output.compression.enabled true;
+        SET output.compression.codec org.apache.hadoop.io.compress.GzipCodec;
+        a = {LOAD.format("in")}; STORE a INTO 'out' USING {STORER}; exec;
+        b = {LOAD.format("out/*.parquet")};
+    """
+    run = run_in(script, files, "b")
+    assert (schema_text(run.schema("b")), run["b"]) == ("x:long", [(None,), (5,), (40,)])
+
+
+def julian_day(year, month, day):
+    """Days since 1970, by the usual formula for the Julian day number of a date in the Julian calendar."""
+    year, month = year + 4800 - (month < 3), (month + 9) % 12
+    return day + (153 * month + 2) // 5 + 365 * year + year // 4 - 32083 - 2440588
+
+
+SPARK = "org.apache.spark."
+LEGACY = {SPARK + "version": "3.5.1", SPARK + "legacyDateTime": ""}
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        LEGACY,
+        {SPARK + "version": "2.4.8"},
+        {SPARK + "sql.parquet.row.metadata": "{}"},
+        {"writer.date.proleptic": "false"},
+    ],
+)
+def test_julian_dates_keep_their_year_month_and_day(read, marks):
+    dates = [(year, *day) for year in range(1, 1583) for day in ((2, 28), (3, 1), (10, 4))]
+    days = pa.array([*(julian_day(*each) for each in dates), -141427, 0, None], pa.date32())
+    table = pa.table({"d": pa.StructArray.from_arrays([days], ["inner"])})
+    meant = [datetime(*each, tzinfo=UTC) for each in [*dates, (1582, 10, 15), (1970, 1, 1)]]
+    assert [row[0][0] for row in read(written(table.replace_schema_metadata(marks)))] == [*meant, None]
+
+
+def test_an_early_julian_timestamp_needs_its_writers_zone(read):
+    def loaded(marks, **options):
+        times = pa.array([julian_day(1000, 1, 1) * 86_400_000 + 5], pa.timestamp("ms", "UTC"))
+        file = io.BytesIO()
+        with pq.ParquetWriter(file, pa.schema({"t": times.type}), store_schema=False, **options) as writer:
+            writer.write_table(pa.table({"t": times}))
+            writer.add_key_value_metadata(marks)
+        return read(file.getvalue())[0][0].isoformat()[:23]
+
+    assert loaded(LEGACY | {SPARK + "timeZone": "UTC"}) == "1000-01-01T00:00:00.005"
+    assert loaded({SPARK + "version": "3.5.1"}) == "1000-01-06T00:00:00.005"
+    assert loaded(LEGACY, use_deprecated_int96_timestamps=True) == "1000-01-06T00:00:00.005"
+    for marks, is_int96 in [(LEGACY, False), ({SPARK + "version": "3.0.3"}, True)]:
+        with pytest.raises(BadRecord, match="row 1: t: a timestamp before 1900 is in the legacy Julian"):
+            loaded(marks, use_deprecated_int96_timestamps=is_int96)
+
+
+def test_a_whole_file_that_pyarrow_refuses_is_not_skipped_as_damaged(read):
+    data = written({"m": pa.array([{"k": "v"}], pa.map_(pa.string(), pa.string()))}, store_schema=False)
+    with pytest.raises(WrongFormat, match="pyarrow cannot read a file with this schema: Map keys"):
+        read(data.replace(b"\x25\x00\x18\x03key", b"\x25\x02\x18\x03key"), bad_records="skip")
+    for damaged in (b"PAR1", data[:4] + data[-30:], data[:-60] + b"\xff" * 52 + data[-8:]):
+        with pytest.raises(BadRecord, match="truncated or damaged"):
+            read(damaged)

@@ -58,7 +58,7 @@ public class Storer extends StoreFunc {
         FileOutputFormat.setOutputPath(job, new Path(location));
         if (!settings().containsKey("suffix")) {
             Map<?, ?> storer = call.describe(job.getConfiguration(), Collections.emptyMap(), worker -> { });
-            settings().put("suffix", storer.get("suffix"));
+            settings().putAll((Map<?, ?>) storer.get("settings"));
         }
     }
 
@@ -68,7 +68,7 @@ public class Storer extends StoreFunc {
             @Override
             public RecordWriter<Void, Tuple> getRecordWriter(TaskAttemptContext context) throws IOException {
                 Configuration conf = context.getConfiguration();
-                CompressionCodec codec = codec(context);
+                CompressionCodec codec = (Boolean) settings().get("compressible") ? codec(context) : null;
                 String suffix = settings().getProperty("suffix") + (codec == null ? "" : codec.getDefaultExtension());
                 Path part = getDefaultWorkFile(context, suffix);
                 OutputStream out = part.getFileSystem(conf).create(part, false);

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pigkit.library.parquet.types import pig_fields
+from pigkit.library.parquet.calendars import Calendar
+from pigkit.library.parquet.types import Unknown, pig_fields
 from pigkit.library.parquet.values import python_values
 from pigkit.schema import Field, schema_text
-from pigkit.streams import Source, StreamError, WrongFormat
+from pigkit.streams import Draft, Source, StreamError, WrongFormat
 from pigkit.values import shown
 from pigkit.values.cells import cell_parser
 from pigkit.values.names import positions
@@ -19,39 +21,42 @@ from pigkit.values.names import positions
 _MAGIC = b"PAR1"
 _BATCH_ROWS = 8192
 _BATCH_BYTES = 1 << 20
-_WIDENINGS = (("int", "long"), ("float", "double"))
+_WIDENINGS = (("int", "long"), ("float", "double"), ("chararray", "bytearray"), ("bytearray", "chararray"))
 _DAMAGE = (pa.ArrowInvalid, OSError)
 
 
 def schema(source: Source) -> str | None:
-    file = _open(source)
-    return schema_text(pig_fields(file.schema_arrow)) if file else None
+    """The first file's columns. Where it holds only nulls, later files give the type."""
+    if not (file := _open(source)):
+        return None
+    fields = pig_fields(file.schema_arrow)
+    if source.fields:
+        fields = _completed(source.fields, fields)
+    return Draft(schema_text(fields)) if any(map(_lacks_type, fields)) else schema_text(fields)
+
+
+def _completed(draft: Sequence[Field], later: Sequence[Field]) -> list[Field]:
+    """The draft, with the later file's types where it has none."""
+    by_name, fields = {field.name: field for field in later}, []
+    for field in draft:
+        other = by_name.get(field.name, Unknown(field.name, "bytearray"))
+        inside = _completed(field.fields, other.fields)
+        fields.append(other if field.type == "bytearray" else Field(field.name, field.type, inside))
+    return fields
+
+
+def _lacks_type(field: Field) -> bool:
+    return isinstance(field, Unknown) or any(map(_lacks_type, field.fields))
 
 
 def batches(source: Source, missing_columns: str) -> Iterator[Any]:
     if missing_columns not in ("fail", "null"):
         raise StreamError(f"missing_columns is 'fail' or 'null', not '{missing_columns}'")
-    file = _open(source)
-    if file is None:
+    if not (file := _open(source)):
         return
     names = _names_in_file(source, file.schema_arrow, missing_columns)
-    wanted = {str(field.name): field for field in source.fields if field.name in source.wanted}
-    absent = {
-        name: cell_parser(field)(source.defaults.get(name))
-        for name, field in wanted.items()
-        if name not in names
-    }
-
-    def parse(batch: Any) -> dict[str, Any]:
-        columns = {name: [value] * len(batch) for name, value in absent.items()}
-        for name in wanted.keys() - absent.keys():
-            try:
-                columns[name] = python_values(batch.column(names[name]), wanted[name])
-            except ValueError as error:
-                raise ValueError(f"{name}: {error}") from None
-        return columns or {"": range(len(batch))}  # type: ignore[dict-item]  # only the count of rows
-
-    decoded = sorted({names[name] for name in wanted if name in names})
+    parse = _parser(source, names, Calendar(file.metadata.metadata or {}))
+    decoded = sorted({names[name] for name in source.wanted if name in names})
     for group, first_row in _groups_in_split(file.metadata, source):
         try:
             for batch in file.iter_batches(_BATCH_ROWS, [group], decoded, use_threads=False):
@@ -60,6 +65,23 @@ def batches(source: Source, missing_columns: str) -> Iterator[Any]:
                     yield from source.parse_records(piece, parse, rows.__getitem__, counted="row")
         except _DAMAGE as error:
             source.bad(f"row group {group + 1} is damaged, from row {first_row} on: {error}".strip())
+
+
+def _parser(source: Source, names: dict[str, str], calendar: Calendar) -> Callable[[Any], dict[str, Any]]:
+    """A function from one of Arrow's batches to the wanted columns."""
+    wanted = {str(field.name): field for field in source.fields if field.name in source.wanted}
+    absent = {name: cell_parser(wanted[name])(source.defaults.get(name)) for name in wanted.keys() - names}
+
+    def parse(batch: Any) -> dict[str, Any]:
+        columns = {name: [value] * len(batch) for name, value in absent.items()}
+        for name in wanted.keys() - absent.keys():
+            try:
+                columns[name] = python_values(batch.column(names[name]), wanted[name], calendar)
+            except ValueError as error:
+                raise ValueError(f"{name}: {error}") from None
+        return columns or {"": range(len(batch))}  # type: ignore[dict-item]  # only the count of rows
+
+    return parse
 
 
 def _open(source: Source) -> Any:
@@ -74,44 +96,48 @@ def _open(source: Source) -> Any:
         return pq.ParquetFile(
             stream, pre_buffer=False, coerce_int96_timestamp_unit="ms", page_checksum_verification=True
         )
-    except _DAMAGE as error:
+    except (pa.ArrowException, OSError) as error:
+        stream.seek(-len(_MAGIC), 2)
+        # A footer that cannot be decoded gives an OSError. Any other error is about what the footer says.
+        if stream.read() == _MAGIC and not isinstance(error, OSError) and "footer" not in str(error):
+            raise WrongFormat(f"pyarrow cannot read a file with this schema: {error}") from None
         source.bad(f"truncated or damaged: {error}")
         return None
 
 
 def _names_in_file(source: Source, arrow_schema: Any, missing_columns: str) -> dict[str, str]:
     """The file's own name for each column that it holds."""
-    own, declared = arrow_schema.names, [str(field.name) for field in source.fields]
-    found = positions(declared, own, keeps_case=True)
-    taken = {at for places in found.values() for at in places}
+    own, uses = arrow_schema.names, Counter(arrow_schema.names)
+    found = positions([str(field.name) for field in source.fields], own, keeps_case=True)
     if source.schema_is_inferred:
-        for at, name in enumerate(own):
-            if at not in taken and name not in source.defaults:
-                raise WrongFormat(
-                    f"it has a column '{name}' that the first file lacks; name the columns to read with AS"
-                )
+        _check_against_inferred(source, arrow_schema, found)
     for name, places in found.items():
-        if len(places) > 1 or (places and own.count(own[places[0]]) > 1):
+        if sum(uses[own[at]] for at in places) > 1:
             raise WrongFormat(f"it has more than one column '{name}': it has {shown(own)}")
         if not (places or name in source.defaults or missing_columns == "null"):
             advice = "'missing_columns=null' makes it null"
             raise WrongFormat(f"it has no column '{name}' ({advice}): it has {shown(own)}")
-    if source.schema_is_inferred:
-        held = pig_fields(arrow_schema)
-        for first in source.fields:
-            for field in map(held.__getitem__, found[str(first.name)]):
-                if not _fits(field, first):
-                    raise WrongFormat(
-                        f"it has {field}, where the first file has {first}; declare the type with AS"
-                    )
     return {name: own[places[0]] for name, places in found.items() if places}
 
 
-def _fits(field: Field, first: Field) -> bool:
-    """Whether the first file's type can hold a later file's values. A column of only nulls is untyped."""
-    if field.type != first.type:
-        return "bytearray" in (field.type, first.type) or (field.type, first.type) in _WIDENINGS
-    inside = {each.name: each for each in first.fields}
+def _check_against_inferred(source: Source, arrow_schema: Any, found: dict[str, list[int]]) -> None:
+    """Refuses a file of which the inferred schema would lose a column, or change a type."""
+    inferred = {at: field for field in source.fields for at in found[str(field.name)]}
+    for at, (name, field) in enumerate(zip(arrow_schema.names, pig_fields(arrow_schema))):
+        if at in inferred and not _fits(field, inferred[at]):
+            raise WrongFormat(
+                f"it has {field}, where another file has {inferred[at]}; declare the type with AS"
+            )
+        if at not in inferred and not {name, field.name} & source.defaults.keys():
+            raise WrongFormat(
+                f"it has a column '{name}' that the first file lacks; name the columns to read with AS"
+            )
+
+
+def _fits(field: Field, inferred: Field) -> bool:
+    if field.type != inferred.type:
+        return isinstance(field, Unknown) or (field.type, inferred.type) in _WIDENINGS
+    inside = {each.name: each for each in inferred.fields}
     return all(each.name in inside and _fits(each, inside[each.name]) for each in field.fields)
 
 

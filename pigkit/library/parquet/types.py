@@ -42,6 +42,10 @@ _PIG_TYPES = {
 }
 
 
+class Unknown(Field):
+    """A column or field that holds only nulls, so that its file records no type for it."""
+
+
 def kind_of(arrow_type: Any) -> str:
     """The Pig type of a value in this place."""
     if types.is_dictionary(arrow_type):
@@ -68,6 +72,8 @@ def pig_fields(arrow_fields: Iterable[Any]) -> list[Field]:
 
 def _pig_field(name: str | None, field: Any) -> Field:
     kind, inside = kind_of(field.type), getattr(field.type, "storage_type", field.type)
+    if types.is_null(field.type):
+        return Unknown(name, kind)
     if kind == "chararray" and PIG_TYPE in (field.metadata or ()):
         (stored,) = parse_schema(field.metadata[PIG_TYPE].decode())
         return Field(name, stored.type, stored.fields)

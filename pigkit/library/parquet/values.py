@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Any
 from uuid import UUID
 
 import pyarrow as pa
 from pyarrow import types
 
+from pigkit.library.parquet.calendars import DAY, Calendar
 from pigkit.library.parquet.types import is_uuid, kind_of
 from pigkit.schema import Field
 from pigkit.values import shown
@@ -25,30 +26,34 @@ _CODES = {pa.int32(): "i", pa.int64(): "q", pa.float32(): "f", pa.float64(): "d"
 _PER_MILLISECOND = {"ms": 1, "us": 1000, "ns": 1_000_000}
 
 
-def python_values(array: Any, field: Field) -> list[Any]:
+def python_values(array: Any, field: Field, calendar: Calendar) -> list[Any]:
     """The array's values, which the loader later converts to the field's type. Raises ValueError."""
     if types.is_dictionary(array.type):
-        return python_values(array.dictionary_decode(), field)
+        return python_values(array.dictionary_decode(), field, calendar)
     if is_uuid(array.type):
         return [each and str(UUID(bytes=each)) for each in array.storage.to_pylist()]
     if isinstance(array.type, pa.BaseExtensionType):
-        return python_values(array.storage, field)
+        return python_values(array.storage, field, calendar)
     kind = kind_of(array.type)
+    if kind == "tuple":
+        return _with_nulls(_tuples(array, field.fields, calendar), array)
+    if kind in _NESTED:
+        return _with_nulls(_collections(array, field, calendar), array)
+    if kind == "datetime":
+        millis = calendar.gregorian(_milliseconds(array), array.type)
+        return millis if field.type == kind else [None if at is None else from_millis(at) for at in millis]
+    return _plain_values(array, field, kind)
+
+
+def _plain_values(array: Any, field: Field, kind: str) -> list[Any]:
     if field.type == "datetime" and kind in NUMBERS:
         raise ValueError("a time cannot be a number, which may count seconds or milliseconds")
-    if kind == "tuple":
-        return _with_nulls(_tuples(array, field.fields), array)
-    if kind in _NESTED:
-        return _with_nulls(_collections(array, field, kind), array)
     if kind == "chararray" and field.type in _NESTED:  # as the storer writes one that has no schema
         return list(map(cell_parser(field), array.to_pylist()))
     if types.is_time(array.type):
-        return array.cast(pa.string()).to_pylist()  # type: ignore[no-any-return]
-    if types.is_temporal(array.type):
-        millis = _milliseconds(array)
-        if kind == "datetime" and field.type != "datetime":
-            return [None if each is None else from_millis(each) for each in millis]
-        return millis
+        return _scalars(array.cast(pa.string()))
+    if types.is_duration(array.type):
+        return _milliseconds(array)
     return _scalars(array.cast(pa.float32()) if types.is_float16(array.type) else array)
 
 
@@ -64,47 +69,46 @@ def _scalars(array: Any) -> list[Any]:
 def _milliseconds(array: Any) -> list[Any]:
     """Times as milliseconds, Pig's finest unit. Using the raw numbers is quick, and needs no time zones."""
     is_days = types.is_date32(array.type)
-    numbers, unit = (
-        _scalars(array.view(pa.int32() if is_days else pa.int64())),
-        getattr(array.type, "unit", "ms"),
-    )
+    numbers = _scalars(array.view(pa.int32() if is_days else pa.int64()))
+    unit = getattr(array.type, "unit", "ms")
     if is_days or unit == "s":
-        factor = 86_400_000 if is_days else 1000
+        factor = DAY if is_days else 1000
         return [each and each * factor for each in numbers]
     divisor = _PER_MILLISECOND[unit]
     return numbers if divisor == 1 else [each and each // divisor for each in numbers]
 
 
-def _tuples(array: Any, fields: Sequence[Field]) -> list[Any]:
+def _tuples(array: Any, fields: Sequence[Field], calendar: Calendar) -> list[Any]:
     """A struct's fields are found by name. A null struct gives a tuple of nulls."""
     children, names = array.flatten(), [child.name for child in array.type]
     if not fields:
-        return list(zip(*(python_values(child, _OPEN) for child in children)))
+        return list(zip(*(python_values(child, _OPEN, calendar) for child in children)))
     found = positions([str(field.name) for field in fields], names, keeps_case=True)
-    if all(len(places) == 1 for places in found.values()):
+    lacking = [name for name, places in found.items() if len(places) != 1]
+    if not lacking:
         children = [children[found[str(field.name)][0]] for field in fields]
     elif len(fields) != len(children) or any(field.name for field in fields):
-        lacking = next((name for name, places in found.items() if len(places) != 1), None)
-        raise ValueError(f"the file has no field '{lacking}' here, but {shown(names)}")
-    return list(zip(*map(python_values, children, fields)))
+        raise ValueError(f"the file has no field '{lacking[0]}' here, but {shown(names)}")
+    return list(zip(*map(python_values, children, fields, repeat(calendar))))
 
 
-def _collections(array: Any, field: Field, kind: str) -> list[Any]:
+def _collections(array: Any, field: Field, calendar: Calendar) -> list[Any]:
     """Lists as bags. A map whose keys are not text is a bag of keys and values."""
+    is_map = kind_of(array.type) == "map" and field.type != "bag"
     if types.is_map(array.type):
         array = array.view(pa.list_(array.type.field(0)))
     items, inner = array.flatten(), field.fields[0] if field.fields else _OPEN
     flat: list[Any]
-    if kind == "map" and field.type != "bag":
+    if is_map:
         keys, values = items.flatten()
-        flat = list(zip(python_values(keys, _OPEN), python_values(values, inner)))
+        flat = list(zip(python_values(keys, _OPEN, calendar), python_values(values, inner, calendar)))
     elif types.is_struct(items.type):
-        flat = _tuples(items, field.fields)
+        flat = _tuples(items, field.fields, calendar)
     else:
-        flat = list(zip(python_values(items, inner)))
+        flat = list(zip(python_values(items, inner, calendar)))
     ends = list(accumulate(length or 0 for length in _scalars(array.value_lengths())))
     found = map(flat.__getitem__, map(slice, [0, *ends], ends))
-    return list(map(dict, found) if kind == "map" and field.type != "bag" else found)
+    return list(map(dict, found) if is_map else found)
 
 
 def _with_nulls(values: list[Any], array: Any) -> list[Any]:

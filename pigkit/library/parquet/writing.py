@@ -23,37 +23,21 @@ _GROUP_ROWS = 1 << 20
 _COMPRESSIONS = ("snappy", "zstd", "gzip", "lz4", "brotli", "none")
 
 
-class _Sink(io.RawIOBase):
-    """Holds what pyarrow has written until it is taken."""
-
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._pieces.append(bytes(data))
-        return len(self._pieces[-1])
-
-    def take(self) -> list[bytes]:
-        taken, self._pieces = self._pieces, []
-        return taken
-
-
 def parquet_bytes(rows: Rows, compression: str, scale: int | None) -> Iterator[bytes]:
     if compression.lower() not in _COMPRESSIONS:
         raise StreamError(f"compression is one of {', '.join(_COMPRESSIONS)}; not '{compression}'")
     if scale is not None and scale > 38:
         raise StreamError(f"scale is at most 38, not {scale}")
     named = [Field(name, field.type, field.fields) for name, field in zip(rows.names, rows.fields)]
-    schema, sink = pa.schema(arrow_fields(named, scale)), _Sink()
+    schema, sink = pa.schema(arrow_fields(named, scale)), io.BytesIO()
     with pq.ParquetWriter(sink, schema, compression=compression, write_page_checksum=True) as writer:
         for group in _row_groups(rows, named, schema):
             writer.write_table(group, row_group_size=len(group))
             del group  # before the next is gathered
-            yield from sink.take()
-    yield from sink.take()
+            yield sink.getvalue()
+            sink.seek(0)  # pyarrow keeps its own count of the bytes written
+            sink.truncate()
+    yield sink.getvalue()
 
 
 def _row_groups(rows: Rows, fields: Sequence[Field], schema: Any) -> Iterator[Any]:
