@@ -17,7 +17,7 @@ class Signature(object):
             target, skip = getattr(target, "__init__", None), skip + 1
         while not hasattr(target, "__code__") and hasattr(target, "__wrapped__"):  # as under functools.cache
             target = target.__wrapped__
-        self.annotations = getattr(target, "__annotations__", {})  # type: Dict[str, Any]
+        self.function = target
         self.more = None  # type: Optional[str]  # the name of *args
         self.positional = []  # type: List[str]
         self.names = []  # type: List[str]

@@ -21,13 +21,14 @@ class Field(object):
     empty for a scalar, and where the schema leaves the inside open, as `bag{}` and `map[]` do.
     """
 
-    __slots__ = ("fields", "name", "type")
+    __slots__ = ("fields", "name", "names", "type")
 
     def __init__(self, name, type, fields=()):
         # type: (Optional[str], str, Iterable[Field]) -> None
         self.name = name
         self.type = type
         self.fields = tuple(fields)
+        self.names = tuple([field.name for field in self.fields])
 
     def __eq__(self, other):
         # type: (object) -> bool

@@ -10,12 +10,11 @@ from pigkit.values.policies import RESULT
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
+    from typing import Any, Dict, List, Optional, Sequence  # noqa: F401
 
 UNKNOWN = Field(None, "any")
 # For each adapter to a class: the method that takes a batch of rows, then the others.
 _METHODS = {"Aggregate": ("initial", "intermediate", "final"), "Accumulate": ("accumulate", "final")}
-_CONTAINERS = {"ndarray": "ndarray", "NDArray": "ndarray", "Series": "Series", "DataFrame": "DataFrame"}
 
 
 class Declaration(object):
@@ -33,20 +32,25 @@ class Declaration(object):
         # `raw`: untyped fields arrive as bytes. That is the default if the result can hold a bytearray, so
         # that bytes which pass through stay intact.
         self.raw = untyped == "bytes" if untyped else self.field is None or _holds_bytes(self.field)
+        self._arguments = None  # type: Any
         if kind == "Udf":
             if not hasattr(target, "__code__") and not hasattr(target, "__wrapped__"):
                 raise TypeError("%s: @outputSchema goes on a def or a lambda" % self.name)
             if batch and JYTHON:
                 raise TypeError("%s: batch=True needs Python 3. REGISTER the file USING python3" % self.name)
-            self._containers = _containers(self.signature)
-            return
+            self.columns = self.signature
+        else:
+            self._take_class(target)
+
+    def _take_class(self, target):
+        # type: (Any) -> None
+        kind = self.kind
         if not all(hasattr(target, method) for method in _METHODS[kind] + ("__bases__",)):
             raise TypeError("%s must be a class with the methods %s" % (self.name, ", ".join(_METHODS[kind])))
         first = _METHODS[kind][0]
         owner = next((cls for cls in getattr(target, "__mro__", ()) if first in vars(cls)), target)
         has_self = not isinstance(vars(owner).get(first), staticmethod)
         self.columns = Signature(getattr(target, first), skip=int(has_self))
-        self._containers = _containers(self.columns)
         # The decorator changes the class, so one that already has a decorator needs a subclass. So does
         # Python 2's `class name:`, which has no `__new__`.
         if not isinstance(target, type) or declaration_of(target):
@@ -74,11 +78,21 @@ class Declaration(object):
         # type: (Field, Any) -> Converter
         return Converter(field, RESULT, self.name, wrappers, self.raw)
 
-    def containers(self, count):
-        # type: (int) -> List[Tuple[int, str]]
-        """Which of that many arguments are annotated as an "ndarray", a "Series" or a "DataFrame"."""
-        named, more = self._containers
-        return [(at, name) for at, name in enumerate((named + [more] * count)[:count]) if name]
+    def arguments(self):
+        # type: () -> Any
+        """The `Arguments` that the annotations call for, or None if there are none.
+
+        They are read at first use, when the file has defined every name.
+        """
+        function = self.columns.function
+        # On Python 3.14, asking for `__annotations__` would evaluate them.
+        if self._arguments is None and (
+            getattr(function, "__annotate__", None) or getattr(function, "__annotations__", None)
+        ):
+            from pigkit.function.arguments import Arguments
+
+            self._arguments = Arguments(self.columns, self.takes_batches or self.kind != "Udf", self.raw)
+        return self._arguments
 
     def plan(self, inputs, options):
         # type: (Optional[Sequence[Field]], Dict[str, Any]) -> Field
@@ -138,12 +152,9 @@ class Declaration(object):
 
     def arranged(self, columns, fields):
         # type: (List[Any], Sequence[Field]) -> List[Any]
-        """The columns of a batch in the containers that the annotations ask for."""
-        for at, container in () if JYTHON else self.containers(len(columns)):
-            from pigkit.values.frames import column_as
-
-            columns[at] = column_as(container, columns[at], fields[at] if at < len(fields) else None)
-        return columns
+        """The columns of a batch in the types and containers that the annotations ask for."""
+        arguments = None if JYTHON else self.arguments()
+        return arguments.arranged(columns, fields) if arguments else columns
 
 
 def declaration_of(value):
@@ -151,23 +162,6 @@ def declaration_of(value):
     """What a decorator declared about this function or class, if any did. A subclass inherits none."""
     declared = getattr(value, "__dict__", {}).get("pigkit")
     return declared if isinstance(declared, Declaration) else None
-
-
-def _containers(signature):
-    # type: (Signature) -> Tuple[List[Optional[str]], Optional[str]]
-    """The container that the annotation asks for, for each named parameter and for *args.
-
-    Containers are matched by name, since an annotation may be a string and numpy or pandas absent.
-    """
-
-    def container(parameter):
-        # type: (Any) -> Optional[str]
-        if parameter not in signature.annotations:
-            return None
-        words = "".join(each if each.isalnum() else " " for each in str(signature.annotations[parameter]))
-        return next((_CONTAINERS[word] for word in words.split() if word in _CONTAINERS), None)
-
-    return list(map(container, signature.positional)), container(signature.more)
 
 
 def _call(function, inputs, options):

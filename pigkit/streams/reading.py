@@ -12,6 +12,7 @@ from pigkit.streams.source import Block, Source
 from pigkit.values import shown
 from pigkit.values.coercion import Converter
 from pigkit.values.policies import LOADED
+from pigkit.values.records import in_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,6 +120,8 @@ class Reading:
         self._input_held = BATCH_INPUT - full_at + file.size_read if rows else 0
 
     def _as_tuple(self, row: Any, source: Source) -> tuple[Any, ...] | None:
+        if type(row) not in (tuple, list, dict):
+            row = in_order(row, tuple(self._names))
         if isinstance(row, dict):
             if unknown := row.keys() - self._names - self.plan.partition_names:
                 raise StreamError(f"the loader gave {shown(min(unknown))}, which is not a column")

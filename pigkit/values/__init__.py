@@ -1,7 +1,7 @@
 """Pig's types in Python: converting values to them, and reading and writing them as text and JSON.
 
-`coercion`, `policies`, `scalars` and `times` run on Jython and on Python 3, as this module does. The rest
-need Python 3.
+`coercion`, `policies`, `records`, `scalars` and `times` run on Jython and on Python 3, as this module does.
+The rest need Python 3.
 """
 
 from __future__ import absolute_import

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pigkit.values.records import positions
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -14,13 +16,20 @@ _EXACT_BELOW = 2.0**53  # from here up, several whole numbers share each float
 
 def plain(value: Any, field: Field) -> Any:
     """A scalar as Python's own, a missing value as None, and an array as a list. Others pass unchanged."""
-    if type(value).__name__ in _MISSING:
+    kind = type(value)
+    if kind.__name__ in _MISSING:
         return None
-    if not hasattr(value, "ndim"):
-        return value.to_pydatetime(warn=False) if hasattr(value, "to_pydatetime") else value
+    if hasattr(value, "ndim"):
+        return _from_array(value, field)
+    if hasattr(kind, "columns") and hasattr(kind, "shape"):  # iterating over these gives columns, not rows
+        package = kind.__module__.partition(".")[0]
+        raise ValueError(f"pigkit cannot read a {package} {kind.__name__}; give its rows, or use pandas")
+    return value.to_pydatetime(warn=False) if hasattr(value, "to_pydatetime") else value
+
+
+def _from_array(value: Any, field: Field) -> Any:
     if hasattr(value, "itertuples"):
-        columns = [listed(value.iloc[:, at]) for at in _positions(list(value.columns), field)]
-        return list(zip(*columns))
+        return list(zip(*[listed(value.iloc[:, at]) for at in positions(tuple(value.columns), field.names)]))
     if not hasattr(value, "dtype"):  # a memoryview
         return value
     if not value.ndim:
@@ -31,7 +40,7 @@ def plain(value: Any, field: Field) -> Any:
             raise ValueError("its keys must be distinct")
         return dict(zip(value.index, items))
     if field.type == "tuple" and hasattr(value, "iloc"):
-        return [items[at] for at in _positions(list(value.index), field)]
+        return [items[at] for at in positions(tuple(value.index), field.names)]
     return items
 
 
@@ -45,18 +54,16 @@ def listed(values: Any) -> list[Any]:
         values = values.to_numpy("float64", na_value=float("nan"))
     # For times, tolist() would give numbers of nanoseconds.
     items: list[Any] = values.tolist() if kind and kind in "biufOUS" and values.ndim else list(values)
-    if kind == "f" and (abs(values) >= _EXACT_BELOW).any():
-        if values.ndim > 1:
-            return list(map(listed, values))
-        # These stay numpy's own floats, which `plain` refuses for a long. A masked item is None already.
-        items = [item and own for item, own in zip(items, values)]
     if kind != "f" and not (kind == "O" and hasattr(values, "iloc")):
         return items
     missing = values.isna() if hasattr(values, "isna") else values != values
-    if not missing.any():
+    has_large = kind == "f" and (abs(values) >= _EXACT_BELOW).any()
+    if not (has_large or missing.any()):
         return items
     if values.ndim > 1:
         return list(map(listed, values))
+    if has_large:  # these stay numpy's own floats, which `plain` refuses for a long
+        items = [item and own for item, own in zip(items, values)]
     return [None if is_missing else item for item, is_missing in zip(items, missing.tolist())]
 
 
@@ -67,18 +74,8 @@ def _scalar(value: Any, field: Field) -> Any:
             " beside a null or a float; keep them as Int64"
         )
     if value.dtype.names:  # a record of a structured array
-        return tuple([value[name] for name in value.dtype.names])
+        return tuple([value[at] for at in positions(value.dtype.names, field.names)])
     if value.dtype.kind in "Mm":
         unit = "datetime64[ms]" if value.dtype.kind == "M" else "timedelta64[ms]"
         return value.astype(unit).item()
     return value.item()
-
-
-def _positions(labels: list[Any], field: Field) -> Any:
-    """Which of a DataFrame's columns, or of a Series' items, each field takes: by name if all are there."""
-    names = [inner.name for inner in field.fields]
-    if names and all(labels.count(name) == 1 for name in names):
-        return map(labels.index, names)
-    if any(label != name and label in names for label, name in zip(labels, names)):
-        raise ValueError(f"its labels {labels} are neither the fields' names nor in their order")
-    return range(len(labels))

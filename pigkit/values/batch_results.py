@@ -5,6 +5,7 @@ from __future__ import annotations
 from pigkit.failures import PlainError
 from pigkit.values import shown
 from pigkit.values.arrays import listed, plain
+from pigkit.values.records import in_order, is_record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,23 +19,38 @@ _NESTED = ("tuple", "bag", "map", "bytearray", "any")
 
 def results_of(returned: Any, field: Field, count: int | None = None) -> list[Any]:
     """`count` is the number of rows that Pig passed. It is None for a call from Python."""
-    if field.type == "tuple" and type(returned) is tuple and returned and all(map(_is_column, returned)):
-        return list(zip(*[_checked(column, column, count) for column in returned]))
-    column = returned
-    if getattr(returned, "shape", ())[1:] == (1,) and field.type not in _NESTED:  # as many models predict
-        column = returned.iloc[:, 0] if hasattr(returned, "iloc") else returned[:, 0]
-    elif hasattr(returned, "itertuples"):
-        column = plain(returned, field)
+    try:
+        column = _column_of(returned, field, count)
+    except ValueError as error:
+        raise PlainError(f"its result does not fit {field}: {error}") from None
     return _checked(returned, column, count)
 
 
+def _column_of(returned: Any, field: Field, count: int | None) -> Any:
+    if field.type == "tuple" and (isinstance(returned, tuple) or is_record(returned)):
+        columns = in_order(returned, field.names)
+        if columns and all(map(_is_column, columns)):
+            return list(zip(*[_checked(column, column, count) for column in columns]))
+    if not hasattr(returned, "ndim"):
+        return plain(returned, field)
+    if returned.shape[1:] == (1,) and field.type not in _NESTED:  # as many models predict
+        return returned.iloc[:, 0] if hasattr(returned, "iloc") else returned[:, 0]
+    return plain(returned, field) if hasattr(returned, "itertuples") else returned
+
+
 def _is_column(value: Any) -> bool:
-    return isinstance(value, list) or getattr(value, "ndim", 0) > 0
+    """Whether an item of a tuple is a column, rather than one row's result."""
+    return _is_many(value) and not isinstance(value, tuple) and not is_record(value)
+
+
+def _is_many(value: Any) -> bool:
+    return (
+        hasattr(value, "__iter__") and getattr(value, "ndim", 1) > 0 and not isinstance(value, _NOT_COLUMNS)
+    )
 
 
 def _checked(returned: Any, column: Any, count: int | None) -> list[Any]:
-    dimensions = getattr(column, "ndim", 1)
-    is_many = hasattr(column, "__iter__") and dimensions > 0 and not isinstance(column, _NOT_COLUMNS)
+    is_many = _is_many(column)
     results = listed(column) if is_many else []
     if not is_many or count not in (None, len(results)):
         rows = "row" if count is None else f"of {count} rows"

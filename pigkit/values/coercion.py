@@ -7,6 +7,7 @@ from itertools import chain
 from pigkit.schema import Field, MixedMap
 from pigkit.values import JYTHON, Long, Misfit, Text, lenient_text, shown
 from pigkit.values.policies import RESULT
+from pigkit.values.records import in_order, is_record
 from pigkit.values.scalars import RANGES
 
 if not JYTHON:
@@ -163,11 +164,12 @@ class Converter(object):
 
     def _container(self, value):
         # type: (Any) -> Any
-        """Prepares a tuple, bag or map: text is parsed, an array becomes a list, and NaN becomes None."""
+        """Prepares a tuple, bag or map: text is parsed, an array or a record becomes a list, NaN None."""
         if value is None or value.__class__ is list or value.__class__ is dict:
             return value
         try:
-            found = value if JYTHON else plain(value, self.field)
+            found = in_order(value, self.field.names) if self.type == "tuple" else value
+            found = found if JYTHON or found.__class__ is list else plain(found, self.field)
             found = self.policy.nested_from_text(found, self.field) if isinstance(found, Text) else found
         except ValueError as error:
             raise self.misfit(value, error)
@@ -201,7 +203,7 @@ class Converter(object):
 
     def _keys_for(self, entries):
         # type: (Any) -> Any
-        keys = tuple(entries)
+        keys = tuple(entries.keys())
         if keys not in self._made:
             if len(self._made) > _MAX_SHAPES:
                 self._made.clear()
@@ -235,8 +237,8 @@ class Converter(object):
         """As `convert`, for a bag's tuple: that is never null, and a bare value is a row of one field."""
         if isinstance(value, tuple):
             return self._tuple(value)
-        if not JYTHON and value.__class__ not in _BUILT_IN and hasattr(value, "ndim"):
-            value = self._container(value) if value.ndim or value.dtype.names else value
+        if value.__class__ not in _BUILT_IN and (is_record(value) or _is_array_row(value)):
+            value = self._container(value)
         lone = self.parts[0].type if len(self.parts) == 1 else None
         if isinstance(value, (tuple, list)):
             if lone not in ("bag", "tuple"):
@@ -323,3 +325,8 @@ class Converter(object):
             part, wrap = self._part(Field(None, kind)), self.wrappers.get("open " + kind)
             self._made[kind] = part._scalar(wrap) if wrap else part.convert
         return self._made[kind](value)
+
+
+def _is_array_row(value):
+    # type: (Any) -> bool
+    return hasattr(value, "ndim") and bool(value.ndim or value.dtype.names)

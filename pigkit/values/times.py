@@ -168,8 +168,14 @@ def parse_datetime(text, order=None):
     if JYTHON:
         return from_millis(parse_millis(text, order), parse_parts(text, order)[7] or 0)
     # For the commonest forms, Python's own parser agrees with ours and is many times as fast.
+    # From 3.14 on, it also takes 24:00.
     plain = text[:-1] if text[-1:] == "Z" else text
-    if plain[4:17:3] in ("--T::", "-- ::") and len(plain) in (19, 23) and plain[19:20] in ("", "."):
+    if (
+        plain[4:17:3] in ("--T::", "-- ::")
+        and len(plain) in (19, 23)
+        and plain[19:20] in ("", ".")
+        and plain[11:13] < "24"
+    ):
         try:
             return datetime.fromisoformat(plain + "+00:00")
         except ValueError:

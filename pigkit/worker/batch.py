@@ -26,23 +26,20 @@ if TYPE_CHECKING:
     from pigkit.schema import Field
 
 
-def values_of(column: Any) -> list[Any]:
-    """A column from Java as a list of Python's values."""
+def values_of(column: Any, as_array: bool = False) -> Any:
+    """A column from Java as a list of Python's values. With `as_array`, packed numbers become numpy's."""
     if type(column) is str:
         return column.split("\0")
     if type(column) is list:
         return column
     form, content = column
-    return list(map(_restored, content)) if form == "stand-ins" else memoryview(content).cast(form).tolist()
-
-
-def array_of(column: Any) -> Any:
-    """A column of numbers from Java as numpy's array, with no list in between; None for any other column."""
-    if type(column) is not tuple or column[0] == "stand-ins":
-        return None
+    if form == "stand-ins":
+        return list(map(_restored, content))
+    if not as_array:
+        return memoryview(content).cast(form).tolist()
     import numpy
 
-    return numpy.frombuffer(column[1], column[0]).astype("float64" if column[0] == "d" else "int64")
+    return numpy.frombuffer(content, form).astype("float64" if form == "d" else "int64")
 
 
 def rows_of(batch: Any) -> list[tuple[Any, ...]]:

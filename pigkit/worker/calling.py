@@ -75,9 +75,10 @@ def _use(
     field = binding.plan(inputs)
     is_partial = question["stage"] == "partial"
     field = Field(None, "bytearray") if is_partial else field
-    reply = {"fields": described([field]), "data_files": data_files.found}
+    reply: dict[str, Any] = {"fields": described([field]), "data_files": data_files.found}
     if question["about"] == "bind":
-        reply.update(number=len(bound), wants_bytes=binding.declared.raw)  # type: ignore[call-overload]
+        hinted = binding.declared.arguments()
+        reply.update(number=len(bound), wants_bytes=hinted.wants_bytes if hinted else binding.declared.raw)
         arguments = binding, inputs, field, place
         bound.append(Calls(*arguments) if kind == "Udf" else BagCalls(*arguments, is_partial))
     return reply

@@ -11,7 +11,7 @@ from pigkit.values import Misfit, shown
 from pigkit.values.batch_results import results_of
 from pigkit.values.coercion import Converter
 from pigkit.values.policies import RESULT, Policy
-from pigkit.worker.batch import array_of, rows_of, values_of
+from pigkit.worker.batch import rows_of, values_of
 from pigkit.worker.channel import MARSHAL_VERSION
 from pigkit.worker.wire import WireConverter
 
@@ -67,15 +67,7 @@ class Calls:
 
     def columns(self, batch: Any) -> list[Any]:
         """The arguments for each row's call."""
-        columns = list(map(values_of, batch[1]))
-        for at, container in self.declared.containers(len(columns)):
-            from pigkit.values.frames import value_as
-
-            columns[at] = map(value_as, repeat(container), columns[at], repeat(self._input(at)))
-        return columns
-
-    def _input(self, at: int) -> Field | None:
-        return self.inputs[at] if at < len(self.inputs) else None
+        return self.declared.arranged(list(map(values_of, batch[1])), self.inputs)  # type: ignore[no-any-return]
 
     def _call_for_each(self, batch: Any) -> Iterator[bytes]:
         count, columns = batch[0], self.columns(batch)
@@ -134,17 +126,9 @@ class Calls:
         return found
 
     def _on_columns(self, columns: Sequence[Any]) -> Any:
-        containers = dict(self.declared.containers(len(columns)))
-        return self.call(*[self._column(column, containers.get(at), at) for at, column in enumerate(columns)])
-
-    def _column(self, column: Any, container: str | None, at: int) -> Any:
-        if container is None:
-            return values_of(column)
-        if container == "ndarray" and (numbers := array_of(column)) is not None:
-            return numbers
-        from pigkit.values.frames import column_as
-
-        return column_as(container, values_of(column), self._input(at))
+        arguments = self.declared.arguments()
+        arrays = arguments.arrays(len(columns)) if arguments else repeat(False)
+        return self.call(*self.declared.arranged(list(map(values_of, columns, arrays)), self.inputs))
 
     def _failing_row(self, columns: list[list[Any]], kind: type[Exception], count: int) -> int:
         """Finds the failing row of a batch by bisection. Gives `count` if no row fails by itself."""
