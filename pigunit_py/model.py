@@ -86,11 +86,20 @@ class Measuring:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Sandbox:
+    """What only a test's job has."""
+
+    own: Sequence[Path] = ()  # the test's own folders: a STORE never ignores a result that exists there
+    hidden: Collection[Path] = ()  # entries of the job's folders that the script must not find
+    allow: Collection[str] = ()  # of ALLOWANCES
+    copies: Mapping[Path, Path] = field(default_factory=dict)  # maps an edited copy to the user's file
+    options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job:
     script: Path | str  # a file of Pig Latin or embedded Python; or the text of Pig Latin
     folders: Sequence[Path] = ()  # searched in this order for relative paths
-    own: Sequence[Path] = ()  # the test's own folders: a STORE never ignores a result that exists there
-    hidden: Collection[Path] = ()  # entries of those folders that the script must not find
     input: Path | None = None  # $INPUT, unless `params` sets it
     params: Mapping[str, str] = field(default_factory=dict)
     param_files: Sequence[Path] = ()
@@ -98,14 +107,9 @@ class Job:
     # For an alias's first definition: rows, or the Pig Latin statement to put in its place.
     given: Mapping[str, RowSource | str] = field(default_factory=dict)
     aliases: Sequence[str] = ()  # return the rows of each one's last definition
-    allow: Collection[str] = ()  # of ALLOWANCES
-    timeout: float = 60
-    measuring: Measuring | None = None
-    traces_python: bool = False  # whether Python 3 workers write the lines they run to Engine.python_lines
-    copies: Mapping[Path, Path] = field(default_factory=dict)  # maps an edited copy to the user's file
     stand_ins: Sequence[StandIn] = ()
-    options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
-    survey: Survey | None = None
+    timeout: float = 60
+    sandbox: Sandbox = Sandbox()
 
 
 @dataclass(frozen=True)
@@ -167,7 +171,9 @@ class Result:
     log: Path
     printed: str = ""  # `stdout`, mixed with what functions, loaders and commands wrote to stderr
     script_files: Sequence[Path] = ()  # the script's, and those that it reached with IMPORT, `run` or `exec`
-    measured: Mapping[str, Any] = field(default_factory=dict)  # for Job.measuring; see coverage/counting.py
+    measured: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # if asked for with Measuring; see coverage/counting.py
     checked: Checked = field(default_factory=Checked)
 
 

@@ -54,7 +54,7 @@ class MeasuredRun:
             if (path := outline.script.path) and outline.script.read(path).text != outline.script.text:
                 raise PigkitError(f"{path} has changed since the test ran it.")
         measuring = Measuring(may_drop_results=not self._may_read_what_it_stored())
-        result = engine.run(replace(self._job, aliases=sorted(self._checked.aliases), measuring=measuring))
+        result = engine.run(replace(self._job, aliases=sorted(self._checked.aliases)), measuring=measuring)
         shutil.rmtree(result.folder, ignore_errors=True)
         checked = {*result.measured["asked"], *self._checked_stores(result)}
         self.counts = counting.count(result.measured, self.outlines, checked, result.measured["kept"])

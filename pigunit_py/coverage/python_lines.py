@@ -5,7 +5,6 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +13,16 @@ from pigunit_py.model import Job
 
 
 @contextlib.contextmanager
-def counted(engine: Engine, job: Job) -> Iterator[Job]:
-    """Yields the job with tracing on, and afterwards reports its lines, even if the job failed."""
+def counted(engine: Engine, job: Job) -> Iterator[bool]:
+    """Yields whether to trace the job, and afterwards reports its lines, even if it failed."""
     coverage = sys.modules.get("coverage")
     running = hasattr(coverage, "Coverage") and coverage and coverage.Coverage.current()
     if not running:
-        yield job
+        yield False
         return
     engine.python_lines.write_bytes(b"")
     try:
-        yield replace(job, traces_python=True)
+        yield True
     finally:
         _add(running, _read(engine, job))
 
@@ -38,7 +37,7 @@ def _read(engine: Engine, job: Job) -> dict[str, set[tuple[int, int]]]:
     by_original: dict[str, set[tuple[int, int]]] = {}
     for path, pairs in steps.items():
         original = engine.original(Path(path))
-        by_original.setdefault(str(job.copies.get(original, original).resolve()), set()).update(pairs)
+        by_original.setdefault(str(job.sandbox.copies.get(original, original).resolve()), set()).update(pairs)
     return by_original
 
 

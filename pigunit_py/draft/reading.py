@@ -20,7 +20,7 @@ from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import MAVEN, Load, Need, PigError, Refusal, Row, Schema, Survey
 from pigunit_py.runtime import jars
-from pigunit_py.script import needs, sources
+from pigunit_py.script import needs, parameters, sources
 from pigunit_py.script.scan import Kind, Reference, Script
 
 MOST_RUNS = 1000
@@ -67,7 +67,7 @@ class Reader:
 
     def scripts(self) -> list[Script]:
         job = self._draft.job()
-        params = sources.in_param_files(job.param_files) | dict(job.params)
+        params = parameters.resolve(job, None, in_test=True).values
         return sources.follow(Script.read(job.script), job.folders, params, job.stand_ins).scripts
 
     def _run(self) -> _Failure | None:
@@ -82,7 +82,7 @@ class Reader:
             draft.write_stubs()
         draft.loads, self._survey = {}, Survey(self._no_rows)
         try:
-            self._engine.run(replace(draft.job(), survey=self._survey, aliases=self._wanted))
+            self._engine.run(replace(draft.job(), aliases=self._wanted), survey=self._survey)
         except (PigError, Refusal) as error:
             return error
         finally:
@@ -96,7 +96,7 @@ class Reader:
     def _replace_defaults(self) -> None:
         """A %default gets another value if it is a command, or the size of a SAMPLE."""
         job = self._draft.job()
-        known = {*job.params, *sources.in_param_files(job.param_files), *_SET_BY_PIGKIT}
+        known = {*job.params, *parameters.in_param_files(job.param_files), *_SET_BY_PIGKIT}
         for script in self.scripts():
             sizes = {use.name for use in script.references() if _is_sample_size(use)}
             for each in script.declarations():

@@ -171,7 +171,7 @@ class _Trial:
         draft = self._draft
         survey = Survey(lambda load: (draft.schema(draft.loads[load.name]) or None, draft.rows[load.name]))
         try:
-            return self._engine.run(replace(draft.job(), survey=survey, aliases=list(draft.expected)))
+            return self._engine.run(replace(draft.job(), aliases=list(draft.expected)), survey=survey)
         except PigError as error:
             self._cause = error.cause
             return None

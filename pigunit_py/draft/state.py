@@ -8,7 +8,7 @@ from pathlib import Path
 from pigkit.schema import Field
 from pigunit_py.draft.usage import Usage
 from pigunit_py.harness.project import Project
-from pigunit_py.model import Job, Load, Row, Schema, StandIn
+from pigunit_py.model import Job, Load, Row, Sandbox, Schema, StandIn
 
 STUBS = "stubs.py"
 
@@ -45,11 +45,10 @@ class Draft:
         job = Job(
             script=self.script,
             folders=[self.folder, self.root],
-            own=[self.folder],
             params=self.params,
             param_files=self.param_files,
             stand_ins=[StandIn(name, *each, "case.toml") for name in tables for each in tables[name].items()],
-            options_in="case.toml",
+            sandbox=Sandbox(own=[self.folder], options_in="case.toml"),
         )
         job = self.project.applied(job)
         # Unused entries of case.toml are errors, and those of pigkit.toml are not. A draft's entry may be

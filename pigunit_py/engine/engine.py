@@ -1,44 +1,51 @@
-"""Runs jobs one at a time in a JVM that it keeps warm, and replaces when it hangs or dies.
+"""Runs jobs one at a time in a JVM that it keeps warm, and replaces when it hangs or dies."""
 
-This is the engine for tests. real.py overrides what differs in a real run.
-"""
-
+import contextlib
+import functools
 import itertools
-import re
 import shutil
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from pigkit.schema import schema_text
 from pigunit_py.engine import binstorage, outcome
-from pigunit_py.engine.process import Died, Process, Profile, for_tests
-from pigunit_py.engine.user_code import UserCode
-from pigunit_py.engine.workspace import Workspace
+from pigunit_py.engine.jvm import messages
+from pigunit_py.engine.jvm.messages import Message
+from pigunit_py.engine.process import Died, Process
+from pigunit_py.engine.profile import Profile, Ticker
+from pigunit_py.engine.sandboxed import Sandboxed
+from pigunit_py.engine.task import TEMP, Task
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import STORED, Job, Load, Result, RunError
+from pigunit_py.model import STORED, Job, Load, Measuring, Result, RunError, Survey
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.own_files import DATA
-from pigunit_py.script import sources, stand_ins
-from pigunit_py.script.parameters import pig_parameters
-from pigunit_py.script.scan import Script
+
+# For each kind of question that the JVM may ask, the function that answers it.
+Answers = Mapping[type[Message], Callable[[Any], Message]]
+
+_SECONDS_BETWEEN_TICKS = 0.2
 
 
 class Engine:
-    def __init__(self, launcher: Launcher, visible: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        visible: Sequence[Path] = (),
+        profile: Callable[[Launcher, Path], Profile] = Sandboxed,
+    ) -> None:
         """`visible` names the folders that jobs read. In Docker, reading another restarts the container."""
         self._launcher = launcher
-        self._visible = [path.absolute() for path in visible]
         self._process: Process | None = None
         self._scratch = Path(tempfile.mkdtemp(prefix="pigkit-", dir=cache.plain_temporary_folder())).resolve()
-        self._workspace = Workspace(self._scratch)
+        self.profile = profile(launcher, self._scratch)
+        self._access = self.profile.access(None).reading([path.absolute() for path in visible])
         self._cannot_start = ""  # the error message, once the JVM has failed to start
         self._numbers = itertools.count(1)
-        self.python_lines = self._scratch / "python-lines"
-        self._editor = stand_ins.Editor((), (), self._scratch)  # replaced for each job
+        self._links: Sequence[tuple[str, str]] = ()  # the last request's
 
     def __enter__(self) -> Self:
         return self
@@ -49,208 +56,173 @@ class Engine:
     def start(self) -> Process:
         """Starts the JVM, if none runs, without waiting for it."""
         if not self._process:
-            for folder in (self._scratch / "tmp", self._workspace.folder):
-                folder.mkdir(parents=True, exist_ok=True)
-            self._process = Process(self._launcher, self._scratch, self._profile(), self._visible)
+            self._process = Process(self._launcher, self._scratch, self.profile.program(), self._access)
         return self._process
 
     def close(self) -> None:
         self._stop()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def run(self, job: Job) -> Result:
-        folder = self._scratch / f"run{next(self._numbers)}"
-        folder.mkdir()
-        for name in (outcome.LOG, outcome.PRINTED):
-            (folder / name).touch()
-        script = _script_file(job, folder)
-        folders = [each.absolute() for each in job.folders]
-        params = {"PIGKIT": str(library.build()), "OUTPUT": str(folder / outcome.OUTPUT)}
-        if job.input:
-            params["INPUT"] = str(job.input.absolute())
-        params |= job.params
-        all_params = sources.in_param_files(job.param_files) | params
-        scripts = sources.follow(Script.read(script), folders, all_params, job.stand_ins).scripts
-        scripts += [Script(source) for source in job.given.values() if isinstance(source, str)]
-        request = self._request(job, script, folder)
-        request["params"] = pig_parameters(params, "\n".join(each.text for each in scripts))
-        self._editor = stand_ins.Editor(job.stand_ins, folders, folder)
-        self._make_visible(self._editor.files())
-        self._make_visible([*folders, script, *job.param_files, *filter(None, [job.input])])
-        return self._execute(job, scripts, all_params, request, folder)
+    @property
+    def python_lines(self) -> Path:
+        """The file to which Python 3 workers write the lines that they run, if `run` is told to trace."""
+        return self._scratch / "python-lines"
+
+    def run(
+        self,
+        job: Job,
+        *,
+        survey: Survey | None = None,
+        measuring: Measuring | None = None,
+        traces_python: bool = False,
+    ) -> Result:
+        task = self.prepare(job)
+        request = task.request(
+            messages.Run,
+            given={alias: source if isinstance(source, str) else None for alias, source in job.given.items()},
+            aliases=list(job.aliases),
+            wants_stored=STORED in job.aliases,
+            measuring=measuring and vars(measuring),
+            python_lines=str(self.python_lines) if traces_python else "",
+        )
+        answers: Answers = {
+            messages.RowsWanted: functools.partial(_give_rows, task, survey),
+            messages.EditText: functools.partial(_edit, task, survey),
+        }
+        if survey:
+            request.has_stand_ins = request.skips_commands = request.gives_every_load = True
+        report: messages.Report = self.send(task, request, answers)
+        if survey:
+            survey.aliases, survey.results = report.defined, report.results
+        return self.profile.result(task, report)
+
+    def prepare(self, job: Job) -> Task:
+        return Task(job, self._scratch / f"run{next(self._numbers)}", self.profile.is_for_tests)
+
+    def send(self, task: Task, request: messages.Request, answers: Answers | None = None) -> Any:
+        """Has the JVM carry out a request that `task.request` made, and returns its Reply."""
+        usual: Answers = {messages.Mistake: _raise, messages.EditText: functools.partial(_edit, task, None)}
+        process = self._ready_process(task)
+        try:
+            with self.profile.around(task, request) as tick:
+                request.properties |= {
+                    "exectype": self._launcher.mode,
+                    "pig.temp.dir": str(task.folder / TEMP),
+                }
+                reply = self._converse(process, task, request, {**usual, **(answers or {})}, tick)
+        finally:
+            self._links = request.links
+            if not self._access.cwd.is_dir():  # the script removed the JVM's working folder
+                self._stop()
+        if type(reply) is messages.Reply:
+            raise PigkitError(f"pigkit's engine failed:\n{outcome.read(task.log)[-3000:]}")
+        return reply
 
     def original(self, path: Path) -> Path:
         """The file that the last job read by this path, which may be a link to it or a copy of it."""
-        for copy, original in [*self._workspace.links, (str(library.build().resolve()), str(DATA))]:
+        for copy, original in [*self._links, (str(library.build().resolve()), str(DATA))]:
             if path.resolve().is_relative_to(copy):
                 return Path(original, path.resolve().relative_to(copy)).resolve()
         return path.resolve()
 
-    def _profile(self) -> Profile:
-        return for_tests(self._launcher, self._workspace.folder)
-
-    def _execute(
-        self,
-        job: Job,
-        scripts: Sequence[Script],
-        all_params: Mapping[str, str],
-        request: dict[str, Any],
-        folder: Path,
-    ) -> Result:
-        """Runs the job in a working folder that is filled for it, and emptied afterwards."""
-        process = self._ready_process()
-        try:
-            folders = [each.absolute() for each in job.folders]
-            hidden = [each.absolute() for each in job.hidden]
-            self._workspace.fill(folders, hidden, _levels_climbed(scripts, all_params))
-            code = UserCode(scripts, all_params, self._workspace.folder, self._editor.files())
-            self._workspace.protect(code.paths_at_risk())
-            report = self._run_in_jvm(process, job, request | {"links": self._workspace.links}, folder)
-        finally:
-            self._workspace.move_out(folder)
-            if not self._workspace.folder.is_dir():  # the script removed the JVM's working folder
-                self._stop()
-        if job.survey:
-            job.survey.aliases, job.survey.results = report.get("defined", ()), report.get("results", ())
-        code.refuse_stale_reads(report.get("changed_outside", ()))
-        return outcome.result(job, scripts, folder, report, self._workspace, self._editor)
-
-    def _ready_process(self) -> Process:
-        if self._cannot_start:  # every later test would wait for the same failure
+    def _ready_process(self, task: Task) -> Process:
+        if self._cannot_start:
             raise PigkitError(self._cannot_start)
+        self._make_room_for(task)
         try:
             if not self.start().wait_until_ready():
                 self._stop()
                 self.start().wait_until_ready()
         except BaseException as error:
-            self._cannot_start = str(error) if isinstance(error, PigkitError) else ""
+            # Every later test would wait for the same failure. Outside tests, the user may mend it meanwhile.
+            if isinstance(error, PigkitError) and self.profile.is_for_tests:
+                self._cannot_start = str(error)
             self._stop()
             raise
         return self.start()
+
+    def _make_room_for(self, task: Task) -> None:
+        """A JVM cannot change its folder, nor a container its mounts, so a new one starts."""
+        needed = self.profile.access(task)
+        access = self._access.moved_to(needed.cwd)
+        if self._launcher.confined:
+            reads = map(Path.absolute, [*task.files_read(), *needed.reads])
+            access = access.reading([path for path in reads if not path.is_relative_to(self._scratch)])
+            access = access.writing(needed.writes)
+        if access != self._access:
+            self._access = access
+            self._stop()
 
     def _stop(self) -> None:
         if self._process:
             self._process.close()
             self._process = None
 
-    def _make_visible(self, paths: Sequence[Path]) -> None:
-        if self._launcher.confined:
-            for path in map(Path.absolute, paths):
-                if path.exists() and not any(map(path.is_relative_to, [self._scratch, *self._visible])):
-                    self._visible.append(path if path.is_dir() else path.parent)
-                    self._stop()
-
-    def _request(self, job: Job, script: Path, folder: Path) -> dict[str, Any]:
-        given = {alias: source if isinstance(source, str) else None for alias, source in job.given.items()}
-        return {
-            "script": str(script),
-            "folder": str(folder),
-            "log": str(folder / outcome.LOG),
-            "stdout": str(folder / outcome.STDOUT),
-            "printed": str(folder / outcome.PRINTED),
-            "working": str(self._workspace.top),
-            "param_files": [str(file.absolute()) for file in job.param_files],
-            "given": given,
-            "aliases": list(job.aliases),
-            "wants_stored": STORED in job.aliases,
-            "has_stand_ins": bool(job.stand_ins or job.survey),
-            "survey": bool(job.survey),
-            "own": [str(path.resolve()) for path in filter(None, [*job.own, job.input])],
-            "allow": list(job.allow),
-            "measuring": job.measuring and vars(job.measuring),
-            "python_lines": str(self.python_lines) if job.traces_python else "",
-            "properties": {
-                "exectype": self._launcher.mode,
-                "pig.temp.dir": str(folder / outcome.TEMP),
-                "pig.jobcontrol.sleep": "1",
-                "mapreduce.task.io.sort.mb": "1" if self._launcher.mode == "local" else "16",
-                "pig.ats.enabled": "false",
-                "pig.stats.notaskreport": "true",  # local jobs have none to give
-                "pig.script.info.enabled": "false",
-            },
-        }
-
-    def _run_in_jvm(
-        self, process: Process, job: Job, request: dict[str, Any], folder: Path
-    ) -> dict[str, Any]:
-        """Sends the job, and answers the JVM's questions until it has an outcome."""
+    def _converse(
+        self, process: Process, task: Task, request: Message, answers: Answers, tick: Ticker | None
+    ) -> Message:
+        """Sends the request, and answers the JVM's questions until it replies."""
         mistake: Exception | None = None
-        running: str | None = None
+        steps = ""
         try:
-            deadline = time.monotonic() + job.timeout
+            deadline = time.monotonic() + task.job.timeout
             process.send(request)
-            while "outcome" not in (message := self._receive(process, deadline)):
-                if "running" in message:
-                    running = message["running"]
+            while not isinstance(message := _receive(process, deadline, tick), messages.Reply):
+                if isinstance(message, messages.Running):
+                    steps = message.steps
                     continue
                 asked = time.monotonic()
                 try:
-                    answer = self._answer(message, job, folder)
-                except Exception as error:  # the JVM abandons the script, and stays warm
-                    mistake, answer = error, None
+                    answer = answers[type(message)](message)
+                except Exception as error:
+                    mistake, answer = error, messages.GiveUp()
                 deadline += time.monotonic() - asked  # it may have downloaded a jar
                 process.send(answer)
-        except TimeoutError:
+        except BaseException as error:
             self._stop()
-            cause = f"The script timed out after {job.timeout:g} seconds{_during(running)}."
-            raise RunError(cause, folder / outcome.LOG, outcome.printed(folder)) from None
-        except Died:
-            self._stop()
-            cause = f"Pig's JVM died{_during(running)}.\n{process.stderr_tail()}".rstrip()
-            raise RunError(cause, folder / outcome.LOG, outcome.printed(folder)) from None
-        except BaseException:
-            self._stop()
-            raise
+            during = f"while Pig ran the job for {steps}" if steps else "while no job was running"
+            if isinstance(error, TimeoutError):
+                cause = f"The script timed out after {task.job.timeout:g} seconds, {during}."
+            elif isinstance(error, Died):
+                cause = f"Pig's JVM died, {during}.\n{process.stderr_tail()}".rstrip()
+            else:
+                raise
+            raise RunError(cause, task.log, outcome.printed(task.folder)) from None
         if mistake:
             raise mistake
-        report: dict[str, Any] = message["outcome"]
-        return report
-
-    def _answer(self, question: dict[str, Any], job: Job, folder: Path) -> dict[str, Any]:
-        if "mistake" in question:
-            raise PigkitError(question["mistake"])
-        if "edit" in question:
-            outcome.check_macros(job, question["edit"], question["params"])
-            text, classes = self._editor.edit(question["edit"], question["params"])
-            if job.survey:
-                job.survey.texts.append(text)
-                job.survey.params = question["params"]
-            return {"text": text, "classes": classes}
-        name, declared = question["rows_for"], outcome.schema_from(question["schema"])
-        if job.survey:
-            schema, rows = job.survey.rows_for(Load(name, question["path"], question["statement"], declared))
-        else:
-            source = job.given[name]
-            assert not isinstance(source, str)
-            schema, rows = source(declared)
-        path = folder / f"given-{name}"
-        path.write_bytes(binstorage.encode(rows, schema))
-        return {"path": str(path), "schema": schema_text(schema) if schema and schema != declared else None}
-
-    def _receive(self, process: Process, deadline: float) -> Any:
-        return process.receive(deadline - time.monotonic())
+        return message
 
 
-def _levels_climbed(scripts: Sequence[Script], params: Mapping[str, str]) -> int:
-    """How many folders a path in the scripts or parameters climbs with `../`."""
-    texts = [*params.values()]
-    for script in scripts:
-        texts += [script.text] if script.is_python else script.literals()
-    return max((len(dots) // 3 for dots in re.findall(r"(?:\.\./)+", " ".join(texts))), default=0)
+def _receive(process: Process, deadline: float, tick: Ticker | None) -> Message:
+    while tick and deadline - time.monotonic() > _SECONDS_BETWEEN_TICKS:
+        tick()
+        with contextlib.suppress(TimeoutError):
+            return process.receive(_SECONDS_BETWEEN_TICKS)
+    return process.receive(deadline - time.monotonic())
 
 
-def _during(running: str | None) -> str:
-    return f", while Pig ran the job for {running}" if running else ", while no job was running"
+def _raise(mistake: messages.Mistake) -> Message:
+    raise PigkitError(mistake.text)
 
 
-def _script_file(job: Job, folder: Path) -> Path:
-    if isinstance(job.script, str):
-        try:
-            (folder / "script.pig").write_text(job.script, encoding="utf-8")
-        except UnicodeEncodeError as error:
-            line = job.script.count("\n", 0, error.start) + 1
-            raise PigkitError(f"The script's line {line} holds half of a surrogate pair.") from None
-        return folder / "script.pig"
-    if not job.script.is_file():
-        raise PigkitError(f"There is no script {job.script}.")
-    return job.script.absolute()
+def _edit(task: Task, survey: Survey | None, question: messages.EditText) -> Message:
+    outcome.check_macros(task.job, question.text, question.params)
+    text, classes = task.editor.edit(question.text, question.params)
+    if survey:
+        survey.texts.append(text)
+        survey.params = question.params
+    return messages.EditedText(text=text, classes=classes)
+
+
+def _give_rows(task: Task, survey: Survey | None, question: messages.RowsWanted) -> Message:
+    declared = outcome.schema_from(question.schema)
+    if survey:
+        schema, rows = survey.rows_for(Load(question.name, question.path, question.statement, declared))
+    else:
+        source = task.job.given[question.name]
+        assert not isinstance(source, str)
+        schema, rows = source(declared)
+    path = task.folder / f"given-{question.name}"
+    path.write_bytes(binstorage.encode(rows, schema))
+    is_changed = schema and schema != declared
+    return messages.RowsGiven(path=str(path), schema=schema_text(schema or ()) if is_changed else None)

@@ -8,15 +8,14 @@ from typing import Any
 
 from pigkit.schema import Field
 from pigunit_py.engine import binstorage
+from pigunit_py.engine.jvm.messages import PRINTED, STDOUT, Launch, Report, Stored
+from pigunit_py.engine.task import OUTPUT, TEMP, Task
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import STORED, BagOrders, Job, Order, PigError, Refusal, Relation, Result, Schema, Store
 from pigunit_py.script import failure, needs
 from pigunit_py.script.locations import without_file_scheme
 from pigunit_py.script.scan import Kind, Script
-from pigunit_py.script.stand_ins import Editor
-
-LOG, STDOUT, PRINTED, OUTPUT, TEMP = "pig.log", "stdout", "printed", "output", "temp"
 
 _BATCH_STORER = "org.pigkit.engine.BatchStorer"
 _NUMBERED = re.compile(r"(.+)@([1-9][0-9]{0,8})")
@@ -35,72 +34,71 @@ def schema_from(described: list[Any] | None) -> Schema | None:
     return tuple(Field(name, kind, schema_from(inside) or ()) for name, kind, inside in described)
 
 
-def result(
-    job: Job,
-    scripts: Sequence[Script],
-    folder: Path,
-    outcome: dict[str, Any],
-    workspace: Workspace,
-    editor: Editor | None = None,
-) -> Result:
-    log = (folder / LOG).read_text(encoding="utf-8", errors="replace")
-    if not outcome:
-        raise PigkitError(f"pigkit's engine failed:\n{log[-3000:]}")
-    _check_aliases(job, scripts, outcome)
-    if outcome["failed"]:
-        _check_refusals(job, log, outcome)
-        cause = failure.cause(workspace.as_written(log), folder)
-        if job.param_files and "ParamLoader.Parse(" in log:  # Pig gives only the line
-            cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
-        error = PigError(cause, folder / LOG, printed(folder))
-        if editor and job.options_in:
-            error.need = needs.find(cause, log, outcome, editor)
-            error.advice = "".join(f"\n{line}" for line in needs.advice(error, job, editor))
-        raise error
-    if editor and (unused := editor.unused()):
+def result(task: Task, report: Report, workspace: Workspace | None = None) -> Result:
+    """Only a test has a `workspace`."""
+    folder, log = task.folder, read(task.log)
+    _check_aliases(task, report)
+    if report.failed:
+        _check_refusals(task.job, log, report)
+        raise _failure(task, report, workspace.as_written(log) if workspace else log)
+    if unused := task.editor.unused():
         raise PigkitError("\n".join(unused))
 
-    by_path = {store["path"]: store for store in outcome["stores"]}
-    kept_paths = {path for _, path in outcome.get("kept", ())}
+    by_path = {store.path: store for store in report.stores}
+    kept = {alias: by_path[path] for alias, path in dict(report.kept).items()}
+    kept_paths = {path for _, path in report.kept}
     dumped = {path for path in by_path if Path(path).is_relative_to(folder / TEMP)}
+    scripts_own = [store for path, store in by_path.items() if path not in kept_paths | dumped]
     return Result(
         folder=folder,
         output=folder / OUTPUT,
-        relations={alias: _relation(by_path[path]) for alias, path in dict(outcome.get("kept", ())).items()},
-        stores=[
-            _store(store, workspace, folder, outcome["captured"])
-            for path, store in by_path.items()
-            if path not in kept_paths | dumped
-        ],
-        defined=list(dict.fromkeys(outcome.get("defined", ()))),
+        relations={alias: _relation(store) for alias, store in kept.items()},
+        stores=[_store(store, workspace, folder, dict(report.captured)) for store in scripts_own],
+        defined=list(dict.fromkeys(report.defined)),
         warnings=list(dict.fromkeys(_warnings(log))),
-        counters=_counters(outcome["counters"], kept_paths),
-        stdout=(folder / STDOUT).read_text(encoding="utf-8", errors="replace"),
-        log=folder / LOG,
+        counters=_counters(report.launches, kept_paths),
+        stdout=read(folder / STDOUT),
+        log=task.log,
         printed=printed(folder),
-        script_files=[*(each.path for each in scripts if each.path), *map(Path, outcome["imported"])],
-        measured=outcome.get("measured", {})
+        script_files=[*(each.path for each in task.scripts if each.path), *map(Path, report.imported)],
+        measured=(report.measured or {})
         | {
-            "asked": [by_path[path]["location"] for path in dict(outcome.get("kept", ())).values()],
-            "kept": [by_path[path]["location"] for path in kept_paths if path in by_path],
-            "dumped": [by_path[path]["location"] for path in dumped],
+            "asked": [store.location for store in kept.values()],
+            "kept": [by_path[path].location for path in kept_paths if path in by_path],
+            "dumped": [by_path[path].location for path in dumped],
         },
     )
+
+
+def _failure(task: Task, report: Report, log: str) -> PigError:
+    job = task.job
+    cause = failure.cause(log, task.folder)
+    if job.param_files and "ParamLoader.Parse(" in log:  # Pig gives only the line
+        cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
+    error = PigError(cause, task.log, printed(task.folder))
+    if job.sandbox.options_in:
+        error.need = needs.find(cause, log, report, task.editor)
+        error.advice = "".join(f"\n{line}" for line in needs.advice(error, job, task.editor))
+    return error
+
+
+def read(file: Path) -> str:
+    return file.read_text(encoding="utf-8", errors="replace")
 
 
 def printed(folder: Path) -> str:
     """What the script and the user's code wrote to stdout and stderr."""
     files = [folder / PRINTED, *sorted(folder.glob("*cpython_*.out"))]  # streaming_python has its own
-    return _STREAM_BANNER.sub("", "".join(file.read_text("utf-8", "replace") for file in files))
+    return _STREAM_BANNER.sub("", "".join(map(read, files)))
 
 
-def _check_aliases(job: Job, scripts: Sequence[Script], outcome: dict[str, Any]) -> None:
-    counts = outcome.get("counts", {})
+def _check_aliases(task: Task, report: Report) -> None:
+    counts = dict(report.counts)
     may_come_later = set()
-    if outcome["failed"] and not outcome.get("read_all"):  # it failed half-way
-        statements = [statement for script in scripts for statement in script.all_statements()]
+    if report.failed and not report.read_all:  # it failed half-way
+        statements = [statement for script in task.scripts for statement in script.all_statements()]
         may_come_later = {token.text for statement in statements for token in statement.tokens}
-    for alias in [*job.given, *job.aliases]:
+    for alias in [*task.job.given, *task.job.aliases]:
         name, number = found.groups() if (found := _NUMBERED.fullmatch(alias)) else (alias, "1")
         if alias == STORED or int(number) <= counts.get(name, 0) or name.rpartition(".")[2] in may_come_later:
             continue
@@ -114,7 +112,7 @@ def _check_aliases(job: Job, scripts: Sequence[Script], outcome: dict[str, Any])
 
 def check_macros(job: Job, text: str, params: Mapping[str, str]) -> None:
     """Pig's switch against shell commands does not reach a %declare inside a macro."""
-    for each in Script(text).declarations() if "sh" not in job.allow and "`" in text else ():
+    for each in Script(text).declarations() if "sh" not in job.sandbox.allow and "`" in text else ():
         if each.value.kind is Kind.BACKTICKS and not (each.is_default and each.name in params):
             raise Refusal(_refusal(*_REFUSALS["SH command is not permitted"]))
 
@@ -126,12 +124,12 @@ def _refusal(action: str, allowance: str) -> str:
     )
 
 
-def _check_refusals(job: Job, log: str, outcome: dict[str, Any]) -> None:
+def _check_refusals(job: Job, log: str, report: Report) -> None:
     found = [refusal for sign, refusal in _REFUSALS.items() if sign in log]
-    if storer := outcome["refused_storer"]:
+    if storer := report.refused_storer:
         found.append((f"stores with {storer}, which writes to no file", "storers"))
     for action, allowance in found:
-        need = needs.instead_of(allowance, log, outcome)
+        need = needs.instead_of(allowance, log, report)
         advice = needs.how_to_add(need, job) if need else []
         raise Refusal("\n".join([_refusal(action, allowance), *advice]), need)
 
@@ -144,47 +142,50 @@ def _warnings(log: str) -> list[str]:
     ]
 
 
-def _orders(store: dict[str, Any]) -> tuple[Order | None, BagOrders]:
+def _orders(store: Stored) -> tuple[Order | None, BagOrders]:
     """The order of the stored rows, and those of the bags inside them."""
-    orders = {tuple(path): Order(key and tuple(key), tuple(within)) for path, key, within in store["orders"]}
+    orders = {tuple(path): Order(key and tuple(key), tuple(within)) for path, key, within in store.orders}
     return orders.pop((), None), orders
 
 
-def _relation(store: dict[str, Any]) -> Relation:
-    parts = sorted(Path(store["path"]).glob("*-[0-9][0-9][0-9][0-9][0-9]*"))  # a SET can rename "part"
+def _relation(store: Stored) -> Relation:
+    parts = sorted(Path(store.path).glob("*-[0-9][0-9][0-9][0-9][0-9]*"))  # a SET can rename "part"
     parts = [part for part in parts if part.suffix != ".crc"]
     order, bag_orders = _orders(store)
-    if store["storer"] == _BATCH_STORER:
-        return Relation(schema_from(store["schema"]), order, [], bag_orders, parts)
+    if store.storer == _BATCH_STORER:
+        return Relation(schema_from(store.schema), order, [], bag_orders, parts)
     rows = [row for part in parts for row in binstorage.decode(part.read_bytes())]
-    return Relation(schema_from(store["schema"]), order, rows, bag_orders)
+    return Relation(schema_from(store.schema), order, rows, bag_orders)
 
 
-def _store(store: dict[str, Any], workspace: Workspace, folder: Path, captured: dict[str, str]) -> Store:
+def _store(store: Stored, workspace: Workspace | None, folder: Path, captured: dict[str, str]) -> Store:
     order, bag_orders = _orders(store)
-    name = without_file_scheme(workspace.as_written(store["location"]))
+    location, path = store.location, Path(store.path)
+    if workspace:
+        location, path = workspace.as_written(location), workspace.moved(path, folder)
+    name = without_file_scheme(location)
     return Store(
-        alias=store["alias"],
-        location=store["location"],
+        alias=store.alias,
+        location=store.location,
         name=captured.get(name, name),
-        path=workspace.moved(Path(store["path"]), folder),
-        storer=store["storer"],
-        storer_arguments=tuple(store["arguments"]),
-        schema=schema_from(store["schema"]),
+        path=path,
+        storer=store.storer,
+        storer_arguments=tuple(store.arguments),
+        schema=schema_from(store.schema),
         order=order,
         bag_orders=bag_orders,
     )
 
 
-def _counters(launches: list[dict[str, Any]], kept_paths: set[str]) -> dict[str, dict[str, int]]:
+def _counters(launches: Sequence[Launch], kept_paths: set[str]) -> dict[str, dict[str, int]]:
     """Keeping an alias's rows repeats some of the script's work, which must not count twice."""
     scripts_own: Counter[tuple[str, str]] = Counter()
     repeated: Counter[tuple[str, str]] = Counter()
     for launch in launches:
         counted: Counter[tuple[str, str]] = Counter()
-        for group, name, value in launch["counted"]:
+        for group, name, value in launch.counters:
             counted[group, name] += value
-        if launch["paths"] and kept_paths.issuperset(launch["paths"]):
+        if launch.paths and kept_paths.issuperset(launch.paths):
             repeated |= counted
         else:
             scripts_own += counted

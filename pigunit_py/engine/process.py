@@ -8,16 +8,16 @@ import signal
 import subprocess
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Self
 
-from pigunit_py.engine import package
+from pigunit_py.engine.jvm import messages
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import archive, compiler, java, library
+from pigunit_py.runtime import archive, compiler, library
 from pigunit_py.runtime.launcher import Launcher
 
-_MARK = b"pigkit-engine "
+_MARK = messages.MARK.encode()
 _SECONDS_TO_START = 180
 _SECONDS_TO_CLEAN_UP = 30
 _JAVA_OPTIONS = [
@@ -28,34 +28,42 @@ _JAVA_OPTIONS = [
     "-Dpython.console=",
     "-Dpigkit.python.spares=2",  # Python 3 workers that are started ahead of their use
 ]
-_TEST_OPTIONS = [
-    "-XX:TieredStopAtLevel=1",  # tests are short: quick compilation beats peak speed
-    "-Xmn128m",
-    "-Xms232m",
-]
-# Most of Pig runs a few times a test, and would be interpreted for a whole suite. Java 8 lacks this option.
-_COMPILE_SOONER = "-XX:CompileThresholdScaling=0.03"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Profile:
-    """How a JVM for tests differs from one for real runs."""
-
+class Program:
     module: str  # of engine/jvm/, whose `main` the JVM runs
-    cwd: Path
     jars: Sequence[Path]
     java_options: Sequence[str]
-    writes: Sequence[Path] = ()  # what a container may change, besides `cwd` and the scratch folder
     seconds_to_stop: float = 0  # how long the JVM gets to tidy up before it is killed
 
 
-def for_tests(launcher: Launcher, cwd: Path) -> Profile:
-    options = [
-        *_TEST_OPTIONS,
-        *([_COMPILE_SOONER] if launcher.java_version() > 8 else []),
-        *java.serial_collector(),
-    ]
-    return Profile(module="server", cwd=cwd, jars=[package.engine_jar(launcher)], java_options=options)
+@dataclass(frozen=True)
+class Access:
+    """A JVM's working folder, and the other folders that its container mounts."""
+
+    cwd: Path
+    reads: Sequence[Path] = ()
+    writes: Sequence[Path] = ()
+
+    def moved_to(self, cwd: Path) -> Self:
+        return replace(self, cwd=cwd)
+
+    def reading(self, paths: Sequence[Path]) -> Self:
+        folders = [path if path.is_dir() else path.parent for path in paths if path.exists()]
+        return replace(self, reads=_covering(self.reads, folders))
+
+    def writing(self, paths: Sequence[Path]) -> Self:
+        outside = [path for path in paths if not path.is_relative_to(self.cwd)]
+        return replace(self, writes=_covering(self.writes, outside))
+
+
+def _covering(folders: Sequence[Path], paths: Sequence[Path]) -> Sequence[Path]:
+    """The folders, and those of the paths that lie outside them."""
+    for path in paths:
+        if not any(map(path.is_relative_to, folders)):
+            folders = [*folders, path]
+    return folders
 
 
 class Died(Exception):
@@ -65,32 +73,35 @@ class Died(Exception):
 class Process:
     """Starts at once. `wait_until_ready` comes before each job."""
 
-    def __init__(self, launcher: Launcher, scratch: Path, profile: Profile, reads: Sequence[Path]) -> None:
+    def __init__(self, launcher: Launcher, scratch: Path, program: Program, access: Access) -> None:
+        (scratch / "tmp").mkdir(exist_ok=True)
         self.stderr = scratch / "jvm.log"
         self._has_started = False
         self._is_busy = True
-        self._inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[messages.Message | None] = queue.SimpleQueue()
         self._exit = contextlib.ExitStack()
         self._is_confined = launcher.confined
-        self._seconds_to_stop = profile.seconds_to_stop
-        quick_start = self._exit.enter_context(archive.java_options(launcher, profile.jars, scratch / "tmp"))
-        boot = f"import sys; from pigkit_engine.{profile.module} import main; main(sys.argv[1])"
+        self._seconds_to_stop = program.seconds_to_stop
+        quick_start = self._exit.enter_context(archive.java_options(launcher, program.jars, scratch / "tmp"))
+        boot = (
+            f"import sys, pigkit_engine.preload, pigkit_engine.{program.module} as it; it.main(sys.argv[1])"
+        )
         self.stderr.unlink(missing_ok=True)
         with self.stderr.open("ab") as stderr:
             self._java = self._exit.enter_context(
                 launcher.start(
                     compiler.JYTHON_MAIN,
                     ["-B", "-c", boot, str(scratch)],
-                    cwd=profile.cwd,
+                    cwd=access.cwd,
                     java_options=[
                         *_JAVA_OPTIONS,
-                        *profile.java_options,
+                        *program.java_options,
                         *quick_start,
                         f"-Dpython.path={library.build()}/pigkit.jar",
                     ],
-                    class_path_first=profile.jars,
-                    reads=reads,
-                    writes=[scratch, *profile.writes],
+                    class_path_first=program.jars,
+                    reads=access.reads,
+                    writes=[scratch, *access.writes],
                     leftovers=[scratch],
                     temporary=scratch / "tmp",
                     env={"MALLOC_ARENA_MAX": "1", **os.environ},  # or each test's threads grow glibc's pools
@@ -120,16 +131,16 @@ class Process:
             [line for line in lines if not line.startswith(("\tat ", "WARNING: ", "log4j:"))][-20:]
         )
 
-    def send(self, message: Any) -> None:
+    def send(self, message: messages.Message) -> None:
         assert self._java.stdin
         self._is_busy = True
         with (
             contextlib.suppress(BrokenPipeError),  # `receive` reports the death
             open(self._java.stdin.fileno(), "wb", closefd=False) as pipe,
         ):
-            pipe.write(json.dumps(message).encode() + b"\n")
+            pipe.write(json.dumps(messages.to_json(message)).encode() + b"\n")
 
-    def receive(self, seconds: float) -> Any:
+    def receive(self, seconds: float) -> messages.Message:
         try:
             message = self._inbox.get(timeout=max(seconds, 0))
         except queue.Empty:
@@ -154,7 +165,7 @@ class Process:
         with contextlib.suppress(ValueError, OSError):  # `close` closed the pipe
             for line in stdout:
                 if line.startswith(_MARK):
-                    self._inbox.put(json.loads(line.removeprefix(_MARK)))
+                    self._inbox.put(messages.from_json(json.loads(line.removeprefix(_MARK))))
                 elif line.strip():  # such as why Java would not start
                     with self.stderr.open("ab") as log:
                         log.write(line)

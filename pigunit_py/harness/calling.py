@@ -10,7 +10,7 @@ from pigkit.values.arrays import plain
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.results import Run, find
 from pigunit_py.harness.session import Session
-from pigunit_py.model import Job, PigError, RowSource
+from pigunit_py.model import Job, PigError, RowSource, Sandbox
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.rows.inference import infer
@@ -123,7 +123,7 @@ def _evaluate(
         folders=list(dict.fromkeys(folders)),
         given=given,
         aliases=["result"],
-        copies=copies or {},
+        sandbox=Sandbox(copies=copies or {}),
     )
     try:
         return Run(session, job, Rules())["result"][0][0]

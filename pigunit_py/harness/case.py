@@ -9,7 +9,7 @@ from typing import Any
 
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import options, project, sorting, strays
-from pigunit_py.model import Job, RowSource
+from pigunit_py.model import Job, RowSource, Sandbox
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.script import misspelling
@@ -98,18 +98,21 @@ def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
     stand_ins = options.stand_ins(_table(settings, "paths"), _table(settings, "classes"), "case.toml")
     error = _text(settings, "error")
     param_files = options.names("param_files", settings.get("param_files", ()))
+    sandbox = Sandbox(
+        own=[folder] if folder != root else [],
+        hidden=[folder / name for name in ("output", "expected", "given")],
+        allow=options.allowances(settings.get("allow", ())),
+        options_in="case.toml",
+    )
     job = Job(
         script=_existing(folder, _text(settings, "script") or "script.pig"),
         folders=list(dict.fromkeys([folder, root])),
-        own=[folder] if folder != root else [],
-        hidden=[folder / name for name in ("output", "expected", "given")],
         input=folder / "input" if (folder / "input").exists() else None,
         params=params,
         param_files=[_existing(folder, name) for name in param_files],
-        allow=options.allowances(settings.get("allow", ())),
         timeout=options.timeout(settings.get("timeout", options.DEFAULT_TIMEOUT)),
         stand_ins=stand_ins,
-        options_in="case.toml",
+        sandbox=sandbox,
     )
     rules = Rules(settings.get("ordered"), settings.get("tolerance"))
     return Case(folder, job, rules, error, {}, sorting.parse(settings.get("sorted", [])))

@@ -12,7 +12,7 @@ from pigunit_py.harness import calling, options, project
 from pigunit_py.harness.case import given_file
 from pigunit_py.harness.results import Run, find
 from pigunit_py.harness.session import Session
-from pigunit_py.model import STORED, Job, Row, RowSource, Schema
+from pigunit_py.model import STORED, Job, Row, RowSource, Sandbox, Schema
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.script import misspelling
@@ -57,14 +57,13 @@ class Pig:
         folders = self._folders(folder)
         job = new_job(script, folders, params, param_files, given, schemas, input, aliases)
         is_embedded = isinstance(job.script, Path) and job.script.suffix == ".py"
+        own = [each for each in folders if each != self._session.root]
         job = replace(
             job,
-            own=[each for each in folders if each != self._session.root],
             aliases=[*job.aliases, *([] if is_embedded else [STORED])],
-            allow=options.allowances(allow),
             timeout=options.timeout(timeout),
             stand_ins=options.stand_ins(paths or {}, classes or {}, "pig.run"),
-            options_in="pig.run",
+            sandbox=Sandbox(own=own, allow=options.allowances(allow), options_in="pig.run"),
         )
         misspelling.check(job, "params")
         job = project.load(self._session.root).applied(job)

@@ -11,7 +11,7 @@ from typing import Any
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import ALLOWANCES, MAVEN, Job, StandIn
 from pigunit_py.runtime import stack
-from pigunit_py.script import sources
+from pigunit_py.script import parameters
 from pigunit_py.script.scan import Script
 
 DEFAULT_TIMEOUT = 60
@@ -19,7 +19,9 @@ DEFAULT_TIMEOUT = 60
 
 def with_unread_input(job: Job) -> Job:
     """A replaced `LOAD '$INPUT'` reads nothing, but Pig still wants the parameter to have a value."""
-    if job.input or not job.given or sources.is_set("INPUT", Script.read(job.script), job.param_files):
+    if not job.given or "INPUT" in parameters.resolve(job, None, in_test=True).values:
+        return job
+    if any(each.name == "INPUT" for each in Script.read(job.script).declarations()):
         return job
     return replace(job, params={"INPUT": "input", **job.params})
 

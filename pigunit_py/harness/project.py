@@ -9,7 +9,7 @@ from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import options
 from pigunit_py.model import PROJECT_FILE, Job, StandIn
 from pigunit_py.rows import tables
-from pigunit_py.script import sources
+from pigunit_py.script import parameters
 
 _TABLES = ("params", "paths", "classes")
 _PYTEST_FILES = {
@@ -25,7 +25,7 @@ class Project:
 
     def applied(self, job: Job) -> Job:
         """The job with the project's parameters and stand-ins added. The test's own take precedence."""
-        own = {*sources.in_param_files(job.param_files), *(["INPUT"] if job.input else [])}
+        own = {*parameters.in_param_files(job.param_files), *(["INPUT"] if job.input else [])}
         shared = {name: value for name, value in self.params.items() if name not in own}
         return replace(job, params=shared | dict(job.params), stand_ins=[*job.stand_ins, *self.stand_ins])
 

@@ -44,8 +44,8 @@ class Session:
         """Repeats what the script and its functions printed, so that pytest shows it if the test fails."""
         __tracebackhide__ = True
         try:
-            with python_lines.counted(self.engine, job) as counted:
-                result = self.engine.run(counted)
+            with python_lines.counted(self.engine, job) as is_counted:
+                result = self.engine.run(job, traces_python=is_counted)
         except RunError as error:
             print(error.printed, end="")
             error.log = self.keep_log(error.log, self.evidence_folder())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Job
-from pigunit_py.script import sources
+from pigunit_py.script import parameters
 from pigunit_py.script.scan import Script
 
 _ROWS = r"(?:\.(?:tsv|csv|jsonl|txt))"
@@ -56,7 +56,7 @@ def _is_named(name: str, folder: Path, job: Job) -> bool:
     texts = [
         *job.params.values(),
         *(each.value for each in job.stand_ins),
-        *sources.in_param_files(job.param_files).values(),
+        *parameters.in_param_files(job.param_files).values(),
         *map(str, job.param_files),
     ]
     for script in map(Script.read, files):

@@ -1,22 +1,22 @@
 """The Session for `Pig()` and `--show`, which run outside pytest."""
 
 import contextlib
+import functools
 import tempfile
 import threading
 from dataclasses import replace
 from pathlib import Path
 
 from pigunit_py.engine.engine import Engine
-from pigunit_py.engine.real import RealEngine, RealJob
+from pigunit_py.engine.real import Real, RealJob
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.session import Session
 from pigunit_py.interactive import batches
 from pigunit_py.interactive.display import Preview
 from pigunit_py.model import Job, PigError, Result, RunError
 from pigunit_py.real_run import overlaps, places, report
-from pigunit_py.runtime import library
 from pigunit_py.runtime.launcher import Launcher
-from pigunit_py.script import sources
+from pigunit_py.script import parameters
 from pigunit_py.script.scan import Script
 
 
@@ -31,7 +31,8 @@ class RealSession(Session):
         self._is_closed = False
         with contextlib.ExitStack() as lifetime:
             self._evidence = lifetime.enter_context(places.scratch())
-            self._real = lifetime.enter_context(RealEngine(launcher, verbose))
+            real = functools.partial(Real, verbose=verbose)
+            self._real = lifetime.enter_context(Engine(launcher, profile=real))
             self._for_calls = lifetime.enter_context(Engine(launcher))  # its JVM starts at its first job
             self._real.start()
             self._lifetime = lifetime.pop_all()
@@ -63,12 +64,8 @@ class RealSession(Session):
         """Gets an alias's rows, and changes no file. `has_run` says whether the job has made its changes."""
         if Script.read(job.script).is_python:
             raise PigkitError("An embedded Python script has no aliases to fetch. STORE the rows instead.")
-        params = {"PIGKIT": str(library.build()), "OUTPUT": str(self._evidence)}  # no input lies there
-        params |= {"INPUT": str(job.input)} if job.input else {}
-        params |= {
-            name: value.strip("'\"") for name, value in sources.in_param_files(job.param_files).items()
-        }
-        found = overlaps.find(job.script, params | dict(job.params), job.folders[0])
+        params = parameters.resolve(job, self._evidence, in_test=False).values  # no input lies in $OUTPUT
+        found = overlaps.find(job.script, params, job.folders[0])
         if has_run and found.changed_input:
             raise PigkitError(
                 f"The script has changed {found.changed_input}, which it loads, so '{alias}' cannot be "

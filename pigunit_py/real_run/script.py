@@ -18,8 +18,8 @@ from pigunit_py.real_run import java_classes, places, printing, progress, report
 from pigunit_py.runtime import archive, library, modes, patches
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.own_files import DATA
-from pigunit_py.script import failure, misspelling, sources
-from pigunit_py.script.parameters import pig_parameters
+from pigunit_py.script import failure, misspelling
+from pigunit_py.script.parameters import pig_parameters, resolve
 from pigunit_py.script.scan import Script
 
 
@@ -54,15 +54,12 @@ def find(name: str) -> Path:
 
 def run(request: Request, pig: Launcher) -> None:
     pig.java_command()  # with no Java, say so before downloading anything
-    in_files = sources.in_param_files(request.param_files)
-    params = {**({} if "PIGKIT" in in_files else {"PIGKIT": str(library.build())}), **request.params}
-    output = params.get("OUTPUT")
     on_cluster = modes.on_cluster(pig.mode)
     if request.overwrite:
         patches.GUARDED_STORES.require(pig, "Start the script with `rmf` instead.")
     if request.verbose and pig.mode == "local" and not patches.COUNTERS_BY_TASK.applies(pig):
         click.echo(patches.COUNTERS_BY_TASK.limits(pig), err=True)
-    places.check_output(output)
+    places.check_output(request.params.get("OUTPUT"))
     job = Job(
         script=request.script, folders=[Path.cwd()], params=request.params, param_files=request.param_files
     )
@@ -71,8 +68,7 @@ def run(request: Request, pig: Launcher) -> None:
     with places.scratch() as scratch:
         printed = scratch.resolve() / "stored"
         printed.mkdir()
-        if output is None and "OUTPUT" not in in_files and not on_cluster:
-            params["OUTPUT"] = str(printed / "output")
+        params = resolve(job, None if on_cluster else printed / "output", in_test=False).passed
         parameters = pig_parameters(params, request.scanned.text)
         _run_pig(request, pig, _arguments(request, pig.mode, parameters), scratch)
         if not on_cluster:

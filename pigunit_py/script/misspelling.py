@@ -6,8 +6,7 @@ from collections.abc import Collection
 
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Job
-from pigunit_py.runtime import library
-from pigunit_py.script import sources
+from pigunit_py.script import parameters, sources
 from pigunit_py.script.scan import REFERENCE, Script
 
 
@@ -22,16 +21,17 @@ def check(job: Job, label: str, optional: Collection[str] = ()) -> None:
     main = Script.read(job.script)
     if job.params.keys() <= {each.name for each in main.references()}:
         return
-    found = sources.follow(main, job.folders, {"PIGKIT": str(library.build()), **job.params}, job.stand_ins)
+    values = parameters.resolve(job, None, in_test=False).values
+    found = sources.follow(main, job.folders, values, job.stand_ins)
     if not found.is_complete:
         return
     scripts = [*found.scripts, *(Script(each) for each in job.given.values() if isinstance(each, str))]
-    in_files = sources.in_param_files(job.param_files)
+    in_files = parameters.in_param_files(job.param_files)
     used = {each.name for script in scripts for each in script.references()}
     used |= {each[1] or each[2] for value in in_files.values() for each in REFERENCE.finditer(value)}
     defaults = {each.name for script in scripts for each in script.declarations() if each.is_default}
-    defaults -= {"OUTPUT", "PIGKIT", *(["INPUT"] if job.input else [])}  # pigkit sets these
-    left_at_default = ((defaults | set(optional)) & used) - job.params.keys() - in_files.keys()
+    defaults.discard("OUTPUT")  # pigkit sets it
+    left_at_default = ((defaults | set(optional)) & used) - values.keys()
     for name, meant in itertools.product(
         sorted(job.params.keys() - used - defaults), sorted(left_at_default)
     ):

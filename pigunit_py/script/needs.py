@@ -3,9 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+from pigunit_py.engine.jvm.messages import Place, Report
 from pigunit_py.model import MAVEN, PROJECT_FILE, Job, Need, PigError
 from pigunit_py.script.functions import NamedFunction, functions_in
 from pigunit_py.script.locations import load_paths
@@ -36,12 +36,12 @@ _PLAIN_NAME = r"[\w.-]+"
 _LACKS_A_JAR = re.compile(r"NoClassDefFoundError|ClassNotFoundException")
 
 
-def find(cause: str, log: str, report: Mapping[str, Any], editor: Editor) -> Need | None:
+def find(cause: str, log: str, report: Report, editor: Editor) -> Need | None:
     """`report` is the JVM's, of a failed run."""
     if found := re.search(r"Undefined parameter : (\w+)", cause):
         return Need("params", found[1], "...", "parameter")
-    scripts = [Script(text) for text in report.get("texts", ())]
-    loads = [place for place in report.get("places", ()) if place["use"] == "load"]
+    scripts = [Script(text) for text in report.texts]
+    loads = [place for place in report.places if place.use == "load"]
     needs = [
         *_classes(cause, log, report, scripts, loads, editor),
         *_paths(cause, log, scripts, loads, editor),
@@ -63,7 +63,7 @@ def advice(error: PigError, job: Job, editor: Editor) -> list[str]:
 def how_to_add(need: Need, job: Job) -> list[str]:
     """Says what to add: an entry of case.toml for a triple, or else an argument of `pig.run`."""
     key, value = (json.dumps(each, ensure_ascii=False) for each in (need.key, need.value))
-    is_triple = job.options_in == "case.toml"
+    is_triple = job.sandbox.options_in == "case.toml"
     lines = []
     if need.alias:
         how = f"put them in given/{need.alias}.csv" if is_triple else f'pass given={{"{need.alias}": [...]}}'
@@ -96,11 +96,11 @@ def _purpose(need: Need) -> str:
     return "use a file of your own" if need.value else "leave it out"
 
 
-def instead_of(allowance: str, log: str, report: Mapping[str, Any]) -> Need | None:
+def instead_of(allowance: str, log: str, report: Report) -> Need | None:
     """The stand-in that would spare the script this `allow`. There is none for a command in %declare."""
     if allowance == "storers":
-        return Need("classes", report["refused_storer"], "", "storer")
-    statements = [statement for text in report.get("texts", ()) for statement in Script(text).statements]
+        return Need("classes", report.refused_storer, "", "storer")
+    statements = [statement for text in report.texts for statement in Script(text).statements]
     programs = [program(each) for each in statements if each.tokens[0].text.lower() == allowance]
     if "processShellCmd" in log or not any(programs):
         return None
@@ -116,9 +116,9 @@ def stub_name(function: str) -> str:
 def _classes(
     cause: str,
     log: str,
-    report: Mapping[str, Any],
+    report: Report,
     scripts: Sequence[Script],
-    loads: Sequence[Any],
+    loads: Sequence[Place],
     editor: Editor,
 ) -> Iterator[Need]:
     functions = [
@@ -130,16 +130,14 @@ def _classes(
         missing += [
             each.name for each in functions if re.search(rf"\tat (\S+\.)?{re.escape(each.name)}\.<", log)
         ]
-        missing += [classes.get(name, name) for name in report.get("unloadable", ())]
+        missing += [classes.get(name, name) for name in report.unloadable]
     if "CapturedRows" in cause:  # a LOAD uses the class that is captured for a STORE
         missing += [
-            classes.get(each["function"], each["function"])
-            for each in loads
-            if each["function"] in editor.captured
+            classes.get(each.function, each.function) for each in loads if each.function in editor.captured
         ]
     for name in missing:
         uses = [each for each in functions if not each.alias and name in (each.name, classes.get(each.name))]
-        loaded = [each["name"] for each in loads if name in (each["function"], classes.get(each["function"]))]
+        loaded = [each.name for each in loads if name in (each.function, classes.get(each.function))]
         if uses and not name.startswith("org.pigkit."):
             yield _class_need(name, uses, loaded, is_absent=not _LACKS_A_JAR.search(cause))
 
@@ -161,7 +159,7 @@ def _class_need(name: str, uses: Sequence[NamedFunction], loaded: Sequence[str],
 
 
 def _paths(
-    cause: str, log: str, scripts: Sequence[Script], loads: Sequence[Any], editor: Editor
+    cause: str, log: str, scripts: Sequence[Script], loads: Sequence[Place], editor: Editor
 ) -> list[Need]:
     needs = []
     for named in (
@@ -171,7 +169,7 @@ def _paths(
         for path in _files_in(text, named.use):
             is_download = path.startswith("ivy://") and "RegisterResolver" in log
             if path not in editor.redirected and (is_download or _is_blamed(path, cause)):
-                alias = next((each["name"] for each in loads if each["path"] == text), "")
+                alias = next((each.name for each in loads if each.path == text), "")
                 needs.append(
                     Need("paths", editor.as_written(path), _suggested(path, named.use), named.use, alias)
                 )

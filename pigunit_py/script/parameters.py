@@ -1,4 +1,4 @@
-r"""Writes parameters so that Pig receives their values exactly as typed.
+r"""Decides each parameter's value, and writes it so that Pig receives it exactly as typed.
 
 Pig reads a value twice. Its parameter loader splits at spaces, runs backticks and expands `$NAME`. What is
 left is pasted into the script and parsed as Pig Latin, so how to write it depends on where it lands. Both
@@ -8,11 +8,51 @@ readers decode Java's `\uXXXX`, which is the one escape that survives the loader
 import enum
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import stack
+from pigunit_py.model import Job
+from pigunit_py.runtime import library, stack
 from pigunit_py.script.scan import FILE_COMMANDS, PARAMETER_NAME, Kind, Reference, Script
+from pigunit_py.script.sources import substituted
+
+# A line of a parameter file. A bare value runs to the end of the line, unless it is a name before a comment.
+_SETTING = re.compile(
+    rf"^[ \t]*({PARAMETER_NAME})[ \t]*=[ \t]*"
+    rf"""(?:(['"`])((?:\\.|.)*?)\2|({PARAMETER_NAME}(?=[ \t]*#)|.*?(?=[ \t\r]*$)))""",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Parameters:
+    passed: dict[str, str]  # for -p, which Pig puts above the parameter files
+    values: dict[str, str]  # as the script starts: those passed, and those of the files
+
+
+def resolve(job: Job, output: Path | None, in_test: bool) -> Parameters:
+    """From the strongest: the job's `params`, its `input`, its parameter files, and what pigkit sets.
+
+    In a test, what pigkit sets comes before the files, which may be those of production.
+    `output` is the $OUTPUT that pigkit sets, if any.
+    """
+    in_files = in_param_files(job.param_files)
+    own = {"PIGKIT": str(library.build())} | ({"OUTPUT": str(output)} if output else {})
+    passed = {name: value for name, value in own.items() if in_test or name not in in_files}
+    passed |= {"INPUT": str(job.input.absolute())} if job.input else {}
+    passed |= job.params
+    return Parameters(passed, in_files | passed)
+
+
+def in_param_files(files: Iterable[Path]) -> dict[str, str]:
+    """The parameters that the files set. One that a command sets stays as `$NAME`."""
+    values: dict[str, str] = {}
+    for file in filter(Path.is_file, files):  # Pig reports a missing one
+        for name, quote, quoted, bare in _SETTING.findall(file.read_bytes().decode(errors="replace")):
+            values[name] = f"${name}" if quote == "`" else substituted(quoted or bare, values)
+    return values
 
 
 class _Place(enum.Enum):

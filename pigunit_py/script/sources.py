@@ -1,15 +1,12 @@
 """Finds the other files that a script's text and parameters come from."""
 
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pigunit_py.model import StandIn
-from pigunit_py.script.scan import PARAMETER_NAME, REFERENCE, Kind, Script
-
-_SETTING = re.compile(rf"^[ \t]*({PARAMETER_NAME})[ \t]*=[ \t]*(.*?)[ \t\r]*$", re.MULTILINE)
+from pigunit_py.script.scan import REFERENCE, Kind, Script
 
 
 @dataclass(frozen=True)
@@ -48,10 +45,11 @@ def with_declared(script: Script, params: Mapping[str, str]) -> dict[str, str]:
     One that a shell command sets, or that has different values in different places, stays as `$NAME`.
     """
     known = dict(params)
+    declarations = list(script.declarations())
     first_use: dict[str, int] = {}
-    for use in script.references():
+    for use in script.references() if declarations else ():
         first_use.setdefault(use.name, use.start)
-    for each in script.declarations():
+    for each in declarations:
         if each.is_default and each.name in known:
             continue
         value = substituted(each.value.value, known)
@@ -85,14 +83,3 @@ def matching(path: str, stand_ins: Sequence[StandIn], params: Mapping[str, str])
 def substituted(text: str, params: Mapping[str, str]) -> str:
     """The text with the known parameters filled in."""
     return REFERENCE.sub(lambda found: params.get(found[1] or found[2], found[0]), text)
-
-
-def in_param_files(files: Iterable[Path]) -> dict[str, str]:
-    """The parameters that the files set, with their values as written. Pig reports a missing file."""
-    texts = [file.read_bytes().decode(errors="replace") for file in files if file.is_file()]
-    return dict(_SETTING.findall("\n".join(texts)))
-
-
-def is_set(name: str, script: Script, param_files: Iterable[Path]) -> bool:
-    """Whether the script or a parameter file gives the parameter a value."""
-    return name in in_param_files(param_files) or any(each.name == name for each in script.declarations())

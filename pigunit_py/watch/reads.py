@@ -16,7 +16,7 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.harness import case as cases
 from pigunit_py.model import Job
 from pigunit_py.runtime import library
-from pigunit_py.script import sources
+from pigunit_py.script import parameters, sources
 from pigunit_py.script.locations import without_file_scheme
 from pigunit_py.script.scan import REFERENCE, Kind, Script
 
@@ -66,11 +66,10 @@ class Reads:
         for file in [Path(job.script), *job.param_files]:
             self._add_path(file)
         main = Script.read(job.script)
-        given = {"PIGKIT": str(self._library), "OUTPUT": "output", "INPUT": str(job.input or "input")}
-        params = sources.in_param_files(job.param_files) | given | dict(job.params)
+        params = {"INPUT": "input"} | parameters.resolve(job, Path("output"), in_test=True).values
         followed = sources.follow(main, job.folders, params, job.stand_ins)
         scripts = followed.scripts + [Script(each) for each in job.given.values() if isinstance(each, str)]
-        if not followed.is_complete or job.allow:
+        if not followed.is_complete or job.sandbox.allow:
             self._finds_files = self._finds_scripts = True
         params = followed.params
         for entry in job.stand_ins:

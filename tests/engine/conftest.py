@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from pigunit_py.engine.engine import Engine
-from pigunit_py.model import Job
+from pigunit_py.model import Job, Sandbox
 from pigunit_py.runtime import compiler, launcher
 
 
@@ -17,7 +17,7 @@ def engine():
 def run(engine, tmp_path):
     """Runs Pig Latin beside the files given. Lists in `given` are rows of the script's own types."""
 
-    def run(script, *aliases, files=None, given=None, **options):
+    def run(script, *aliases, files=None, given=None, measuring=None, allow=(), hidden=(), **options):
         for name, text in (files or {}).items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text, encoding="utf-8")
@@ -26,7 +26,9 @@ def run(engine, tmp_path):
             for alias, rows in (given or {}).items()
         }
         options.setdefault("folders", [tmp_path])
-        return engine.run(Job(script=script, aliases=aliases, given=sources, **options))
+        sandbox = Sandbox(allow=allow, hidden=hidden)
+        job = Job(script=script, aliases=aliases, given=sources, sandbox=sandbox, **options)
+        return engine.run(job, measuring=measuring)
 
     return run
 

@@ -12,14 +12,14 @@ from org.apache.pig.impl.util import ObjectSerializer, Utils
 from org.apache.pig.parser import QueryParserStringStream
 from org.apache.pig.tools.pigstats import PigStats
 
-from . import internals, schemas
+from . import internals, messages, schemas
 from .definitions import Definitions
 from .macros import Batch, Macros, Scope
 from .statements import Passage
 
 MYPY = False
 if MYPY:
-    from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple  # noqa: F401
+    from typing import Any, Callable, Iterator, List, Optional, Set, Tuple  # noqa: F401
 
     from .definitions import Definition  # noqa: F401
     from .statements import Statement  # noqa: F401
@@ -29,17 +29,17 @@ class Server(PigServer):  # type: ignore[misc]
     storer = "org.apache.pig.builtin.BinStorage()"  # stores the aliases that a test asks for
 
     def __init__(self, context, job, ask):
-        # type: (Any, Any, Callable[[Dict[str, Any]], Any]) -> None
+        # type: (Any, Any, Callable[[messages.Message], Any]) -> None
         PigServer.__init__(self, context)
-        self.folder = job["folder"]
+        self.folder = job.folder
         self.ask = ask
-        self.to_replace = dict(job["given"])
-        self.gives_every_load = bool(job.get("survey"))
-        self.wanted = set(job["aliases"])
-        self.wants_stored = job["wants_stored"]
+        self.to_replace = dict(job.given)
+        self.gives_every_load = job.gives_every_load
+        self.wanted = set(job.aliases)
+        self.wants_stored = job.wants_stored
         self.defined = []  # type: List[str]  # outside macros
         self.definitions = Definitions()
-        self.places = []  # type: List[Dict[str, str]]  # each STORE, and each LOAD that is not replaced
+        self.places = []  # type: List[messages.Place]  # each STORE, and each LOAD that is not replaced
         self.is_untouched = False
         self.all_parsed = True
         self.unkept = set()  # type: Set[Definition]  # wanted, and yet to run
@@ -157,7 +157,11 @@ class Server(PigServer):  # type: ignore[misc]
         self.defined += [] if scope.call else [alias]
         given = [name for name in names if name in self.to_replace]
         if len(given) > 1:
-            self.ask({"mistake": "'%s' and '%s' are both given, and are the same rows." % tuple(given[:2])})
+            self.ask(
+                messages.Mistake(
+                    text="'%s' and '%s' are both given, and are the same rows." % tuple(given[:2])
+                )
+            )
         if given and self.to_replace[given[0]] is not None:
             replacement = self._given_statement(given[0], alias, statement, scope)  # type: Optional[str]
         elif given:
@@ -206,7 +210,7 @@ class Server(PigServer):  # type: ignore[misc]
     def _store(self, statement, definition):
         # type: (Statement, Definition) -> None
         definition.is_stored = True
-        self.places.append({"use": "store", "path": statement.path, "function": statement.function})
+        self.places.append(messages.Place(use="store", path=statement.path, function=statement.function))
         # Rows are kept beside the script's own STORE where it has one. An extra STORE anywhere else would
         # split the plan, which can change what LIMIT or a merge join does.
         if definition in self.unkept or (self.wants_stored and not definition.location):
@@ -216,12 +220,12 @@ class Server(PigServer):  # type: ignore[misc]
     def _load(self, name, alias, statement, scope):
         # type: (str, str, Statement, Scope) -> Optional[str]
         """A LOAD for which the test gives nothing. `pigkit new` gives rows to each that needs input."""
-        stored = [each["path"].rstrip("/") + "/" for each in self.places if each["use"] == "store"]
+        stored = [each.path.rstrip("/") + "/" for each in self.places if each.use == "store"]
         reads_back = (statement.path + "/").startswith(tuple(stored))
         if self.gives_every_load and not (reads_back and self._parses(scope.in_plan(alias))):
             return self._given_rows(name, alias, statement, scope)
         self.places.append(
-            {"use": "load", "path": statement.path, "function": statement.function, "name": name}
+            messages.Place(use="load", path=statement.path, function=statement.function, name=name)
         )
         return None
 
@@ -234,10 +238,12 @@ class Server(PigServer):  # type: ignore[misc]
         if given.tree is None:
             return given.original
         if not any(alias in each.defines for each in given.statements):
-            self.ask({"mistake": "The statement given for '%s' does not define it." % name})
+            self.ask(messages.Mistake(text="The statement given for '%s' does not define it." % name))
         for call in [each for each in given.statements if each.macro]:
             if scope.call:
-                self.ask({"mistake": "The statement given for '%s' is in a macro, and calls one." % name})
+                self.ask(
+                    messages.Mistake(text="The statement given for '%s' is in a macro, and calls one." % name)
+                )
             self.macros.expand(call)
         statement.added.append(given)
         return given.on_one_line()
@@ -252,12 +258,15 @@ class Server(PigServer):  # type: ignore[misc]
             # The loader needs its real input, or a jar that only the cluster has.
             plain = "%s = LOAD 'absent' USING PigStorage() %s;" % (alias, statement.as_clause)
             schema = self._schema_of(alias, [(plain, self.batches[-1].passages[-1][1])])
-        question = {"rows_for": name, "schema": schemas.as_lists(schema)}
-        answer = self.ask(dict(question, path=statement.path, statement=statement.original))
-        if answer["schema"] is not None:
-            schema = Utils.getSchemaFromString(answer["schema"])
+        answer = self.ask(
+            messages.RowsWanted(
+                name=name, schema=schemas.as_lists(schema), path=statement.path, statement=statement.original
+            )
+        )
+        if answer.schema is not None:
+            schema = Utils.getSchemaFromString(answer.schema)
         loader = "org.pigkit.engine.GivenRows('%s')" % ObjectSerializer.serialize(schema)
-        return "%s = LOAD '%s' USING %s;" % (alias, answer["path"], loader)
+        return "%s = LOAD '%s' USING %s;" % (alias, answer.path, loader)
 
     def _parses(self, alias):
         # type: (str) -> bool

@@ -10,7 +10,7 @@ from org.apache.pig.newplan.logical import Util
 from org.apache.pig.newplan.logical.relational import LOStore
 from org.pigkit.engine import ScratchFileSystem
 
-from . import internals, plan_order, schemas
+from . import internals, messages, plan_order, schemas
 
 MYPY = False
 if MYPY:
@@ -42,13 +42,13 @@ def confine_file_systems():
 
 class Launches(object):
     def __init__(self, context, allowed, send):
-        # type: (Any, List[str], Callable[[Dict[str, Any]], None]) -> None
+        # type: (Any, List[str], Callable[[messages.Message], None]) -> None
         self.send = send
         self.context = context
         self.allowed = allowed
-        self.stores = []  # type: List[Dict[str, Any]]
-        self.counters = []  # type: List[Dict[str, Any]]  # one entry a launch
-        self.refused_storer = None  # type: Any
+        self.stores = []  # type: List[messages.Stored]
+        self.finished = []  # type: List[messages.Launch]
+        self.refused_storer = ""
         self.changed_outside = []  # type: List[str]  # as the last launch began
         self.fixed_settings = None  # type: Any
         self.probes = None  # type: Any  # in a run that measures coverage
@@ -83,30 +83,31 @@ class Launches(object):
                     properties.put(key, self.fixed_settings[key])
 
     def before(self, plan):
-        # type: (Any) -> List[Dict[str, Any]]
+        # type: (Any) -> List[messages.Stored]
         if self.fixed_settings:
             self._restore_fixed_settings()
         self.changed_outside = ScratchFileSystem.overlay.changedOutside()
-        self.send({"running": ", ".join(_named_steps(plan))})
+        self.send(messages.Running(steps=", ".join(_named_steps(plan))))
         stores = [operator for operator in plan.getOperators() if isinstance(operator, LOStore)]
-        described = [self._describe(store) for store in stores if not store.isTmpStore()]
+        described = [
+            _described(store) for store in stores if not store.isTmpStore() and self._is_to_file(store)
+        ]
         if self.probes:
             self.probes.insert(plan)
         return described
 
     def after(self, stores, stats):
-        # type: (List[Dict[str, Any]], Any) -> None
-        self.send({"running": None})
+        # type: (List[messages.Stored], Any) -> None
+        self.send(messages.Running())
         jobs = [] if stats.isEmbedded() or stats.getJobGraph() is None else stats.getJobGraph().getJobList()
         if not stats.isSuccessful():
             causes = [job.getException() for job in jobs if job.getException()]
             raise causes[0] if causes else IOException(stats.getErrorMessage() or "A job failed")
         configuration = ConfigurationUtil.toConfiguration(self.context.getProperties())
         for store in stores:
-            if store.pop("is_file"):
-                path = Path(store["location"])
-                store["path"] = FileSystem.get(path.toUri(), configuration).pathToFile(path).getPath()
-                self.stores.append(store)
+            path = Path(store.location)
+            store.path = FileSystem.get(path.toUri(), configuration).pathToFile(path).getPath()
+        self.stores += stores
         counted = [
             [group.getName(), counter.getName(), counter.getValue()]
             for job in jobs
@@ -114,24 +115,28 @@ class Launches(object):
             if not group.getName().startswith(_BOOKKEEPING)
             for counter in group
         ]
-        self.counters.append({"paths": [store.get("path") for store in stores], "counted": counted})
+        self.finished.append(messages.Launch(paths=[store.path for store in stores], counters=counted))
 
-    def _describe(self, store):
-        # type: (Any) -> Dict[str, Any]
-        storer = store.getFileSpec().getFuncSpec()
-        is_file = isinstance(store.getStoreFunc().getOutputFormat(), FileOutputFormat)
-        if not is_file and "storers" not in self.allowed:
-            self.refused_storer = storer.getClassName()
+    def _is_to_file(self, store):
+        # type: (Any) -> bool
+        """Refuses any other STORE, unless the test allows it."""
+        is_to_file = isinstance(store.getStoreFunc().getOutputFormat(), FileOutputFormat)
+        if not is_to_file and "storers" not in self.allowed:
+            self.refused_storer = store.getFileSpec().getFuncSpec().getClassName()
             raise IOException("%s writes to no file" % self.refused_storer)
-        return {
-            "is_file": is_file,
-            "alias": store.getAlias(),
-            "location": store.getFileSpec().getFileName(),
-            "storer": store.getStoreFunc().getClass().getName(),
-            "arguments": list(storer.getCtorArgs() or []),
-            "schema": schemas.as_lists(Util.translateSchema(store.getSchema())),
-            "orders": plan_order.orders(store),
-        }
+        return is_to_file
+
+
+def _described(store):
+    # type: (Any) -> messages.Stored
+    return messages.Stored(
+        alias=store.getAlias(),
+        location=store.getFileSpec().getFileName(),
+        storer=store.getStoreFunc().getClass().getName(),
+        arguments=list(store.getFileSpec().getFuncSpec().getCtorArgs() or []),
+        schema=schemas.as_lists(Util.translateSchema(store.getSchema())),
+        orders=plan_order.orders(store),
+    )
 
 
 def _named_steps(plan):

@@ -14,12 +14,12 @@ from org.apache.pig.newplan.logical.relational import LOForEach, LOLoad, LOStore
 from org.pigkit.engine import BatchStorer
 from org.pigkit.run import Main, Stores
 
-from . import internals, launches, script, server
+from . import internals, launches, messages, script, server
 from .aliases import Server
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List  # noqa: F401
+    from typing import Any, List  # noqa: F401
 
 _STORE = re.compile(r"\s*store\b", re.IGNORECASE)
 _STAGING = re.compile(r"\.pigkit-([^/]+)/new/\1$")  # where a job writes under `overwrite`
@@ -30,7 +30,7 @@ def main(scratch):
     server.main(scratch, _RealProfile())
 
 
-class _RealProfile(server.TestProfile):
+class _RealProfile(object):
     informing_loggers = ("org",)
 
     def start(self):
@@ -42,32 +42,35 @@ class _RealProfile(server.TestProfile):
         FileSystem.getFileSystemClass("file", None)  # Hadoop now finds its own file systems
         self.file_systems = dict(internals.FILE_SYSTEMS)
 
-    def run(self, job, channel):
-        # type: (Any, Any) -> Dict[str, Any]
+    def handle(self, job, channel):
+        # type: (Any, Any) -> Any
+        if not isinstance(job, messages.Run):
+            launches.confine_file_systems()
+            return server.HANDLERS[type(job)](job, channel)
         failed_jobs = []  # type: List[Any]
 
         def new_launches(*arguments):
             # type: (*Any) -> _Launches
             watcher = _Launches(*arguments)
-            watcher.job, watcher.failed_jobs = job, failed_jobs
+            watcher.options, watcher.failed_jobs = job.real, failed_jobs
             return watcher
 
-        grunt = _SkippingGrunt if job["skips_changes"] else _PreviewGrunt if job["is_preview"] else _Grunt
+        grunt = _SkippingGrunt if job.real.skips_changes else _PreviewGrunt if job.real.is_preview else _Grunt
         Main.sendTasksPrintsToStderr()
-        if not job["is_embedded"]:
+        if not job.real.is_embedded:
             sys.stdout = sys.stderr  # for what a registered file prints
         FileSystem.closeAll()
-        if job["is_preview"]:
+        if job.real.is_preview:
             launches.confine_file_systems()
         else:
             internals.FILE_SYSTEMS.putAll(self.file_systems)
-            Stores.begin(job["guard_settings"])
+            Stores.begin(job.real.guard_settings)
         try:
-            outcome = script.run(job, channel, (new_launches, _Server, grunt))
+            report = script.run(job, channel, (new_launches, _Server, grunt))
         finally:
             Stores.end()
-        outcome["failed"] |= bool(failed_jobs)
-        return outcome
+        report.failed |= bool(failed_jobs)
+        return report
 
     def exit(self):
         # type: () -> None
@@ -75,29 +78,28 @@ class _RealProfile(server.TestProfile):
 
 
 class _Launches(launches.Launches):
-    job = None  # type: Any
+    options = None  # type: Any
     failed_jobs = None  # type: Any
 
     def may_set(self, key):
         # type: (str) -> bool
-        return launches.Launches.may_set(self, key) if self.job["is_preview"] else True
+        return launches.Launches.may_set(self, key) if self.options.is_preview else True
 
     def before(self, plan):
-        # type: (Any) -> List[Dict[str, Any]]
-        if self.job["first_rows"] is not None:
-            _read_only_the_start(plan, self.job["first_rows"])
+        # type: (Any) -> List[messages.Stored]
+        if self.options.first_rows is not None:
+            _read_only_the_start(plan, self.options.first_rows)
         stores = launches.Launches.before(self, plan)
         for store in stores:
-            store["location"] = _STAGING.sub(r"\1", store["location"])
-            store["is_file"] &= store["location"].startswith(("/", "file:"))
-        return stores
+            store.location = _STAGING.sub(r"\1", store.location)
+        return [store for store in stores if store.location.startswith(("/", "file:"))]
 
     def after(self, stores, stats):
-        # type: (List[Dict[str, Any]], Any) -> None
+        # type: (List[messages.Stored], Any) -> None
         try:
             launches.Launches.after(self, stores, stats)
         except Throwable as error:
-            if not self.job["is_embedded"]:
+            if not self.options.is_embedded:
                 raise
             self.failed_jobs.append(error)  # the script may look at `isSuccessful()`, and go on
 
@@ -125,10 +127,10 @@ class _Server(Server):
     def __init__(self, context, job, *rest):
         # type: (Any, Any, *Any) -> None
         Server.__init__(self, context, job, *rest)
-        most = 2**62 if job["first_rows"] is None else job["first_rows"]
+        most = 2**62 if job.real.first_rows is None else job.real.first_rows
         self.storer = "org.pigkit.engine.BatchStorer('%d')" % most
-        self.skips_changes = job["skips_changes"]
-        self.end_of_replay = job["end_of_replay"]  # None once it has been passed
+        self.skips_changes = job.real.skips_changes
+        self.end_of_replay = job.real.end_of_replay  # None once it has been passed
 
     def registerQuery(self, text, line):
         # type: (str, int) -> None

@@ -14,7 +14,7 @@ from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import PigStatsUtil, ScriptState
 from org.pigkit.engine import ScratchFileSystem
 
-from . import internals
+from . import internals, messages
 from .aliases import Server
 from .launches import Launches
 from .probes import Probes
@@ -22,7 +22,7 @@ from .stand_ins import StandIns
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict  # noqa: F401
+    from typing import Any  # noqa: F401
 
 
 class Grunt(GruntParser):  # type: ignore[misc]
@@ -44,39 +44,40 @@ class Grunt(GruntParser):  # type: ignore[misc]
 
 
 def run(job, channel, parts=(Launches, Server, Grunt)):
-    # type: (Any, Any, Any) -> Dict[str, Any]
+    # type: (messages.Run, Any, Any) -> messages.Report
     """A real run brings its own subclasses as `parts`."""
-    context = _context(job)
-    launches = parts[0](context, list(job["allow"]), channel.send)
-    ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job["script"])
+    context = new_context(job)
+    launches = parts[0](context, list(job.allow), channel.send)
+    ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job.script)
     stand_ins = StandIns(context, job, channel.ask)
-    if job["measuring"]:
-        launches.probes = Probes(context, job["measuring"]["may_drop_results"])
-    System.setProperty("pigkit.python.lines", job["python_lines"])
-    outcome = {"failed": False}  # type: Dict[str, Any]
+    if job.measuring:
+        launches.probes = Probes(context, job.measuring["may_drop_results"])
+    System.setProperty("pigkit.python.lines", job.python_lines)
+    report = messages.Report()
     try:
-        language = ScriptEngine.getSupportedScriptLang(job["script"])
+        language = ScriptEngine.getSupportedScriptLang(job.script)
         if language:
-            _run_embedded(context, job["script"], language.name(), launches)
+            _run_embedded(context, job.script, language.name(), launches)
         else:
-            _run_pig_latin(context, job, stand_ins, outcome, *parts[1:])
+            _run_pig_latin(context, job, stand_ins, report, *parts[1:])
     except Throwable as error:
         Logger.getLogger("org.apache.pig.Main").error(error.getMessage(), error)
-        outcome["failed"] = True
-        outcome.update(stand_ins.evidence(outcome.get("places", ())))
+        report.failed = True
+        stand_ins.add_evidence(report)
     finally:
         context.getExecutionEngine().destroy()
         if context.getExecType().name() == "TEZ_LOCAL":
             _end_tez_sessions()
-    outcome.update(stores=launches.stores, counters=launches.counters, refused_storer=launches.refused_storer)
-    outcome["captured"] = stand_ins.captured_locations()
-    outcome["imported"] = [each.file.getCanonicalPath() for each in internals.MACRO_FILES.values()]
+    report.stores, report.launches = launches.stores, launches.finished
+    report.refused_storer = launches.refused_storer
+    report.captured = stand_ins.captured_locations()
+    report.imported = [each.file.getCanonicalPath() for each in internals.MACRO_FILES.values()]
     if launches.probes:
-        outcome["measured"] = launches.probes.report()
+        report.measured = launches.probes.report()
     # `sh` may run after the last job.
-    changed = ScratchFileSystem.overlay.changedOutside() if "sh" in job["allow"] else launches.changed_outside
-    outcome["changed_outside"] = changed
-    return outcome
+    changed = ScratchFileSystem.overlay.changedOutside() if "sh" in job.allow else launches.changed_outside
+    report.changed_outside = changed
+    return report
 
 
 def _end_tez_sessions():
@@ -86,20 +87,20 @@ def _end_tez_sessions():
     internals.allow_new_tez_sessions()
 
 
-def _context(job):
-    # type: (Any) -> Any
+def new_context(job):
+    # type: (messages.Request) -> Any
     # Called directly, `serialize` would be handed Jython's wrapper of the array.
     serialize = Class.getMethod(ObjectSerializer, "serialize", [Serializable])
-    argv = serialize.invoke(None, [jarray.array([job["script"]], String)])
+    argv = serialize.invoke(None, [jarray.array([job.script], String)])
     properties = PropertiesUtil.loadDefaultProperties()
-    properties.putAll(job["properties"])
+    properties.putAll(job.properties)
     properties.setProperty(PigImplConstants.PIG_OPTIMIZER_RULES_KEY, ObjectSerializer.serialize(HashSet()))
-    properties.setProperty(PigContext.JOB_NAME, "PigLatin:" + File(job["script"]).getName())
+    properties.setProperty(PigContext.JOB_NAME, "PigLatin:" + File(job.script).getName())
     properties.setProperty(PigContext.PIG_CMD_ARGS_REMAINDERS, argv)
     UDFContext.getUDFContext().setClientSystemProps(properties)
     context = PigContext(properties)
-    context.setParams(ArrayList(job["params"]))
-    context.setParamFiles(ArrayList(job["param_files"]))
+    context.setParams(ArrayList(job.params))
+    context.setParamFiles(ArrayList(job.param_files))
     return context
 
 
@@ -112,9 +113,9 @@ def _run_embedded(context, script, language, launches):
     ScriptEngine.getInstance(language).run(context, script)
 
 
-def _run_pig_latin(context, job, stand_ins, outcome, new_server, new_grunt):
-    # type: (Any, Any, Any, Dict[str, Any], Any, Any) -> None
-    source = FileInputStream(job["script"])
+def _run_pig_latin(context, job, stand_ins, report, new_server, new_grunt):
+    # type: (Any, messages.Run, StandIns, messages.Report, Any, Any) -> None
+    source = FileInputStream(job.script)
     try:
         with_bootup = Utils.getCompositeStream(source, context.getProperties())
         text = context.doParamSubstitution(BufferedReader(InputStreamReader(with_bootup)))
@@ -134,8 +135,6 @@ def _run_pig_latin(context, job, stand_ins, outcome, new_server, new_grunt):
         elif not server.all_parsed:
             server.parseAndBuild()
     finally:
-        read_all = bool(grunt.isDone() and server.all_parsed)
-        outcome.update(defined=server.defined, kept=server.kept, read_all=read_all)
-        outcome.update(
-            places=server.places, counts=server.definitions.counts, results=server.definitions.results()
-        )
+        report.read_all = bool(grunt.isDone() and server.all_parsed)
+        report.defined, report.kept, report.places = server.defined, server.kept, server.places
+        report.counts, report.results = list(server.definitions.counts.items()), server.definitions.results()

@@ -17,21 +17,17 @@ from org.json.simple import JSONValue
 from org.pigkit.engine import Overlay, ScratchFileSystem
 from org.python.core.util.FileUtil import wrap as as_python_file
 
-from . import imports, launches, script
+from . import imports, launches, messages, script
 from .java_state import JavaState
 from .jython_state import JythonState
 from .leftovers import Leftovers, release_java_classes
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict  # noqa: F401
-
-# A process that a UDF starts may share our stdout, so answers are marked.
-_MARK = "\npigkit-engine "
-_LOG_PATTERN = "%d [%t] %-5p %c - %m%n"
+    from typing import Any  # noqa: F401
 
 
-class _Channel(object):
+class Channel(object):
     def __init__(self):
         # type: () -> None
         self.reader = BufferedReader(InputStreamReader(getattr(System, "in"), "UTF-8"))
@@ -41,14 +37,18 @@ class _Channel(object):
         sys.stdin = as_python_file(getattr(System, "in"))
 
     def send(self, message):
-        # type: (Dict[str, Any]) -> None
-        self.writer.println(_MARK + JSONValue.toJSONString(message))
+        # type: (messages.Message) -> None
+        self.writer.println("\n" + messages.MARK + JSONValue.toJSONString(messages.to_json(message)))
 
-    def ask(self, message):
-        # type: (Dict[str, Any]) -> Any
-        self.send(message)
-        answer = JSONValue.parse(self.inbox.take())
-        if answer is None:
+    def receive(self):
+        # type: () -> Any
+        return messages.from_json(JSONValue.parse(self.inbox.take()))
+
+    def ask(self, question):
+        # type: (messages.Message) -> Any
+        self.send(question)
+        answer = self.receive()
+        if isinstance(answer, messages.GiveUp):
             raise InterruptedException("The test gave up this script")
         return answer
 
@@ -56,6 +56,10 @@ class _Channel(object):
         # type: () -> None
         for line in iter(self.reader.readLine, None):
             self.inbox.put(line)
+
+
+# For each kind of request, a function of the request and the channel that returns the Reply.
+HANDLERS = {messages.Run: script.run}  # type: Any
 
 
 class TestProfile(object):
@@ -68,9 +72,9 @@ class TestProfile(object):
         # type: () -> None
         launches.confine_file_systems()
 
-    def run(self, job, channel):
-        # type: (Any, _Channel) -> Dict[str, Any]
-        return script.run(job, channel)
+    def handle(self, request, channel):
+        # type: (Any, Channel) -> messages.Reply
+        return HANDLERS[type(request)](request, channel)  # type: ignore[no-any-return]
 
     def exit(self):
         # type: () -> None
@@ -81,14 +85,14 @@ def main(scratch, profile=None):
     # type: (str, Any) -> None
     profile = profile or TestProfile()
     sys.path_hooks.insert(0, imports.path_hook)
-    channel = _Channel()
+    channel = Channel()
     Thread(lambda: _serve(channel, scratch, profile)).start()
     channel.listen_until_closed()
     profile.exit()
 
 
 def _serve(channel, scratch, profile):
-    # type: (_Channel, str, TestProfile) -> None
+    # type: (Channel, str, Any) -> None
     stderr = sys.stderr
     try:
         profile.start()
@@ -96,10 +100,10 @@ def _serve(channel, scratch, profile):
         java.restore()
         is_clean = True
         while is_clean:
-            channel.send({"ready": True})
-            outcome = _run_in_new_thread(JSONValue.parse(channel.inbox.take()), channel, scratch, profile)
+            channel.send(messages.Ready())
+            reply = _handle_in_new_thread(channel.receive(), channel, scratch, profile)
             leftovers.end_processes()
-            channel.send({"outcome": outcome})
+            channel.send(reply)
             ran_python = jython.restore()
             is_patched = ran_python and release_java_classes(java.loaders())
             is_clean = not is_patched and not leftovers.has_users_thread()
@@ -111,14 +115,15 @@ def _serve(channel, scratch, profile):
         Runtime.getRuntime().halt(1)
 
 
-def _run_in_new_thread(job, channel, scratch, profile):
-    # type: (Any, _Channel, str, TestProfile) -> Dict[str, Any]
-    shadow = job["folder"] + "/elsewhere"
-    ScratchFileSystem.overlay = Overlay(scratch, job["working"], shadow, job["links"], job["own"])
-    files = [FileOutputStream(job[name], True) for name in ("stdout", "log", "printed")]
+def _handle_in_new_thread(request, channel, scratch, profile):
+    # type: (messages.Request, Channel, str, Any) -> messages.Reply
+    shadow = request.folder + "/elsewhere"
+    ScratchFileSystem.overlay = Overlay(scratch, request.working, shadow, request.links, request.own)
+    names = (messages.STDOUT, request.log, messages.PRINTED)
+    files = [FileOutputStream("%s/%s" % (request.folder, name), True) for name in names]
     stdout, stderr = [PrintStream(TeeOutputStream(file, files[2]), True, "UTF-8") for file in files[:2]]
     log = PrintStream(files[1], True, "UTF-8")
-    System.setProperty("pig.udf.scripting.log.dir", job["folder"])  # for streaming_python
+    System.setProperty("pig.udf.scripting.log.dir", request.folder)  # for streaming_python
     System.setOut(stdout)
     System.setErr(stderr)
     sys.stdout, sys.stderr = as_python_file(stdout, "w", 0), as_python_file(stderr, "w", 0)
@@ -126,13 +131,11 @@ def _run_in_new_thread(job, channel, scratch, profile):
     Logger.getRootLogger().setLevel(Level.WARN)
     for name in profile.informing_loggers:
         Logger.getLogger(name).setLevel(Level.INFO)
-    Logger.getRootLogger().addAppender(
-        WriterAppender(EnhancedPatternLayout(job.get("log_pattern") or _LOG_PATTERN), log)
-    )
-    outcome = {}  # type: Dict[str, Any]
-    thread = Thread(lambda: outcome.update(profile.run(job, channel)), "main")
+    Logger.getRootLogger().addAppender(WriterAppender(EnhancedPatternLayout(request.log_pattern), log))
+    replies = [messages.Reply()]
+    thread = Thread(lambda: replies.append(profile.handle(request, channel)), "main")
     thread.start()
     thread.join()
     stdout.close()
     stderr.close()
-    return outcome
+    return replies[-1]

@@ -9,11 +9,11 @@ from org.apache.pig.scripting import ScriptEngine
 from org.apache.pig.tools.parameters import PreprocessorContext
 from org.pigkit.engine import CapturedRows
 
-from . import internals
+from . import internals, messages
 
 MYPY = False
 if MYPY:
-    from typing import Any, Callable, Dict, List  # noqa: F401
+    from typing import Any, Callable, Dict, List, Tuple  # noqa: F401
 
 
 _MAY_DECLARE_A_COMMAND = re.compile(r"(?i)%de\w+\s+\w+\s*`")
@@ -35,15 +35,15 @@ class _Parameters(PreprocessorContext):  # type: ignore[misc]
 
 class StandIns(QueryParserStringStream.Editor):  # type: ignore[misc]
     def __init__(self, context, job, ask):
-        # type: (Any, Any, Callable[[Dict[str, Any]], Any]) -> None
+        # type: (Any, messages.Request, Callable[[messages.Message], Any]) -> None
         self.context, self.ask = context, ask
-        self.is_needed = bool(job.get("has_stand_ins"))
-        self.captured = job["folder"] + "/captured"
+        self.is_needed = job.has_stand_ins
+        self.captured = job.folder + "/captured"
         self.texts = []  # type: List[str]  # as Pig got them, in which to look for the cause of a failure
-        self._answers = {}  # type: Dict[str, Any]
+        self._answers = {}  # type: Dict[str, messages.EditedText]
         self._namespaces = {}  # type: Dict[str, str]  # by Python file
         parameters = _Parameters(50)
-        parameters.skips_commands = bool(job.get("survey"))
+        parameters.skips_commands = job.skips_commands
         internals.PARAMETERS.set(context, parameters)
         CapturedRows.LOCATIONS.clear()
         QueryParserStringStream.EDITORS.clear()
@@ -52,11 +52,13 @@ class StandIns(QueryParserStringStream.Editor):  # type: ignore[misc]
     def edit(self, text, is_macro_body=False):
         # type: (str, bool) -> str
         if text not in self._answers:
-            question = {"edit": text, "params": self.context.getPreprocessorContext().getParamVal()}
+            question = messages.EditText(
+                text=text, params=self.context.getPreprocessorContext().getParamVal()
+            )
             is_needed = self.is_needed or _MAY_DECLARE_A_COMMAND.search(text)
-            self._answers[text] = self.ask(question) if is_needed else {"text": text, "classes": []}
-            self.texts.append(self._answers[text]["text"])
-        for name, file, function in self._answers[text]["classes"]:
+            self._answers[text] = self.ask(question) if is_needed else messages.EditedText(text=text)
+            self.texts.append(self._answers[text].text)
+        for name, file, function in self._answers[text].classes:
             if function and not file:
                 self.context.registerFunction(name, FuncSpec(function))
             elif function:
@@ -65,17 +67,17 @@ class StandIns(QueryParserStringStream.Editor):  # type: ignore[misc]
                 self.context.addJar(file)
             else:
                 self.context.registerFunction(name, FuncSpec(_CAPTURE, self.captured))
-        return self._answers[text]["text"]  # type: ignore[no-any-return]
+        return self._answers[text].text
 
     def captured_locations(self):
-        # type: () -> Dict[str, str]
-        return {"%s/%d" % (self.captured, at): each for at, each in enumerate(CapturedRows.LOCATIONS)}
+        # type: () -> List[Tuple[str, str]]
+        return [("%s/%d" % (self.captured, at), each) for at, each in enumerate(CapturedRows.LOCATIONS)]
 
-    def evidence(self, places):
-        # type: (List[Dict[str, str]]) -> Dict[str, Any]
-        """What script/needs.py needs to explain a failure."""
-        names = [place["function"] for place in places if place["function"]]
-        return {"texts": self.texts, "unloadable": [name for name in names if not self._can_load(name)]}
+    def add_evidence(self, report):
+        # type: (messages.Report) -> None
+        """Adds what script/needs.py needs to explain a failure."""
+        names = [place.function for place in report.places if place.function]
+        report.texts, report.unloadable = self.texts, [name for name in names if not self._can_load(name)]
 
     def _can_load(self, function):
         # type: (str) -> bool

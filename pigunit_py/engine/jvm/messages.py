@@ -1,0 +1,179 @@
+"""Every message between Python 3 (the host) and the JVM. Both sides import this file.
+
+The host sends a Request. Until the JVM sends the Reply, it may ask Questions, each of which the host answers.
+A message's fields are its class's attributes, whose values are their defaults.
+"""
+
+MYPY = False
+if MYPY:  # Jython has no typing module
+    from typing import Any, Mapping, Optional, Sequence, Tuple  # noqa: F401
+
+MARK = "pigkit-engine "  # starts each message from the JVM, whose stdout a UDF's process may share
+LOG, STDOUT, PRINTED = "pig.log", "stdout", "printed"  # files in Request.folder
+
+
+class Message(object):
+    nested = ()  # type: Tuple[str, ...]  # the fields that hold a message, or a list of them
+
+    def __init__(self, **fields):
+        # type: (**Any) -> None
+        for name, value in fields.items():
+            getattr(self, name)  # refuses a field that is not declared
+            setattr(self, name, value)
+
+
+def to_json(value):
+    # type: (Any) -> Any
+    if not isinstance(value, Message):
+        return None if value is None else [to_json(each) for each in value]
+    fields = dict(vars(value), kind=type(value).__name__)
+    fields.update([(name, to_json(fields[name])) for name in value.nested if name in fields])
+    return fields
+
+
+def from_json(value):
+    # type: (Any) -> Any
+    if not hasattr(value, "get"):  # in the JVM, JSON's objects are Java's maps
+        return None if value is None else [from_json(each) for each in value]
+    message = globals()[value["kind"]]()
+    for name in value:
+        setattr(message, name, from_json(value[name]) if name in message.nested else value[name])
+    return message
+
+
+# Requests. A profile in server.py or real.py has a handler for each kind.
+
+
+class Request(Message):
+    """What the JVM needs to read a script."""
+
+    nested = ("real",)
+    script = ""
+    folder = ""  # for this request's own files
+    params = ()  # type: Sequence[str]  # as for Pig's -p
+    param_files = ()  # type: Sequence[str]
+    properties = None  # type: Any  # by name
+    allow = ()  # type: Sequence[str]
+    has_stand_ins = False  # whether to ask EditText for all that Pig parses
+    skips_commands = False  # whether a %declare with backticks gives a placeholder, and runs nothing
+    log = LOG
+    log_pattern = "%d [%t] %-5p %c - %m%n"
+    real = None  # type: Any  # RealOptions, in a real run
+    # The arguments of Overlay.java, which keeps changes away from the user's files.
+    working = ""
+    links = ()  # type: Sequence[Tuple[str, str]]
+    own = ()  # type: Sequence[str]
+
+
+class RealOptions(Message):
+    guard_settings = ""  # for Stores.java
+    is_embedded = is_preview = skips_changes = False  # see RealJob
+    first_rows = None  # type: Optional[int]
+    end_of_replay = None  # type: Optional[str]
+
+
+class Run(Request):
+    """Its Reply is a Report."""
+
+    given = None  # type: Any  # by alias: a statement, or None to ask for rows
+    gives_every_load = False
+    aliases = ()  # type: Sequence[str]  # whose rows are wanted
+    wants_stored = False  # whether the rows of every stored alias are wanted too
+    measuring = None  # type: Optional[Mapping[str, Any]]
+    python_lines = ""  # the file to which Python 3 workers write the lines that they run
+
+
+# What the JVM says without waiting for an answer.
+
+
+class Ready(Message):
+    """It has undone the last request's effects, and can take another."""
+
+
+class Running(Message):
+    steps = ""  # those of the plan that it launches; empty once that has ended
+
+
+# Questions, each followed by its answer. The host may also answer any of them with GiveUp.
+
+
+class GiveUp(Message):
+    """The JVM abandons the script, and stays warm."""
+
+
+class Mistake(Message):
+    """The request cannot be met. The only answer is GiveUp."""
+
+    text = ""
+
+
+class EditText(Message):
+    text = ""  # that Pig is about to parse
+    params = None  # type: Any  # by name, as Pig has them now
+
+
+class EditedText(Message):
+    text = ""
+    classes = ()  # type: Sequence[Tuple[str, str, str]]  # see Editor.edit in script/stand_ins.py
+
+
+class RowsWanted(Message):
+    name = ""  # as in given/
+    schema = None  # type: Any  # see schemas.py
+    path = statement = ""
+
+
+class RowsGiven(Message):
+    path = ""
+    schema = None  # type: Optional[str]  # if it differs from the script's
+
+
+# Replies, and their parts.
+
+
+class Reply(Message):
+    """Ends a request. A bare Reply says that the engine itself failed, and the log says why."""
+
+
+class Place(Message):
+    """A STORE, or a LOAD that is not replaced."""
+
+    use = path = function = ""
+    name = ""  # of a LOAD, as in given/
+
+
+class Stored(Message):
+    """A STORE that ran. model.Store explains the fields."""
+
+    alias = location = path = storer = ""
+    arguments = ()  # type: Sequence[str]
+    schema = None  # type: Any
+    orders = ()  # type: Sequence[Any]  # see plan_order.py
+
+
+class Launch(Message):
+    """A plan that ran."""
+
+    paths = ()  # type: Sequence[str]  # into which it stored
+    counters = ()  # type: Sequence[Tuple[str, str, int]]  # group, name and value
+
+
+class Report(Reply):
+    nested = ("places", "stores", "launches")
+    failed = False
+    read_all = False  # whether the whole script was parsed
+    defined = ()  # type: Sequence[str]  # the aliases outside macros
+    counts = ()  # type: Sequence[Tuple[str, int]]  # how often each alias is defined
+    results = ()  # type: Sequence[str]  # the aliases that are stored or dumped, as expected/ names them
+    kept = ()  # type: Sequence[Tuple[str, str]]  # each wanted alias, and where its rows are
+    places = ()  # type: Sequence[Place]
+    stores = ()  # type: Sequence[Stored]
+    launches = ()  # type: Sequence[Launch]
+    captured = ()  # type: Sequence[Tuple[str, str]]  # each captured STORE's folder, and its own location
+    imported = ()  # type: Sequence[str]
+    measured = None  # type: Any
+    changed_outside = ()  # type: Sequence[str]
+    # What explains a failure.
+    refused_storer = ""
+    texts = ()  # type: Sequence[str]  # as Pig got them
+    unloadable = ()  # type: Sequence[str]  # the loaders and storers whose classes cannot be loaded
