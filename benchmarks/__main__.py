@@ -39,7 +39,7 @@ def main(
     only_report: bool,
     against: str | None,
 ) -> None:
-    """Run the benchmarks, by default all but the largest, and rewrite the figures in docs/performance.md.
+    """Run the benchmarks, by default all but the largest, and rewrite benchmarks/RESULTS.md.
 
     CASE may hold * and ?. Each case's figures are kept as it ends, and replace only its own earlier ones.
     """

@@ -35,7 +35,7 @@ def load(
     date_order: str = "",
     null: str = "",
 ) -> Iterator[object]:
-    """docs/csv.md explains the options. What they leave open is found from the start of each file."""
+    """docs/reference/csv.md explains the options. Those not given are found from each file's start."""
     from pigkit.library.csv.reading import CsvReader
 
     return CsvReader(

@@ -2,7 +2,8 @@
 
     readings = LOAD '$INPUT' USING org.pigkit.Loader('loaders/ghcn.py');
 
-A value that failed NOAA's checks is null unless 'keep_failed=true'. docs/weather.md lists the columns.
+A value that failed NOAA's checks is null unless 'keep_failed=true'.
+docs/reference/weather.md lists the columns.
 """
 
 from __future__ import annotations

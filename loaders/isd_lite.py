@@ -2,7 +2,7 @@
 
     hours = LOAD '$INPUT' USING org.pigkit.Loader('loaders/isd_lite.py');
 
-The station is taken from each file's name. docs/weather.md lists the columns.
+The station is taken from each file's name. docs/reference/weather.md lists the columns.
 """
 
 from pigkit.layout import layout_loader

@@ -3,7 +3,7 @@
     messages = LOAD '$INPUT' USING org.pigkit.Loader('loaders/mail.py');
 
 'quoting=mboxo' or 'quoting=none' reads an mbox that is not mboxrd. 'zone=UTC' or 'zone=-0500' is the zone of
-dates that name none. docs/mail.md lists the columns.
+dates that name none. docs/reference/mail.md lists the columns.
 """
 
 from collections.abc import Iterator

@@ -3,7 +3,8 @@
     trips = LOAD 'trips' USING org.pigkit.Loader('loaders/parquet.py');
     STORE trips INTO 'out' USING org.pigkit.Storer('loaders/parquet.py');
 
-The schema comes from the first file, unless an AS clause names the columns. docs/parquet.md has the types.
+The schema comes from the first file, unless an AS clause names the columns.
+docs/reference/parquet.md has the types.
 """
 
 from __future__ import annotations

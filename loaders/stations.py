@@ -2,7 +2,7 @@
 
     stations = LOAD '$INPUT' USING org.pigkit.Loader('loaders/stations.py');
 
-docs/weather.md lists the columns.
+docs/reference/weather.md lists the columns.
 """
 
 from pigkit.layout import layout_loader

@@ -1,4 +1,4 @@
-"""Every setting that pigkit takes from the environment. docs/installing.md describes them.
+"""Every setting that pigkit takes from the environment. docs/reference/installing.md describes them.
 
 Each is read when it is needed, and an empty variable counts as unset.
 """

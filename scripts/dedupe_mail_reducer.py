@@ -1,4 +1,4 @@
-"""The Hadoop Streaming reducer that keeps the same messages as dedupe_mail.pig. See docs/mail.md.
+"""The Hadoop Streaming reducer that keeps the same messages as dedupe_mail.pig. See docs/reference/mail.md.
 
 Its lines come from `loaders/mail.py columns=message_id,path,position,...`, sorted by their first field.
 """

@@ -86,7 +86,7 @@ def sample_by_key(key, rate, seed=0):
 
     The choice depends only on the seed and the key's text, so samples of two relations still join, and a
     higher rate keeps all that a lower one does. A key is kept if the MD5 of `SEED:KEY`, read as a fraction
-    of 1, is below the rate. [Using the library](library.md#rules) says what text each type has.
+    of 1, is below the rate. Each type has [a fixed text](library.md#the-text-that-is-hashed).
 
     Null and empty: a null key gives null; empty text is a key. A null rate is an error.
 

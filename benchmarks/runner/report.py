@@ -1,4 +1,4 @@
-"""Writes figures out: as the tables and the chart of docs/performance.md, and beside earlier ones."""
+"""Writes figures out: as the tables and the chart of benchmarks/RESULTS.md, and beside earlier ones."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from html import escape
 from benchmarks.runner.figure import DIFFERS, Figure
 from benchmarks.runner.results import ROOT, Results
 
-PAGE = ROOT / "docs" / "performance.md"
+PAGE = ROOT / "benchmarks" / "RESULTS.md"
 CHART = PAGE.with_suffix(".svg")
 _FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 _HEADINGS = ["measure", "pigkit", "peer", "result", "in CPU time", "target", "aim", "output compared"]
@@ -23,12 +23,12 @@ def publish(topics: Sequence[Results]) -> None:
 
 
 def _section(results: Results) -> str:
-    text = f"### {results.title}\n\n`python -m benchmarks {results.topic}`, on {results.machine}.\n\n"
+    text = f"## {results.title}\n\n`python -m benchmarks {results.topic}`, on {results.machine}.\n\n"
     if results.failed:
         text += f"These cases failed: {', '.join(f'`{name}`' for name in results.failed)}.\n\n"
     text += _table(_HEADINGS, [_cells(figure) for figure in results.all() if not figure.group])
     for group in dict.fromkeys(figure.group for figure in results.figures if figure.group):
-        text += f"#### {group}\n\n" + _by_way([each for each in results.figures if each.group == group])
+        text += f"### {group}\n\n" + _by_way([each for each in results.figures if each.group == group])
     return text
 
 

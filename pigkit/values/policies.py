@@ -1,4 +1,4 @@
-"""The rules in which a Converter's callers differ. docs/values.md sets them side by side.
+"""The rules in which a Converter's callers differ. docs/reference/values.md sets them side by side.
 
 RESULT and LOADED are for values that Python code made. `cells.FileData` is for what a file holds,
 and `pigunit_py.rows.typed.Fixture` for the rows of a test.

@@ -1,4 +1,4 @@
-"""The project's triples on each stack that docs/cluster.md lists, and what the pinned jars must support."""
+"""The project's triples on each stack of docs/reference/cluster.md, and what the pinned jars support."""
 
 import os
 import re

@@ -208,11 +208,11 @@ def test_kmeans(on_yarn, locally):
 
 @pytest.fixture
 def streaming(cluster, project, tmp_path):
-    """Runs the recipe in docs/mail.md, with `changes` to its words, and returns the lines that it stored."""
+    """Runs the recipe in docs/reference/mail.md, with `changes` to its words, and returns the output."""
     jar = os.environ.get("PIGKIT_TEST_STREAMING_JAR")
     if not jar:
         pytest.skip("set PIGKIT_TEST_STREAMING_JAR to a Hadoop installation's hadoop-streaming jar")
-    page = (CHECKOUT / "docs/mail.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs/reference/mail.md").read_text(encoding="utf-8")
     recipe = page.partition("```sh\nmapred streaming")[2].partition("```")[0]
     words = subprocess.check_output(["bash", "-c", rf"printf '%s\0' {recipe}"], text=True).split("\0")[:-1]
 

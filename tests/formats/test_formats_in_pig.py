@@ -9,6 +9,7 @@ from pathlib import Path
 
 import awkward_mail
 import pytest
+from column_tables import weather_table
 from noaa_lines import file_of, gsod, gsod_as_csv, isd, isd_as_csv
 
 from pigkit.layout import column_table
@@ -24,8 +25,8 @@ MAPPED = "columns=message_id,path,position,sender,subject,sent,body"
 
 @pytest.mark.parametrize("format", [gsod_format, isd_format, isd_lite, ghcnh, ghcn, stations, mail])
 def test_the_docs_list_the_columns(format):
-    page = ROOT / "docs" / ("mail.md" if format is mail else "weather.md")
-    table = column_table(format.COLUMNS)
+    page = ROOT / "docs" / "reference" / ("mail.md" if format is mail else "weather.md")
+    table = (column_table if format is mail else weather_table)(format.COLUMNS)
     assert table + "\n" in page.read_text() + "\n", f"{page.name} should hold this table:\n{table}"
 
 

@@ -15,7 +15,7 @@ from pigunit_py.interactive.cells import Notebook
 from pigunit_py.interactive.magic import CellError, PigMagic
 from pigunit_py.runtime.own_files import DATA
 
-NOTEBOOK = Path(__file__).resolve().parents[2] / "docs" / "weather.ipynb"
+NOTEBOOK = Path(__file__).resolve().parents[2] / "docs" / "guide" / "weather.ipynb"
 LOAD = "sales = LOAD 'sales.tsv' AS (fruit:chararray, sold:int);\n"
 
 

@@ -1,4 +1,4 @@
-"""`pigkit run --show`. docs/running.md runs the command itself."""
+"""`pigkit run --show`. docs/guide/running.md runs the command itself."""
 
 import math
 from pathlib import Path

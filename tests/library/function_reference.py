@@ -1,4 +1,4 @@
-"""Reads the library's docstrings. Run this file to rewrite docs/functions.md from them."""
+"""Reads the library's docstrings. Run this file to rewrite docs/reference/functions.md from them."""
 
 import inspect
 import math
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGE = ROOT / "docs" / "functions.md"
+PAGE = ROOT / "docs" / "reference" / "functions.md"
 MACROS = "scripts/macros.pig"
 # What a file's examples take for granted.
 PRELUDES = {
@@ -22,12 +22,12 @@ PRELUDES = {
     MACROS: f"IMPORT '$PIGKIT/{MACROS}';",
 }
 INTRODUCTION = """\
-# Function reference
+# Library functions
 
 <!-- Written by `python tests/library/function_reference.py`. Edit the docstrings, not this page. -->
 
-[Using the library](library.md) says how to call these and how to pass options. Each also runs
-`USING jython`. In each example, the comments under a statement are its rows as `DUMP` prints them.
+[The library](library.md) says how to call these, and what they share.
+In each example, the comments under a statement are its rows as `DUMP` prints them.
 """
 
 
@@ -81,9 +81,7 @@ def page():
     found = {file: [] for file in PRELUDES}
     for entry in entries():
         found[entry.file].append(entry)
-    lines = [INTRODUCTION, "| file | holds |", "|---|---|"]
-    for file, held in found.items():
-        lines.append(f"| `{file}` | {', '.join(f'[{entry.name}](#{entry.name})' for entry in held)} |")
+    lines = [INTRODUCTION.rstrip()]
     for file, held in found.items():
         lines.append(f"\n## {file}\n\n```pig\n{PRELUDES[file]}\n```")
         for entry in held:
