@@ -34,23 +34,13 @@ def load(
     decimal: str = "",
     date_order: str = "",
     null: str = "",
+    quoting: str = "",
 ) -> Iterator[object]:
     """docs/reference/csv.md explains the options. Those not given are found from each file's start."""
+    options = dict(locals())
     from pigkit.library.csv.reading import CsvReader
 
-    return CsvReader(
-        source,
-        separator=separator,
-        header=header,
-        encoding=encoding,
-        split=split,
-        repeated_headers=repeated_headers,
-        by_position=by_position,
-        skip_lines=skip_lines,
-        decimal=decimal,
-        date_order=date_order,
-        null=null,
-    ).batches()
+    return CsvReader(source, **options).batches()
 
 
 @storer(suffix=".csv")

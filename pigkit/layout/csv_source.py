@@ -8,8 +8,7 @@ from itertools import chain
 from pigkit.streams import StreamError, WrongFormat
 from pigkit.streams.source import HEAD_SIZE
 from pigkit.values.csv_header import BOM
-from pigkit.values.csv_numbers import DecimalMark
-from pigkit.values.csv_records import Block, CsvError, Reader
+from pigkit.values.csv_records import Block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from pigkit.streams import Source
     from pigkit.values.csv_header import Header, Lookalikes
     from pigkit.values.csv_records import Record
-
-_DECIMAL_ADVICE = "Name the decimal mark with the option 'decimal=,' or 'decimal=.'"
 
 
 class CsvSource:
@@ -42,7 +39,7 @@ class CsvSource:
         self.head = self._decode(self._head)
 
     def read_ahead(self) -> None:
-        """Refuses a file that is not text, and takes in a header that is too long for the head."""
+        """Refuses a file that is not text, and reads further if the header is not within the first 64 KB."""
         ahead = [next(self._blocks, b"")]
         if len(self.source.head) >= HEAD_SIZE > 2 * len(self._head):
             if self.source.start:
@@ -53,30 +50,9 @@ class CsvSource:
             self.head = self._decode(self._head)
         self._blocks = chain(ahead, self._blocks)
 
-    def skip_titles(self, header: Header, is_recognised: bool, advice: str) -> None:
-        """Counts the lines above the header in a warning, or refuses them if they may be more than titles."""
-        try:
-            header.check_titles(is_recognised)
-        except CsvError as error:
-            raise WrongFormat(f"{error}; {advice}") from None
-        self.count_titles(header.above)
-
     def count_titles(self, titles: Iterable[Record]) -> None:
         for _ in () if self.source.start else titles:
             self.source.warn("lines above the CSV header left out")
-
-    def decimal_mark(self, header: Header, columns: Iterable[int], given: str) -> DecimalMark:
-        """The mark in the numbers of these columns."""
-
-        def sample() -> Iterator[str]:
-            chosen = list(columns)
-            for row in (record.cells for record in header.rows(self.head)):
-                yield from map(row.__getitem__, chosen if len(row) == len(header.names) else ())
-
-        try:
-            return DecimalMark(header.separator, sample(), given, _DECIMAL_ADVICE)
-        except ValueError as error:
-            raise StreamError(str(error)) from None
 
     def batches(
         self,
@@ -86,6 +62,7 @@ class CsvSource:
         is_row: Callable[[Record], bool],
         used: Collection[int],
         one_line_each: bool,
+        quoting_advice: str = "",
     ) -> Iterator[Any]:
         """The columns that `parse` makes of the rows below the header.
 
@@ -93,14 +70,13 @@ class CsvSource:
         It may raise ValueError for a bad record. `used` has the positions of the cells that `parse` reads.
         """
         source, width = self.source, len(header.names)
-        first_line = 1 if source.start else header.last_line + 1
-        reader = Reader(header.separator, first_line, header.skips_spaces, one_line_each)
+        reader = header.reader(1 if source.start else header.last_line + 1, one_line_each)
         texts = map(self._decode, self._blocks_below(header.last_line))
-        for found in reader.blocks(texts, width, lookalikes.column, lookalikes.spellings, used):
+        for found in reader.blocks(texts, lookalikes.column, lookalikes.spellings, used):
             if not isinstance(found, Block):
                 try:
                     if found.problem:
-                        raise ValueError(found.problem)
+                        raise ValueError(found.problem + quoting_advice)
                     if not is_row(found):
                         continue
                     if len(found.cells) != width:

@@ -11,9 +11,9 @@ from pigkit.layout.columns import DAY, Column, Place
 from pigkit.layout.csv_source import CsvSource
 from pigkit.layout.loading import Layout, Request
 from pigkit.streams import WrongFormat
-from pigkit.values.csv_header import Header, Lookalikes, find_header, plain_names
+from pigkit.values.csv_header import Header, Lookalikes, Opening, plain_names
 from pigkit.values.csv_numbers import DecimalMark
-from pigkit.values.csv_records import Block, Record
+from pigkit.values.csv_records import Block, CsvError, Record
 from pigkit.values.times import from_millis, parse_millis, parse_parts
 
 _NUMBERS = ("a number", "a whole number")
@@ -72,8 +72,10 @@ class Csv(Layout):
         names, lookalikes = self.names_in(header.names), self.lookalikes(header)
         lookalikes.spellings |= {""}  # a spreadsheet saves an empty row as separators
         positions = {name: at for at, name in reversed(list(enumerate(names)))}
-        mark = file.decimal_mark(header, map(positions.__getitem__, self.numbers_in(names)), request.decimal)
-        needed_mark = mark if mark.reads_commas or request.decimal else None
+        # Searching NOAA's own files, which have commas inside most cells, would be slow.
+        numbers = [positions[name] for name in self.numbers_in(names) if header.separator != ","]
+        mark = DecimalMark(header, file.head, numbers, given=request.decimal)
+        needed_mark = mark if mark.mark != "." or mark.has_thousands else None
 
         def is_row(record: Record) -> bool:
             return any(record.cells) and not self.is_header(self.names_in(record.cells), names)
@@ -98,23 +100,24 @@ class Csv(Layout):
 
     def header(self, file: CsvSource) -> Header | str:
         """The file's header, or why it has none of this layout."""
-        header, text = None, name_key(file.head)
         # A search that fails is slow, and a loader may try several layouts on each of many files.
+        text = name_key(file.head)
         lacking = [
             name for name in self._names if name not in text and name not in self._other_names.values()
         ]
-        if not lacking:
-            header = find_header(file.head, is_header=lambda cells: not self._lacking(cells))
-            lacking = self._lacking(header.names if header else [])
-        if header is None or lacking:
+        try:
+            header = None if lacking else Opening(file.head).named(self._has_names)
+        except CsvError as error:
+            raise WrongFormat(f"{error}; the CSV header must come before the rows") from None
+        if header is None:
+            lacking = lacking or self._names
             return f"a CSV header would name {', '.join(lacking[:3])}" + "..." * (len(lacking) > 3)
         file.source.first_line  # noqa: B018  # raises for a split that cannot see the file's start
-        file.skip_titles(header, True, "the CSV header must come before the rows")
+        file.count_titles(header.above)
         return header
 
-    def _lacking(self, cells: list[str]) -> list[str]:
-        names = set(self.names_in(cells))
-        return [name for name in self._names if name not in names]
+    def _has_names(self, cells: list[str]) -> bool:
+        return set(self.names_in(cells)).issuperset(self._names)
 
     def lookalikes(self, header: Header) -> Lookalikes:
         return Lookalikes(header.names)

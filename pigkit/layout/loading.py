@@ -9,6 +9,7 @@ from typing import Any, Callable, NamedTuple
 from pigkit import loader
 from pigkit.layout.columns import Column, Place
 from pigkit.streams import Lookup, Source, StreamError, WrongFormat
+from pigkit.values.csv_numbers import check_mark
 from pigkit.values.times import check_order
 
 _MAX_REMEMBERED = 65536
@@ -134,9 +135,9 @@ def layout_loader(title: str, *layouts: Layout, columns: Sequence[Column] = ()) 
         source: Source, keep_failed: bool = False, date_order: str = "", decimal: str = ""
     ) -> Iterator[Any]:
         try:
-            order = check_order(date_order)
+            request = Request(source, keep_failed, check_order(date_order), check_mark(decimal))
         except ValueError as error:
             raise StreamError(str(error)) from None
-        yield from _open(Request(source, keep_failed, order, decimal), title, layouts)
+        yield from _open(request, title, layouts)
 
     return loader(schemas.pop())(load)

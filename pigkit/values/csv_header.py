@@ -1,147 +1,179 @@
-"""Finds a CSV file's separator and header, below any `sep=` line, title or comment. Runs on Python 3."""
+"""Finds a CSV file's separator and header, below any `sep=` line, title or comment. Runs on Python 3.
+
+Loaders and the files of tests all start with `Opening`. Where two readings fit, it refuses the file.
+"""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cache, lru_cache
-from itertools import chain, islice
+from functools import lru_cache
+from itertools import islice
 
 from pigkit.values.csv_records import CsvError, Reader, Record, line_breaks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 SEPARATORS = ",;\t|"
 BOM = "\ufeff"
 _RECORDS_SEARCHED = 100
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
-SEP_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?:\r|\n|\Z)')
+_SEP_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t]*(?:\r|\n|\Z)')
 
 
 class Header:
     """The record that names the columns. `above` holds the records before it that are not blank."""
 
-    def __init__(self, record: Record, separator: str, above: Sequence[Record]) -> None:
-        self.record = record
+    def __init__(
+        self, record: Record, separator: str, above: Sequence[Record] = (), quoting: str = ""
+    ) -> None:
+        self.record, self.separator, self.above = record, separator, above
         self.names = record.cells
         self.line = record.line
         self.last_line = record.line + line_breaks(record.raw.rstrip("\r\n"))
-        self.separator = separator
-        self.above = above
+        # Quotes in the header show that the file's writer quotes cells.
+        self.quoting = quoting or "double" * ('"' in record.raw)
         # Someone who types `name, age` does not mean the space, there or in the rows.
-        self.skips_spaces = len(self.names) > 1 and all(name[:1] == " " for name in self.names[1:])
+        self._skips_spaces = len(self.names) > 1 and all(name[:1] == " " for name in self.names[1:])
 
     @classmethod
-    def absent(cls, separator: str, names: list[str], last_line: int) -> Header:
+    def absent(cls, separator: str, names: list[str], last_line: int, quoting: str = "") -> Header:
         """Stands in for the header of a file that has none, and whose rows start below `last_line`."""
-        return cls(Record(last_line, names, ""), separator, ())
+        return cls(Record(last_line, names, ""), separator, (), quoting)
+
+    def reader(self, line: int = 1, one_line_each: bool = False) -> Reader:
+        return Reader(self.separator, line, self.quoting, len(self.names), self._skips_spaces, one_line_each)
 
     def rows(self, text: str) -> Iterator[Record]:
         """The records below the header, in the text in which it was found."""
-        records = Reader(self.separator, skips_spaces=self.skips_spaces).records(text)
-        below = (record for record in records if record.line > self.last_line)
+        below = (record for record in self.reader().records(text) if record.line > self.last_line)
         return (record for record in below if len(self.names) == 1 or not record.is_blank())
 
-    def check_titles(self, is_recognised: bool) -> None:
-        """Raises CsvError where a line above may be data, or the real header, and not a title."""
-        has_numbers = any(re.fullmatch(r"[-+]?[\d.,]+", name.strip()) for name in self.names)
-        for record in self.above:
-            lacking = _filled(self.record) - _filled(record)
-            is_apart = self.line > self.above[-1].line + 1
-            is_comment = record.raw.startswith("#")
-            if is_recognised:
-                is_title = is_apart or is_comment or lacking > 0
-            elif is_apart or is_comment:
-                is_title = lacking > 0 or (is_comment and not has_numbers)
-            else:  # one word may well head a single column of values such as `a;b`
-                is_one_word = len(record.cells) == len(record.raw.split()) == 1 and self.separator != ","
-                is_title = lacking > (_filled(record) > 1) and not (has_numbers or is_one_word)
-            if not is_title:
-                raise CsvError(record.line, f"the header could be line {record.line} or line {self.line}")
+    @property
+    def has_gap_above(self) -> bool:
+        return self.line > self.above[-1].line + 1
 
 
-def find_header(
-    text: str,
-    separator: str = "",
-    is_header: Callable[[list[str]], bool] = lambda cells: False,
-    skip_lines: int | None = None,
-) -> Header | None:
-    """The header in `text`, which is the start of a file. None if that is blank.
+class Opening:
+    """The start of a file, and what the user has said about it.
 
-    It is the first record that `is_header` recognises, or else the first that is as wide as most are.
-    With `skip_lines`, it is the first record below that many lines. See also `Header.check_titles`.
+    With `skip_lines`, the header is the first record below that many lines, so there is no title.
     """
-    sep_line = SEP_LINE.match(text)
-    separators = separator or (sep_line[1] if sep_line else SEPARATORS)
-    skipped = max(skip_lines or 0, bool(sep_line))
 
-    def records(separator: str) -> Iterator[Record]:
-        found = Reader(separator).records(text)
-        return islice((each for each in found if each.line > skipped and _filled(each)), _RECORDS_SEARCHED)
+    def __init__(
+        self, text: str, separator: str = "", quoting: str = "", skip_lines: int | None = None
+    ) -> None:
+        sep_line = _SEP_LINE.match(text)
+        present = [each for each in SEPARATORS if each in ",;" or each in text]  # to save time
+        self._is_separator_known = bool(separator or sep_line)
+        self._separators = separator or (sep_line[1] if sep_line else present)
+        self._text, self._quoting = text, quoting
+        self._may_have_titles = skip_lines is None
+        self.skipped = max(skip_lines or 0, bool(sep_line))
 
-    def every(least_filled: int) -> Iterator[Header]:
-        for each in separators:
+    def named(self, is_header: Callable[[list[str]], bool], checks_titles: bool = True) -> Header | None:
+        """The first record that `is_header` recognises. Raises CsvError if a line above may be no title."""
+        narrow = []  # a title of one cell can be a column's name too, so wider records go first
+        for header in self._candidates():
+            if header.record.filled == 1:
+                narrow.append(header)
+            elif is_header(header.names):
+                break
+        else:
+            narrow.sort(key=lambda each: (each.line, -len(each.names)))
+            if not (found := next((each for each in narrow if is_header(each.names)), None)):
+                return None
+            header = self._with_separator(found)
+        for record in header.above if checks_titles else ():
+            if _may_be_row(record, header) or (is_header(record.cells) and self._starts_table(record, ",")):
+                raise _two_headers(record, header)
+        return header
+
+    def by_shape(self, widths: Collection[int] = (), prefers_comma: bool = False) -> Header | None:
+        """The first record that is as wide as most are, and has one of any `widths`. None for a blank file.
+
+        Raises CsvError if another separator or another line fits too.
+        """
+        fits = dict(filter(None, map(self._shape, self._separators)))
+        fits = {header: fit for header, fit in fits.items() if len(header.names) in widths} or fits
+        regular = [header for header, fit in fits.items() if fit and fit[0]]
+        if len(regular) > 1 and not prefers_comma:
+            both = " and ".join(repr(each.separator) for each in regular)
+            raise CsvError(regular[0].line, f"more than one separator fits: {both}", "separator=;")
+        if not fits:
+            return None
+        header = regular[0] if regular else max(fits, key=fits.__getitem__)
+        for record in header.above:
+            if self._may_be_header(record, header, allows_one_column=not widths or 1 in widths):
+                raise _two_headers(record, header)
+        return self._with_separator(header)
+
+    def _records(self, separator: str) -> Iterator[Record]:
+        found = Reader(separator, quoting=self._quoting).records(self._text)
+        return islice((each for each in found if each.line > self.skipped and each.filled), _RECORDS_SEARCHED)
+
+    def _candidates(self) -> Iterator[Header]:
+        for separator in self._separators:
             above: list[Record] = []
-            for record in islice(records(each), None if skip_lines is None else 1):
-                if _filled(record) >= least_filled:
-                    yield Header(record, each, tuple(above))
+            for record in islice(self._records(separator), None if self._may_have_titles else 1):
+                yield Header(record, separator, tuple(above), self._quoting)
                 above.append(record)
 
-    @cache
-    def by_shape() -> list[Header]:
-        tables = [(each, list(records(each))) for each in separators]
-        guesses = [_by_shape(table, each, skip_lines is None) for each, table in tables if table]
-        return [max(guesses, key=lambda guess: guess[0])[1]] if guesses else []
+    def _shape(self, separator: str) -> tuple[Header, tuple[int, ...]] | None:
+        """The header under this separator, and how well that fits: first of all, whether every row does."""
+        if not (records := list(self._records(separator))):
+            return None
+        uncommented = [record for record in records if not re.match(r"#[\s#]", record.raw)] or records
+        widths = Counter(len(record.cells) for record in uncommented)
+        width = max(widths, key=lambda each: (widths[each], each))
+        # A spreadsheet pads a title with separators.
+        wide = (r for r in uncommented if len(r.cells) >= width and (width == 1 or any(r.cells[1:])))
+        record = next(wide, uncommented[0]) if self._may_have_titles else records[0]
+        size = len(record.cells)
+        # A tie goes against the comma, since `Price, EUR` and decimal commas put one in every line.
+        fit = (len(widths) == 1, widths[size], size, separator in ";\t") if size > 1 else ()
+        return Header(record, separator, records[: records.index(record)], self._quoting), fit
 
-    def candidates() -> Iterator[Header]:
-        yield from every(2)  # a title of one cell can be a column's name too, so wider records go first
-        yield from chain(by_shape(), every(1))
+    def _may_be_header(self, record: Record, header: Header, allows_one_column: bool) -> bool:
+        """Whether `record` may be the real header, so that taking it for a title would lose a row."""
+        if any(re.fullmatch(r"[\W\d]*\d[\W\d]*", name) for name in header.names):  # a number or a date
+            return True
+        if header.has_gap_above and record.filled < header.record.filled:
+            return False
+        if self._starts_table(record, header.separator):
+            return True
+        if record.is_comment:
+            return False
+        has_cells = record.filled > 1 or re.search(r"[,;\t|][^\s,;|]", record.raw)
+        return bool(has_cells) or (allows_one_column and self._starts_table(record, ","))
 
-    header = next((each for each in candidates() if is_header(each.names)), None)
-    header = header or next(iter(by_shape()), None)
-    if header and len(header.names) == 1 and len(separators) > 1:
-        # One column shows no separator. Where the decimal mark is a comma, it would be a semicolon.
-        wider = [row.raw.strip() for row in header.rows(text) if len(row.cells) > 1]
-        if wider and all(map(_DECIMAL_COMMA.fullmatch, wider)):
-            header.separator = ";"
-    return header
+    def _starts_table(self, first: Record, separator: str) -> bool:
+        """Whether all records from this one on have one width, under a separator that the file may have."""
+        widths = {len(record.cells) for record in self._records(separator) if record.line >= first.line}
+        return separator in self._separators and len(widths) == 1
 
-
-def _by_shape(records: list[Record], separator: str, has_titles: bool) -> tuple[tuple[int, ...], Header]:
-    """How well the separator fits, and the header that it gives."""
-    uncommented = [record for record in records if not re.match(r"#[\s#]", record.raw)] or records
-    widths = Counter(len(record.cells) for record in uncommented)
-    width = max(widths, key=lambda each: (widths[each], each))
-    # A spreadsheet pads a title with separators.
-    wide = (r for r in uncommented if len(r.cells) >= width and (width == 1 or any(r.cells[1:])))
-    record = next(wide, uncommented[0]) if has_titles else records[0]
-    size = len(record.cells)
-    # A tie goes against the comma, since `Price, EUR` and decimal commas put one in every line.
-    fit = (len(widths) == 1, widths[size], size, separator in ";\t") if size > 1 else ()
-    return fit, Header(record, separator, records[: records.index(record)])
-
-
-def _filled(record: Record) -> int:
-    return sum(map(bool, map(str.strip, record.cells)))
+    def _with_separator(self, header: Header) -> Header:
+        """One column shows no separator. Where the decimal mark is a comma, it would be a semicolon."""
+        if len(header.names) == 1 and not self._is_separator_known:
+            wider = [row.raw.strip() for row in header.rows(self._text) if len(row.cells) > 1]
+            if wider and all(map(_DECIMAL_COMMA.fullmatch, wider)):
+                header.separator = ";"
+        return header
 
 
-def read_csv(
-    text: str, is_header: Callable[[list[str]], bool] = lambda cells: False
-) -> tuple[Header | None, list[Record]]:
-    """The header and the rows of a whole text. Rows may be of any width. Raises CsvError."""
-    header = find_header(text, is_header=is_header)
-    try:
-        if header:
-            header.check_titles(is_header(header.names))
-    except CsvError:
-        header = find_header(text, is_header=is_header, skip_lines=0)
-    rows = list(header.rows(text)) if header else []
-    for record in [header.record, *rows] if header else ():
-        if record.problem:
-            raise CsvError(record.line, record.problem)
-    return header, rows
+def _may_be_row(record: Record, header: Header) -> bool:
+    """Whether a record above a recognised header may be data, as in a file that was sorted."""
+    if record.is_comment or (header.has_gap_above and record.filled == 1):
+        return False
+    is_short = header.has_gap_above or record.filled == 1 or len(record.cells) < len(header.names)
+    return not (is_short and record.filled < header.record.filled)
+
+
+def _two_headers(record: Record, header: Header) -> CsvError:
+    cause = f"the header could be line {record.line} or line {header.line}"
+    return CsvError(record.line, cause, f"skip_lines={header.line - 1}")
 
 
 class Lookalikes:

@@ -14,11 +14,18 @@ from pigkit.values.csv_picking import pick_cells
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+    from typing import Any
 
-    # The cells, the line breaks inside each record that has any, and whether any cell is marked.
-    Cut = tuple[list[str], dict[int, int], bool]
+    # The cells, the indexes of those that hold a line break, and whether any cell is marked.
+    Cut = tuple[list[str], list[int], bool]
 
 MAX_CELL = 256 << 20
+QUOTINGS: dict[str, dict[str, Any]] = {
+    "": {},
+    "double": {},
+    "none": {"quoting": csv.QUOTE_NONE},
+    "backslash": {"escapechar": "\\"},
+}
 
 # No decoded text holds a lone high surrogate, so these can serve as marks. The first tells `""`, the empty
 # string, from a cell with nothing in it, which is null. It is taken out wherever it lands.
@@ -28,9 +35,11 @@ _QUOTED_CELL = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 
 
 class CsvError(ValueError):
-    def __init__(self, line: int, cause: str) -> None:
+    """`option` is an example of the CSV loader's option that settles the matter."""
+
+    def __init__(self, line: int, cause: str, option: str = "") -> None:
         super().__init__(cause)
-        self.line = line
+        self.line, self.option = line, option
 
 
 def separator_of(option: str) -> str:
@@ -69,6 +78,15 @@ class Record:
     def texts(self) -> list[str | None]:
         """The cells, with None for one that has nothing in it, not even quotes."""
         return _texts(self.marked)
+
+    @property
+    def filled(self) -> int:
+        """How many cells are not blank."""
+        return sum(map(bool, map(str.strip, self.cells)))
+
+    @property
+    def is_comment(self) -> bool:
+        return self.raw.startswith("#")
 
     def is_blank(self) -> bool:
         return len(self.marked) == 1 and not self.raw.strip()
@@ -133,24 +151,31 @@ class Block:
 class Reader:
     """Reads one file's records, in order. `line` is the number of the next line.
 
+    quoting: "double" as in RFC 4180, "none" or "backslash". The default is "double", except that it refuses
+        a quoted cell whose lines could as well be rows of `width` cells.
     skips_spaces: spaces after a separator are not part of the cell.
     one_line_each: a quote that is still open at the end of its line is bad quoting.
     """
 
     def __init__(
-        self, separator: str, line: int = 1, skips_spaces: bool = False, one_line_each: bool = False
+        self,
+        separator: str,
+        line: int = 1,
+        quoting: str = "",
+        width: int = 1,
+        skips_spaces: bool = False,
+        one_line_each: bool = False,
     ) -> None:
         self.line = line
-        self._separator = separator
-        self._skips_spaces = skips_spaces
-        self._one_line_each = one_line_each
+        self._separator, self._quoting, self._width = separator, quoting, width
+        self._skips_spaces, self._one_line_each = skips_spaces, one_line_each
+        inner = rf"[^{re.escape(separator)}\r\n]"
+        self._empty_quotes = re.compile(rf'""(?<!{inner}"")(?!{inner})')
 
     def records(self, text: str, more: Iterable[str] = ()) -> Iterator[Record]:
         """Every record of `text`, blank lines too. Where it ends inside quotes, reading goes on in `more`."""
         lines, later = deque(io.StringIO(text, newline="")), iter(more)
         taken: list[str] = []
-        inner = rf"[^{re.escape(self._separator)}\r\n]"
-        empty_quotes = re.compile(rf'""(?<!{inner}"")(?!{inner})')
 
         def next_line() -> str:
             if taken and self._one_line_each:
@@ -158,17 +183,17 @@ class Reader:
             while not lines:
                 lines.extend(io.StringIO(next(later), newline=""))
             taken.append(line := lines.popleft())
-            marked = empty_quotes.sub(_QUOTED_EMPTY + '""', line) if '""' in line else line
-            return marked.replace("\0", _NUL)
+            return self._marked(line) if '""' in line or "\0" in line or "\\" in line else line
 
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-        reader = csv.reader(
-            iter(next_line, None), delimiter=self._separator, skipinitialspace=self._skips_spaces, strict=True
-        )
+        dialect: dict[str, Any] = {"delimiter": self._separator, "skipinitialspace": self._skips_spaces}
+        reader = csv.reader(iter(next_line, None), strict=True, **dialect, **QUOTINGS[self._quoting])
         while lines:
             first, problem = self.line, ""
             try:
                 cells = next(reader) or [""]
+                if len(taken) > 1 and any(map(self._may_be_rows, cells)):
+                    raise csv.Error("a quoted cell holds lines that could as well be rows")
             except csv.Error as error:
                 extent = f", in a record that runs to line {first + len(taken) - 1}" * (len(taken) > 1)
                 cells, problem = [taken[0]], f"bad quoting: {error}{extent}"
@@ -179,10 +204,30 @@ class Reader:
             taken.clear()
             yield Record(first, cells, raw, problem)
 
+    def _marked(self, line: str) -> str:
+        """The line, with marks on what the csv module would lose."""
+        if self._quoting == "backslash":  # one that escapes nothing, as in \N or C:\data, stays
+            escape = rf'(\\[\\"\r\n{re.escape(self._separator)}])|\\'
+            line = re.sub(escape, lambda found: found[1] or "\\\\", line)
+        if self._quoting != "none" and '""' in line:
+            line = self._empty_quotes.sub(_QUOTED_EMPTY + '""', line)
+        return line.replace("\0", _NUL)
+
+    def _may_be_rows(self, cell: str) -> bool:
+        """Whether the cell is what two stray quotes would make of the rows between them."""
+        between = self._width - 1
+        if self._quoting or not between or cell.count(self._separator) < between:
+            return False
+        lines = re.split(r"[\r\n]+", cell)
+        # Between commas and semicolons quotes are the standard, so it takes a whole row to doubt them.
+        if len(lines) < (3 if self._separator in ",;" else 2):
+            return False
+        rows = [lines[0] + lines[-1], *lines[1:-1]]
+        return all(row.count(self._separator) == between for row in rows)
+
     def blocks(
         self,
         texts: Iterable[str],
-        width: int,
         watched_column: int = 0,
         watched: frozenset[str] = frozenset(),
         used: Collection[int] | None = None,
@@ -192,21 +237,17 @@ class Reader:
         A Record comes outside any Block if the caller must look at it: its quoting is bad, its width is
         wrong, or its cell in `watched_column` is one of `watched`. A block may lack the columns not `used`.
         """
-        texts, picked = iter(texts), sorted({*(range(width) if used is None else used), watched_column})
+        texts, picked = iter(texts), sorted({*(range(self._width) if used is None else used), watched_column})
         for text in filter(None, texts):
-            block = None if self._skips_spaces else self._cut_at_once(text, width, picked)
+            block = self._cut_at_once(text, picked)
             if block is None:
-                yield from self._gather(self.records(text, texts), width, watched_column, watched)
+                yield from self._gather(self.records(text, texts), watched_column, watched)
             elif watched and not watched.isdisjoint(column := block.column(watched_column)):
-                yield from self._around(
-                    compress(count(), map(watched.__contains__, column)), block, text, width
-                )
+                yield from self._around(compress(count(), map(watched.__contains__, column)), block, text)
             else:
                 yield block
 
-    def _around(
-        self, indexes: Iterable[int], block: Block, text: str, width: int
-    ) -> Iterator[Block | Record]:
+    def _around(self, indexes: Iterable[int], block: Block, text: str) -> Iterator[Block | Record]:
         """The records at these indexes alone, and the blocks between them."""
         lines = cache(lambda: list(io.StringIO(text, newline="")))
 
@@ -220,14 +261,14 @@ class Reader:
             if block.picked:
                 yield next(Reader(self._separator, block.lines[index]).records(raw(index)))
             else:
-                yield Record(block.lines[index], block.marked_row(index, width), partial(raw, index))
+                yield Record(block.lines[index], block.marked_row(index, self._width), partial(raw, index))
             start = index + 1
         yield block[start:]
 
-    @staticmethod
     def _gather(
-        records: Iterable[Record], width: int, watched_column: int, watched: frozenset[str]
+        self, records: Iterable[Record], watched_column: int, watched: frozenset[str]
     ) -> Iterator[Block | Record]:
+        width = self._width
         cells: list[str] = []
         lines: list[int] = []
         for record in records:
@@ -243,13 +284,16 @@ class Reader:
                 cells, lines = [], []
         yield Block(cells, width, lines)
 
-    def _cut_at_once(self, text: str, width: int, picked: list[int]) -> Block | None:
+    def _cut_at_once(self, text: str, picked: list[int]) -> Block | None:
         """Cuts regular text with a few string operations, which is faster than the csv module.
 
         Gives None for anything else, such as a blank line or a stray quote. Each line end becomes a cell
         of its own, so that a record of the wrong width puts the later ones out of step.
         """
-        text += "\n" * (text[-1] != "\n")
+        special = {"none": '"', "backslash": "\\"}.get(self._quoting)
+        if self._skips_spaces or (special and special in text):
+            return None
+        text, width = text + "\n" * (text[-1] != "\n"), self._width
         if found := pick_cells(text, self._separator, width, picked, _QUOTED_EMPTY):
             cells, picked, has_marks = found
             first, self.line = self.line, self.line + len(cells) // len(picked)
@@ -257,9 +301,12 @@ class Reader:
         cut = _all_quoted(text, self._separator, width) or _some_quoted(text, self._separator, width)
         if cut is None:
             return None
-        cells, breaks, has_marks = cut
-        if breaks and self._one_line_each:
-            return None
+        cells, broken, has_marks = cut
+        breaks: Counter[int] = Counter()
+        for place in broken:
+            if self._one_line_each or self._may_be_rows(cells[place]):
+                return None
+            breaks[place // (width + 1)] += line_breaks(cells[place])
         rows, first = len(cells) // (width + 1), self.line
         self.line += rows + sum(breaks.values())
         lines: Sequence[int] = range(first, self.line)
@@ -281,7 +328,7 @@ def _all_quoted(text: str, separator: str, width: int) -> Cut | None:
     cells = spaced[1:-2].split(f'"{separator}"')
     if not _is_regular(cells, width, rows):
         return None
-    return (cells, {}, False) if all(cells) else ([cell or _QUOTED_EMPTY for cell in cells], {}, True)
+    return (cells, [], False) if all(cells) else ([cell or _QUOTED_EMPTY for cell in cells], [], True)
 
 
 def _some_quoted(text: str, separator: str, width: int) -> Cut | None:
@@ -304,14 +351,13 @@ def _some_quoted(text: str, separator: str, width: int) -> Cut | None:
     rows = (len(spaced) - len(text)) // 2 - all_inside.count("\n")
     if not _is_regular(cells, width, rows) or list(map(cells.__getitem__, places)).count('"') != len(places):
         return None
-    breaks: Counter[int] = Counter()
+    broken = []
     if "\n" in all_inside or "\r" in all_inside:
         inside = [cell.replace(line_end, "\n") for cell in inside]
-        for place, cell in zip(places, inside):
-            breaks[place // (width + 1)] += line_breaks(cell)
+        broken = [place for place, cell in zip(places, inside) if "\n" in cell or "\r" in cell]
     for place, cell in zip(places, inside):
         cells[place] = cell or _QUOTED_EMPTY
-    return cells, breaks, not all(inside)
+    return cells, broken, not all(inside)
 
 
 def _is_regular(cells: list[str], width: int, rows: int) -> bool:

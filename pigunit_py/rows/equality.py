@@ -6,18 +6,32 @@ import operator
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import starmap
 from typing import Any, NamedTuple
 
-from pigkit.values.scalars import Single
+from pigkit.values.scalars import Single, Written
 from pigunit_py.model import Row
-from pigunit_py.rows.pairing import pair_up
+from pigunit_py.rows.pairing import Pairing
 
 FLOAT_TOLERANCE = 1e-6
 DOUBLE_TOLERANCE = 1e-9
+# Of the digits that an expected number spells out, so many must agree. Later ones may be rounding errors.
+FLOAT_DIGITS = 7
+DOUBLE_DIGITS = 12
 ABSENT = object()  # fills the place of a cell that a row does not have; unlike null, it is not data
 
-_INEXACT = frozenset([float, Single, tuple, list, dict])
+
+class WrittenSingle(Written, Single):
+    """A `float` that keeps the digits with which it was written."""
+
+
+_INEXACT = frozenset([float, Single, Written, WrittenSingle, tuple, list, dict])
 _SOME_FLOAT = object()
+
+
+class _InBag(float):
+    """A double from a bag. Sorting may line it up with another's partner, so its own digits say nothing."""
 
 
 class _Point(NamedTuple):
@@ -34,15 +48,14 @@ class Equality:
     ordered_bags: bool = False
 
     def same(self, one: Any, other: Any) -> bool:
+        """`one` is the expected value, or in a comparison of two results the older."""
         if one == other:
             return True
+        if isinstance(one, float) and isinstance(other, float):
+            return self._same_number(one, other)
         kind = type(one)
         if kind is not type(other) or kind not in _INEXACT:
             return False
-        if isinstance(one, float):
-            if self._is_exact(one) and self._is_exact(other):
-                return False
-            return self._close(one, other) or (math.isnan(one) and math.isnan(other))
         if len(one) != len(other):
             return False
         if kind is dict:
@@ -60,9 +73,8 @@ class Equality:
         missing: list[int] = []
         extra: list[int] = []
         for lefts, rights in by_shape.values():
-            if len(lefts) == len(rights) and all(
-                self.same(expected[left], actual[right]) for left, right in zip(lefts, rights)
-            ):
+            pairs = ((expected[left], actual[right]) for left, right in zip(lefts, rights))
+            if len(lefts) == len(rights) and all(starmap(self.same, pairs)):
                 continue
             points = [_Point(self._floats(expected[left]), left, True) for left in lefts]
             points += [_Point(self._floats(actual[right]), right, False) for right in rights]
@@ -71,14 +83,23 @@ class Equality:
                     (missing if point.expected else extra).append(point.position)
         return sorted(missing), sorted(extra)
 
+    def _same_number(self, expected: float, actual: float) -> bool:
+        if not self._close(expected, actual):
+            return math.isnan(expected) and math.isnan(actual)
+        if self.tolerance is not None:
+            return True
+        if self._is_exact(expected) and self._is_exact(actual):
+            return False
+        return abs(expected - actual) <= _half_of_last_digit(expected)
+
     def _tolerance_of(self, number: float) -> float:
         if self.tolerance is not None:
             return self.tolerance
-        return FLOAT_TOLERANCE if type(number) is Single else DOUBLE_TOLERANCE
+        return FLOAT_TOLERANCE if isinstance(number, Single) else DOUBLE_TOLERANCE
 
     def _is_exact(self, number: float) -> bool:
         """A whole number that its type holds exactly is likely a count or an id, and gets no tolerance."""
-        limit = 2**24 if type(number) is Single else 2**53
+        limit = 2**24 if isinstance(number, Single) else 2**53
         return self.tolerance is None and number.is_integer() and abs(number) <= limit
 
     def _close(self, one: float, other: float) -> bool:
@@ -108,7 +129,8 @@ class Equality:
         parts = [value[key] for key in sorted(value)] if kind is dict else value
         floats = [number for part in parts if type(part) in _INEXACT for number in self._floats(part)]
         if kind is list and not self.ordered_bags:
-            return sorted(map(Single, floats) if Single in map(type, floats) else floats)
+            # Sorting mixes the columns, so all get the wider tolerance of a `float`.
+            return sorted(map(Single if any(isinstance(x, Single) for x in floats) else _InBag, floats))
         return floats
 
     def _clusters(self, points: list[_Point]) -> Iterator[list[_Point]]:
@@ -136,24 +158,20 @@ class Equality:
         rights = [point for point in points if not point.expected]
         if not lefts or not rights or not points[0].floats:
             return lefts[len(rights) :] + rights[len(lefts) :]
-        if len(points) == 2:
-            return [] if self.same(expected[lefts[0].position], actual[rights[0].position]) else points
-
         axis = max(range(len(points[0].floats)), key=lambda axis: self._spread(points, axis))
         lefts.sort(key=lambda point: (point.floats[axis], point.floats))
         rights.sort(key=lambda point: (point.floats[axis], point.floats))
         line = [point.floats[axis] for point in rights]
-        left_of = pair_up(
+        pairing = Pairing(
             [self._window(line, point.floats[axis]) for point in lefts],
-            len(rights),
             lambda left, right: self.same(expected[lefts[left].position], actual[rights[right].position]),
             # Along one axis, pairing in sorted order is already the best that can be done.
             likely=_near_twins(lefts, rights) if len(points[0].floats) > 1 else (),
         )
-        paired = set(left_of.values())
-        return [point for index, point in enumerate(lefts) if index not in paired] + [
-            point for index, point in enumerate(rights) if index not in left_of
-        ]
+        while len(pairing.left_of) < len(rights) and pairing.improve():
+            pass
+        free = [point for index, point in enumerate(rights) if index not in pairing.left_of]
+        return [lefts[index] for index in pairing.stranded] + free
 
     def _spread(self, points: list[_Point], axis: int) -> float:
         """How far the points spread along an axis, as a multiple of the tolerance."""
@@ -162,12 +180,24 @@ class Equality:
         return (max(numbers) - min(numbers)) / reach if reach else 0
 
     def _window(self, line: list[float], number: float) -> range:
-        """The positions in a sorted list of the numbers that are close to `number`."""
+        """The positions in a sorted list of the numbers that may equal the expected `number`."""
+        counts_digits = self.tolerance is None and not isinstance(number, _InBag | Single)
+        reach = _half_of_last_digit(number) if counts_digits else math.inf
+
+        def is_near(each: float) -> bool:
+            return abs(number - each) <= reach and self._close(number, each)
+
         middle = bisect.bisect_left(line, number)
         return range(
-            bisect.bisect_left(line, True, hi=middle, key=lambda each: self._close(number, each)),
-            bisect.bisect_left(line, True, lo=middle, key=lambda each: not self._close(number, each)),
+            bisect.bisect_left(line, True, hi=middle, key=is_near),
+            bisect.bisect_left(line, True, lo=middle, key=lambda each: not is_near(each)),
         )
+
+
+def _half_of_last_digit(number: float) -> float:
+    spelled = Decimal(repr(number))  # a Written number keeps the zeros at its end
+    most = FLOAT_DIGITS if isinstance(number, Single) else DOUBLE_DIGITS
+    return float(10.0 ** max(int(spelled.as_tuple().exponent), spelled.adjusted() + 1 - most) / 2)
 
 
 def _near_twins(lefts: list[_Point], rights: list[_Point]) -> Iterator[tuple[int, int]]:

@@ -79,7 +79,7 @@ class _Csv(Delimited):
 class _Json(Delimited):
     def __init__(self, schema: Schema) -> None:
         super().__init__(schema)
-        self._convert = row_converter(schema)
+        self._convert = row_converter(schema, is_expected=True)
         self._keys: set[str] | None = None
 
     def is_fragment(self, record: str) -> bool:

@@ -3,7 +3,6 @@
 Closeness is not transitive, so taking the first partner that fits can strand an item that had no other.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 
@@ -32,60 +31,50 @@ class _Remaining:
         return number
 
 
-def pair_up(
-    windows: Sequence[range],
-    right_count: int,
-    fits: Callable[[int, int], bool],
-    likely: Iterable[tuple[int, int]] = (),
-) -> dict[int, int]:
-    """A maximum matching, from right to left. `windows[left]` holds every right that may fit `left`.
+class Pairing:
+    """A maximum matching, as `left_of[right]`. `windows[left]` holds every right that may fit `left`.
 
     `likely` proposes pairs to start from, with no item in it twice.
     """
-    left_of = {right: left for left, right in likely if fits(left, right)}
-    free = _Remaining()
-    for right in left_of:
-        free.strike(right)
 
-    def free_partner(left: int) -> int | None:
-        return next((right for right in free.within(windows[left]) if fits(left, right)), None)
+    def __init__(
+        self, windows: Sequence[range], fits: Callable[[int, int], bool], likely: Iterable[tuple[int, int]]
+    ) -> None:
+        self._windows, self._fits, self._free = windows, fits, _Remaining()
+        self.left_of = {right: left for left, right in likely if fits(left, right)}
+        for right in self.left_of:
+            self._free.strike(right)
+        unpaired = sorted(set(range(len(windows))).difference(self.left_of.values()))
+        self.stranded = [left for left in unpaired if not self._take_free(left)]
 
-    def make_room(start: int, unseen: _Remaining) -> bool:
-        """Looks for a chain of exchanges that ends at a free right, and carries it out."""
-        reached_by: dict[int, tuple[int, int]] = {}
-        queue = deque([start])
-        while queue:
-            left = queue.popleft()
-            if (right := free_partner(left)) is not None:
-                free.strike(right)
-                left_of[right] = left
-                while left != start:
-                    left, right = reached_by[left]
-                    left_of[right] = left
+    def improve(self) -> bool:
+        """Visits every right at most once. If that adds no pair, no larger matching exists."""
+        unseen, before = _Remaining(), len(self.stranded)
+        self.stranded = [left for left in self.stranded if not self._make_room(left, unseen)]
+        return len(self.stranded) < before
+
+    def _take_free(self, left: int) -> bool:
+        for right in self._free.within(self._windows[left]):
+            if self._fits(left, right):
+                self._free.strike(right)
+                self.left_of[right] = left
                 return True
-            for right in unseen.within(windows[left]):
-                if fits(left, right):
-                    unseen.strike(right)
-                    reached_by[left_of[right]] = left, right
-                    queue.append(left_of[right])
         return False
 
-    paired = set(left_of.values())
-    waiting = []
-    for left in range(len(windows)):
-        if left in paired:
-            continue
-        if (partner := free_partner(left)) is None:
-            waiting.append(left)
-        else:
-            free.strike(partner)
-            left_of[partner] = left
-
-    # Each round visits every right at most once. If a round adds no pair, no larger matching exists.
-    while waiting and len(left_of) < right_count:
-        unseen = _Remaining()
-        stranded = [left for left in waiting if not make_room(left, unseen)]
-        if len(stranded) == len(waiting):
-            break
-        waiting = stranded
-    return left_of
+    def _make_room(self, start: int, unseen: _Remaining) -> bool:
+        """Looks for a chain of exchanges that ends at a free right, and carries it out."""
+        reached_by: dict[int, tuple[int, int]] = {}
+        queue = [start]
+        for left in queue:
+            if self._take_free(left):
+                taker = left
+                while taker != start:
+                    taker, right = reached_by[taker]
+                    self.left_of[right] = taker
+                return True
+            for right in unseen.within(self._windows[left]):
+                if self._fits(left, right):
+                    unseen.strike(right)
+                    reached_by[self.left_of[right]] = left, right
+                    queue.append(self.left_of[right])
+        return False

@@ -4,16 +4,17 @@ import codecs
 import dataclasses
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pigkit.schema import SCALAR_TYPES, Field, parse_schema
 from pigkit.values import Misfit
 from pigkit.values.csv_guards import is_guarded, unguarded
-from pigkit.values.csv_header import Header, find_header, read_csv
+from pigkit.values.csv_header import Header, Opening
 from pigkit.values.csv_numbers import DecimalMark
-from pigkit.values.csv_records import CsvError, quoted
+from pigkit.values.csv_records import CsvError, Record, quoted
 from pigkit.values.json_reading import array_items, read_json
 from pigkit.values.names import folded
 from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
@@ -27,6 +28,8 @@ from pigunit_py.rows.python_tables import rows_of
 from pigunit_py.rows.typed import SAVE_AS_UTF_8, cells_reader, row_converter, unquoted
 
 SUFFIXES = (".tsv", ".csv", ".jsonl", ".json", ".parquet")
+_ONE_DECIMAL_MARK = "Write the numbers with one decimal mark and no separators."
+_T = TypeVar("_T")
 _COLUMN = re.compile(r"[A-Za-z](\w|::)*|\$\d+", re.ASCII)
 
 
@@ -43,7 +46,7 @@ class Table:
         return None
 
     def typed(self, schema: Schema, is_expected: bool = True) -> list[Row]:
-        return self._each(row_converter(schema), self.records)
+        return self._each(row_converter(schema, is_expected), self.records)
 
     def own_schema(self) -> Schema:
         """For an alias to which the script gives none."""
@@ -135,70 +138,74 @@ class _Csv(Table):
 
     def columns(self, schema: Schema) -> list[int] | None:
         header = self._header(schema)
-        if header is None or (
-            not schema and all(re.fullmatch(r"\$\d+", name) for name in _names(header.names))
-        ):
+        if not header or not (schema or any(name[:1] != "$" for name in _names(header.names))):
             return None
-        try:
-            return _columns(schema, header.names)
-        except Misfit as error:
-            raise PigkitError(f"{self.source} {header.line} (the header): {error}") from error
-
-    def typed(self, schema: Schema, is_expected: bool = True) -> list[Row]:
-        chosen = tuple(schema[at] for at in self.columns(schema) or ())
-        if not (header := self._header(schema)):
-            return []
-        records = list(header.rows(self.text))
-        for record in [header.record, *records]:
-            if record.problem:
-                raise PigkitError(f"{self.source} {record.line}: {record.problem}")
-        rows = [record.texts[_has_row_labels(header.names) :] for record in records]
-        # Programs write "" for null where they quote every cell, and in a single column.
-        may_be_null = len(header.names) == 1 or header.record.is_all_quoted(header.separator)
-        if self.is_guarded:
-            rows = [list(map(unguarded, cells)) for cells in rows]
-            may_be_null = all(record.is_all_quoted(header.separator) for record in records)
-        if may_be_null and not any(None in cells for cells in rows):
-            rows = [[cell or None for cell in cells] for cells in rows]
-        numeric = {
-            at: field.type in WHOLE_NUMBERS for at, field in enumerate(chosen) if field.type in NUMBERS
-        }
-        sample = (cell for cells in rows for at, cell in enumerate(cells) if cell and at in numeric)
-        mark, read = DecimalMark(header.separator, sample), cells_reader(chosen, is_expected)
-
-        def row(cells: list[str | None]) -> Row:
-            return read(
-                [mark.plain([c], numeric[at])[0] if c and at in numeric else c for at, c in enumerate(cells)]
-            )
-
-        return self._each(row, zip([record.line for record in records], rows))
+        return self._in_header(header, lambda names: _columns(schema, names))
 
     def own_schema(self) -> Schema:
-        if not (header := self._header(())):
-            return ()
+        return self._in_header(header, _declared) if (header := self._header(())) else ()
+
+    def typed(self, schema: Schema, is_expected: bool = True) -> list[Row]:
+        if not (header := self._header(schema)):
+            return []
+        chosen = tuple(schema[at] for at in self.columns(schema) or ())
+        first, records = _has_row_labels(header.names), list(header.rows(self.text))
+        numbers = {at: f.type in WHOLE_NUMBERS for at, f in enumerate(chosen, first) if f.type in NUMBERS}
+        # A test has no options, so between semicolons 1,234 has a decimal comma.
+        usual = "," if header.separator == ";" else ""
+        mark = DecimalMark(header, self.text, numbers, usual=usual, advice=_ONE_DECIMAL_MARK)
+        read, empty = cells_reader(chosen, is_expected), self._quoted_empty(header, records)
+
+        def cell(at: int, text: str | None) -> str | None:
+            if text and at in numbers:
+                return mark.plain([text], numbers[at])[0]
+            return empty if text == "" else unguarded(text) if self.is_guarded else text
+
+        def row(record: Record) -> Row:
+            if record.problem:
+                raise ValueError(record.problem)
+            if is_expected and len(record.cells) < first + len(chosen):
+                raise ValueError(f"expected {first + len(chosen)} cells, but found {len(record.cells)}")
+            return read([cell(at, text) for at, text in enumerate(record.texts)][first:])
+
+        if is_expected:
+            self._each(lambda record: _check_title(record, header), ((r.line, r) for r in header.above))
+        return self._each(row, ((record.line, record) for record in records))
+
+    def _quoted_empty(self, header: Header, records: list[Record]) -> str | None:
+        """Programs write "" for null where they quote every cell, and in a single column."""
+        quoting = records if self.is_guarded else [header.record] * (len(header.names) > 1)
+        may_be_null = all(record.is_all_quoted(header.separator) for record in quoting)
+        return None if may_be_null and not any(None in record.texts for record in records) else ""
+
+    def _in_header(self, header: Header, read: Callable[[list[str]], _T]) -> _T:
         try:
-            return _declared(header.names)
+            if header.record.problem:
+                raise ValueError(header.record.problem)
+            return read(header.names)
         except ValueError as error:
             raise PigkitError(f"{self.source} {header.line} (the header): {error}") from error
 
     def _header(self, schema: Schema) -> Header | None:
-        """The first line if that names columns; or else one below a title."""
+        """The line that names columns, which may stand below a title. Failing that, the first line."""
 
         def is_header(cells: list[str]) -> bool:
-            try:
+            with suppress(ValueError):
                 return bool(_columns(schema, cells) if schema else _declared(cells))
-            except ValueError:
-                return False
+            return False
 
-        first = find_header(self.text, is_header=is_header, skip_lines=0)
-        if first is None or is_header(first.names):
-            return first
-        try:
-            lower = read_csv(self.text, is_header)[0]
-        except CsvError as error:
-            raise PigkitError(f"{self.source} {error.line}: {error}") from error
-        # With no schema, a row of plain words would pass for a header, so only a narrower line is a title.
-        return lower if lower and (schema or len(_names(first.names)) < len(_names(lower.names))) else first
+        top, whole = (Opening(self.text, quoting="double", skip_lines=lines) for lines in (0, None))
+        with suppress(CsvError):
+            if header := top.named(is_header) or whole.named(is_header):
+                return header
+        return top.by_shape(prefers_comma=True)
+
+
+def _check_title(record: Record, header: Header) -> None:
+    """An expected row that is taken for a title would not be missed."""
+    is_apart = header.has_gap_above or len(record.raw.split()) > 1
+    if not (record.is_comment or (record.filled == 1 and is_apart)):
+        raise ValueError("this may be a row. Move it below the header, or if it is a title, start it with #")
 
 
 def _has_row_labels(header: list[str]) -> bool:
@@ -224,7 +231,7 @@ def _columns(schema: Schema, header: list[str]) -> list[int]:
     short = [name.rpartition("::")[2] for name in column_names(schema)]
     by_folded = {folded(name): name for name in short}
     is_clear = len(by_folded) == len(short)
-    names = [re.split(r"(?<!:):(?!:)", name)[0] for name in _names(header)]
+    names = [re.sub(r"(?<!:):(?!:)\s*(\w*|.*[)}\]])$", "", name) for name in _names(header)]
     return positions(
         schema,
         [by_folded.get(folded(name), name) if is_clear and "$" not in name else name for name in names],
@@ -248,30 +255,36 @@ def from_file(path: Path, label: str) -> Table:
 def from_bytes(data: bytes, suffix: str, label: str) -> Table:
     if suffix == ".parquet":
         return Table(f"{label}, row", list(enumerate(parquet_rows(data, label), 1)))
-    source = f"{label}, line"
     has_unix_line_ends = b"\r" not in data.partition(b"\n")[0]
-    if suffix == ".csv" and has_unix_line_ends:  # as our storer writes it: a cell may hold any bytes, and CR
-        return _Csv(source, [], _decode(data, label, strict=False))
-    text = _decode(data, label, strict=suffix != ".tsv")
-    if suffix == ".csv" and data.startswith(codecs.BOM_UTF8):
-        header = find_header(text, skip_lines=0)
-        if header and is_guarded(header, text):
-            return _Csv(source, [], text, is_guarded=True)
-    text = _unix(text)
     if suffix == ".csv":
-        return _Csv(source, [], text)
-    lines = list(enumerate(split_lines(text), 1))
+        return _from_csv(data, label, has_unix_line_ends)
+    text = _unix(_decode(data, label, strict=suffix != ".tsv"))
     if suffix == ".tsv":
-        return _Tsv(source, [(number, line.split("\t")) for number, line in lines], has_unix_line_ends)
-    lines = [(number, line) for number, line in lines if line.strip()]
+        lines = [(number, line.split("\t")) for number, line in enumerate(split_lines(text), 1)]
+        return _Tsv(f"{label}, line", lines, has_unix_line_ends)
+    return _from_json(text, suffix, label)
+
+
+def _from_csv(data: bytes, label: str, has_unix_line_ends: bool) -> Table:
+    """In what our storers write, a cell may hold CR, and with Unix line ends any bytes."""
+    text = _decode(data, label, strict=not has_unix_line_ends)
+    header = data.startswith(codecs.BOM_UTF8) and Opening(text, skip_lines=0).by_shape(prefers_comma=True)
+    guarded = bool(header and is_guarded(header, text))
+    return _Csv(f"{label}, line", [], text if guarded or has_unix_line_ends else _unix(text), guarded)
+
+
+def _from_json(text: str, suffix: str, label: str) -> Table:
+    table = Table(f"{label}, line", [])
     # In a .jsonl, a line such as [1, 2] is one row.
     if re.match(r"\s*\[" if suffix == ".json" else r"\s*\[\s*(\n|\{.*[,{]\s*\n)", text):
         try:
-            return Table(source, [(line, row) for line, _, row in array_items([text.encode()], True)])
+            table.records = [(line, row) for line, _, row in array_items([text.encode()], True)]
         except ValueError as error:
             raise PigkitError(f"{label}, {error}") from error
-    rows = Table(source, [])._each(lambda line: read_json(line, unique_keys=True), lines)
-    return Table(source, list(zip(dict(lines), rows)))
+    else:
+        lines = {number: line for number, line in enumerate(split_lines(text), 1) if line.strip()}
+        table.records = list(zip(lines, table._each(lambda line: read_json(line, True), lines.items())))
+    return table
 
 
 def read_text(path: Path, label: str, strict: bool = True) -> str:

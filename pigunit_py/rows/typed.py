@@ -17,14 +17,20 @@ from pigkit.values.coercion import Converter
 from pigkit.values.json_reading import read_json
 from pigkit.values.pig_text import read_nested, to_bytes, to_text
 from pigkit.values.policies import Policy
-from pigkit.values.scalars import NUMBERS, SCALARS, WHOLE_NUMBERS, Single, Written
+from pigkit.values.scalars import NUMBERS, SCALARS, Single, Written
 from pigkit.values.times import aware
 from pigunit_py.model import Row, Schema
+from pigunit_py.rows.equality import WrittenSingle
 from pigunit_py.rows.fixture_columns import column_names, positions
 
 SAVE_AS_UTF_8 = "save the file as UTF-8, in Excel as 'CSV UTF-8'"
 _VALUES = (numbers.Number, date, str, bytes, bytearray, Sequence, set, frozenset, Mapping)
+_NUMBER_CLASSES = (Decimal, numbers.Real)
+_OTHER_CLASSES = {"boolean": (bool,), "datetime": (date,)}
+_NATIVE_TO_JSON = ("boolean", "int", "long", "float", "double")
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
+_WRITTEN = {"double": Written, "float": WrittenSingle}
+_UNLIKE_REPR = re.compile(r"[-+]?([0-9]*\.[0-9]+0|[0-9]{7,})([eE][-+]?[0-9]+)?")
 _FLOAT32 = struct.Struct("f")
 
 
@@ -52,20 +58,24 @@ class Fixture(Policy):
     def _scalar(self, kind: str, value: Any) -> Any:
         if isinstance(value, str):
             # JSON has no numbers for these, so our storer writes them as strings.
-            is_text = kind not in ("boolean", "int", "long", "float", "double") or value in _NOT_FINITE
-            if is_text or self._reads_text:
+            if self._reads_text or kind not in _NATIVE_TO_JSON or value in _NOT_FINITE:
                 return self.from_text(kind, value)
-        elif isinstance(value, bool) if kind == "boolean" else kind in NUMBERS and _is_number(value):
-            needs_digits = isinstance(value, Written) and kind in WHOLE_NUMBERS
-            return _as_pig_holds(kind, SCALARS[kind](value.digits if needs_digits else value))
-        elif kind == "datetime" and isinstance(value, date):
-            return _as_pig_holds(kind, SCALARS[kind](value))
-        raise TypeError("it is text" if isinstance(value, str) else "it is of another type")
+            raise TypeError("it is text")
+        if isinstance(value, Written) and kind in NUMBERS:
+            return self.from_text(kind, value.digits)
+        classes = _NUMBER_CLASSES if kind in NUMBERS else _OTHER_CLASSES.get(kind, ())
+        if not isinstance(value, classes) or isinstance(value, bool) != (kind == "boolean"):
+            raise TypeError("it is of another type")
+        return _as_pig_holds(kind, SCALARS[kind](value))
 
     def from_text(self, kind: str, text: str) -> Any:
         if self._is_expected and kind in NUMBERS and re.match(r"\s*[-+]?0[0-9]", text):
             raise ValueError("Pig writes no leading zeros; load the column as chararray to keep them")
-        return _as_pig_holds(kind, SCALARS[kind](text))
+        value = _as_pig_holds(kind, SCALARS[kind](text))
+        # An expected 1.50 asks for one more digit than 1.5 does, and 2000000000 for one less than Python's.
+        if self._is_expected and kind in _WRITTEN and _UNLIKE_REPR.fullmatch(text) and float(text) == value:
+            return _WRITTEN[kind](text)
+        return value
 
     def open_type(self, value: Any) -> str:
         return "bytearray"
@@ -84,10 +94,6 @@ class Fixture(Policy):
         column = "column {path}: " if converter.path else ""
         message = (column + "{declared} cannot hold {value} ({why})").format_map(words)
         return (Misfit if value is None or isinstance(value, _VALUES) else NotAValue)(message)
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Decimal | numbers.Real) and not isinstance(value, bool)
 
 
 def _as_pig_holds(kind: str, value: Any) -> Any:
@@ -136,9 +142,10 @@ def unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
-def row_converter(schema: Schema) -> Callable[[Any], Row]:
+def row_converter(schema: Schema, is_expected: bool = False) -> Callable[[Any], Row]:
     """Takes a sequence, a bare value, or a mapping in which an absent column is null. Raises Misfit."""
-    convert: Callable[[Any], Row] = Converter(Field(None, "tuple", schema), Fixture()).convert_row
+    policy = Fixture(is_expected=is_expected)
+    convert: Callable[[Any], Row] = Converter(Field(None, "tuple", schema), policy).convert_row
 
     def unnamed(row: Any) -> Row:
         if isinstance(row, Mapping):

@@ -328,10 +328,15 @@ def test_a_spreadsheet_loads_back_and_serves_as_a_fixture(csv_file, spreadsheet,
     def as_shown(value):
         """In a fixture with every cell quoted, "" is null."""
         if isinstance(value, bytes):
-            value = value.decode("utf-8", "replace").replace(",", ".")  # an untyped number is a number
+            value = value.decode().replace(",", ".")  # an untyped number is a number
         return value or None if isinstance(value, str) else value
 
     schema, rows = table
+    raw = [value for row in rows for value in row if isinstance(value, bytes)]
+    if any(value.decode("utf-8", "ignore").encode() != value for value in raw):
+        with pytest.raises(StreamError, match=r"the column 'b' holds .*, which is not UTF-8"):
+            spreadsheet.store.dumps(schema, rows, **options)
+        return
     part = spreadsheet.store.dumps(schema, rows, **options)
     _, given_rows = from_bytes(part, ".csv", "f").given(parse_schema(schema))
     for loaded in (read(csv_file, part, schema), given_rows):

@@ -31,7 +31,7 @@ def test_cutting_out_some_cells_agrees_with_reading_each_record(seed):
         return record.line, tuple(record.texts[at] for at in used) if is_good else None
 
     found = []
-    for each in Reader(separator).blocks([text], width, 0, frozenset(["7"]), used):
+    for each in Reader(separator, 1, "double", width).blocks([text], 0, frozenset(["7"]), used):
         found += zip(each.lines, zip(*map(each.texts, used))) if isinstance(each, Block) else [summary(each)]
     assert found == [summary(record) for record in Reader(separator).records(text) if not record.is_blank()]
     if seed % 3:

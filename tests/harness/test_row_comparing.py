@@ -28,7 +28,7 @@ def difference(schema, rows, content, suffix=".tsv", order=None, **rules):
         ("double", 0.1 + 0.2, "0.3", "0.300000001"),
         ("double", 0.0, "-0", "1e-300"),
         ("double", float("nan"), "NaN", "Infinity"),
-        ("float", 0.30000001192092896, "0.3000001", "0.300001"),
+        ("float", 0.30000001192092896, "0.30000003", "0.3000001"),
         ("long", 10**18, "1000000000000000000", "1000000000000000001"),
         ("bigdecimal", Decimal("1.50"), "1.5", "1.5000000000000000001"),
         ("boolean", True, "TRUE", "false"),
@@ -49,6 +49,56 @@ def difference(schema, rows, content, suffix=".tsv", order=None, **rules):
 def test_a_cell_is_compared_by_its_type(schema, value, same, different):
     assert difference(f"id:int, x:{schema}", [(1, value)], f"1\t{same}\n") is None
     assert "1 changed" in difference(f"id:int, x:{schema}", [(1, value)], f"1\t{different}\n")
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".csv", ".jsonl"])
+@pytest.mark.parametrize(
+    ("kind", "value", "same", "different"),
+    [
+        ("double", 12345678.92, "12345678.92", "12345678.91"),
+        ("double", 12345678.91, "12345678.9", "12345678.90"),
+        ("double", 12345678.01, "12345678", "12345678.00"),
+        ("double", 12345678.92 - 1e-8, "1.234567892E7", "1.234567891E7"),
+        ("double", 1700000001.5, "1700000001.5", "1700000000.5"),
+        ("double", 2 / 3, "0.6666666667", "0.66666666668"),
+        ("double", 2 / 3, "0.66666666666699", "0.666666666668"),
+        ("float", 12345.67, "12345.67", "12345.68"),
+        ("float", 12345.61, "12345.6", "12345.60"),
+    ],
+)
+def test_a_number_agrees_in_each_digit_that_is_spelled_out(suffix, kind, value, same, different):
+    def verdict(cell, **rules):
+        text = {".tsv": "{}\n7\n", ".csv": "x\n{}\n7\n", ".jsonl": "[{}]\n[7]\n"}[suffix].format(cell)
+        return difference(f"x:{kind}", [(7.0,), (value,)], text, suffix, **rules)
+
+    assert verdict(same) is None
+    assert "1 changed" in verdict(different)
+    assert verdict(different, tolerance=1e-6) is None
+
+
+@pytest.mark.parametrize("above", ["cy", "cy,5", "cy,5\n", "cy,5,", "cy,5,z", "cy,,"])
+def test_a_row_above_the_header_is_not_taken_for_a_title(above):
+    with pytest.raises(PigkitError, match="f, line 1"):
+        difference(
+            "name:chararray, age:int, town:chararray",
+            [("bo", 3, "x")],
+            f"{above}\nname,age,town\nbo,3,x\n",
+            ".csv",
+        )
+
+
+@pytest.mark.parametrize(
+    ("schema", "rows", "text", "cause"),
+    [
+        ("a:int, b:int", [(1, None)], "a,b\n1\n", "line 2: expected 2 cells, but found 1"),
+        ("a:int", [(1,)], "a,b\n1,\n", "no column 'b'"),
+        ("a:int", [], "a:int,b:int\n", "no column 'b'"),
+        ("a:chararray", [("x",)], "a,b\na\nx\n", "no column 'b'"),
+    ],
+)
+def test_a_lost_column_does_not_pass(schema, rows, text, cause):
+    with pytest.raises(PigkitError, match=cause):
+        difference(schema, rows, text, ".csv")
 
 
 def test_null_is_not_the_empty_string():

@@ -133,6 +133,7 @@ CROWDS = {
     ),
     "a grid": ([(float(n % 60), float(n // 60)) for n in range(COUNT)], lambda x: x * (1 + 1e-12)),
     "a grid of chains": ([(1.7e9 + n % 60, 1.7e9 + n // 60) for n in range(COUNT)], lambda x: x + 1e-6),
+    "cents that are too far": ([(round(1e9 + n / 50 + 0.01, 2),) for n in range(COUNT)], lambda x: x + 0.008),
     "all the same": ([(1.0, 2.0)] * COUNT, lambda x: x * (1 + 1e-12)),
     "all just too far": ([(1 + n * 1e-14,) for n in range(COUNT)], lambda x: x + 1.5e-9),
 }
@@ -144,7 +145,7 @@ def test_the_work_grows_with_the_rows_and_not_their_square(crowd, monkeypatch):
     actual = random.Random(0).sample([tuple(map(nudge, row)) for row in rows], COUNT - 1)
     calls, same = itertools.count(), Equality.same
     monkeypatch.setattr(Equality, "same", lambda *arguments: next(calls) < 0 or same(*arguments))
-    missing, _ = Equality().unmatched(rows, actual)
+    missing, _ = Equality(1e-9 if "a chain" in crowd else None).unmatched(rows, actual)
     assert len(missing) == (COUNT if "too far" in crowd else 1)
     assert next(calls) < 20 * COUNT
 

@@ -14,7 +14,7 @@ from pigunit_py.rows.equality import Equality
     [
         ("double", 2e9, 2e9 + 1, False),
         ("double", -(2**53), 1 - 2**53, False),
-        ("double", 2e9, 2e9 + 0.25, True),
+        ("double", 2e9, 2e9 + 1e-6, True),
         ("double", 2**60, 2**60 + 256, True),
         ("float", 2**24 - 1, 2**24, False),
         ("float", 2**25, 2**25 + 4, True),

@@ -12,8 +12,9 @@ from pigkit.streams.batches import Digits
 from pigkit.values import shown
 from pigkit.values.cells import column_parser
 from pigkit.values.csv_guards import is_guarded, unguarded
-from pigkit.values.csv_header import BOM, SEP_LINE, Header, Lookalikes, find_header, plain_names
-from pigkit.values.csv_records import separator_of
+from pigkit.values.csv_header import BOM, Header, Lookalikes, Opening, plain_names
+from pigkit.values.csv_numbers import DecimalMark, check_mark
+from pigkit.values.csv_records import QUOTINGS, CsvError, separator_of
 from pigkit.values.names import pig_names, positions
 from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
 from pigkit.values.times import check_order
@@ -31,25 +32,29 @@ if TYPE_CHECKING:
 _PART_FILE = r"part-([mr]|v\d+-o\d+-r)-\d{5,}\.csv(\.\w+)?"
 # How R, Excel and databases write null.
 _NULL_WORDS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N", "None")
+_QUOTING_ADVICE = (
+    "; if quotes are plain text in this file, give the option 'quoting=none'; if a backslash escapes them, "
+    "'quoting=backslash'; if they are right, 'quoting=double'"
+)
 _parser = lru_cache(maxsize=16384)(column_parser)  # a task may read thousands of files
 
 
 class CsvReader:
     """One file or split. `options` are those of loaders/csv_file.py."""
 
-    def __init__(self, source: Source, **options: Any) -> None:
+    def __init__(self, source: Source, /, **options: Any) -> None:
         self._source, self._options = source, options
         if options["repeated_headers"] not in ("", "drop", "keep"):
             raise StreamError(f"repeated_headers is 'drop' or 'keep', not '{options['repeated_headers']}'")
+        if options["quoting"] not in QUOTINGS:
+            raise StreamError(f"quoting is 'double', 'none' or 'backslash', not '{options['quoting']}'")
         try:
             self._separator = options["separator"] and separator_of(options["separator"])
             self._date_order = check_order(options["date_order"])
+            self._decimal = check_mark(options["decimal"])
         except ValueError as error:
             raise StreamError(str(error)) from None
         self._is_part_file = bool(re.fullmatch(_PART_FILE, source.name))
-        self._skip_lines = None if options["skip_lines"] < 0 else options["skip_lines"]
-        if self._is_part_file:
-            self._skip_lines = self._skip_lines or 0
         self._defaults = source.defaults if source.fields else {}
         self._required = [str(field.name) for field in source.fields if field.name not in self._defaults]
         if options["header"]:
@@ -65,50 +70,53 @@ class CsvReader:
         return ", ".join(pig_names(header.names)) if header else None
 
     def batches(self) -> Iterator[Any]:
-        header = self._find_header() if self._options["header"] else self._first_row_as_header()
+        header = self._find_header()
         if header is None:
             return iter(())
         self._header, self._lookalikes = header, Lookalikes(header.names)
         self._is_guarded = self._file.has_bom and is_guarded(header, self._file.head)
         self._at = self._match(header.names)
         self._held = [field for field in self._source.fields if field.name in self._at]
-        # A column that the script leaves out shows the decimal mark too.
-        no_numbers = {self._at[str(field.name)] for field in self._held if field.type not in NUMBERS}
-        numbers = set(range(len(header.names))) - no_numbers
-        self._mark = self._file.decimal_mark(header, numbers, self._options["decimal"])
+        numbers = [self._at[str(field.name)] for field in self._held if field.type in NUMBERS]
+        undeclared = set(range(len(header.names))).difference(self._at.values())
+        usual = "," if self._is_guarded and header.separator != "," else ""  # our storer writes no thousands
+        self._mark = DecimalMark(header, self._file.head, numbers, undeclared, self._decimal, usual)
         used = [at for name, at in self._at.items() if name in self._source.wanted]
-        split = self._options["split"]
-        return self._file.batches(header, self._parse, self._lookalikes, self._is_row, used, split)
+        return self._file.batches(
+            header, self._parse, self._lookalikes, self._is_row, used, self._options["split"], _QUOTING_ADVICE
+        )
 
     def _find_header(self) -> Header | None:
-        def is_header(cells: list[str]) -> bool:
-            by_name = self._required and not (self._options["by_position"] or self._source.schema_is_inferred)
-            return bool(by_name) and all(positions(self._required, cells).values())
-
-        header = find_header(self._file.head, self._separator, is_header, self._skip_lines)
+        options = self._options
+        may_have_titles = options["skip_lines"] < 0 and options["header"] and not self._is_part_file
+        skip_lines = None if may_have_titles else max(options["skip_lines"], 0)
+        quoting = options["quoting"] or "double" * self._is_part_file
+        opening = Opening(self._file.head, self._separator, quoting, skip_lines)
+        try:
+            header = self._header_in(opening)
+        except CsvError as error:
+            raise WrongFormat(f"{error}; say which with an option, as in '{error.option}'") from None
+        if not options["header"]:
+            is_short = header and len(header.names) == len(self._required)
+            names = [""] * len(self._required if is_short else self._source.fields)
+            return Header.absent(header.separator if header else ",", names, opening.skipped, quoting)
         if header and header.record.problem:
-            raise WrongFormat(f"the header has {header.record.problem}: {shown(header.record.raw)}")
-        if header and header.above:
-            advice = f"say how many lines stand above it, as in 'skip_lines={header.line - 1}'"
-            self._file.skip_titles(header, is_header(header.names), advice)
+            problem = f"{header.record.problem}: {shown(header.record.raw)}"
+            raise WrongFormat(f"the header has {problem}{_QUOTING_ADVICE}")
+        self._file.count_titles(header.above if header else ())
         return header
 
-    def _first_row_as_header(self) -> Header:
-        """With no header, the separator is the one that cuts the first row into the declared columns."""
-        widths = len(self._source.fields), len(self._required)
-
-        def first_row(separator: str) -> list[Header]:
-            row = find_header(self._file.head, separator, lambda c: len(c) in widths, self._skip_lines or 0)
-            return [row] if row and len(row.names) in widths else []
-
-        rows = first_row(self._separator)
-        if not (self._separator or self._is_part_file):
-            rows += first_row(",") + first_row(";")
-        if len({row.separator for row in rows if len(row.names) > 1}) > 1:
-            raise WrongFormat("more than one separator fits; name it with an option, as in 'separator=;'")
-        above = max(self._skip_lines or 0, bool(SEP_LINE.match(self._file.head)))
-        separator, width = (rows[0].separator, len(rows[0].names)) if rows else (self._separator, widths[0])
-        return Header.absent(separator or ",", [""] * width, above)
+    def _header_in(self, opening: Opening) -> Header | None:
+        """With 'header=false', the first row stands in for it."""
+        if self._source.schema_is_inferred or not self._required:
+            return opening.by_shape()
+        if self._options["by_position"] or not self._options["header"]:
+            widths = len(self._source.fields), len(self._required)
+            return opening.by_shape(widths, prefers_comma=self._is_part_file)
+        # If no line has the declared names, `_match` says which one the likeliest header lacks.
+        return (
+            opening.named(lambda cells: all(positions(self._required, cells).values())) or opening.by_shape()
+        )
 
     def _match(self, cells: list[str]) -> dict[str, int]:
         """The position of each column that the file holds. The others come from its folders."""
@@ -120,11 +128,12 @@ class CsvReader:
             return {name: at for at, name in enumerate(held)}
         if self._source.schema_is_inferred:
             cells = pig_names(cells)
-            if unknown := sorted(set(cells) - set(names) - set(self._defaults)):
+            for name in sorted(set(cells) - set(names) - set(self._defaults)):
                 advice = "name the columns to read with AS"
-                raise WrongFormat(
-                    f"the header has a column '{unknown[0]}' that the first file lacks; {advice}"
-                )
+                raise WrongFormat(f"the header has a column '{name}' that the first file lacks; {advice}")
+        return self._by_name(names, cells)
+
+    def _by_name(self, names: list[str], cells: list[str]) -> dict[str, int]:
         found = positions(names, cells)
         for name, places in found.items():
             if len(places) > 1 or not (places or name in self._defaults):
@@ -150,8 +159,15 @@ class CsvReader:
         if field.type == "bytearray":
             return [t if t is None else t.encode("utf-8", "surrogateescape") for t in self._texts(block, at)]
         cells = block.column(at)
-        if null and null in cells:
-            cells = ["" if cell == null else cell for cell in cells]
+        if field.type == "chararray" or (field.type not in NUMBERS and "bytearray" not in str(field)):
+            self._check_encoding(cells, field)
+        if field.type == "chararray":
+            return self._texts(block, at)
+        return self._typed(
+            ["" if cell == null else cell for cell in cells] if null and null in cells else cells, field
+        )
+
+    def _typed(self, cells: list[str], field: Field) -> Any:
         if field.type in ("int", "long") and (digits := Digits(cells, field.type)).is_plain:
             return digits
         if field.type in NUMBERS:
@@ -159,16 +175,6 @@ class CsvReader:
                 cells = self._mark.plain(cells, field.type in WHOLE_NUMBERS)
             except ValueError as error:
                 raise ValueError(f"{field.name}: {error}") from None
-        elif field.type == "chararray" or "bytearray" not in str(field):
-            try:
-                "".join(cells).encode()
-            except UnicodeEncodeError:
-                advice = "name the file's own, as in 'encoding=cp1252'"
-                raise ValueError(
-                    f"{field.name} is not in the encoding {self._file.encoding}; {advice}"
-                ) from None
-        if field.type == "chararray":
-            return self._texts(block, at)
         try:
             return _parser(field, self._date_order)(cells)
         except ValueError as error:
@@ -176,6 +182,13 @@ class CsvReader:
                 option = "null=" + cells[0].replace("\\", "\\\\")  # as it is written in Pig Latin
                 raise ValueError(f"{error}; if that means null, give the option '{option}'") from None
             raise
+
+    def _check_encoding(self, cells: list[str], field: Field) -> None:
+        try:
+            "".join(cells).encode()
+        except UnicodeEncodeError:
+            advice = "name the file's own, as in 'encoding=cp1252'"
+            raise ValueError(f"{field.name} is not in the encoding {self._file.encoding}; {advice}") from None
 
     def _texts(self, block: Block, at: int) -> Sequence[str | None]:
         texts, null = block.texts(at), self._options["null"]
@@ -185,15 +198,12 @@ class CsvReader:
 
     def _is_row(self, record: Record) -> bool:
         """Decides on a record that holds the header's names, as where `cat` has joined files."""
-        header, choice = self._header, self._options["repeated_headers"]
+        choice = self._options["repeated_headers"]
         if choice == "keep" or record.cells not in self._lookalikes:
             return True
         is_reordered = plain_names(record.cells) != self._lookalikes.names
         if not record.raw.startswith(BOM) and self._fits_types(record):
-            # Our storers quote every cell of such a row. That marks it only if a repeated header would
-            # look different: it has a bare cell, or starts with a BOM.
-            is_marked = self._file.has_bom or not header.record.is_all_quoted(header.separator)
-            if self._is_part_file or (is_marked and record.is_all_quoted(header.separator)):
+            if self._is_part_file or self._is_marked_as_row(record):
                 return True
             if not (choice or is_reordered):
                 raise ValueError(
@@ -206,6 +216,12 @@ class CsvReader:
                 "joined one by one, or if it is a row, give the option 'repeated_headers=keep'"
             )
         return False
+
+    def _is_marked_as_row(self, record: Record) -> bool:
+        """Our storers quote every cell of such a row. A repeated header has a bare cell, or else a BOM."""
+        header = self._header
+        looks_different = self._file.has_bom or not header.record.is_all_quoted(header.separator)
+        return looks_different and record.is_all_quoted(header.separator)
 
     def _fits_types(self, record: Record) -> bool:
         with suppress(ValueError):

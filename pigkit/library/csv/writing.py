@@ -7,6 +7,7 @@ from datetime import datetime, timezone
 from math import isfinite
 
 from pigkit.streams import StreamError
+from pigkit.values import shown
 from pigkit.values.csv_guards import guard_test
 from pigkit.values.csv_header import BOM
 from pigkit.values.csv_records import quoted, separator_of
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 _NUMBERS = ("int", "long", "float", "double")
 _DIGITS_KEPT = 15
-_PLAIN_NUMBER = r"-?(?:0|[1-9]\d*)(?:\.\d+)?"
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 
 
 def csv_text(rows: Rows, separator: str, has_header: bool) -> Iterator[str]:
@@ -41,48 +42,58 @@ def csv_text(rows: Rows, separator: str, has_header: bool) -> Iterator[str]:
 
 
 def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[str]:
+    sheet = _Sheet(_separator(separator), decimal_mark)
+    writer = Writer(rows.names, sheet.separator, "\r\n")
+    yield BOM + writer.lines([sheet.text(name)] for name in rows.names)  # by the BOM, Excel knows UTF-8
+    for columns in rows.columns():
+        yield writer.lines(map(sheet.cells, columns, rows.fields))
+
+
+class _Sheet:
     """Text is quoted, and starts with an apostrophe where a spreadsheet would not keep it as text."""
-    separator = _separator(separator)
-    is_at_risk, is_number = guard_test(), re.compile(_PLAIN_NUMBER).fullmatch
 
-    def text_cell(text: str) -> str:
-        return quoted("'" + text if is_at_risk(text) else text)
+    def __init__(self, separator: str, decimal_mark: str) -> None:
+        self.separator, self._mark, self._is_at_risk = separator, decimal_mark, guard_test()
 
-    def number_cell(text: str) -> str:
-        text = text.replace(".", decimal_mark)
-        return quoted(text) if separator in text else text
+    def cells(self, values: Sequence[Any], field: Field) -> list[str]:
+        is_short = field.type != "long" or max(map(abs, filter(None, values)), default=0) < 10**_DIGITS_KEPT
+        if field.type in _NUMBERS and is_short and (numbers := number_texts(values, "", as_python=True)):
+            return numbers if self._mark == "." else list(map(self._number, numbers))
+        if is_text(values):
+            return self._text_cells(values)
+        try:
+            return list(map(self._cell, values, _texts(values, field)))
+        except UnicodeDecodeError as error:
+            raise StreamError(
+                f"the column '{field.name}' holds {shown(error.object)}, which is not UTF-8. Load the "
+                "text with its encoding, or store the bytes with loaders/csv_file.py"
+            ) from None
 
-    def cell(value: Any, text: str) -> str:
+    def text(self, text: str) -> str:
+        return quoted("'" + text if self._is_at_risk(text) else text)
+
+    def _text_cells(self, texts: Sequence[str | None]) -> list[str]:
+        at_risk = set(filter(self._is_at_risk, filter(None, set(texts))))
+        return ["" if t is None else self.text(t) if t in at_risk or '"' in t else f'"{t}"' for t in texts]
+
+    def _number(self, text: str) -> str:
+        text = text.replace(".", self._mark)
+        return quoted(text) if self.separator in text else text
+
+    def _cell(self, value: Any, text: str | None) -> str:
+        if text is None:
+            return ""
         if isinstance(value, datetime):
             return str(value.astimezone(timezone.utc).replace(tzinfo=None)).removesuffix("000")
         if isinstance(value, bool):
             return str(value).upper()
         if isinstance(value, bytes):
-            text = value.decode("utf-8", "replace")
+            text = value.decode()
         if isinstance(value, float) and text[-1].isdigit():
-            return number_cell(text)
+            return self._number(text)
         # Untyped fields hold numbers too. A spreadsheet would round one with more digits than it keeps.
-        is_kept = is_number(text) and len(text.lstrip("-").replace(".", "")) <= _DIGITS_KEPT
-        return number_cell(text) if is_kept and not isinstance(value, str) else text_cell(text)
-
-    def cells(values: Sequence[Any], field: Field) -> list[str]:
-        is_short = field.type != "long" or max(map(abs, filter(None, values)), default=0) < 10**_DIGITS_KEPT
-        numbers = number_texts(values, "", as_python=True) if field.type in _NUMBERS and is_short else None
-        if numbers:
-            return numbers if decimal_mark == "." else list(map(number_cell, numbers))
-        if is_text(values):
-            at_risk = set(filter(is_at_risk, filter(None, set(values))))
-            return [
-                "" if t is None else text_cell(t) if t in at_risk or '"' in t else f'"{t}"' for t in values
-            ]
-        return [
-            "" if text is None else cell(value, text) for value, text in zip(values, _texts(values, field))
-        ]
-
-    writer = Writer(rows.names, separator, "\r\n")
-    yield BOM + writer.lines([text_cell(name)] for name in rows.names)  # by the BOM, Excel knows UTF-8
-    for columns in rows.columns():
-        yield writer.lines(map(cells, columns, rows.fields))
+        is_kept = _PLAIN_NUMBER.fullmatch(text) and len(text.lstrip("-").replace(".", "")) <= _DIGITS_KEPT
+        return self._number(text) if is_kept and not isinstance(value, str) else self.text(text)
 
 
 def _texts(values: Sequence[Any], field: Field) -> list[str | None]:

@@ -11,7 +11,7 @@ from typing import Any
 from pigkit.layout import Column, FixedWidth, Request, at, cell, integer, text, timestamp
 from pigkit.layout.csv_source import CsvSource
 from pigkit.library.noaa.common import NoaaCsv, checked
-from pigkit.values.csv_header import Header, Lookalikes, find_header, plain_names
+from pigkit.values.csv_header import Header, Lookalikes, Opening, plain_names
 from pigkit.values.csv_records import Record
 
 # The unit of each element, and what its stored value is divided by.
@@ -115,7 +115,7 @@ class _Rows(NoaaCsv):
     """The by-year files, whose columns go by position."""
 
     def header(self, file: CsvSource) -> Header | str:
-        first = find_header(file.head, is_header=lambda cells: _indent(cells) is not None)
+        first = Opening(file.head).named(lambda cells: _indent(cells) is not None, checks_titles=False)
         indent = _indent(first.names) if first else None
         if first is None or indent is None:
             return "a CSV line would start with id, date and element"
