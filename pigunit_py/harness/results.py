@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +25,19 @@ from pigunit_py.script import failure
 from pigunit_py.script.locations import without_file_scheme
 
 
-class Rows(list[Row]):
+class ResultRows(ABC):
+    """The rows that a run gives for an alias or a location, in a test or outside pytest."""
+
+    schema: Schema | None
+
+    @abstractmethod
+    def explain(
+        self, expected: Any, ordered: bool | None = None, tolerance: float | None = None
+    ) -> str | None:
+        """The diff against a list of rows or a file of them. None if they agree."""
+
+
+class Rows(list[Row], ResultRows):
     """A list of tuples whose `==` compares as a triple does."""
 
     def __init__(self, name: str, relation: Relation, run: "Run") -> None:
@@ -60,7 +73,10 @@ class Rows(list[Row]):
         if not is_table(expected):
             return NotImplemented
         try:
-            return self._difference(tables.from_python("expected", expected), self._run.rules) is None
+            return (
+                table_difference(tables.from_python("expected", expected), self._actual(self._run.rules))
+                is None
+            )
         except PigkitError as error:
             # Objects such as pytest.approx and mock.ANY are no Pig values, so they use their own `==`.
             return isinstance(error.__cause__, NotAValue) and list(self) == list(expected)
@@ -96,7 +112,6 @@ class Rows(list[Row]):
     def explain(
         self, expected: Any, ordered: bool | None = None, tolerance: float | None = None
     ) -> str | None:
-        """The diff against a list of rows or a file of them. None if they agree."""
         rules = self._run.rules
         rules = Rules(
             rules.ordered if ordered is None else ordered, rules.tolerance if tolerance is None else tolerance
@@ -106,7 +121,7 @@ class Rows(list[Row]):
                 table = tables.from_file(self._run.find(expected), os.fspath(expected))
             else:
                 table = tables.from_python("expected", expected)
-            text = self._difference(table, rules)
+            text = table_difference(table, self._actual(rules))
         except PigkitError as error:
             if isinstance(error.__cause__, NotAValue):
                 return (
@@ -119,9 +134,6 @@ class Rows(list[Row]):
         kept = self._run.session.evidence_folder() / f"actual{suffix}"
         kept.write_bytes(data)
         return f"{self.name}: {text}\nActual rows: {kept}"
-
-    def _difference(self, table: tables.Table, rules: Rules) -> str | None:
-        return table_difference(table, self._actual(rules))
 
     def _actual(self, rules: Rules) -> Actual:
         return Actual.of(self.schema, self, self._relation.order, rules, self._relation.bag_orders)
@@ -140,7 +152,7 @@ def is_table(value: object) -> bool:
 
 
 def assert_rows(
-    rows: Rows,
+    rows: ResultRows,
     expected: Iterable[Any] | str | os.PathLike[str],
     *,
     ordered: bool | None = None,
@@ -148,7 +160,7 @@ def assert_rows(
 ) -> None:
     """Fails with a diff unless `rows` agree with a list of rows, or with a file of rows."""
     __tracebackhide__ = True
-    if not hasattr(type(rows), "sorted_by"):  # outside pytest, it is a Table that stands for Rows
+    if not isinstance(rows, ResultRows):
         raise TypeError("assert_rows takes run[alias] or run.stored() first, and then what is expected")
     if isinstance(expected, Iterator):  # it is read twice if the rows differ
         expected = list(expected)

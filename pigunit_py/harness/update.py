@@ -10,10 +10,10 @@ from pathlib import Path
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import sorting
 from pigunit_py.harness.case import Case
-from pigunit_py.harness.expectations import Difference, Expectation
+from pigunit_py.harness.expectations import AliasRows, Difference, Expectation
 
-_RESULT_SUFFIXES = ("", ".tsv", ".csv", ".json", ".jsonl", ".gz", ".bz2", ".deflate")
-_NOTE = re.compile(r"readme|note|todo|licen[sc]e|makefile", re.IGNORECASE)
+# A part file as Hadoop names it, or a file of rows. Any other name, such as `old`, may as well be a note's.
+_RESULT = re.compile(r"part-([mr]-|v\d+-o\d+-r-)?\d+(\.(gz|bz2|deflate))?|[^_].*\.(tsv|csv|json|jsonl)")
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,13 @@ def _result_changes(
 
 def still_unfilled(case: Case, pieces: Sequence[Expectation], shown: Callable[[Path], str]) -> list[str]:
     """A warning for each empty .csv that --update left empty, because its alias has no rows."""
-    waiting = [each for each in pieces if each.is_empty and each.label.endswith(".csv") and each.files]
-    return [_no_rows(each, case, shown).strip() for each in waiting if not each.files[0].stat().st_size]
+    empty = [each for each in pieces if isinstance(each, AliasRows) and each.is_empty]
+    return [
+        _no_rows(piece, case, shown).strip()
+        for piece in empty
+        for file in piece.files
+        if file.suffix == ".csv" and file.exists() and not file.stat().st_size
+    ]
 
 
 def _no_rows(piece: Expectation, case: Case, shown: Callable[[Path], str]) -> str:
@@ -101,7 +106,7 @@ def _is_result(file: Path, case: Case, targets: Sequence[Path]) -> bool:
     """Whether a file that the run has no use for was a result once, rather than somebody's note."""
     if case.output not in file.parents or any(target.is_relative_to(file) for target in targets):
         return True
-    return file.suffix in _RESULT_SUFFIXES and not (_NOTE.match(file.name) or file.name.startswith("_"))
+    return bool(_RESULT.fullmatch(file.name))
 
 
 def _refuse_link_to_input(case: Case, target: Path, shown: Callable[[Path], str]) -> None:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pigunit_py.harness.results import Rows, Run
+from pigunit_py.harness.results import ResultRows, Rows, Run
 from pigunit_py.interactive import batches
 from pigunit_py.interactive.display import FIRST_ROWS, Preview
 from pigunit_py.model import Relation, Row
 from pigunit_py.rows.fixture_columns import column_names
 
 
-class Table(Sequence[Row]):
+class Table(Sequence[Row], ResultRows):
     """Behaves as the fixture's Rows, but makes tuples only on demand, which `to_pandas` avoids."""
 
     def __init__(self, name: str, relation: Relation, run: Run) -> None:

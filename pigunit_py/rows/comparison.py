@@ -80,7 +80,7 @@ class Actual:
         """How the rows differ from `expected`, for a person to read. None if they agree."""
         equality = self.rules.equality
         wanted, found = self._with_bag_order(expected), self._with_bag_order(self.rows)
-        if len(wanted) == len(found) and all(map(equality.same, wanted, found)):
+        if equality.same(tuple(wanted), tuple(found)):
             return None
         names, totals = column_names(self.schema), (len(expected), len(self.rows))
 

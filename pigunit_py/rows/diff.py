@@ -3,7 +3,7 @@
 import itertools
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pigkit.values.pig_text import from_bytes, scalar_text, to_text
@@ -66,41 +66,37 @@ def _pair_changed(
     missing: list[Row], extra: list[Row], equality: Equality
 ) -> tuple[list[tuple[Row, Row]], list[Row], list[Row]]:
     """Pairs each missing row with an extra row that resembles it. Returns the pairs, and the rest of each."""
-    if not missing or not extra:
-        return [], missing, extra
-    lefts, rights = (
-        {index: _hashes_without_each_cell(row) for index, row in enumerate(rows)} for rows in (missing, extra)
-    )
-    pairs: dict[int, int] = {}
+    lefts, rights, pairs = dict(enumerate(missing)), dict(enumerate(extra)), {}
+    for left, right in itertools.chain(_one_cell_apart(lefts, rights), _most_alike(lefts, rights, equality)):
+        if left in lefts and right in rights:
+            pairs[left] = lefts.pop(left), rights.pop(right)
+    return [pairs[left] for left in sorted(pairs)], list(lefts.values()), list(rights.values())
 
-    def pair(left: int, right: int) -> None:
-        pairs[left] = right
-        del lefts[left], rights[right]
 
-    width = len(missing[0])
-    # Rows that differ in one cell, last column first, since keys tend to stand at the front.
-    for column in reversed(range(width if width > 1 else 0)):
+def _one_cell_apart(lefts: dict[int, Row], rights: dict[int, Row]) -> Iterator[tuple[int, int]]:
+    """Last column first, since keys tend to stand at the front. The caller removes the rows that it pairs."""
+    sides = [{at: _hashes_without_each_cell(row) for at, row in side.items()} for side in (lefts, rights)]
+    width = len(lefts.get(0, ()))
+    if width == 1 and not len(lefts) == len(rights) == 1:
+        return
+    for column in reversed(range(width)):
         waiting = defaultdict(list)
-        for index, hashes in reversed(rights.items()):
-            if len(hashes) == width:
-                waiting[hashes[column]].append(index)
-        for index, hashes in list(lefts.items()):
-            if len(hashes) == width and (partners := waiting.get(hashes[column])):
-                pair(index, partners.pop())
-    if len(lefts) == len(rights) == 1 and width == 1:
-        pair(*lefts, *rights)
-    candidates = itertools.product(*(itertools.islice(side, _MOST_TO_SEARCH) for side in (lefts, rights)))
-    scored = [
-        (list(map(equality.same, missing[left], extra[right])), left, right) for left, right in candidates
-    ]
-    for alike, left, right in sorted(scored, key=lambda score: -sum(score[0])):
-        if left in lefts and right in rights and any(alike) and (alike[0] or 2 * sum(alike) >= len(alike)):
-            pair(left, right)
-    return (
-        [(missing[left], extra[pairs[left]]) for left in sorted(pairs)],
-        [missing[index] for index in lefts],
-        [extra[index] for index in rights],
-    )
+        for right in (at for at, row in reversed(rights.items()) if len(row) == width):
+            waiting[sides[1][right][column]].append(right)
+        for left, row in list(lefts.items()):
+            if len(row) == width and (partners := waiting.get(sides[0][left][column])):
+                yield left, partners.pop()
+
+
+def _most_alike(
+    lefts: dict[int, Row], rights: dict[int, Row], equality: Equality
+) -> Iterator[tuple[int, int]]:
+    """Rows that share their first cell or half of their cells, the most alike first."""
+    pairs = itertools.product(*(itertools.islice(side, _MOST_TO_SEARCH) for side in (lefts, rights)))
+    alike = {(left, right): list(map(equality.same, lefts[left], rights[right])) for left, right in pairs}
+    for pair, cells in sorted(alike.items(), key=lambda each: -sum(each[1])):
+        if any(cells) and (cells[0] or 2 * sum(cells) >= len(cells)):
+            yield pair
 
 
 def _hashes_without_each_cell(row: Row) -> list[int]:
@@ -128,17 +124,22 @@ def _table(
         for column, (one, other) in enumerate(zip(*(_padded(row, width) for row in pair))):
             if equality.same(one, other):
                 cells.append((_clip(show(one)), _clip(show(other)), ""))
-                continue
-            texts = _differing_texts(one, other, equality)
-            at = next((at for at, (a, b) in enumerate(zip(*texts)) if a != b), min(map(len, texts)))
-            notes += [_name_of(text[at]) for text in texts if not text[at : at + 1].isascii()]
-            notes += [_EXCEL_QUOTES] if _is_quoted(one, other) or _is_quoted(other, one) else []
-            clipped = [_clip(text, at) for text in texts]
-            cells.append((clipped[0], clipped[1], "^" * max(1, *map(_width, clipped))))
-            marked.add(column)
+            else:
+                cells.append(_marked_cells(one, other, equality, notes))
+                marked.add(column)
         lines += zip(("expected", "actual", ""), map(list, zip(*cells)))
     lines += [(kind, [_clip(show(cell)) for cell in _padded(row, width)]) for kind, row in single]
     return _lay_out(lines, marked) + [f"  {note}" for note in dict.fromkeys(notes)]
+
+
+def _marked_cells(one: Any, other: Any, equality: Equality, notes: list[str]) -> tuple[str, str, str]:
+    """Two cells that differ, and the marks below them. Adds to `notes` what is hard to see."""
+    texts = _differing_texts(one, other, equality)
+    at = next((at for at, (a, b) in enumerate(zip(*texts)) if a != b), min(map(len, texts)))
+    notes += [_name_of(text[at]) for text in texts if not text[at : at + 1].isascii()]
+    notes += [_EXCEL_QUOTES] if _is_quoted(one, other) or _is_quoted(other, one) else []
+    first, second = (_clip(text, at) for text in texts)
+    return first, second, "^" * max(1, _width(first), _width(second))
 
 
 def _is_quoted(one: Any, other: Any) -> bool:

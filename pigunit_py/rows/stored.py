@@ -1,11 +1,12 @@
 """Reads what a script stored, and compares it with the text that was expected."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pigkit.schema import Field
 from pigkit.values import Misfit
+from pigkit.values.csv_header import BOM
 from pigkit.values.pig_text import from_bytes, to_bytes
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Order, Relation, Result, Row, Schema, Store
@@ -16,13 +17,6 @@ from pigunit_py.rows.fixture_columns import without_counts
 from pigunit_py.rows.parts import open_part
 
 _OTHER_CODECS = (".snappy", ".lz4", ".lzo", ".zst")
-_BOM = "\ufeff"
-
-
-@dataclass(frozen=True)
-class _Parsed:
-    header: str | None
-    records: list[tuple[int, str]]  # each with the line on which it starts
 
 
 class Stored:
@@ -33,50 +27,45 @@ class Stored:
         parts = [_read_part(file) for file in files]
         is_pig_storage = store is not None and store.storer == layouts.PIG_STORAGE
         if not is_pig_storage:
-            parts = [part.removeprefix(_BOM).replace("\r\n", "\n") for part in parts]
+            parts = [part.removeprefix(BOM).replace("\r\n", "\n") for part in parts]
         self.text = "".join(parts)
-        if store:
-            self._layout, order = layouts.choose(store, self.text), store.order
-        else:
-            self._layout = layouts.Delimited()
-            was_moved = any(
-                _is_wholly_sorted(each.order) and not each.path.exists() for each in result.stores
-            )
-            order = Order(None) if was_moved else None
+        self._layout = layouts.choose(store, self.text) if store else layouts.Delimited()
         is_known_text = is_pig_storage or type(self._layout) is not layouts.Delimited  # CSV or JSON
         if any(file.suffix in _OTHER_CODECS for file in files) or (not is_known_text and "\0" in self.text):
             raise PigkitError(
                 f"{label}: what is stored there is not text. Compare the rows of its alias instead."
             )
-        self._parsed = self._parse(parts, may_have_header=True)
+        # What the script sorts, whatever the text allows us to compare.
+        self.planned = _planned(store, result.stores)
+        self._header, self._records = self._parse(parts, may_have_header=True)
         self._keeps_text = False
         schema, rows = self._typed()
-        bag_orders = store.bag_orders if store else {}
-        knows_columns = store is not None and not self._keeps_text and len(schema) == len(store.schema or ())
-        is_cut_up = any(self._layout.is_fragment(record) for _, record in self._parsed.records)
-        # Rows that are only text have no sort key to tie on, and the pieces of a row must stay together.
-        in_file = order if knows_columns else None
-        if is_cut_up or (_is_wholly_sorted(order) and not knows_columns):
-            in_file = Order(None)
-        self.actual = Actual.of_typed(Relation(schema, in_file, rows, bag_orders), rules)
-        if self._keeps_text:
-            rows = [tuple(None if cell is ABSENT else cell for cell in row) for row in rows]
-        self.relation = Relation(schema or None, in_file, rows, bag_orders)
-        # What the script sorts, whatever the text allows us to compare.
-        self.planned = Relation(store.schema if store else None, order, [], bag_orders)
+        relation = Relation(schema, self._order_in_file(schema, store), rows, self.planned.bag_orders)
+        self.actual = Actual.of_typed(relation, rules)
+        self.relation = replace(
+            relation, schema=schema or None, rows=_as_null(rows) if self._keeps_text else rows
+        )
+
+    def _order_in_file(self, schema: Schema, store: Store | None) -> Order | None:
+        """Rows that are only text have no sort key to tie on, and the pieces of a row must stay together."""
+        if any(self._layout.is_fragment(record) for _, record in self._records):
+            return Order(None)
+        if store and not self._keeps_text and len(schema) == len(store.schema or ()):
+            return store.order
+        return Order(None) if _is_wholly_sorted(self.planned.order) else None
 
     def difference(self, parts: Sequence[str], label: str) -> str | None:
         """How this differs from the expected text, for a person to read. None if they agree."""
-        header = self._parsed.header
-        expected = self._parse(parts, may_have_header=header is not None or not self._parsed.records)
-        if _plain(expected.header) != _plain(header):
-            wanted = f"the header {expected.header!r}" if expected.header else "no header"
-            return f"expected {wanted}, got {repr(header) if header else 'none'}"
+        got = self._header
+        header, records = self._parse(parts, may_have_header=got is not None or not self._records)
+        if _plain(header) != _plain(got):
+            wanted = f"the header {header!r}" if header else "no header"
+            return f"expected {wanted}, got {repr(got) if got else 'none'}"
         # A blank line is a row only where the storer could have written one.
         width = len(self._layout.schema) or max(map(len, self.actual.rows), default=1)
-        keeps_blanks = width == 1 or any(not text for _, text in self._parsed.records)
+        keeps_blanks = width == 1 or any(not text for _, text in self._records)
         rows = []
-        for line, record in expected.records:
+        for line, record in records:
             try:
                 if record or keeps_blanks:
                     rows.append(self._row(record))
@@ -86,14 +75,14 @@ class Stored:
 
     def stable_bytes(self) -> bytes:
         """The stored records, untouched, in an order that does not depend on the run."""
-        header, records = self._parsed.header, self._parsed.records
-        lines = [records[position][1] for position in self.actual.stable_order()]
-        text = "".join(f"{line}\n" for line in [*([] if header is None else [header]), *lines])
+        lines = [self._records[position][1] for position in self.actual.stable_order()]
+        text = "".join(f"{line}\n" for line in [*([] if self._header is None else [self._header]), *lines])
         # Reading drops a leading BOM and the CR of each CRLF, so data that has either gets an extra one.
         text = text.replace("\n", "\r\n") if "\r\n" in text else text
-        return to_bytes(_BOM + text if text.startswith(_BOM) else text)
+        return to_bytes(BOM + text if text.startswith(BOM) else text)
 
-    def _parse(self, parts: Sequence[str], may_have_header: bool) -> _Parsed:
+    def _parse(self, parts: Sequence[str], may_have_header: bool) -> tuple[str | None, list[tuple[int, str]]]:
+        """The header, and each other record with the line on which it starts."""
         header, numbered = None, []
         for part in parts:
             line = 1
@@ -104,14 +93,14 @@ class Stored:
                 else:
                     numbered.append((line, record))
                 line += 1 + record.count("\n")
-        return _Parsed(header, numbered)
+        return header, numbered
 
     def _typed(self) -> tuple[Schema, list[Row]]:
         """PigStorage escapes nothing, so a row with a delimiter or line break in a value cannot be split.
 
         Such a row is compared as text, in an added column, and its other cells are absent.
         """
-        schema, records = self._layout.schema, [record for _, record in self._parsed.records]
+        schema, records = self._layout.schema, [record for _, record in self._records]
         try:
             return schema, list(map(self._row, records))
         except Misfit:
@@ -130,6 +119,17 @@ class Stored:
 def outside_output(result: Result) -> dict[str, Path]:
     """Where each STORE that is not under $OUTPUT went, by its location in the script."""
     return {store.name: store.path for store in result.stores if not store.path.is_relative_to(result.output)}
+
+
+def _planned(store: Store | None, stores: Sequence[Store]) -> Relation:
+    if store:
+        return Relation(store.schema, store.order, [], store.bag_orders)
+    was_moved = any(_is_wholly_sorted(each.order) and not each.path.exists() for each in stores)
+    return Relation(None, Order(None) if was_moved else None, [], {})
+
+
+def _as_null(rows: list[Row]) -> list[Row]:
+    return [tuple(None if cell is ABSENT else cell for cell in row) for row in rows]
 
 
 def _is_wholly_sorted(order: Order | None) -> bool:

@@ -24,11 +24,11 @@ def test_other_files_in_a_folder_of_parts_stay(inner_pytest):
 
 
 def test_a_result_that_is_no_longer_stored_goes_and_a_note_does_not(inner_pytest):
-    notes = ["README", "why.md", "_why", "a/part-list.txt"]
-    for number, name in enumerate(["old", *notes]):
+    notes = ["README", "CHANGES", "why.md", "_why", "a/part-list.txt", "a/part-two"]
+    for number, name in enumerate(["old.csv", *notes]):
         (inner_pytest.path / f"t{number}/output/a").mkdir(parents=True)
         (inner_pytest.path / f"t{number}/output" / name).write_text("words")
-    triples = {f"t{number}": {"script_pig": INTO_A, "output": None} for number in range(5)}
+    triples = {f"t{number}": {"script_pig": INTO_A, "output": None} for number in range(7)}
     said = verdicts(inner_pytest, triples, "--pig-update")
     assert said["t0"] == "" and files_in(inner_pytest.path / "t0/output") == {"a": OUTPUT}
     for number, name in enumerate(notes, 1):
