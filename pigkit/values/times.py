@@ -69,6 +69,8 @@ def parse_parts(text, order=None):
         match = (_matchers.get(pattern) or _new_matcher(pattern))(text)
         if match:
             found = match.groups()
+            if form == "either" and text[match.end(1)] == text[match.end(2)] == ".":
+                order = order or "dmy"  # the convention wherever dates are written with dots
             if form == "either" and not order:
                 raise ValueError(
                     "the day or the month could come first; write it as 2013-01-31, "

@@ -10,7 +10,7 @@ from pigkit.schema import parse_schema, schema_text
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import calling, options, project
 from pigunit_py.harness.case import given_file
-from pigunit_py.harness.results import Run, find
+from pigunit_py.harness.results import ResultRows, Run, find
 from pigunit_py.harness.session import Session
 from pigunit_py.model import STORED, Job, Row, RowSource, Sandbox, Schema
 from pigunit_py.rows import tables
@@ -159,7 +159,7 @@ def _source(alias: str, rows: Any, schema: str | None, folders: Sequence[Path]) 
         )
     except ValueError as error:
         raise PigkitError(f"schemas['{alias}']: {error}") from None
-    fallback = rows.schema if hasattr(type(rows), "sorted_by") else None  # the result of another run
+    fallback = rows.schema if isinstance(rows, ResultRows) else None  # the result of another run
     typed = source
 
     def with_schema(declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:

@@ -59,7 +59,7 @@ def test_a_time_with_no_offset_is_utc(text):
     ("text", "cause"),
     [
         ("03/04/2021", "date_order=dmy"),
-        ("25.04.2021", "date_order=dmy"),
+        ("25-04-2021", "date_order=dmy"),
         ("1900-02-29", "no such day"),
         ("2021-02-30T00:00:00Z", "no such day"),
         ("2021-366", "no such day"),
