@@ -1,7 +1,8 @@
-"""Has pip install a requirements file into the cache, for the Python that Pig's workers will run on.
+"""Has uv install a requirements file into the cache, for the Python that Pig's workers will run on.
 
-pex would do the same, but each task would then spend time on pex's own start, and unpack the wheels into a
-folder of pex's. A plain zip is unpacked by YARN, once on each node.
+pip would choose dependencies for the Python that it runs on, whichever it is told of (pypa/pip#11664).
+With pex, each task would spend time on starting pex and unpacking wheels. A plain zip is
+unpacked by YARN, once on each node.
 """
 
 import email
@@ -14,6 +15,8 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import uv
+
 from pigkit.worker.packages import MANIFEST
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache
@@ -23,8 +26,8 @@ ZIP = "packages.zip"
 _DESCRIBE = "import sys, platform as p; print('%d.%d' % sys.version_info[:2], p.machine(), p.libc_ver())"
 _INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[\s=]*(.+)")
 _COMMENT = re.compile(r"(^|\s)#.*")
-# With this set, Python checks a .pyc by its source's hash, and not by a time that unzipping would change.
-_HASHED_BYTECODE = {"SOURCE_DATE_EPOCH": "315532800"}
+# Python then checks a .pyc by its source's hash, and not by a time that unzipping would change.
+_HASHED_BYTECODE = {"PYC_INVALIDATION_MODE": "CHECKED_HASH"}
 
 
 @dataclass(frozen=True)
@@ -64,17 +67,27 @@ def _installed(file: Path, python: str, version: str | None, platform: str | Non
     here = _output([executable, "-I", "-c", _DESCRIBE], f"ask {executable} for its version").strip()
     own_version = here.split()[0]
     version = version or own_version
-    options = [] if version == own_version else [f"--python-version={version}", "--no-compile"]
-    options += [f"--platform={each}" for each in (_with_older(platform) if platform else ())]
-    options += ["--only-binary=:all:"] if options else []  # pip cannot build for another machine
+    options = ["--compile-bytecode"] if version == own_version else [f"--python-version={version}"]
+    options += [f"--python-platform={_for_uv(platform)}"] if platform else []
+    if platform or version != own_version:
+        options.append("--only-binary=:all:")  # nothing can be built for another machine
 
     def install(folder: Path) -> None:
         target = f"Python {version}" + (f" on {platform}" if platform else "")
         print(f"Installing the packages of {file.name} for {target}, once.", file=sys.stderr, flush=True)
         folder.mkdir()
-        pip = [sys.executable, "-Pm", "pip", f"--python={executable}", "install", "--quiet", "--no-user"]
-        pip += [f"--target={folder}", f"--requirement={file}", *options]
-        _output(pip, f"install {file} for {target}")
+        command = [
+            uv.find_uv_bin(),
+            "pip",
+            "install",
+            "--quiet",
+            "--link-mode=copy",
+            f"--python={executable}",
+        ]
+        _output(
+            [*command, f"--target={folder}", f"--requirement={file}", *options],
+            f"install {file} for {target}",
+        )
         (folder / MANIFEST).write_text("\n".join([version, *_compiled_wheels(folder)]), encoding="utf-8")
 
     return cache.entry(f"packages/{cache.fingerprint([here, *options, *_contents(file, set())])}", install)
@@ -87,13 +100,13 @@ def _output(command: list[str], purpose: str) -> str:
     return done.stdout
 
 
-def _with_older(platform: str) -> list[str]:
-    """The platform's tag, and those of every older glibc. pip adds these itself only for manylinux2014."""
-    tag = re.fullmatch(r"manylinux_2_(\d+)_(\w+)", platform)
-    if not tag:
-        return [platform]
-    older = [f"manylinux_2_{minor}_{tag[2]}" for minor in range(int(tag[1]), 4, -1)]
-    return older + ([f"manylinux2014_{tag[2]}"] if int(tag[1]) >= 17 else [])
+def _for_uv(tag: str) -> str:
+    """uv's name for a wheel's platform tag. A glibc that it lacks becomes the next older one."""
+    if found := re.fullmatch(r"manylinux(?:2014|_2_(\d+))_(\w+)", tag):
+        glibc = int(found[1] or 17)
+        known = max((each for each in (17, 28, *range(31, 41)) if each <= glibc), default=glibc)
+        return f"{found[2]}-manylinux_2_{known}"
+    return re.sub(r"musllinux_\d+_\d+_(\w+)", r"\1-unknown-linux-musl", tag)
 
 
 def _contents(file: Path, including: set[Path]) -> list[bytes]:
@@ -104,7 +117,7 @@ def _contents(file: Path, including: set[Path]) -> list[bytes]:
         contents = [file.read_bytes()]
     except OSError as error:
         raise PigkitError(f"Cannot read the requirements file {file}: {error.strerror}.") from None
-    # pip reads UTF-16 too, which is what Windows' `pip freeze >` writes.
+    # uv reads UTF-16 too, which is what Windows' `pip freeze >` writes.
     text = contents[0].decode("utf-16" if b"\0" in contents[0] else "utf-8-sig", "replace")
     for number, line in enumerate(text.splitlines(), 1):
         line = _COMMENT.sub("", line).strip()

@@ -39,7 +39,7 @@ def test_each_mode_gets_only_its_own(tmp_path, monkeypatch):
 def test_an_unchecked_pig_gets_none_and_each_feature_says_so(monkeypatch, project):
     pig = with_jar_first(monkeypatch, "pig-0.19.0-core-h3.jar")
     assert replaced(pig) == set()
-    with pytest.raises(PigkitError, match=r"A test.* needs pig 0\.17 or 0\.18 .* This is 0\.19"):
+    with pytest.raises(PigkitError, match=r"A test.* needs pig 0\.17 or 0\.18, and this is 0\.19"):
         engine_jar(pig)
     said = project.pigkit("run", "kmeans", "--overwrite").stderr
     assert "--overwrite needs pig 0.17 or 0.18" in said and "`rmf`" in said
@@ -47,5 +47,5 @@ def test_an_unchecked_pig_gets_none_and_each_feature_says_so(monkeypatch, projec
 
 def test_an_unchecked_tez_that_may_delete_files_is_refused(monkeypatch):
     assert patches.applying(with_jar_first(monkeypatch, "tez-dag-0.7.0.jar", "tez_local")) == []
-    with pytest.raises(PigkitError, match=r"needs tez-dag 0\.10 .* This is 0\.9"):
+    with pytest.raises(PigkitError, match=r"needs tez-dag 0\.10, and this is 0\.9"):
         patches.applying(with_jar_first(monkeypatch, "tez-dag-0.9.2.jar", "tez_local"))

@@ -1,4 +1,4 @@
-"""`--requirements`, with wheels that the tests write, so that pip needs no network."""
+"""`--requirements`, with wheels that the tests write, so that uv needs no network."""
 
 import os
 import platform
@@ -42,15 +42,16 @@ def store(rows):
 }
 
 
-def write_wheel(folder, tag="py3-none-any"):
+def write_wheel(folder, tag="py3-none-any", package="packed", needs=()):
+    metadata = ["Metadata-Version: 2.1", f"Name: {package}", "Version: 1"]
     files = {
-        "packed.py": f"TAG = {tag!r}\n",
-        "packed-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: packed\nVersion: 1\n",
-        "packed-1.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n",
-        "packed-1.dist-info/RECORD": "",
+        f"{package}.py": f"TAG = {tag!r}\n",
+        f"{package}-1.dist-info/METADATA": "\n".join(metadata + [f"Requires-Dist: {each}" for each in needs]),
+        f"{package}-1.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n",
+        f"{package}-1.dist-info/RECORD": "",
     }
     (folder / "wheels").mkdir(exist_ok=True)
-    with zipfile.ZipFile(folder / f"wheels/packed-1-{tag}.whl", "w") as wheel:
+    with zipfile.ZipFile(folder / f"wheels/{package}-1-{tag}.whl", "w") as wheel:
         for name, text in files.items():
             wheel.writestr(name, text)
 
@@ -88,12 +89,12 @@ def here(tmp_path, monkeypatch):
 
 
 def test_packs_for_other_nodes_once_until_an_included_file_changes(here, capsys):
-    theirs = "cp39-cp39-manylinux2014_s390x"
-    for tag in (theirs, "py3-none-any", "cp39-cp39-manylinux_2_34_s390x"):
+    theirs = "cp39-cp39-manylinux2014_aarch64"
+    for tag in (theirs, "py3-none-any", "cp39-cp39-manylinux_2_28_aarch64"):
         write_wheel(here, tag)
     Path("all.txt").write_text("-r some.txt  # as Windows saves it\r\n", encoding="utf-16")
     Path("some.txt").write_text(JOB["requirements.txt"])
-    wanted = Requirements(Path("all.txt"), "3.9", "manylinux_2_28_s390x")
+    wanted = Requirements(Path("all.txt"), "3.9", "manylinux_2_26_aarch64")
     packed = wanted.zip_for_nodes(sys.executable)
     assert theirs.encode() in zipfile.ZipFile(packed).read("packed.py")
     assert wanted.zip_for_nodes(sys.executable) == packed
@@ -104,6 +105,28 @@ def test_packs_for_other_nodes_once_until_an_included_file_changes(here, capsys)
     Path("some.txt").write_text("--no-index\nabsent\n")
     with pytest.raises(PigkitError, match=r"(?s)Cannot install all.txt for Python 3.9 on many.*absent"):
         wanted.zip_for_nodes(sys.executable)
+
+
+def test_dependencies_are_those_of_the_nodes_python_and_machine(here):
+    needs = {
+        "old": 'python_version < "3.10"',
+        "new": 'python_version >= "3.10"',
+        "arm": 'platform_machine == "aarch64"',
+        "intel": 'platform_machine == "x86_64"',
+    }
+    write_wheel(here, needs=[f"{name}; {marker}" for name, marker in needs.items()])
+    for name in needs:
+        write_wheel(here, package=name)
+    Path("all.txt").write_text(JOB["requirements.txt"])
+    folder = Requirements(Path("all.txt"), "3.9", "manylinux_2_28_aarch64").folder_for_nodes(sys.executable)
+    assert {file.stem for file in folder.glob("*.py")} == {"packed", "old", "arm"}
+
+
+def test_bytecode_stays_valid_whatever_time_its_source_gets(here):
+    write_wheel(here)
+    Path("all.txt").write_text(JOB["requirements.txt"])
+    (compiled,) = Requirements(Path("all.txt")).folder(sys.executable).rglob("packed.*.pyc")
+    assert compiled.read_bytes()[4] == 0b11  # PEP 552: by hash, and checked
 
 
 @pytest.mark.parametrize(

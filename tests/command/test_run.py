@@ -173,7 +173,7 @@ def test_an_interrupted_run_leaves_no_process_and_no_half_output(project, stop, 
         (["job.pig", "-p", "OUTPUT"], "'OUTPUT' has no '='"),
         (["job.pig", "-p", "OUTPUT=a,b"], "would store somewhere else"),
         (["job.pig", "-p", "OUPUT=out"], "Did you mean 'OUTPUT'?"),
-        (["job.pig", "--overwrite", "-x", "mapreduce"], "local modes only"),
+        (["job.pig", "--overwrite", "-x", "mapreduce"], "in local or tez_local mode, not mapreduce"),
         (["job.pig", "-x", "mapreduce", "--docker"], "has no network"),
     ],
 )

@@ -52,7 +52,7 @@ def test_overwrite_spares_foreign_files_inputs_and_the_result_before_a_failure(r
 
 def test_overwrite_gives_the_rows_of_a_first_run_and_replaces_any_storers_files(real):
     script = f"""REGISTER '$PIGKIT/pigkit.jar'; {LOAD}{STORE}
-        paths = LOAD 'out' USING PigStorage('\\t', '-tagPath');
+        paths = LOAD 'out' USING PigStorage('\\t', '-tagPath') AS (path, fruit, sold);
         STORE paths INTO 'paths' USING org.pigkit.Storer('$PIGKIT/loaders/csv_file.py');"""
     real.run(script)
     first = stored("paths")

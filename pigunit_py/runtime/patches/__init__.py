@@ -34,10 +34,10 @@ class Patch:
 
     def limits(self, pig: Launcher) -> str:
         """Says why the feature is off."""
-        return (
-            f"{self.feature} needs {self.library} {' or '.join(self.versions)} in {' or '.join(self.modes)} "
-            f"mode. This is {self.version_in(pig) or 'an unknown version'} in {pig.mode} mode."
-        )
+        if pig.mode not in self.modes:
+            return f"{self.feature} works in {' or '.join(self.modes)} mode, not {pig.mode}."
+        found = self.version_in(pig) or "an unknown version"
+        return f"{self.feature} needs {self.library} {' or '.join(self.versions)}, and this is {found}."
 
     def require(self, pig: Launcher, advice: str) -> None:
         if not self.applies(pig):
