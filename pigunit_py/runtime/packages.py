@@ -15,8 +15,6 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import uv
-
 from pigkit.worker.packages import MANIFEST
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache
@@ -77,7 +75,9 @@ def _installed(file: Path, python: str, version: str | None, platform: str | Non
         print(f"Installing the packages of {file.name} for {target}, once.", file=sys.stderr, flush=True)
         folder.mkdir()
         command = [
-            uv.find_uv_bin(),
+            sys.executable,
+            "-Pm",
+            "uv",
             "pip",
             "install",
             "--quiet",
