@@ -8,7 +8,7 @@ import sys
 
 from pigkit.failures import PlainError
 
-# Its first line is the Python version that they were installed for. Each other line is a wheel that holds compiled
+# Its first line is the Python version that uv installed for. Each other line is a wheel that holds compiled
 # code: its name, then the platforms that it runs on.
 MANIFEST = "pigkit-packages.txt"
 
