@@ -13,12 +13,13 @@ else:
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Optional, Sequence  # noqa: F401
+    from typing import Any, Dict, List, Optional, Sequence  # noqa: F401
 
     from pigkit.schema import Field  # noqa: F401
 
 _DECORATORS = {"Udf": "@outputSchema", "Aggregate": "@algebraic", "Accumulate": "@accumulator"}
 _PICKLE_PROTOCOL = 2 if JYTHON else 4  # the nodes of a cluster may differ in their Python 3
+_MOST_STATES = 32
 
 
 class Refusal(Exception):
@@ -30,32 +31,31 @@ class Refusal(Exception):
 
 
 class Binding(object):
-    """One DEFINE. `declared` is the function's Declaration, and `options` are its keyword arguments.
-
-    For an aggregate or an accumulator, `instance` is one made with those options. Raises Refusal.
-    """
+    """One DEFINE. `declared` is the function's Declaration, and `options` are its keyword arguments."""
 
     def __init__(self, kind, names, name, options, package="org.pigkit", in_call=0):
         # type: (str, Dict[str, Any], str, Sequence[str], str, int) -> None
         """`names` are the file's globals. The adapter in use is the class `kind` of the Java `package`.
 
-        `in_call` counts the options that the call passes after the bag. If it passes any, `instance` is None.
+        `in_call` counts the options that the call passes after the bag. Raises Refusal.
         """
         try:
             self.declared = _find(kind, names, name, package)
             self.options = parse_options(self.declared.target, options)
+            self._instance = self._in_call = None  # type: Any
             if kind != "Udf":
-                signature = self.declared.signature
-                for option in signature.names[in_call:]:
-                    if option not in self.options and option not in signature.defaults:
-                        raise ValueError("it needs the option '%s=...'" % option)
-                self.instance = None if in_call else self.new()
+                self._check_options(in_call)
         except ValueError as error:
             raise Refusal(error)
 
-    def new(self, in_call=None):
-        # type: (Optional[Sequence[Any]]) -> Any
-        return self.declared.new(in_call or (), self.options)
+    def _check_options(self, in_call):
+        # type: (int) -> None
+        signature = self.declared.signature
+        for option in signature.names[in_call:]:
+            if option not in self.options and option not in signature.defaults:
+                raise ValueError("it needs the option '%s=...'" % option)
+        if not in_call:  # the class's __init__ may refuse their values too
+            self._instance = self.declared.new((), self.options)
 
     def plan(self, inputs):
         # type: (Optional[Sequence[Field]]) -> Field
@@ -65,19 +65,61 @@ class Binding(object):
         except ValueError as error:
             raise Refusal(error)
 
-    def dump(self, state):
-        # type: (Any) -> Any
-        """An aggregate's state as bytes, for another task to `load`."""
+    def start_bag(self, in_call=None):
+        # type: (Optional[Sequence[Any]]) -> Any
+        """An object with `accumulate` and `final` for one bag. `in_call` has the options that follow it."""
+        if self.declared.kind == "Accumulate":
+            return self.declared.new(in_call or (), self.options)
+        if self._instance is None or in_call != self._in_call:  # one instance serves many groups
+            self._instance, self._in_call = self.declared.new(in_call or (), self.options), in_call
+        return _Fold(self._instance, self.declared.empty)
+
+
+class _Fold(object):
+    """Runs an aggregate's stages on one bag, which may hold rows as well as states from the combiner."""
+
+    __slots__ = ("_empty", "_stages", "_states")
+
+    def __init__(self, stages, empty):
+        # type: (Any, Any) -> None
+        self._stages, self._empty = stages, empty
+        self._states = []  # type: List[Any]
+
+    def accumulate(self, *columns):
+        # type: (*Any) -> None
+        self._add(self._stages.initial(*columns))
+
+    def add_pickle(self, data):
+        # type: (Any) -> None
+        try:
+            state = pickle.loads(data)
+        except Exception as error:  # Jython pickles a lambda or a generator by a name that it cannot find
+            raise _unpicklable(error)
+        self._add(state)
+
+    def _add(self, state):
+        # type: (Any) -> None
+        self._states.append(state)
+        if len(self._states) == _MOST_STATES:
+            self._states = [self._merged()]
+
+    def _merged(self):
+        # type: () -> Any
+        return self._stages.intermediate(self._states) if len(self._states) > 1 else self._states[0]
+
+    def final(self):
+        # type: () -> Any
+        return self._stages.final(self._merged()) if self._states else self._empty
+
+    def pickle(self):
+        # type: () -> Any
+        """The state as bytes, for another task's `add_pickle`. None if no row counted."""
+        if not self._states:
+            return None
+        state = self._merged()
         try:
             return pickle.dumps(state, _PICKLE_PROTOCOL)
         except Exception as error:
-            raise _unpicklable(error)
-
-    def load(self, data):
-        # type: (Any) -> Any
-        try:
-            return pickle.loads(data)
-        except Exception as error:  # Jython pickles a lambda or a generator by a name that it cannot find
             raise _unpicklable(error)
 
 

@@ -1,14 +1,13 @@
 """Every trick that depends on private parts of Pig or Jython. Runs on Jython only.
 
 Each function says what it assumes, and raises BrokenAssumption where that no longer holds.
-`check` tries them all, for when a new version is pinned.
+tests/functions/authored/assumptions.py tries them all, for when a new version is pinned.
 """
 
 from __future__ import absolute_import
 
-import sys
-
 from java.lang import Class, ReflectiveOperationException, Throwable
+from org.apache.pig.impl.util import UDFContext
 from org.apache.pig.scripting.jython import JythonFunction, JythonScriptEngine
 from org.python.core import PyFrame
 
@@ -18,7 +17,6 @@ if MYPY:
 
 KNOWN_VERSIONS = "Pig 0.17.0 and 0.18.0, with Jython 2.7.0 and 2.7.4"
 _INTERPRETER = "org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter"
-_REGISTER_METHOD = "registerFunctions"
 
 
 class BrokenAssumption(RuntimeError):
@@ -78,7 +76,22 @@ def replace_globals(frame, names):
 def is_registering():
     # type: () -> bool
     """Whether Pig is running a file for REGISTER, rather than to look one of its functions up."""
-    return any(name == _REGISTER_METHOD for _, name in _java_stack())
+    return any(name == "registerFunctions" for _, name in _java_stack())
+
+
+def is_validating():
+    # type: () -> bool
+    """Whether Pig is checking a plan's types. That follows parsing, and ends by asking for each schema."""
+    return ("org.apache.pig.newplan.logical.relational.LogicalPlan", "validate") in _java_stack()
+
+
+def signature_of_call(schema):
+    # type: (Any) -> Any
+    """Pig's id for the call whose schema function has just been given this very object."""
+    for entry in UDFContext.getUDFContext().getUDFProperties(JythonFunction).entrySet():
+        if entry.getValue() is schema:
+            return entry.getKey()
+    raise BrokenAssumption("Pig puts a call's input schema in the UDFContext before it asks for the output's")
 
 
 def pig_called(function_name):
@@ -139,30 +152,3 @@ class AfterRegister(object):
         # type: (Any) -> str
         self._action()
         return ""
-
-
-def check():
-    # type: () -> None
-    """Raises BrokenAssumption for the first assumption that does not hold."""
-    from java.util import ArrayList
-    from org.apache.pig.scripting.jython import JythonUtils
-
-    pigs_interpreter()
-    files_pig_skips()
-    if not hasattr(JythonScriptEngine, _REGISTER_METHOD):
-        raise BrokenAssumption("REGISTER runs JythonScriptEngine." + _REGISTER_METHOD)
-    pig_called("check")
-
-    moved = {}  # type: Any
-    names = {"move": lambda: replace_globals(sys._getframe(1), moved)}
-    eval(compile("move()\nmoved = True", "<check>", "exec"), names)
-    if "moved" not in moved:
-        raise BrokenAssumption("a running file's globals can be replaced")
-
-    if JythonUtils.pythonToPig(carry(ArrayList([1]))) != ArrayList([1]):
-        raise BrokenAssumption("Pig passes on whatever a str gives as its Java form")
-
-    ran = []  # type: List[bool]
-    ArrayList((AfterRegister(lambda: ran.append(True)),))
-    if not ran:
-        raise BrokenAssumption("Jython asks a tuple's item for its Java form when Java reads it")

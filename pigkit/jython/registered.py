@@ -4,19 +4,20 @@ from __future__ import absolute_import
 
 import sys
 
+from org.apache.pig.impl.logicalLayer.schema import Schema
 from org.apache.pig.impl.util import UDFContext
 from org.apache.pig.scripting.jython import JythonFunction
 
 from pigkit.jython import objects, private
 from pigkit.jython.namespace import has_own_globals, publish, shared
 from pigkit.options import Signature
-from pigkit.schema import parse_schema, schema_text
-from pigkit.values import Long, Misfit, Text
+from pigkit.schema import parse_schema
+from pigkit.values import Misfit
 from pigkit.values.policies import EXACT
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List, Sequence  # noqa: F401
+    from typing import Any, Dict  # noqa: F401
 
     from pigkit.function.declaration import Declaration  # noqa: F401
     from pigkit.schema import Field  # noqa: F401
@@ -29,23 +30,11 @@ def make(_function, _read, _convert, _exact, _foreign):
     def pigkit_wrapper(%(parameters)s):
         %(reading)s
         _result = _function(%(parameters)s)
-        return _result if _result.__class__ is _exact else _convert(_result%(arguments)s)
+        return _result if _result.__class__ is _exact else _convert(_result)
     return pigkit_wrapper
 """
 _makers = {}  # type: Dict[str, Any]
 _calls_pig = {}  # type: Dict[Any, bool]
-
-_PIG_TYPES = {
-    bool: "boolean",
-    int: "int",
-    Long: "long biginteger",
-    float: "float double",
-    Text: "chararray",
-    str: "bytearray",
-    tuple: "tuple",
-    list: "bag",
-    dict: "map",
-}
 
 
 def wrap(declared, function, frame):
@@ -55,7 +44,7 @@ def wrap(declared, function, frame):
     # The key leaves out the file's folder, which differs between the launcher and a task.
     key = "%s %d %s" % (frame.f_code.co_filename.rpartition("/")[2], frame.f_lineno, declared.name)
     uses = _Uses(declared, key)
-    wrapper = _maker(function, field is None)(
+    wrapper = _maker(function)(
         function,
         objects.reader(declared.raw, declared.joda),
         _converter(declared, field) if field else uses.convert,
@@ -74,25 +63,19 @@ def wrap(declared, function, frame):
     return wrapper
 
 
-def _maker(function, converts_by_arguments):
-    # type: (Any, bool) -> Any
+def _maker(function):
+    # type: (Any) -> Any
     signature = Signature(function)
     names = [
         name if name.replace("_", "a").isalnum() else "_%d" % i for i, name in enumerate(signature.names)
     ]
     reading = ["if %s.__class__ in _foreign: %s = _read(%s)" % (name, name, name) for name in names]
-    arguments = "[%s]" % ", ".join(names)
     if signature.takes_more:
         names.append("*_more")
         reading.append("_more = [_read(_one) if _one.__class__ in _foreign else _one for _one in _more]")
-        arguments += " + _more"
     if signature.takes_keywords:
         names.append("**_keywords")
-    source = _WRAPPER % {
-        "parameters": ", ".join(names),
-        "reading": "\n        ".join(reading),
-        "arguments": ", " + arguments if converts_by_arguments else "",
-    }
+    source = _WRAPPER % {"parameters": ", ".join(names), "reading": "\n        ".join(reading)}
     if source not in _makers:
         made = {}  # type: Dict[str, Any]
         eval(compile(source, "<pigkit>", "exec"), made)
@@ -125,7 +108,7 @@ def _publish_schema_function(uses):
     # type: (_Uses) -> str
     def schema_function(schema):
         # type: (Any) -> Any
-        return objects.schema_of([uses.plan(None if schema is None else objects.fields_of(schema))])
+        return objects.schema_of([uses.plan(schema)])
 
     name = "__schema of " + uses.key
     schema_function.schemaFunction = name  # type: ignore[attr-defined]
@@ -134,109 +117,86 @@ def _publish_schema_function(uses):
 
 
 class _Uses(object):
-    """The uses that a script makes of a function whose schema depends on its input.
+    """The calls that a script makes of a function whose schema is itself a function.
 
-    Pig tells a Jython function its input's schema only while it builds the plan, and never which use a
-    call belongs to. So the uses travel in the UDFContext, and a call's arguments pick among them.
+    Pig shows a Jython function its arguments' schema only while it builds the plan, so the result's field
+    travels to the tasks in the UDFContext. Nothing there says which call is running, so all must agree.
     """
 
     def __init__(self, declared, key):
         # type: (Declaration, str) -> None
         self.declared, self.key = declared, key
-        self.uses = []  # type: List[Any]
-        self.exact = None  # type: Any  # the class of result that needs no work in any use
+        self._for_python = declared.result(declared.plan(None, {})).convert
+        self._for_pig = None  # type: Any
+        self._exact = None  # type: Any  # the class of result that needs no conversion
 
-    def _record(self):
-        # type: () -> Any
-        return UDFContext.getUDFContext().getUDFProperties(JythonFunction, ["pigkit", self.key])
+    def _record(self, subject):
+        # type: (str) -> Any
+        return UDFContext.getUDFContext().getUDFProperties(JythonFunction, ["pigkit", self.key, subject])
 
-    def plan(self, inputs):
+    def plan(self, schema):
         # type: (Any) -> Field
+        """Checks one call, and gives its result's field. `schema` is Pig's, or None if that is unknown."""
         declared = self.declared
-        if inputs and declared.kind != "Udf":
-            inputs = inputs[:1]  # the rest are options
+        if schema is None:
+            return declared.plan(None, {})
+        call = private.signature_of_call(schema)
+        inputs = objects.fields_of(self._as_written(call, schema))
         try:
-            field = declared.plan(inputs, {})
+            field = declared.plan(inputs if declared.kind == "Udf" else inputs[:1], {})  # then come options
         except ValueError as error:
             raise ValueError("%s: %s" % (declared.name, error.args[0] if error.args else error))
-        if declared.field is None and inputs is not None:
-            self._record().put(schema_text(inputs), str(field))
-            self.uses, self.exact = [], None
+        if declared.field is None:
+            self._keep_result(call, field)
         return field
 
-    def _load(self):
-        # type: () -> List[Any]
-        converters = {}  # type: Dict[str, Any]
-        uses = []
-        for use in self._record().entrySet():
-            field = parse_schema(use.getValue())[0]
-            convert = converters.setdefault(
-                _shape(field), self.declared.result(field, objects.WRAPPERS).convert
-            )
-            uses.append((parse_schema(use.getKey()), convert))
-        if len(converters) == 1:
-            self.exact = EXACT.get(field.type)
-            return uses[:1]
-        return uses or [((), self.declared.result(self.declared.plan(None, {}), objects.WRAPPERS).convert)]
+    def _as_written(self, call, schema):
+        # type: (str, Any) -> Any
+        """The schema with the names that the script gave the arguments, as in org.pigkit.Adapter."""
+        first_seen = self._record("arguments")
+        if not Schema.equals(schema, first_seen.get(call), False, True):
+            first_seen.put(call, schema)
+        return first_seen.get(call)
 
-    def convert(self, result, arguments):
-        # type: (Any, List[Any]) -> Any
-        if result is None or result.__class__ is self.exact:
+    def _keep_result(self, call, field):
+        # type: (str, Field) -> None
+        """Keeps the results of the plan that Pig validated last. Only that has its final types, and runs."""
+        results, outdated = self._record("results"), self._record("outdated")
+        if not private.is_validating():
+            outdated.put("results", "yes")
+            return
+        if outdated.remove("results"):
+            results.clear()
+        results.put(call, str(field))
+        self._for_pig = self._exact = None
+
+    def convert(self, result):
+        # type: (Any) -> Any
+        if result is None or result.__class__ is self._exact:
             return result
         if not _called_by_pig():
-            return self.declared.result(self.declared.plan(None, {})).convert(result)
-        uses = self.uses = self.uses or self._load()
-        if len(uses) == 1:
-            return uses[0][1](result)
-        # Defaults and options follow the arguments that the plan knows of.
-        counted = self.declared.kind == "Udf" and self.declared.signature.takes_more
-        fitting = [
-            use for use in uses if _all_fit(arguments if counted else arguments[: len(use[0])], use[0])
-        ]
-        converters = {convert for _, convert in fitting or uses}
-        if len(converters) == 1:
-            return converters.pop()(result)
-        return self._convert_alike(list(result) if hasattr(result, "next") else result, converters)
+            return self._for_python(result)
+        if self._for_pig is None:
+            field = self._only_result()
+            self._for_pig = self.declared.result(field, objects.WRAPPERS).convert
+            self._exact = EXACT.get(field.type)
+        return self._for_pig(result)
 
-    def _convert_alike(self, result, converters):
-        # type: (Any, Any) -> Any
-        """The call could belong to several uses. Those that accept the result must give one value."""
-        outcomes = []
-        for convert in converters:
-            try:
-                outcomes.append(convert(result))
-            except Misfit as error:
-                failure = error
-        if not outcomes:
-            raise failure
-        if len(set(map(repr, outcomes))) > 1:
+    def _only_result(self):
+        # type: () -> Field
+        fields = [parse_schema(text)[0] for text in self._record("results").values()]
+        types = sorted(set(map(_without_names, fields)))
+        if len(types) > 1:
             raise Misfit(
-                "%s: the script uses it with inputs of several types, and USING jython cannot tell which "
-                "this call has. DEFINE it with org.pigkit.%s." % (self.declared.name, self.declared.kind)
+                "%s: the script calls it for results of several types (%s), and USING jython cannot tell "
+                "the calls apart. REGISTER the file USING python3, or DEFINE it with org.pigkit.%s."
+                % (self.declared.name, "; ".join(types), self.declared.kind)
             )
-        return outcomes[0]
+        return fields[0] if fields else self.declared.plan(None, {})
 
 
-def _shape(field):
+def _without_names(field):
     # type: (Field) -> str
-    return "%s(%s)" % (field.type, ",".join(map(_shape, field.fields)))
-
-
-def _all_fit(values, fields):
-    # type: (Sequence[Any], Sequence[Field]) -> bool
-    """Whether these values could have come from these fields."""
-    if len(values) != len(fields):
-        return False
-    for value, field in zip(values, fields):
-        if value is None:
-            continue
-        possible = _PIG_TYPES.get(type(value), "datetime" if hasattr(value, "year") else "bigdecimal")
-        if field.type not in possible.split() and not (field.type == "bytearray" and type(value) is Text):
-            return False
-        if field.fields and field.type != "map":
-            rows = value[:1] + value[-1:] if field.type == "bag" else [value]
-            if not all(_all_fit(row, field.fields) for row in rows):
-                return False
-        elif field.fields and not all(_all_fit([item], field.fields) for item in value.values()):
-            return False
-    return True
+    return (
+        "%s(%s)" % (field.type, ", ".join(map(_without_names, field.fields))) if field.fields else field.type
+    )

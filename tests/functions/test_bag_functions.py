@@ -181,3 +181,12 @@ def test_a_registered_file_may_use_its_classes_and_hand_on_imported_ones(pig, tm
 
 def test_text_that_follows_the_bag_takes_the_type_of_the_default(pig):
     assert pig.call(FILE, "visits", [(0,), (2,), (3,)], "1") == 2
+
+
+def test_a_large_group_that_is_skipped_leaves_nothing_for_the_next(pig):
+    script = f"""{JAR} {aggregate("tally")} DEFINE visits org.pigkit.Accumulate('{FILE}', 'visits');
+        a = LOAD 'a' AS (user:chararray, time:long);
+        b = FOREACH (GROUP a BY user) GENERATE
+            (group == 'bot' ? null : tally(a.user)), (group == 'bot' ? -1L : visits(a.time));"""
+    run = pig.run(script, given={"a": [("bot", 9)] * 1500 + [("zoe", 1)] * 3}, aliases=["b"])
+    assert run["b"] == [(None, -1), ([("zoe", 3)], 1)]

@@ -124,8 +124,9 @@ def test_what_pigkit_assumes_of_private_parts_holds_and_a_broken_assumption_is_n
     (tmp_path / "probe.py").write_text(
         "from pigkit.jython import private\n"
         "@outputSchema('found:chararray')\ndef probe(name):\n"
-        "    private.check()\n    return str(private.static('org.apache.pig.data.DataType', name))\n"
+        "    return str(private.static('org.apache.pig.data.DataType', name))\n"
     )
+    assert pig.call("authored/assumptions.py", "check") is True
     assert pig.call(tmp_path / "probe.py", "probe", "CHARARRAY") == "55"
     with pytest.raises(PigError, match=r"assumes that org\.apache\.pig\.data\.DataType has the field GONE"):
         pig.call(tmp_path / "probe.py", "probe", "GONE")

@@ -87,12 +87,13 @@ def test_a_function_that_calls_another_gets_python_values(pig, define):
 def test_a_schema_may_depend_on_the_input(pig, define):
     script = """
         a = LOAD 'a' AS (g:{(f:float, d:datetime, raw)}, l:long, text:chararray, n:int);
-        b = FOREACH a GENERATE FLATTEN(numbered(g)), zero(l) AS z,
-            same(text) AS t, same(l) AS l, same(n) AS n;
-        c = FOREACH b GENERATE f + 1f, d, raw, i + 1L, z + 1L, t, l + 1L, n + 1;"""
+        b = FOREACH a GENERATE FLATTEN(numbered(g)), zero(l + n) AS z,
+            same(text) AS t, same(UPPER(text)) AS u;
+        unused = FOREACH a GENERATE same(l);
+        c = FOREACH b GENERATE f + 1f, d, raw, i + 1L, z + 1L, t, u;"""
     given = {"a": [([(0.5, NOON, b"\xff")], 7, "é", 3)]}
     run = pig.run(define(FILE, "numbered", "zero", "same") + script, given=given, aliases=["c"])
-    assert run["c"] == [(1.5, NOON, b"\xff", 1, 1, "é", 8, 4)]
+    assert run["c"] == [(1.5, NOON, b"\xff", 1, 1, "é", "É")]
 
 
 def test_a_schema_function_refuses_its_input_while_the_plan_is_built(pig, define):
@@ -100,9 +101,17 @@ def test_a_schema_function_refuses_its_input_while_the_plan_is_built(pig, define
         generate(pig, define(FILE, "numbered"), "numbered(x)", rows=[])
 
 
+def test_plans_that_run_one_after_another_may_call_for_different_types(pig, define):
+    script = """a = LOAD 'a' AS (f:float, l:long);
+        b = FOREACH a GENERATE same(f) + 1f; STORE b INTO '$OUTPUT/b'; exec;
+        c = FOREACH a GENERATE same(l) + 1L; STORE c INTO '$OUTPUT/c';"""
+    run = pig.run(define(FILE, "same") + script, given={"a": [(0.5, 7)]})
+    assert (run["b"], run["c"]) == ([(1.5,)], [(8,)])
+
+
 def test_uses_that_jython_cannot_tell_apart_name_the_adapter_that_can(pig):
     call = ("same(f) + 1f, same(d) + 1.0", "f:float, d:double", [(0.5, 0.25)])
-    with pytest.raises(PigError, match=r"same: .* DEFINE it with org\.pigkit\.Udf"):
+    with pytest.raises(PigError, match=r"same: .*\(double; float\).* DEFINE it with org\.pigkit\.Udf"):
         generate(pig, f"REGISTER '{FILE}' USING jython;", *call)
     assert generate(pig, f"{JAR} DEFINE same org.pigkit.Udf('{FILE}', 'same');", *call) == [(1.5, 1.25)]
 

@@ -6,10 +6,16 @@ tests/cluster/test_stacks.py also runs this file on Tez and on Pig 0.17. PIGKIT_
 import os
 import random
 import re
+from collections import Counter
+from functools import partial
 
 import pytest
 
 FUNCTIONS = """
+def count(name, times=1):  # in a file, since Pig can lose the counters of local jobs that run side by side
+    with open(CALLS, "a") as file:
+        file.write(f"{name} " * times)
+
 def counted(name, schema, function, **options):
     def call(*values):
         count(name)
@@ -68,13 +74,21 @@ BUILT_IN = {
     "counter": "COUNT({0})",
 }
 SCHEMA = "(x:int, y:int, s:chararray)"
+FILES = {
+    # Two groups with more rows than go to Python in one part, and a small one after each.
+    "large": "".join(f"{n % 5}\t{y}\tz\n" for y, size in enumerate([9000, 3, 9000, 3]) for n in range(size)),
+    "sorted": "".join(f"{n // 2}\t{n % 7}\tb\n" for n in range(-4, 20)),
+}
+JOINS = ["USING 'skewed'", "USING 'bloom'", "USING 'replicated'", ""]
+OUTER_JOINS = ["LEFT USING 'skewed'", "FULL USING 'skewed'", "LEFT USING 'bloom'", "LEFT USING 'replicated'"]
+OUTER_JOINS += ["LEFT", "RIGHT", "FULL"]
 
 
 class Writer:
     """Writes the script of a seed, with either kind of call."""
 
     def __init__(self, seed, in_python):
-        self.chance, self.in_python = random.Random(seed), in_python
+        self.seed, self.chance, self.in_python = seed, random.Random(seed), in_python
         self.lines, self.aliases = [], []
 
     def call(self, name, *arguments):
@@ -128,15 +142,40 @@ class Writer:
     def named(self, alias, x, y, s):
         return self.define(f"FOREACH {alias} GENERATE (int) {x} AS x, (int) {y} AS y, {s} AS s")
 
+    def load(self, file):
+        return self.define(f"LOAD '{file}' AS {SCHEMA}")
+
+    def joined(self, a, other, how):
+        side, using, kind = how.partition("USING")
+        right = self.define(f"DISTINCT (FOREACH {other} GENERATE x AS k)")
+        keys = self.call("inc", self.number(1)), self.pick(lambda: "k", lambda: self.call("negated", "k"))
+        pairs = self.define(f"JOIN {a} BY {keys[0]} {side}, {right} BY {keys[1]} {using}{kind}")
+        return self.named(pairs, self.call("inc", "k"), self.number(), self.text())
+
+    def merged(self):
+        left, right = self.load("sorted"), self.define("LOAD 'sorted' AS (k:int)")
+        pairs = self.define(f"JOIN {left} BY {self.call('inc', 'x')}, {right} BY k USING 'merge'")
+        return self.named(pairs, self.call("inc", "k"), self.number(), self.text())
+
+    def skipping_groups(self, a, *functions):
+        """With `counter`, Pig streams each group to both branches of `?:`. Otherwise it combines."""
+        rows = self.define(f"UNION {a}, {self.load('large')}")
+        calls = [f"(group % 2 == 0 ? -1L : {self.call(name, f'{rows}.x')})" for name in functions]
+        return self.named(f"(GROUP {rows} BY y)", calls[0], calls[-1], "(chararray) group")
+
+    def rare_steps(self, a, other):
+        return [
+            lambda: self.skipping_groups(a, "counter", "total"),
+            *(partial(self.joined, a, other, how) for how in JOINS),
+            self.merged,
+            *(partial(self.joined, a, other, how) for how in OUTER_JOINS),
+            lambda: self.skipping_groups(a, "total"),
+        ]
+
     def step(self, a, other):
         def grouped(function):
             key = f"(GROUP {a} BY {self.number(1)} % 3 PARALLEL 2)"
             return self.named(key, "group", self.call(function, f"{a}.x"), "'g'")
-
-        def joined(how):
-            right = self.define(f"DISTINCT (FOREACH {other} GENERATE x AS k)")
-            pairs = self.define(f"JOIN {a} BY {self.number(1)}, {right} BY k {how}")
-            return self.named(pairs, self.call("inc", "k"), self.number(), self.text())
 
         def split():
             first, second = f"r{len(self.lines)}a", f"r{len(self.lines)}b"
@@ -167,8 +206,7 @@ class Writer:
             lambda: self.named(self.define(f"RANK {a} BY x"), "$0", self.number(), "s"),
             lambda: grouped("total"),
             lambda: grouped("counter"),
-            lambda: joined(""),
-            lambda: joined("USING 'replicated'"),
+            lambda: self.pick(*self.rare_steps(a, other)),
             split,
             nested,
         )
@@ -176,16 +214,21 @@ class Writer:
     def script(self):
         self.lines.append(f"a = LOAD 'a' AS {SCHEMA};")
         self.aliases.append(self.named("a", self.number(), "y", self.text(1)))
-        for _ in range(self.chance.randint(1, 4)):
+        for _ in range(self.chance.randint(0, 3)):
             self.aliases.append(self.step(*self.chance.choices(self.aliases[-2:], k=2)))
-        stored = {self.aliases[-1], *self.chance.choices(self.aliases, k=self.chance.randint(0, 2))}
+        # The seeds take the rare steps in turn, so that a short run misses none.
+        rare = self.rare_steps(self.aliases[-1], self.chance.choice(self.aliases))
+        self.aliases.append(rare[self.seed % len(rare)]())
+        stored = {*self.aliases[-2:], *self.chance.choices(self.aliases, k=self.chance.randint(0, 1))}
+        if self.chance.random() < 0.5:  # a STORE splits the plan
+            stored.remove(self.aliases[-2])
         return "\n".join(
             [*self.lines, *(f"STORE {alias} INTO '$OUTPUT/{alias}';" for alias in sorted(stored))]
         )
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PIGKIT_TEST_SCRIPTS", 24))))
-def test_batching_changes_no_result(python3, seed):
+def test_batching_changes_no_result(python3, seed, tmp_path_factory):
     chance = random.Random(seed)
     batch = chance.choice([1, 4, 8])
     size = chance.choice([batch, batch + 1, 2 * batch - 1, 2 * batch, 5 * batch + 3, 60])
@@ -196,11 +239,14 @@ def test_batching_changes_no_result(python3, seed):
 
     def outcome(in_python, batch):
         script = Writer(seed, in_python).script()
-        run = python3(FUNCTIONS, f"SET pigkit.python.batch {batch};\n{script}", given={"a": rows})
+        calls = tmp_path_factory.mktemp("calls") / "names"
+        calls.touch()
+        source = f"CALLS = {str(calls)!r}\n{FUNCTIONS}"
+        run = python3(source, f"SET pigkit.python.batch {batch};\n{script}", FILES, given={"a": rows})
         stored = {
             name: sorted(run.stored_text(name).splitlines()) for name in re.findall(r"PUT/(\w+)", script)
         }
-        return stored, {name: n for name, n in run.counters.get("pigkit", {}).items() if n}
+        return stored, Counter(calls.read_text().split())
 
     print(Writer(seed, True).script())
     batched, alone = outcome(True, batch), outcome(True, 0)

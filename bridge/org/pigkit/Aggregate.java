@@ -6,8 +6,8 @@ import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
 import org.pigkit.combiner.InitialStage;
 import org.pigkit.combiner.Partials;
-import org.pigkit.jython.FinalStage;
-import org.pigkit.jython.Fold;
+import org.pigkit.jython.BagFeeder;
+import org.pigkit.jython.BagFunction;
 import org.pigkit.jython.PythonFunction;
 import org.python.core.PyException;
 
@@ -16,12 +16,14 @@ import org.python.core.PyException;
  *
  * <p>Pig gives each stage DEFINE's arguments, and also constructs each with none.
  */
-public class Aggregate extends FinalStage implements Algebraic {
+public class Aggregate extends BagFunction implements Algebraic {
     public Aggregate(String... definition) {
-        super(definition);
+        super(Aggregate.class, definition);
     }
 
-    public Aggregate() {}
+    public Aggregate() {
+        this(new String[0]);
+    }
 
     @Override
     public String getInitial() {
@@ -35,14 +37,14 @@ public class Aggregate extends FinalStage implements Algebraic {
 
     @Override
     public String getFinal() {
-        return FinalStage.class.getName();
+        return Final.class.getName();
     }
 
     public static class Intermediate extends PythonFunction<Tuple> {
-        private Fold fold;
+        private BagFeeder feeder;
 
         public Intermediate(String... definition) {
-            super("Aggregate", definition);
+            super(Aggregate.class, definition);
         }
 
         public Intermediate() {
@@ -57,17 +59,22 @@ public class Aggregate extends FinalStage implements Algebraic {
                 return few;
             }
             try {
-                if (fold == null) {
-                    fold = new Fold(binding());
-                }
-                fold.clear();
-                for (Tuple item : items) {
-                    fold.add(item);
-                }
-                return fold.partial();
+                feeder = feeder == null ? new BagFeeder(binding()) : feeder;
+                feeder.add(items);
+                return feeder.partial();
             } catch (PyException e) {
                 throw failure(e);
             }
+        }
+    }
+
+    public static class Final extends BagFunction {
+        public Final(String... definition) {
+            super(Aggregate.class, definition);
+        }
+
+        public Final() {
+            this(new String[0]);
         }
     }
 }

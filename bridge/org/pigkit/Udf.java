@@ -13,10 +13,10 @@ public class Udf extends PythonFunction<Object> {
     private ToPython toPython;
     private String[] optionNames;
     private PyObject[] optionValues;
-    private boolean takesFields;
+    private boolean hasArguments;
 
     public Udf(String... definition) {
-        super("Udf", definition);
+        super(Udf.class, definition);
     }
 
     public Udf() {
@@ -30,7 +30,7 @@ public class Udf extends PythonFunction<Object> {
                 bind();
             }
             int options = optionValues.length;
-            PyObject[] arguments = takesFields ? toPython.fields(input, options) : new PyObject[options];
+            PyObject[] arguments = hasArguments ? toPython.fields(input, options) : new PyObject[options];
             System.arraycopy(optionValues, 0, arguments, arguments.length - options, options);
             return toPig(function.__call__(arguments, optionNames));
         } catch (PyException e) {
@@ -46,8 +46,7 @@ public class Udf extends PythonFunction<Object> {
             optionNames[i] = options.__getitem__(i).__getitem__(0).toString().intern();
             optionValues[i] = options.__getitem__(i).__getitem__(1);
         }
-        // A call with no arguments is handed the whole row.
-        takesFields = getInputSchema() == null || getInputSchema().size() > 0;
+        hasArguments = hasArguments();
         toPython = new ToPython(binding());
         function = binding().__getattr__("declared").__getattr__("target");
     }

@@ -7,21 +7,22 @@ import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
 import org.pigkit.combiner.Partials;
 import org.python.core.PyException;
-import org.python.core.PyObject;
 
-/** A function of one bag, which it reads in batches whether Pig hands it over whole or in parts. */
+/** Gives a bag's result, whether Pig hands the bag over at once or streams it from the shuffle. */
 public abstract class BagFunction extends PythonFunction<Object> implements Accumulator<Object> {
+    private BagFeeder feeder;
     private boolean bagIsNull;
 
-    public BagFunction(String kind, String[] definition) {
+    protected BagFunction(Class<?> kind, String[] definition) {
         super(kind, definition);
     }
 
-    public abstract void add(Tuple row) throws IOException;
-
-    public abstract PyObject result() throws IOException;
-
-    public abstract void reset();
+    private BagFeeder feeder() throws IOException {
+        if (feeder == null) {
+            feeder = new BagFeeder(binding());
+        }
+        return feeder;
+    }
 
     @Override
     public final void accumulate(Tuple input) throws IOException {
@@ -29,9 +30,7 @@ public abstract class BagFunction extends PythonFunction<Object> implements Accu
         bagIsNull = bag == null;
         try {
             if (bag != null) {
-                for (Tuple row : bag) {
-                    add(row);
-                }
+                feeder().add(bag);
             }
         } catch (PyException e) {
             throw failure(e);
@@ -40,7 +39,7 @@ public abstract class BagFunction extends PythonFunction<Object> implements Accu
 
     private Object value() throws IOException {
         try {
-            return bagIsNull ? null : toPig(result());
+            return bagIsNull ? null : toPig(feeder().finish("final"));
         } catch (PyException e) {
             throw failure(e);
         }
@@ -55,19 +54,18 @@ public abstract class BagFunction extends PythonFunction<Object> implements Accu
         }
     }
 
+    /** Behind `?:`, Pig streams a bag and may never ask for its value. */
     @Override
     public final void cleanup() {
         bagIsNull = false;
-        reset();
+        if (feeder != null) {
+            feeder.discard();
+        }
     }
 
     @Override
     public final Object exec(Tuple input) throws IOException {
-        try {
-            accumulate(input);
-            return value();
-        } finally {
-            cleanup();
-        }
+        accumulate(input);
+        return value();
     }
 }

@@ -7,8 +7,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import org.apache.pig.EvalFunc;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
+import org.pigkit.Adapter;
 import org.pigkit.worker.PythonFile;
 import org.python.core.Py;
 import org.python.core.PyException;
@@ -17,29 +17,22 @@ import org.python.core.PyObject;
 import org.python.core.PyUnicode;
 import org.python.core.imp;
 
-/** What the function adapters share. Pig constructs each dozens of times, so Python starts on first use. */
-public abstract class PythonFunction<T> extends EvalFunc<T> {
-    private final String kind;
-    private final String[] definition;
+/** What the adapters to Jython share: they load the function, convert its results and report its failures. */
+public abstract class PythonFunction<T> extends Adapter<T> {
     private PyObject binding;
     private ToPig result;
 
-    /** The definition is DEFINE's arguments: a file, a function's name, then options. */
-    public PythonFunction(String kind, String[] definition) {
-        this.kind = kind;
-        this.definition = definition;
+    protected PythonFunction(Class<?> kind, String[] definition) {
+        super(kind, definition);
     }
 
     /** A pigkit.function.jython_binding.JythonBinding. */
-    public final PyObject binding() throws IOException {
+    protected final PyObject binding() throws IOException {
         if (binding == null) {
-            if (definition.length < 2) {
-                throw new IOException("Expected DEFINE name org.pigkit." + kind + "('file.py', 'function')");
-            }
-            PythonFile file = PythonFile.find(definition[0]);
+            PythonFile file = file();
             // Python's files run once, and local mode runs tasks and combiners in threads of one JVM.
             synchronized (PythonFunction.class) {
-                binding = adapterModule(file).__getattr__("JythonBinding").__call__(Py.newString(kind),
+                binding = adapterModule(file).__getattr__("JythonBinding").__call__(Py.newString(kind.getSimpleName()),
                     texts(Arrays.asList(definition)), new PyUnicode(file.file.getPath()), texts(file.importPath));
             }
         }
@@ -70,7 +63,7 @@ public abstract class PythonFunction<T> extends EvalFunc<T> {
 
     public final Object toPig(PyObject value) throws IOException {
         if (result == null) {
-            result = new ToPig(binding().invoke("result", Py.java2py(getInputSchema())));
+            result = new ToPig(binding().invoke("result", Py.java2py(asWritten(getInputSchema()))));
         }
         return result.convert(value);
     }
@@ -78,7 +71,7 @@ public abstract class PythonFunction<T> extends EvalFunc<T> {
     @Override
     public final Schema outputSchema(Schema input) {
         try {
-            return Py.tojava(binding().invoke("output_schema", Py.java2py(input)), Schema.class);
+            return Py.tojava(binding().invoke("output_schema", Py.java2py(asWritten(input))), Schema.class);
         } catch (PyException e) {
             throw new RuntimeException(failure(e).getMessage());
         } catch (IOException e) {

@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.MapReduceOper;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.plans.EndOfAllInputSetter;
@@ -17,8 +19,6 @@ import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOpe
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOperators.POLocalRearrange;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOperators.POPreCombinerLocalRearrange;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOperators.POSplit;
-import org.apache.pig.backend.hadoop.executionengine.physicalLayer.util.PlanHelper;
-import org.apache.pig.backend.hadoop.executionengine.tez.plan.TezOperator;
 import org.apache.pig.backend.hadoop.executionengine.tez.plan.TezPlanContainer;
 import org.apache.pig.backend.hadoop.executionengine.tez.plan.TezPlanContainerNode;
 import org.apache.pig.impl.plan.NodeIdGenerator;
@@ -46,6 +46,10 @@ public final class Batching {
         "POStoreTez", "POLocalRearrangeTez", "POFRJoinTez", "POPartitionRearrangeTez", "POCounterTez", "POValueOutputTez");
 
     private final int batchRows;
+    /** The plans of all tasks, and of each SPLIT's branches. */
+    private final List<PhysicalPlan> plans = new ArrayList<>();
+    /** How many operators evaluate each expression. A skewed join and its sampler, for one, share the left key. */
+    private final Map<PhysicalPlan, Integer> users = new IdentityHashMap<>();
 
     private Batching(int batchRows) {
         this.batchRows = batchRows;
@@ -59,32 +63,46 @@ public final class Batching {
         Batching batching = new Batching(Integer.parseInt(rows));
         if (batching.batchRows > 0 && jobs instanceof MROperPlan) {
             for (MapReduceOper job : (MROperPlan) jobs) {
-                batching.rewrite(job.mapPlan);
-                batching.rewrite(job.reducePlan);
+                batching.add(job.mapPlan);
+                batching.add(job.reducePlan);
             }
+            batching.rewritePlans();
             new EndOfAllInputSetter((MROperPlan) jobs).visit();  // Tez does this later, by itself
         } else if (batching.batchRows > 0 && jobs instanceof TezPlanContainer) {
             for (TezPlanContainerNode graph : (TezPlanContainer) jobs) {
-                for (TezOperator vertex : graph.getTezOperPlan()) {
-                    batching.rewrite(vertex.plan);
-                }
+                graph.getTezOperPlan().forEach(vertex -> batching.add(vertex.plan));
+            }
+            batching.rewritePlans();
+        }
+    }
+
+    private void add(PhysicalPlan plan) {
+        for (PhysicalOperator operator : plan) {
+            expressionsOf(operator).forEach(expression -> users.merge(expression, 1, Integer::sum));
+        }
+        // A reducer that serves several GROUPs never tells their plans that the input has ended.
+        if (plan.getKeys().values().stream().anyMatch(PODemux.class::isInstance)) {
+            return;
+        }
+        plans.add(plan);
+        for (PhysicalOperator operator : plan) {
+            if (operator instanceof POSplit) {
+                ((POSplit) operator).getPlans().forEach(this::add);
             }
         }
     }
 
-    private void rewrite(PhysicalPlan plan) throws IOException {
-        // A reducer that serves several GROUPs never tells their plans that the input has ended.
-        if (PlanHelper.containsPhysicalOperator(plan, PODemux.class)) {
-            return;
-        }
-        for (PhysicalOperator operator : new ArrayList<>(plan.getKeys().values())) {
-            if (operator instanceof POSplit) {
-                for (PhysicalPlan branch : ((POSplit) operator).getPlans()) {
-                    rewrite(branch);
+    private void rewritePlans() throws IOException {
+        try {
+            for (PhysicalPlan plan : plans) {
+                for (PhysicalOperator operator : new ArrayList<>(plan.getKeys().values())) {
+                    if (canHoldRowsBefore(operator, plan)) {
+                        holdRowsBefore(operator, plan);
+                    }
                 }
-            } else if (canHoldRowsBefore(operator, plan)) {
-                holdRowsBefore(operator, plan);
             }
+        } catch (CloneNotSupportedException e) {
+            throw new IOException(e);
         }
     }
 
@@ -104,13 +122,8 @@ public final class Batching {
         return isSafe && (after == null || (after.size() == 1 && isSafeFrom(after.get(0), plan)));
     }
 
-    private void holdRowsBefore(PhysicalOperator operator, PhysicalPlan plan) throws IOException {
-        List<Step> steps;
-        try {
-            steps = new Steps(expressionsOf(operator)).all;
-        } catch (CloneNotSupportedException e) {
-            throw new IOException(e);
-        }
+    private void holdRowsBefore(PhysicalOperator operator, PhysicalPlan plan) throws IOException, CloneNotSupportedException {
+        List<Step> steps = new Steps(unsharedExpressionsOf(operator)).all;
         if (steps.isEmpty()) {
             return;
         }
@@ -139,6 +152,26 @@ public final class Batching {
             expressions = ((POPreCombinerLocalRearrange) operator).getPlans();
         }
         return expressions == null ? Collections.<PhysicalPlan>emptyList() : expressions;
+    }
+
+    /** Cutting an expression into steps changes it, so the operator first gets its own copy of each that others use. */
+    private List<PhysicalPlan> unsharedExpressionsOf(PhysicalOperator operator) throws IOException, CloneNotSupportedException {
+        List<PhysicalPlan> own = new ArrayList<>();
+        for (PhysicalPlan expression : expressionsOf(operator)) {
+            own.add(users.get(expression) > 1 && Steps.hasCall(expression) ? expression.clone() : expression);
+        }
+        if (own.equals(expressionsOf(operator))) {
+            return own;
+        } else if (operator instanceof POForEach) {
+            ((POForEach) operator).setInputPlans(own);
+        } else if (operator instanceof POFilter) {
+            ((POFilter) operator).setPlan(own.get(0));
+        } else if (operator instanceof POLocalRearrange) {
+            ((POLocalRearrange) operator).setPlans(own);
+        } else {
+            ((POPreCombinerLocalRearrange) operator).setPlans(own);
+        }
+        return own;
     }
 
     static OperatorKey keyBeside(PhysicalOperator operator) {

@@ -123,6 +123,10 @@ final class Steps {
         return step;
     }
 
+    static boolean hasCall(PhysicalPlan expression) {
+        return expression.getKeys().values().stream().anyMatch(Steps::isCall);
+    }
+
     private boolean hasCall(PhysicalOperator operator) {
         for (PhysicalOperator operand : operands(operator)) {
             if (hasCall(operand)) {

@@ -3,7 +3,7 @@ package org.pigkit.python3;
 /** A Python 3 class with {@code @accumulator}: {@code DEFINE f org.pigkit.python3.Accumulate('file.py', 'name');} */
 public class Accumulate extends WholeBag {
     public Accumulate(String... definition) {
-        super("Accumulate", definition);
+        super(Accumulate.class, definition);
     }
 
     public Accumulate() {

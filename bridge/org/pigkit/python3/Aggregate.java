@@ -15,7 +15,7 @@ import org.pigkit.combiner.Partials;
  */
 public class Aggregate extends WholeBag implements Algebraic {
     public Aggregate(String... definition) {
-        super("Aggregate", definition);
+        super(Aggregate.class, definition);
     }
 
     public Aggregate() {
@@ -39,7 +39,7 @@ public class Aggregate extends WholeBag implements Algebraic {
 
     public static class Intermediate extends BagFunction<Tuple> {
         public Intermediate(String... definition) {
-            super("Aggregate", "partial", definition);
+            super(Aggregate.class, "partial", definition);
         }
 
         public Intermediate() {
@@ -60,7 +60,7 @@ public class Aggregate extends WholeBag implements Algebraic {
 
     public static class Final extends WholeBag {
         public Final(String... definition) {
-            super("Aggregate", definition);
+            super(Aggregate.class, definition);
         }
 
         public Final() {

@@ -14,7 +14,7 @@ import org.pigkit.worker.Batch;
 abstract class BagFunction<T> extends PythonFunction<T> {
     private static final int MOST_ROWS_IN_A_PART = 8192, MOST_BYTES_IN_A_PART = 1 << 20;
 
-    BagFunction(String kind, String stage, String[] definition) {
+    BagFunction(Class<?> kind, String stage, String[] definition) {
         super(kind, stage, definition);
     }
 
@@ -30,6 +30,7 @@ abstract class BagFunction<T> extends PythonFunction<T> {
         private long stateBytes;
         private Tuple options;
         private boolean isNull;
+        private boolean isFirst = true;
 
         Parts() throws IOException {}
 
@@ -75,7 +76,8 @@ abstract class BagFunction<T> extends PythonFunction<T> {
         }
 
         private int sendPart(boolean isLast) throws IOException {
-            int number = call(Arrays.asList(isNull ? null : rows, states, options, isLast));
+            int number = call(Arrays.asList(isNull ? null : rows, states, options, isFirst, isLast));
+            isFirst = isLast;
             rows = new Batch(style);
             states.clear();
             stateBytes = 0;

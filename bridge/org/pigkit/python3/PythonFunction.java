@@ -6,10 +6,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.pig.EvalFunc;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
+import org.pigkit.Adapter;
 import org.pigkit.Schemas;
 import org.pigkit.plan.Batchable;
 import org.pigkit.worker.Batch;
@@ -17,41 +17,31 @@ import org.pigkit.worker.DataFiles;
 import org.pigkit.worker.Interpreter;
 import org.pigkit.worker.PythonFile;
 
-/** What the adapters to Python 3 share. Pig constructs each dozens of times, so a worker starts on first use. */
-abstract class PythonFunction<T> extends EvalFunc<T> implements Batchable {
+/** What the adapters to Python 3 share: they ask a worker to plan a call, and to make it. */
+abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
     private static final int MOST_BYTES_IN_A_REQUEST = 1 << 20;
     /** Pig asks for a schema many times, and also after the job, when no worker is left to ask. */
     private static final ThreadLocal<Map<Object, Map<?, ?>>> PLANNED = new ThreadLocal<>();
 
-    private final String kind;
     private final String stage;
-    private final String[] definition;
     private Conversation conversation;
     private int number;
     private ResourceFieldSchema resultField;
     private Batch.Style style;
     private Supplier<Object> batchedResult;
 
-    /** `stage` is "partial" for the combiner, else "whole". The definition is a file, a function's name, then options. */
-    PythonFunction(String kind, String stage, String[] definition) {
-        this.kind = kind;
+    /** `stage` is "partial" for the combiner, else "whole". */
+    PythonFunction(Class<?> kind, String stage, String[] definition) {
+        super(kind, definition);
         this.stage = stage;
-        this.definition = definition;
-    }
-
-    private PythonFile file() throws IOException {
-        if (definition.length < 2) {
-            throw new IOException("Expected DEFINE name org.pigkit.python3." + kind + "('file.py', 'function')");
-        }
-        return PythonFile.find(definition[0]);
     }
 
     private Map<String, Object> question(PythonFile file, String about, Schema input) {
         Map<String, Object> question = file.question(about);
-        question.put("kind", kind);
+        question.put("kind", kind.getSimpleName());
         question.put("stage", stage);
         question.put("definition", Arrays.asList(definition));
-        question.put("inputs", input == null ? null : Schemas.text(input));
+        question.put("inputs", input == null ? null : Schemas.text(asWritten(input)));
         return question;
     }
 

@@ -7,7 +7,7 @@ import org.apache.pig.data.Tuple;
 /** A Python 3 function with {@code @outputSchema}: {@code DEFINE f org.pigkit.python3.Udf('file.py', 'name', 'option=value');} */
 public class Udf extends PythonFunction<Object> {
     public Udf(String... definition) {
-        super("Udf", "whole", definition);
+        super(Udf.class, "whole", definition);
     }
 
     public Udf() {
@@ -21,12 +21,11 @@ public class Udf extends PythonFunction<Object> {
 
     @Override
     public Calls newCalls() throws IOException {
-        // A call with no arguments is handed the whole row.
-        boolean takesFields = getInputSchema() == null || getInputSchema().size() > 0;
+        boolean hasArguments = hasArguments();
         return new WorkerCalls() {
             @Override
             public int add(Tuple arguments) throws IOException {
-                return call(takesFields ? arguments.getAll() : Collections.emptyList());
+                return call(hasArguments ? arguments.getAll() : Collections.emptyList());
             }
         };
     }

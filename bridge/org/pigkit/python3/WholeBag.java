@@ -9,7 +9,7 @@ import org.apache.pig.data.Tuple;
 abstract class WholeBag extends BagFunction<Object> implements Accumulator<Object> {
     private Parts streamed;
 
-    WholeBag(String kind, String[] definition) {
+    WholeBag(Class<?> kind, String[] definition) {
         super(kind, "whole", definition);
     }
 
@@ -39,6 +39,7 @@ abstract class WholeBag extends BagFunction<Object> implements Accumulator<Objec
         }
     }
 
+    /** Behind `?:`, Pig streams a bag and may never ask for its value. The worker drops that bag when the next one starts. */
     @Override
     public final void cleanup() {
         streamed = null;
