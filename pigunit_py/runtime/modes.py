@@ -40,6 +40,10 @@ def properties(mode: str) -> dict[str, str]:
         "tez.am.tez-ui.webservice.enable": "false",
         "tez.am.task.max.failed.attempts": "1",  # as in MapReduce's local mode
         "tez.am.sleep.time.before.exit.millis": "0",
+        # Pig plans ten times the reducers after each FLATTEN, and counts on Tez to drop those not needed. Tez
+        # keeps them all if it hears of a task's end before its output's size. Local tasks run one at a time,
+        # so more reducers gain nothing. PARALLEL still holds.
+        "pig.exec.reducers.max": "1",
     }
 
 

@@ -127,6 +127,17 @@ def test_a_bloom_join_on_tez_finds_roaringbitmap(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b", "join.pig"]
 
 
+def test_local_tez_plans_only_the_reducers_that_a_script_asks_for(tmp_path):
+    (tmp_path / "a").write_text("x y\n")
+    (tmp_path / "count.pig").write_text(
+        "a = LOAD 'a' AS (t:chararray); b = FOREACH a GENERATE FLATTEN(TOKENIZE(t)) AS w;"
+        "c = GROUP b BY w; d = FOREACH c GENERATE FLATTEN(b); e = GROUP d BY w PARALLEL 2; DUMP e;"
+    )
+    command = [sys.executable, "-m", "pigunit_py", "run", "-v", "-x", "tez_local", "count.pig"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=180).stderr
+    assert re.findall(r"^scope-\d+ +(\d+) ", log, re.MULTILINE) == ["1", "1", "2"]  # Pig's table of vertices
+
+
 @pytest.fixture
 def client(tmp_path, monkeypatch):
     """A machine with a cluster's configuration, and no Hadoop."""
