@@ -120,7 +120,8 @@ class _Uses(object):
     """The calls that a script makes of a function whose schema is itself a function.
 
     Pig shows a Jython function its arguments' schema only while it builds the plan, so the result's field
-    travels to the tasks in the UDFContext. Nothing there says which call is running, so all must agree.
+    travels to the tasks in the UDFContext. Nothing there says which call is running, so a result must come
+    out the same for all the calls whose types can hold it.
     """
 
     def __init__(self, declared, key):
@@ -176,23 +177,39 @@ class _Uses(object):
             return result
         if not _called_by_pig():
             return self._for_python(result)
-        if self._for_pig is None:
-            field = self._only_result()
-            self._for_pig = self.declared.result(field, objects.WRAPPERS).convert
-            self._exact = EXACT.get(field.type)
-        return self._for_pig(result)
+        return (self._for_pig or self._load())(result)
 
-    def _only_result(self):
-        # type: () -> Field
+    def _load(self):
+        # type: () -> Any
         fields = [parse_schema(text)[0] for text in self._record("results").values()]
-        types = sorted(set(map(_without_names, fields)))
-        if len(types) > 1:
+        converters = {
+            _without_names(field): self.declared.result(field, objects.WRAPPERS).convert
+            for field in fields or [self.declared.plan(None, {})]
+        }
+        if len(converters) > 1:
+            self._for_pig = lambda result: self._convert_for_all(result, converters)
+        else:
+            type_name, self._for_pig = converters.popitem()
+            self._exact = EXACT.get(type_name)
+        return self._for_pig
+
+    def _convert_for_all(self, result, converters):
+        # type: (Any, Dict[str, Any]) -> Any
+        result, outcomes = list(result) if hasattr(result, "next") else result, {}
+        for type_name, convert in converters.items():
+            try:
+                outcomes[type_name] = convert(result)
+            except Misfit as error:
+                failure = error
+        if not outcomes:
+            raise failure
+        if len(outcomes) > 1 and len(set(map(repr, outcomes.values()))) > 1:
             raise Misfit(
-                "%s: the script calls it for results of several types (%s), and USING jython cannot tell "
-                "the calls apart. REGISTER the file USING python3, or DEFINE it with org.pigkit.%s."
-                % (self.declared.name, "; ".join(types), self.declared.kind)
+                "%s: its result could be %s, and USING jython cannot tell which of the script's calls is "
+                "running. REGISTER the file USING python3, or DEFINE it with org.pigkit.%s."
+                % (self.declared.name, " or ".join(sorted(outcomes)), self.declared.kind)
             )
-        return fields[0] if fields else self.declared.plan(None, {})
+        return outcomes.popitem()[1]
 
 
 def _without_names(field):

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+_LONE_VALUES = (str, bytes, int, float)
+
 
 def jython_globals() -> dict[str, Any]:
     """The decorators that Pig gives a file under USING jython, with no import."""
@@ -35,7 +37,39 @@ def jython_globals() -> dict[str, Any]:
 
         return outputSchema(schema)
 
-    return {each.__name__: each for each in (outputSchema, outputSchemaFunction, schemaFunction)}
+    return {
+        "outputSchema": _loose_output_schema,
+        "outputSchemaFunction": outputSchemaFunction,
+        "schemaFunction": schemaFunction,
+    }
+
+
+def _loose_output_schema(*arguments: Any, **options: Any) -> Callable[[Any], Any]:
+    """pigkit's `outputSchema`, for a function that may return one row in place of a bag or a tuple."""
+    decorate = outputSchema(*arguments, **options)
+
+    def decorate_loosely(function: Any) -> Any:
+        decorated = decorate(function)
+        declared: Any = declaration_of(decorated)
+        field = declared.field
+        if field and field.type in ("bag", "tuple") and not declared.takes_batches:
+            from functools import partial, update_wrapper
+
+            return decorate(update_wrapper(partial(_call_for_rows, field, function), function))
+        return decorated
+
+    return decorate_loosely
+
+
+def _call_for_rows(field: Field, function: Any, /, *arguments: Any, **options: Any) -> Any:
+    """Pig's engines check no result, and FLATTEN makes one row of a lone value or of a tuple of values."""
+    result = function(*arguments, **options)
+    if isinstance(result, _LONE_VALUES) and len(field.fields) == 1:
+        return (result,)
+    is_row = isinstance(result, tuple) and len(result) == len(field.fields) > 1
+    if is_row and field.type == "bag" and not all(isinstance(each, (tuple, list, dict)) for each in result):
+        return [result]
+    return result
 
 
 def provide_pig_util() -> None:
@@ -49,7 +83,7 @@ def provide_pig_util() -> None:
 
     module = sys.modules["pig_util"] = ModuleType("pig_util")
     vars(module).update(
-        outputSchema=lambda schema: outputSchema(schema, untyped="bytes"), udf_logging=udf_logging
+        outputSchema=lambda schema: _loose_output_schema(schema, untyped="bytes"), udf_logging=udf_logging
     )
 
 

@@ -111,7 +111,7 @@ def test_plans_that_run_one_after_another_may_call_for_different_types(pig, defi
 
 def test_uses_that_jython_cannot_tell_apart_name_the_adapter_that_can(pig):
     call = ("same(f) + 1f, same(d) + 1.0", "f:float, d:double", [(0.5, 0.25)])
-    with pytest.raises(PigError, match=r"same: .*\(double; float\).* DEFINE it with org\.pigkit\.Udf"):
+    with pytest.raises(PigError, match=r"same: .*double or float.* DEFINE it with org\.pigkit\.Udf"):
         generate(pig, f"REGISTER '{FILE}' USING jython;", *call)
     assert generate(pig, f"{JAR} DEFINE same org.pigkit.Udf('{FILE}', 'same');", *call) == [(1.5, 1.25)]
 
