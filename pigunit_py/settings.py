@@ -1,4 +1,4 @@
-"""Every setting that pigkit takes from the environment. docs/reference/installing.md describes them.
+"""Reads settings from the environment. docs/reference/installing.md describes them.
 
 Each is read when it is needed, and an empty variable counts as unset.
 """
@@ -20,73 +20,47 @@ _MAY_HOLD_A_SECRET = re.compile(r"@|passw|secret|token", re.IGNORECASE)
 
 
 def cache_folder() -> Path:
-    return _path("PIGKIT_CACHE") or platformdirs.user_cache_path("pigkit").absolute()
-
-
-def maven_mirror() -> str | None:
-    """A URL that may hold a password."""
-    return _text("PIGKIT_MAVEN_MIRROR")
-
-
-def docker_base() -> str | None:
-    return _text("PIGKIT_DOCKER_BASE")
+    return path("PIGKIT_CACHE") or platformdirs.user_cache_path("pigkit").absolute()
 
 
 def python() -> str | None:
     """The Python 3 that Pig's tasks start."""
-    return _text("PIGKIT_PYTHON")
+    return text("PIGKIT_PYTHON")
 
 
 def requirements() -> Path | None:
     """The file that names pip's packages for that Python."""
-    return _path("PIGKIT_REQUIREMENTS")
+    return path("PIGKIT_REQUIREMENTS")
 
 
 def mode_for_tests() -> str:
-    mode = _text("PIGKIT_TEST_MODE") or "local"
+    mode = text("PIGKIT_TEST_MODE") or "local"
     if mode not in ("local", "tez_local"):
         raise PigkitError(f"PIGKIT_TEST_MODE is {mode!r}. Tests run in local or tez_local.")
     return mode
 
 
-def java_home() -> Path | None:
-    """The Java that the user chose for pigkit."""
-    return _path("PIGKIT_JAVA_HOME")
-
-
-def machine_java_home() -> Path | None:
-    return _path("JAVA_HOME")
-
-
 def java_options() -> list[str]:
     """The user's options for Pig's JVM. Of two that disagree, Java takes the later."""
-    megabytes = _text("PIG_HEAPSIZE")
+    megabytes = text("PIG_HEAPSIZE")
     if megabytes and not re.fullmatch(r"[0-9]+", megabytes):
         raise PigkitError(f"PIG_HEAPSIZE is {megabytes!r}. Give a number of megabytes, such as 4096.")
     try:
-        own = shlex.split(_text("PIGKIT_JAVA_OPTIONS") or "")
+        own = shlex.split(text("PIGKIT_JAVA_OPTIONS") or "")
     except ValueError as error:
         raise PigkitError(f"Cannot read PIGKIT_JAVA_OPTIONS: {error}.") from None
-    of_pig = (_text("PIG_OPTS") or "").split()  # bin/pig splits it at spaces, and heeds no quotes
+    of_pig = (text("PIG_OPTS") or "").split()  # bin/pig splits it at spaces, and heeds no quotes
     return [*([f"-Xmx{megabytes}m"] if megabytes else []), *of_pig, *own]
 
 
 def options_that_java_reads() -> list[str]:
     """The options that every JVM takes from the environment by itself."""
     names = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
-    return [option for name in names for option in (_text(name) or "").split()]
-
-
-def pig_version() -> str | None:
-    return _text("PIGKIT_PIG_VERSION")
-
-
-def pig_home() -> Path | None:
-    return _path("PIGKIT_PIG_HOME")
+    return [option for name in names for option in (text(name) or "").split()]
 
 
 def pig_conf_dir() -> Path | None:
-    folder = _path("PIG_CONF_DIR")
+    folder = path("PIG_CONF_DIR")
     if folder and not folder.is_dir():
         raise PigkitError(f"PIG_CONF_DIR is {folder}, which is not a folder.")
     return folder
@@ -95,29 +69,10 @@ def pig_conf_dir() -> Path | None:
 def pig_class_path() -> list[Path]:
     """The entries of PIG_CLASSPATH. As in Java, `folder/*` stands for the jars in that folder."""
     entries: list[Path] = []
-    for entry in filter(None, (_text("PIG_CLASSPATH") or "").split(os.pathsep)):
-        path = Path(entry).absolute()
-        if path.name == "*":
-            entries += sorted([*path.parent.glob("*.jar"), *path.parent.glob("*.JAR")])
-        else:
-            entries.append(path)
+    for entry in filter(None, (text("PIG_CLASSPATH") or "").split(os.pathsep)):
+        file = Path(entry).absolute()
+        entries += sorted(file.parent.glob("*.[jJ][aA][rR]")) if file.name == "*" else [file]
     return entries
-
-
-def hadoop_home() -> Path | None:
-    return _path("HADOOP_HOME")
-
-
-def hadoop_conf_dir() -> Path | None:
-    return _path("HADOOP_CONF_DIR")
-
-
-def tez_home() -> Path | None:
-    return _path("TEZ_HOME")
-
-
-def tez_conf_dir() -> Path | None:
-    return _path("TEZ_CONF_DIR")
 
 
 def described() -> list[str]:
@@ -129,10 +84,10 @@ def described() -> list[str]:
     ]
 
 
-def _text(name: str) -> str | None:
+def text(name: str) -> str | None:
     return os.environ.get(name, "").strip() or None
 
 
-def _path(name: str) -> Path | None:
-    text = os.environ.get(name)
-    return Path(os.path.expanduser(text)).absolute() if text else None
+def path(name: str) -> Path | None:
+    value = os.environ.get(name)
+    return Path(os.path.expanduser(value)).absolute() if value else None

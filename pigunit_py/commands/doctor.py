@@ -83,9 +83,8 @@ def _pig() -> str:
             printed, log = (each.decode(errors="replace") for each in process.communicate())
     if process.returncode:
         raise PigkitError(f"A small job failed.\n{failure.cause(log)}")
-    return (
-        f"{printed.strip().strip('()')}: a small job ran\n{settings.pig_home() or 'pinned jars in the cache'}"
-    )
+    source = settings.path("PIGKIT_PIG_HOME") or "pinned jars in the cache"
+    return f"{printed.strip().strip('()')}: a small job ran\n{source}"
 
 
 _VERSIONS = """

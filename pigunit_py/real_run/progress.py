@@ -33,7 +33,7 @@ _TEZ_CHATTER = re.compile(
 _STREAM_BANNER = re.compile(
     r"=====|(Command|Start time|End time|Input-split|Exit code|(In|Out)put (records|bytes)): |PigSplit "
 )
-_NOT_SHOWN = re.compile(r"\.pigkit-[^/]+/new/")  # Tez names the hidden folder of --overwrite
+_HIDDEN_FOLDER = re.compile(r"\.pigkit-[^/]+/new/")  # where a job writes under --overwrite
 _OF_USERS_CODE = re.compile(r"^org\.pigkit\.|\.PigHadoopLogger$")  # where warn() and skipped records go
 _SECONDS_BETWEEN_PERCENTAGES = 10
 
@@ -45,7 +45,7 @@ class Progress:
         """A run that ends within `quiet_seconds` names none of its jobs."""
         self._say = say
         self._quiet_until = time.monotonic() + quiet_seconds
-        self._unnamed_job: str | None = None
+        self._job_to_announce: str | None = None
         self._record: list[str] | None = None
         self._each_job = each_job
         self._scratch = scratch
@@ -68,12 +68,12 @@ class Progress:
                 self._record = None
             else:
                 self._record.append(line)
-        self._name_job()
+        self._announce_job()
 
-    def _name_job(self) -> None:
-        if self._unnamed_job and time.monotonic() >= self._quiet_until:
-            self._tell(self._unnamed_job)
-            self._unnamed_job = None
+    def _announce_job(self) -> None:
+        if self._job_to_announce and time.monotonic() >= self._quiet_until:
+            self._tell(self._job_to_announce)
+            self._job_to_announce = None
 
     def _printed(self, line: str) -> None:
         if _NOISE.match(line) or _TEZ_CHATTER.match(line) or RECORD.match(line):
@@ -97,21 +97,23 @@ class Progress:
             self._tell(f"Warning: {warning[1]}, {_count(warning[2], 'time')}")
         elif record["level"] == "WARN" and _OF_USERS_CODE.search(record["logger"]):
             self._tell(f"Warning: {message}")
-        elif not self._each_job:
-            return
-        elif plan := re.fullmatch(r"MR plan size after optimization: (\d+)", message):
+        elif self._each_job:
+            self._job_news(message, text)
+
+    def _job_news(self, message: str, text: str) -> None:
+        if plan := re.fullmatch(r"MR plan size after optimization: (\d+)", message):
             self._jobs, self._job = int(plan[1]), 0
         elif aliases := re.fullmatch(r"Processing aliases (.*)", message):
             self._job += 1
             named = [alias for alias in aliases[1].split(",") if alias[:1].isalpha()]  # not Pig's own, as 1-5
-            self._unnamed_job = f"Job {self._job} of {max(self._job, self._jobs)}: {', '.join(named)}"
-            self._name_job()
+            self._job_to_announce = f"Job {self._job} of {max(self._job, self._jobs)}: {', '.join(named)}"
+            self._announce_job()
         elif re.fullmatch(r"[1-9]\d?% complete", message) and time.monotonic() > self._next_percentage:
             self._tell(message)
         for rows, location in re.findall(r'^Successfully stored (\d+) records.* in: "(.*)"$', text, re.M):
             if self._scratch not in location and not PIGS_OWN_FILE.search(location):
                 self._tell(
-                    f"Stored {_count(rows, 'row')} in {_NOT_SHOWN.sub('', without_file_scheme(location))}"
+                    f"Stored {_count(rows, 'row')} in {_HIDDEN_FOLDER.sub('', without_file_scheme(location))}"
                 )
 
     def _tell(self, line: str) -> None:

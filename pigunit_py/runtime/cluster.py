@@ -58,10 +58,10 @@ def _uses_kerberos() -> bool:
 
 def configuration() -> Path:
     """The folder of core-site.xml, which says where the cluster is."""
-    if named := settings.hadoop_conf_dir():
+    if named := settings.path("HADOOP_CONF_DIR"):
         places = [named]
     else:
-        home = settings.hadoop_home()
+        home = settings.path("HADOOP_HOME")
         places = [*([home / "etc" / "hadoop"] if home else []), Path("/etc/hadoop/conf")]
     for folder in places:
         if (folder / "core-site.xml").is_file():
@@ -74,7 +74,7 @@ def configuration() -> Path:
 
 def hadoop_jars(java_version: int) -> list[Path]:
     """The class path of the Hadoop that is installed here, which suits its cluster best. Empty if none is."""
-    home = settings.hadoop_home()
+    home = settings.path("HADOOP_HOME")
     command = shutil.which("hadoop", path=home / "bin" if home else None)
     if command is None:
         if home:
@@ -97,7 +97,7 @@ def hadoop_jars(java_version: int) -> list[Path]:
 
 def tez_class_path() -> list[Path]:
     """Tez's configuration and jars. They must match the Tez that the cluster starts, so none is pinned."""
-    home = settings.tez_home()
+    home = settings.path("TEZ_HOME")
     if home is None:
         raise PigkitError(
             "-x tez needs the cluster's own Tez. Set TEZ_HOME to the folder of its jars, "
@@ -106,4 +106,4 @@ def tez_class_path() -> list[Path]:
     found = [*sorted(home.glob("*.jar")), *sorted(home.glob("lib/*.jar"))]
     if not any(jar.name.startswith("tez-api") for jar in found):
         raise PigkitError(f"TEZ_HOME is {home}, which holds no tez-api jar.")
-    return [*filter(None, [settings.tez_conf_dir()]), *found]
+    return [*filter(None, [settings.path("TEZ_CONF_DIR")]), *found]

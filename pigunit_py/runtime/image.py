@@ -77,7 +77,7 @@ def _group() -> str:
 
 
 def _base() -> str:
-    return settings.docker_base() or ""
+    return settings.text("PIGKIT_DOCKER_BASE") or ""
 
 
 def _sources() -> list[Path]:

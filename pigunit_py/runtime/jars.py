@@ -4,7 +4,7 @@ import functools
 import hashlib
 import sys
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from pigunit_py.errors import PigkitError
@@ -51,36 +51,28 @@ def _download_all(missing: Sequence[Jar]) -> None:
     from multiprocessing.pool import ThreadPool
 
     from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress
+    from rich.progress import track
 
     what = missing[0].file_name + (f" and {len(missing) - 1} more jars" if len(missing) > 1 else "")
     print(f"Downloading {what} into {cache.location()}, once.", file=sys.stderr, flush=True)
-    console = Console(stderr=True)
-    columns = ("{task.description:44}", BarColumn(20), DownloadColumn())
-    bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
     def get(jar: Jar) -> None:
-        bar = bars.add_task(jar.file_name, total=None)
-
-        def show(done: int, size: int | None) -> None:
-            bars.update(bar, completed=done, total=size)
-
         try:
-            cache.entry(_entry(jar), functools.partial(_download, jar, show))
+            cache.entry(_entry(jar), functools.partial(_download, jar))
         except PigkitError as error:
             raise PigkitError(f"Cannot download {jar.coordinate}: {error}") from None
-        bars.remove_task(bar)
 
-    with bars, ThreadPool(_AT_ONCE) as pool:
-        for _ in pool.imap_unordered(get, missing):
-            pass
+    console = Console(stderr=True)
+    with ThreadPool(_AT_ONCE) as pool:
+        done = pool.imap_unordered(get, missing)
+        list(track(done, "", len(missing), console=console, transient=True, disable=not console.is_terminal))
 
 
-def _download(jar: Jar, on_progress: Callable[[int, int | None], None], target: Path) -> None:
+def _download(jar: Jar, target: Path) -> None:
     from pigunit_py.runtime.repository import NotFoundError, Repository  # slow to import
 
     repository = Repository()
-    repository.download(jar.path, target, on_progress)
+    repository.download(jar.path, target)
     if jar.sha256:
         if (found := _checksum(target, "sha256")) != jar.sha256:
             raise PigkitError(f"it arrived with SHA-256 {found}, not the pinned {jar.sha256}.")

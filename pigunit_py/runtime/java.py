@@ -26,10 +26,10 @@ def executable() -> Path:
 
 def chosen() -> Path | None:
     """The Java that the user's settings name."""
-    setting, home = "PIGKIT_JAVA_HOME", settings.java_home()
     # An installed Pig's Hadoop is likely too old for our Java, so it gets the Java that bin/pig would use.
-    if home is None and settings.pig_home():
-        setting, home = "JAVA_HOME", settings.machine_java_home()
+    as_bin_pig = settings.path("PIGKIT_PIG_HOME") and not settings.path("PIGKIT_JAVA_HOME")
+    setting = "JAVA_HOME" if as_bin_pig else "PIGKIT_JAVA_HOME"
+    home = settings.path(setting)
     if home is None:
         return None
     if not os.access(home / "bin" / "java", os.X_OK):
@@ -47,7 +47,7 @@ def bundled() -> Path | None:
 
 
 def on_this_machine() -> Path | None:
-    home = settings.machine_java_home()
+    home = settings.path("JAVA_HOME")
     found = (home and shutil.which("java", path=home / "bin")) or shutil.which("java")
     return Path(found) if found else None
 
@@ -66,9 +66,9 @@ def serial_collector() -> list[str]:
     return [] if re.search(r"-XX:\+Use\w+GC\b", options) else ["-XX:+UseSerialGC"]
 
 
-def feature_version(java: Path | None = None) -> int:
-    """8, 17 or 25, say: the version of `java`, or else of `executable()`."""
-    home = _home(java or executable())
+def feature_version(java: Path) -> int:
+    """8, 17 or 25, say."""
+    home = _home(java)
     if (home / "lib" / "rt.jar").exists() or (home / "jre" / "lib" / "rt.jar").exists():
         return 8
     if found := re.match(r"\d+", _release(home, "JAVA_VERSION")):

@@ -18,7 +18,7 @@ def class_path(mode: str, java_version: int) -> list[Path]:
     """The user's own entries, and then an installed Pig's jars or else the pinned ones."""
     if mode not in MODES:
         raise PigkitError(f"{mode!r} is not a mode. Choose one of {', '.join(MODES)}.")
-    home = settings.pig_home()
+    home = settings.path("PIGKIT_PIG_HOME")
     configuration = settings.pig_conf_dir() or (home / "conf" if home else None)
     entries = [*settings.pig_class_path(), *filter(None, [configuration])]
     hadoop = []

@@ -1,8 +1,7 @@
 """Downloads files from a Maven repository: Maven Central, or the user's mirror."""
 
-import contextlib
 import re
-from collections.abc import Callable, Iterator
+import shutil
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
@@ -36,7 +35,7 @@ class Repository:
     """Keeps the password apart from the address, so that no message can hold it."""
 
     def __init__(self) -> None:
-        mirror = settings.maven_mirror()
+        mirror = settings.text("PIGKIT_MAVEN_MIRROR")
         self._advice = (
             "Check PIGKIT_MAVEN_MIRROR."
             if mirror
@@ -44,43 +43,33 @@ class Repository:
         )
         self.url, self._auth = _split(mirror or MAVEN_CENTRAL_URL)
 
-    def download(
-        self, path: str, target: Path, on_progress: Callable[[int, int | None], None] = lambda *_: None
-    ) -> None:
-        """Writes the file at `path` to `target`, and reports the bytes so far and in all."""
-        source = self._from_folder if self.url.startswith("file:") else self._from_web
+    def download(self, path: str, target: Path) -> None:
+        url = f"{self.url}/{path}"
         try:
-            with source(path) as (size, pieces), target.open("wb") as file:
-                for piece in pieces:
-                    file.write(piece)
-                    on_progress(file.tell(), size)
+            (self._copy if url.startswith("file:") else self._get)(url, target)
         except (OSError, ValueError) as error:
-            raise PigkitError(f"{self.url}/{path}: {_root_cause(error)}.\n{self._advice}") from None
+            raise PigkitError(f"{url}: {_root_cause(error)}.\n{self._advice}") from None
 
-    @contextlib.contextmanager
-    def _from_folder(self, path: str) -> Iterator[tuple[int | None, Iterator[bytes]]]:
-        file = Path(unquote(urlsplit(self.url).path), path)
+    def _copy(self, url: str, target: Path) -> None:
+        file = Path(unquote(urlsplit(url).path))
         if not file.exists():
             raise NotFoundError(f"there is no file {file}.")
-        yield file.stat().st_size, iter([file.read_bytes()])
+        shutil.copyfile(file, target)
 
-    @contextlib.contextmanager
-    def _from_web(self, path: str) -> Iterator[tuple[int | None, Iterator[bytes]]]:
-        url = f"{self.url}/{path}"
-        with requests.Session() as session:
+    def _get(self, url: str, target: Path) -> None:
+        with requests.Session() as session, target.open("wb") as file:
             for scheme in ("http://", "https://"):
                 session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
             with session.get(url, auth=self._auth, stream=True, timeout=_SECONDS_OF_SILENCE) as response:
                 self._require_success(url, response)
-                size = response.headers.get("Content-Length")
-                yield int(size) if size else None, response.iter_content(1 << 16)
+                file.writelines(response.iter_content(1 << 16))
 
     def _require_success(self, url: str, response: requests.Response) -> None:
         status = response.status_code
         answer = f"{url} answered {status} {response.reason}"
         if status == 404:
             raise NotFoundError(f"{answer}.")
-        if status in (401, 403) and settings.maven_mirror():
+        if status in (401, 403) and settings.text("PIGKIT_MAVEN_MIRROR"):
             raise PigkitError(f"{answer}.\n{_CREDENTIALS}")
         if status in _RETRY.status_forcelist:
             raise PigkitError(f"{answer}, also when asked again.\nThe server is busy or down: try later.")

@@ -46,7 +46,7 @@ STACKS = (Stack("0.18.0", DEFAULT), Stack("0.17.0", f"{DEFAULT}+pig-0.17"))
 
 def selected() -> Stack:
     """The stack that PIGKIT_PIG_VERSION names, or else the newest."""
-    wanted = settings.pig_version() or STACKS[0].version
+    wanted = settings.text("PIGKIT_PIG_VERSION") or STACKS[0].version
     for each in STACKS:
         if each.version in (wanted, f"{wanted}.0"):
             return each
@@ -58,7 +58,7 @@ def selected() -> Stack:
 
 def is_before_0_18() -> bool:
     """Whether the Pig in use, the user's own or a pinned one, is older than 0.18."""
-    if home := settings.pig_home():
+    if home := settings.path("PIGKIT_PIG_HOME"):
         return any(any(each.glob("pig-0.1[0-7].*.jar")) for each in (home, home / "share" / "pig"))
     return selected().version == "0.17.0"
 

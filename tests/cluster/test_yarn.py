@@ -1,5 +1,6 @@
 """Jobs on real HDFS and YARN give the rows of local mode. PIGKIT_TEST_CLUSTER=all adds the slower ones."""
 
+import functools
 import json
 import os
 import shutil
@@ -15,7 +16,7 @@ import awkward_mail
 import minicluster
 import pytest
 
-from pigunit_py.runtime import cache, library, modes
+from pigunit_py.runtime import cache, jars, library, modes, stack
 from pigunit_py.runtime.export import export
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -24,9 +25,9 @@ STREAMING = "org.apache.hadoop.streaming.HadoopStreaming"
 SAMPLES = CHECKOUT / "scripts" / "samples"
 READINGS = [(number, ("café", "lathe", "drill")[number % 3], 1.0 + number % 7) for number in range(120_000)]
 
-slow = pytest.mark.skipif(
-    os.environ.get("PIGKIT_TEST_CLUSTER") != "all", reason="set PIGKIT_TEST_CLUSTER=all"
-)
+RUNS_ALL = os.environ.get("PIGKIT_TEST_CLUSTER") == "all"  # as in CI
+
+slow = pytest.mark.skipif(not RUNS_ALL, reason="set PIGKIT_TEST_CLUSTER=all")
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +46,10 @@ def project(tmp_path_factory):
 def cluster(project):
     if not minicluster.can_start():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the cluster needs Linux namespaces")
-    modes.shaded_roaringbitmap()  # now, since nothing can be downloaded on the cluster's network
+    # Nothing can be downloaded on the cluster's network.
+    modes.shaded_roaringbitmap()
+    if RUNS_ALL:
+        jars.fetch(stack.STACKS[-1].group(java_version=8))
     with minicluster.started(hidden=[CHECKOUT, cache.root(), project]) as running:
         running.fs("-put", "data", "/data", cwd=project)
         yield running
@@ -76,14 +80,15 @@ def on_yarn(cluster, project, tmp_path):
     return run
 
 
+def run_locally(project, output, command, data, **params):
+    params |= {"INPUT": project / "data" / data, "OUTPUT": output}
+    subprocess.run([*PIGKIT, command[0], *flags(params), *command[1:]], cwd=project, check=True)
+    return lines_in(output)
+
+
 @pytest.fixture
 def locally(project, tmp_path):
-    def run(command, data, **params):
-        params |= {"INPUT": project / "data" / data, "OUTPUT": tmp_path / "local"}
-        subprocess.run([*PIGKIT, command[0], *flags(params), *command[1:]], cwd=project, check=True)
-        return lines_in(tmp_path / "local")
-
-    return run
+    return functools.partial(run_locally, project, tmp_path / "local")
 
 
 def test_the_cluster_has_only_loopback(cluster):
@@ -93,14 +98,22 @@ def test_the_cluster_has_only_loopback(cluster):
     assert os.readlink(f"/proc/{cluster.pid}/ns/net") != os.readlink("/proc/self/ns/net")
 
 
-def test_functions_loader_and_storer_with_workers_killed(cluster, project, on_yarn, locally):
+@pytest.fixture(scope="module")
+def readings_job(project):
+    """The parameters of readings.pig with one split, and its result in local mode."""
+    ours = [CHECKOUT / "udfs/eval.py", library.build() / "pigkit.jar", project / "house/names.py"]
+    params = {"LAUNCHER_FILES": ",".join(map(str, ours)), "MARKS": "", "SPLIT": 10**8}
+    return params, run_locally(
+        project, project.parent / "local", ["run", "readings.pig"], "readings", **params
+    )
+
+
+def test_functions_loader_and_storer_with_workers_killed(cluster, project, on_yarn, readings_job):
     marks = cluster.folder / "marks"
     marks.mkdir()
-    ours = [CHECKOUT / "udfs/eval.py", library.build() / "pigkit.jar", project / "house/names.py"]
-    params = {"LAUNCHER_FILES": ",".join(map(str, ours))}
-    params["SPLIT"] = (project / "data/readings").stat().st_size // 3 + 1
-    found = on_yarn(["run", "readings.pig"], "readings", MARKS=marks, **params)
-    local = locally(["run", "readings.pig"], "readings", MARKS="", **params)
+    params, local = readings_job
+    third = (project / "data/readings").stat().st_size // 3 + 1
+    found = on_yarn(["run", "readings.pig"], "readings", **params | {"MARKS": marks, "SPLIT": third})
 
     assert sorted(mark.name for mark in marks.iterdir()) == ["loader", "storer"]
     assert found["copy"] == local["copy"] == sorted(";".join(map(str, row)) for row in READINGS)
@@ -143,7 +156,7 @@ def test_python_3_with_packages_modules_and_data_files(cluster, project, on_yarn
     with zipfile.ZipFile(project / "udfs/scale of.zip", "w") as archive:  # which must not arrive unpacked
         archive.writestr("scale", "2.5")
     env = {"PIGKIT_PYTHON": str(python)}
-    # This also puts the packages in the cache, since pip reaches no registry from the cluster's network.
+    # This also puts the packages in the cache, since uv reaches no registry from the cluster's network.
     export_it = [*PIGKIT, "export", f"for-{mode}", "--requirements", "requirements.txt"]
     subprocess.run(export_it, cwd=project, env=os.environ | env, check=True)
     if mode == "tez":
@@ -170,11 +183,9 @@ def test_an_accumulator(on_yarn):
 
 
 @slow
-def test_tez(cluster, on_yarn, locally):
-    arguments = ["run", "readings.pig"], "readings"
-    params = {"MARKS": "", "LAUNCHER_FILES": CHECKOUT / "udfs/eval.py", "SPLIT": 10**6}
-    found = on_yarn(*arguments, mode="tez", env=cluster.install_tez(), **params)
-    local = locally(*arguments, **params)
+def test_tez(cluster, on_yarn, readings_job):
+    params, local = readings_job
+    found = on_yarn(["run", "readings.pig"], "readings", mode="tez", env=cluster.install_tez(), **params)
     assert (found["copy"], found["machines"]) == (local["copy"], local["machines"])
     assert all(line.endswith("\t") for line in found["tasks"])  # no task saw the checkout
 
@@ -188,19 +199,18 @@ def test_an_installed_pig_and_hadoop(cluster, pig_home, on_yarn, locally):
 
 
 @slow
-def test_the_old_pig_from_java_8(on_yarn, locally):
+def test_the_old_pig_from_java_8(on_yarn, readings_job):
     if not (java_8 := os.environ.get("PIGKIT_TEST_JAVA8")):
-        pytest.skip("set PIGKIT_TEST_JAVA8 to a Java 8's home")
-    arguments = ["run", "readings.pig"], "readings"
-    params = {"MARKS": "", "LAUNCHER_FILES": CHECKOUT / "udfs/eval.py", "SPLIT": 10**6}
-    found = on_yarn(*arguments, env={"PIGKIT_PIG_VERSION": "0.17.0", "PIGKIT_JAVA_HOME": java_8}, **params)
-    local = locally(*arguments, **params)
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("set PIGKIT_TEST_JAVA8 to a Java 8's home")
+    params, local = readings_job
+    env = {"PIGKIT_PIG_VERSION": "0.17.0", "PIGKIT_JAVA_HOME": java_8}
+    found = on_yarn(["run", "readings.pig"], "readings", env=env, **params)
     assert (found["copy"], found["machines"]) == (local["copy"], local["machines"])
 
 
 @slow
 def test_kmeans(on_yarn, locally):
-    arguments = ["run", "kmeans"], "monthly_temperatures.tsv"
+    arguments = ["run", "kmeans", "-p", "ROUNDS=2"], "monthly_temperatures.tsv"  # each round is a job
     found = on_yarn(*arguments)
     assert found == locally(*arguments)
     assert (len(found["centres"]), len(found["clusters"])) == (4, 12)

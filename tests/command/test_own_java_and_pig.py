@@ -96,7 +96,7 @@ def test_the_variables_of_apaches_launcher_apply(project, tmp_path, request, whe
     project.write({"witness.py": WITNESS, "job.pig": script})
     env = {"PIG_OPTS": "-Dshape=round -Dcolour=red", "PIG_HEAPSIZE": 300}
     env |= {"PIG_CONF_DIR": tmp_path / "conf", "PIG_CLASSPATH": tmp_path / "jars/*"}
-    if where == "here" and java.feature_version() >= 23:  # as later Javas will by default
+    if where == "here" and java.feature_version(java.executable()) >= 23:  # as later Javas will by default
         env["PIG_OPTS"] += " --sun-misc-unsafe-memory-access=deny"
     done = project.pigkit("run", "job.pig", *["--docker"] * (where == "docker"), **env)
     assert done.stdout == "(red True True,2012-01-02T00:00:00.000+05:00)\n", done.stderr
