@@ -75,7 +75,7 @@ class Csv(Layout):
         # Searching NOAA's own files, which have commas inside most cells, would be slow.
         numbers = [positions[name] for name in self.numbers_in(names) if header.separator != ","]
         mark = DecimalMark(header, file.head, numbers, given=request.decimal)
-        needed_mark = mark if mark.mark != "." or mark.has_thousands else None
+        needed_mark = mark if mark.marks != "." or mark.has_thousands else None
 
         def is_row(record: Record) -> bool:
             return any(record.cells) and not self.is_header(self.names_in(record.cells), names)

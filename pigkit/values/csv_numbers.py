@@ -16,7 +16,7 @@ _NUMBER = {
     mark: re.compile(rf"[-+]?(\d*|[1-9]\d{{0,2}}([{other}]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?")
     for mark, other in _OTHER.items()
 }
-_QUOTED_WITH_COMMA = re.compile(r'"[-+ \d.]+,[\d.,]+ *"')
+_QUOTED_WITH_COMMA = re.compile(r',(?<=\d,)\d+(?:\.\d+)?"')  # the end of "2,5" or "1,234.75"
 # How a spreadsheet saves a whole number of 12 digits or more, such as an id, after rounding it to 6.
 _ROUNDED = re.compile(r"-?\d(\.\d{1,5})?E\+1[1-9]")
 
@@ -31,8 +31,8 @@ class DecimalMark:
     """A file's decimal mark: the one `given`, or the one that its `numbers` columns show in `head`.
 
     It never changes afterwards, so that every split of a file reads a number alike. `undeclared` columns
-    may hold anything, so they can cast doubt on a mark but not prove one. `usual` is the mark of a file
-    that shows none. `advice` ends each message.
+    may hold anything, so they can cast doubt on a mark but not prove one. With `trusts_marks`, a file that
+    shows none is taken to have no thousands separators. `advice` ends each message.
     """
 
     def __init__(
@@ -42,27 +42,32 @@ class DecimalMark:
         numbers: Collection[int],
         undeclared: Collection[int] = (),
         given: str = "",
-        usual: str = "",
+        trusts_marks: bool = False,
         advice: str = "Name the decimal mark with the option 'decimal=,' or 'decimal=.'",
     ) -> None:
-        self.mark, self.has_thousands = given or ".", bool(given)  # the mark is empty where it is in doubt
+        # The marks that are decimal in 1.234 or 1,234: usually one, and none where that is in doubt.
+        self.marks, self.has_thousands = given or ".", bool(given)
         self._advice, self._separator = advice, header.separator
-        if numbers and not given and (header.separator != "," or _QUOTED_WITH_COMMA.search(head)):
-            rows = [
-                row for row in (each.cells for each in header.rows(head)) if len(row) == len(header.names)
-            ]
-            self._learn(_marked(rows, numbers), _marked(rows, undeclared), usual)
+        may_have_commas = header.separator != "," or (
+            numbers and '"' in head and _QUOTED_WITH_COMMA.search(head)
+        )
+        if may_have_commas and not given:
+            cells = (record.cells for record in header.rows(head))
+            rows = [row for row in cells if len(row) == len(header.names)]
+            self._learn(_marked(rows, numbers), _marked(rows, undeclared), trusts_marks)
 
-    def _learn(self, numbers: set[str], others: set[str], usual: str) -> None:
-        clear = {text: marks[0] for text in numbers if len(marks := _marks_that_fit(text)) == 1}
-        if shown := set(clear.values()):
-            self.mark = shown.pop() if len(shown) == 1 else ""
-            self.has_thousands = any(_OTHER[mark] in text for text, mark in clear.items() if self.mark)
-        elif any("." in text for text in numbers):
-            has_commas = any("," in text and "," in _marks_that_fit(text) for text in numbers | others)
-            self.mark = "" if has_commas and self._separator != "," else "."
-        else:
-            self.mark = usual or ("" if self._separator == ";" else ".")
+    def _learn(self, numbers: set[str], others: set[str], trusts_marks: bool) -> None:
+        clear = {text: marks for text in numbers if len(marks := _marks_that_fit(text)) == 1}
+        if len(shown := set(clear.values())) == 1:
+            self.marks = shown.pop()
+            self.has_thousands = _OTHER[self.marks] in "".join(clear)
+        elif shown:
+            self.marks = ""
+        elif "." in "".join(numbers):
+            with_commas = (text for text in numbers | others if "," in text and "," in _marks_that_fit(text))
+            self.marks = "" if any(with_commas) and self._separator != "," else "."
+        elif trusts_marks or self._separator == ";":
+            self.marks = ".," if trusts_marks else ""
 
     def plain(self, cells: list[str], is_whole: bool = False) -> list[str]:
         """A column of numbers as Python reads them. Raises ValueError."""
@@ -70,29 +75,29 @@ class DecimalMark:
         if is_whole and "E" in joined:
             _refuse_rounded(cells)
         # A whole number such as 1.000 has a decimal mark only in the plainest CSV.
-        mark = (
-            "" if is_whole and not self.has_thousands and self._separator + self.mark != ",." else self.mark
-        )
-        found = {each for each in ".,'" if each in joined}
-        if found <= {mark}:
-            return [cell.replace(",", ".") for cell in cells] if "," in found else cells
-        return [self._plain(cell.strip() or cell, mark) for cell in cells]
+        is_doubted = is_whole and not self.has_thousands and (self._separator, self.marks) != (",", ".")
+        decimal = set("" if is_doubted else self.marks)
+        if decimal.issuperset(each for each in ".,'" if each in joined):
+            return [cell.replace(",", ".") for cell in cells] if "," in joined else cells
+        return [self._plain(cell.strip() or cell, decimal) for cell in cells]
 
-    def _plain(self, text: str, sure_mark: str) -> str:
+    def _plain(self, text: str, decimal: set[str]) -> str:
         if text[:1] == "'":  # the spreadsheet storer puts that before a long number
             return text[1:] or text
-        if not (("." in text or "," in text) and (marks := _marks_that_fit(text))):
+        if not (("." in text or "," in text) and (fitting := _marks_that_fit(text))):
             return text
-        if len(marks) > 1 and not (self.has_thousands or (sure_mark and sure_mark in text)):
-            raise ValueError(f"{text} could have a thousands separator or a decimal mark. {self._advice}")
-        mark = self.mark or marks[0]
-        if mark not in marks:
+        if len(fitting) > 1 and not self.has_thousands:
+            if decimal.isdisjoint(text):
+                raise ValueError(f"{text} could have a thousands separator or a decimal mark. {self._advice}")
+            return text.replace(",", ".")
+        mark = self.marks if len(self.marks) == 1 else fitting
+        if mark not in fitting:
             raise ValueError(f"{text} does not have the file's decimal mark '{mark}'. {self._advice}")
         return text.replace(_OTHER[mark], "").replace(",", ".")
 
 
-def _marks_that_fit(text: str) -> list[str]:
-    return [mark for mark, number in _NUMBER.items() if number.fullmatch(text)]
+def _marks_that_fit(text: str) -> str:
+    return "".join(mark for mark, number in _NUMBER.items() if number.fullmatch(text))
 
 
 def _marked(rows: list[list[str]], columns: Collection[int]) -> set[str]:

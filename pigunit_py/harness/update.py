@@ -13,7 +13,9 @@ from pigunit_py.harness.case import Case
 from pigunit_py.harness.expectations import AliasRows, Difference, Expectation
 
 # A part file as Hadoop names it, or a file of rows. Any other name, such as `old`, may as well be a note's.
-_RESULT = re.compile(r"part-([mr]-|v\d+-o\d+-r-)?\d+(\.(gz|bz2|deflate))?|[^_].*\.(tsv|csv|json|jsonl)")
+_RESULT = re.compile(
+    r"part-([mr]-|v\d+-o\d+-r-)?\d+(\.(gz|bz2|deflate))?|(?i:(?!_|readme|note|todo).*\.(tsv|csv|jsonl?))"
+)
 
 
 @dataclass(frozen=True)

@@ -152,8 +152,8 @@ class _Csv(Table):
         first, records = _has_row_labels(header.names), list(header.rows(self.text))
         numbers = {at: f.type in WHOLE_NUMBERS for at, f in enumerate(chosen, first) if f.type in NUMBERS}
         # A test has no options, so between semicolons 1,234 has a decimal comma.
-        usual = "," if header.separator == ";" else ""
-        mark = DecimalMark(header, self.text, numbers, usual=usual, advice=_ONE_DECIMAL_MARK)
+        trusts = header.separator == ";"
+        mark = DecimalMark(header, self.text, numbers, trusts_marks=trusts, advice=_ONE_DECIMAL_MARK)
         read, empty = cells_reader(chosen, is_expected), self._quoted_empty(header, records)
 
         def cell(at: int, text: str | None) -> str | None:

@@ -135,3 +135,10 @@ def test_a_number_with_both_marks_settles_the_file(load, text):
 def test_a_date_with_dots_has_its_day_first(load):
     assert load("d\n01.04.2021\n", "d:datetime") == [(datetime(2021, 4, 1, tzinfo=UTC),)]
     assert load("d\n01.04.2021\n", "d:datetime", date_order="mdy") == [(datetime(2021, 1, 4, tzinfo=UTC),)]
+
+
+@pytest.mark.parametrize("decimal_comma", [False, True])
+def test_the_spreadsheet_storers_numbers_need_no_example_at_the_start(read, spreadsheet, decimal_comma):
+    rows = [("x" * 40_000, None)] * 2 + [("a", 1.125), ("b", 2.5)]
+    data = spreadsheet.store.dumps("t:chararray, x:double", rows, separator=";", decimal_comma=decimal_comma)
+    assert [row["x"] for row in read("csv_file", data, schema="x:double")] == [None, None, 1.125, 2.5]

@@ -24,16 +24,22 @@ def test_other_files_in_a_folder_of_parts_stay(inner_pytest):
 
 
 def test_a_result_that_is_no_longer_stored_goes_and_a_note_does_not(inner_pytest):
-    notes = ["README", "CHANGES", "why.md", "_why", "a/part-list.txt", "a/part-two"]
+    notes = ["README", "CHANGES", "notes.csv", "why.md", "_why", "a/part-list.txt", "a/part-two"]
     for number, name in enumerate(["old.csv", *notes]):
         (inner_pytest.path / f"t{number}/output/a").mkdir(parents=True)
         (inner_pytest.path / f"t{number}/output" / name).write_text("words")
-    triples = {f"t{number}": {"script_pig": INTO_A, "output": None} for number in range(7)}
+    triples = {f"t{number}": {"script_pig": INTO_A, "output": None} for number in range(8)}
     said = verdicts(inner_pytest, triples, "--pig-update")
     assert said["t0"] == "" and files_in(inner_pytest.path / "t0/output") == {"a": OUTPUT}
     for number, name in enumerate(notes, 1):
         assert f"output/{name}, and --update removes no file that may be a note" in said[f"t{number}"]
         assert files_in(inner_pytest.path / f"t{number}/output") == {name: "words"}
+
+
+def test_a_csv_that_is_no_longer_stored_is_removed(inner_pytest):
+    files = triple(script_pig=INTO_A, output=None) | {"t/output/a": OUTPUT, "t/output/dropped.csv": "1\n"}
+    inner_pytest("--pig-update", files=files).assert_outcomes(passed=1)
+    assert files_in(inner_pytest.path / "t/output") == {"a": OUTPUT}
 
 
 def test_a_link_is_followed_but_not_into_the_input(inner_pytest):

@@ -79,8 +79,9 @@ class CsvReader:
         self._held = [field for field in self._source.fields if field.name in self._at]
         numbers = [self._at[str(field.name)] for field in self._held if field.type in NUMBERS]
         undeclared = set(range(len(header.names))).difference(self._at.values())
-        usual = "," if self._is_guarded and header.separator != "," else ""  # our storer writes no thousands
-        self._mark = DecimalMark(header, self._file.head, numbers, undeclared, self._decimal, usual)
+        self._mark = DecimalMark(
+            header, self._file.head, numbers, undeclared, self._decimal, self._is_guarded
+        )
         used = [at for name, at in self._at.items() if name in self._source.wanted]
         return self._file.batches(
             header, self._parse, self._lookalikes, self._is_row, used, self._options["split"], _QUOTING_ADVICE
