@@ -28,8 +28,7 @@ class Arguments:
             for name, hint in hints_of(signature.function).items()
             if name in (*signature.positional, signature.more)
         }
-        # Whether Java is to send untyped fields as bytes rather than as text.
-        self.wants_bytes = raw or any("bytearray" in _types_in(hint) for hint in self._hints.values())
+        self.wants_bytes = any("bytearray" in _types_in(hint) for hint in self._hints.values())
         self._unannotated = "bytearray" if raw else "chararray"
         self._decodes = self.wants_bytes and not raw
         others = SCALAR_TYPES - {self._unannotated}

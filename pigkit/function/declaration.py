@@ -94,6 +94,11 @@ class Declaration(object):
             self._arguments = Arguments(self.columns, self.takes_batches or self.kind != "Udf", self.raw)
         return self._arguments
 
+    def wants_bytes(self):
+        # type: () -> bool
+        """Whether a worker must be sent untyped fields as bytes, rather than as text."""
+        return bool(self.raw or (self.arguments() and self.arguments().wants_bytes))
+
     def plan(self, inputs, options):
         # type: (Optional[Sequence[Field]], Dict[str, Any]) -> Field
         """Checks one use in a script and gives the field that it makes. `inputs` is None if unknown."""

@@ -11,6 +11,7 @@ from org.joda.time import DateTime, DateTimeZone
 
 from pigkit.function.binding import Binding
 from pigkit.function.decorators import ADAPTED, outputSchema
+from pigkit.imports import local_modules
 from pigkit.jython import objects
 
 MYPY = False
@@ -28,7 +29,12 @@ class JythonBinding(Binding):
         """`definition` holds DEFINE's arguments: a file, a function's name, then options."""
         names = vars(_load(definition[0], path, import_path))
         Binding.__init__(self, kind, names, definition[1], definition[2:])
+        self._path, self._folders = path, import_path[:-1]
         self.read = objects.reader(self.declared.raw, self.declared.joda)
+
+    def imports(self):
+        # type: () -> List[str]
+        return list(local_modules(self._path, self._folders).values())
 
     def output_schema(self, schema):
         # type: (Any) -> Any

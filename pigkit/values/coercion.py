@@ -37,9 +37,8 @@ class Converter(object):
 
     def __init__(self, field, policy=RESULT, owner="", wrappers=None, raw=False, path=None):
         # type: (Field, Policy, str, Optional[Dict[str, Convert]], bool, Optional[str]) -> None
-        """`wrappers` has a last step for the types that need one to reach Pig. A key such as "open datetime"
-        applies where the schema is open, and "map value" to what lies directly in a map. With `raw`,
-        Jython's `str` in an open place is bytes."""
+        """`wrappers` has a last step for the types that need one to reach Pig, and under "map value" one for
+        what lies directly in a map. With `raw`, Jython's `str` in an open place is bytes."""
         self.field, self.type, self.policy, self.owner = field, field.type, policy, owner
         self.wrappers, self.raw, self.path = wrappers or {}, raw, path or field.name or ""
         self.parts = []  # type: List[Converter]
@@ -51,15 +50,19 @@ class Converter(object):
             self.convert = self._scalar(self.wrappers.get(self.type))
             return
         self.convert = getattr(self, "_" + self.type)
-        if self.type == "bag":
-            self.parts = [self._part(Field(None, "tuple", field.fields))]
-        elif self.type == "map":
-            self.parts = [self._part(field.fields[0] if field.fields else Field(None, "any"))]
-        elif self.type == "tuple":
-            self.parts = [self._part(part, part.name or "$%d" % i) for i, part in enumerate(field.fields)]
+        self.parts = self._parts_of(field)
+        self._key_class = policy.exact.get("chararray")
         self._converters = [part.convert for part in self.parts]
         self._exact_classes = tuple([part._exact for part in self.parts])
         self._is_flat = all(part.type in policy.scalars for part in self.parts)
+
+    def _parts_of(self, field):
+        # type: (Field) -> List[Converter]
+        if field.type == "bag":
+            return [self._part(Field(None, "tuple", field.fields))]
+        if field.type == "map":
+            return [self._part(field.fields[0] if field.fields else Field(None, "any"))]
+        return [self._part(part, part.name or "$%d" % i) for i, part in enumerate(field.fields)]
 
     def _part(self, field, name=""):
         # type: (Field, str) -> Converter
@@ -88,46 +91,29 @@ class Converter(object):
 
     def _all_fit(self, values):
         # type: (Any) -> bool
-        """Whether no value needs converting. Asking by column spares a Python call for each one.
-
-        In Jython these plain loops are three times as fast as a set of `map(type, values)`.
-        """
-        exact = self._exact
-        if exact:
-            if not JYTHON:
-                return {exact, _NULL}.issuperset(map(type, values))
-            for value in values:  # noqa: SIM110
-                if value.__class__ is not exact and value is not None:
-                    return False
-            return True
+        """Whether no value needs converting. Asking by column spares a Python call for each one."""
         kind = self.type
-        exact, width = self._ranged or _CONTAINERS.get(kind), len(self.parts) if kind == "tuple" else None
-        if JYTHON:
-            for value in values:
-                if value.__class__ is not exact or (width is not None and len(value) != width):
-                    return False
-        else:
-            classes = set(map(type, values))
-            if self._ranged and classes == {exact, _NULL}:
-                values = list(filter(None, values))
-            elif not classes <= {exact} or (width is not None and set(map(len, values)) - {width}):
-                return False
+        if self._exact:
+            return _all_are(self._exact, values, True)
+        if self._ranged:
+            return _all_are(self._ranged, values, not JYTHON) and _all_within(RANGES[kind], values)
+        if not _all_are(_CONTAINERS.get(kind), values, False):
+            return False
         if not values:
             return True
         if kind == "tuple":
-            return all(map(Converter._all_fit, self.parts, zip(*values)))
-        if self._ranged:
-            return bool(min(values) >= RANGES[kind][0] and max(values) <= RANGES[kind][1])
+            has_width = set(map(len, values)) == {len(self.parts)}
+            return has_width and all(map(Converter._all_fit, self.parts, zip(*values)))
         inside = list(chain.from_iterable(values))
         if kind == "map":
-            if "map value" in self.wrappers or set(map(type, inside)) - {self.policy.exact.get("chararray")}:
+            if "map value" in self.wrappers or not _all_are(self._key_class, inside, False):
                 return False
             inside = list(chain.from_iterable(map(dict.values, values)))
         return self.parts[0]._all_fit(inside)
 
     def _scalar(self, wrap):
         # type: (Optional[Convert]) -> Convert
-        exact, coerce, field = None if wrap else self._exact, self.policy.scalars[self.type], self.field
+        exact, coerce, field = self._exact, self.policy.scalars[self.type], self.field
         containers = (tuple, list, dict) if self.type == "bytearray" and self.policy.untyped_nests else ()
         nan_is_null, has_arrays = self.type not in self.policy.nan_is_a_value_of, not JYTHON
         # Jython's int has 32 bits, so these types hold it with no check.
@@ -143,24 +129,27 @@ class Converter(object):
             try:
                 if has_arrays and kind not in _BUILT_IN:
                     value = plain(value, field)
-                    if value is None:
-                        return None
                     kind = value.__class__
-                if kind is float and nan_is_null and value != value:
+                if value is None or (kind is float and nan_is_null and value != value):
                     return None
                 if containers and kind is not bytes and isinstance(value, containers):
                     return self._any(value)
                 return wrap(coerce(value)) if wrap else coerce(value)
-            except Misfit:
-                raise
-            except UnicodeError:
-                if self.raw and self.type == "chararray":  # bytes passed through: cast them as Pig does
-                    return lenient_text(bytes(value))
-                raise self.misfit(value, "it is not UTF-8")
             except _CAUSES as error:
-                raise self.misfit(value, error)
+                return self._after_error(value, error)
 
         return convert
+
+    def _after_error(self, value, error):
+        # type: (Any, Exception) -> Any
+        """Raises Misfit, except for untyped bytes that return as text. Those are cast as Pig does."""
+        if isinstance(error, Misfit):
+            raise error
+        if not isinstance(error, UnicodeError):
+            raise self.misfit(value, error)
+        if self.raw and self.type == "chararray":
+            return lenient_text(bytes(value))
+        raise self.misfit(value, "it is not UTF-8")
 
     def _container(self, value):
         # type: (Any) -> Any
@@ -274,18 +263,19 @@ class Converter(object):
 
     def _map(self, value):
         # type: (Any) -> Any
+        item = self.parts[0]
         if value.__class__ is not dict:
             value = self._container(value)
             if value is None:
                 return None
             if not hasattr(value, "items"):
                 raise self.misfit(value, "it is not a dict")
-        elif (
-            self.parts[0]._exact
-            and set(map(type, value)) == {self.policy.exact.get("chararray")}
-            and self.parts[0]._all_fit(value.values())
-        ):
+        elif item._exact and _all_are(self._key_class, value, False) and item._all_fit(value.values()):
             return dict(value) if self.policy.copies else value
+        return self._converted_entries(value)
+
+    def _converted_entries(self, value):
+        # type: (Any) -> Any
         keys, items = [key for key, _ in value.items()], [item for _, item in value.items()]
         try:
             keys = list(map(self.policy.scalars["chararray"], keys if JYTHON else map(self._plain, keys)))
@@ -322,9 +312,27 @@ class Converter(object):
         except TypeError as error:
             raise self.misfit(value, error)
         if kind not in self._made:
-            part, wrap = self._part(Field(None, kind)), self.wrappers.get("open " + kind)
-            self._made[kind] = part._scalar(wrap) if wrap else part.convert
+            self._made[kind] = self._part(Field(None, kind)).convert
         return self._made[kind](value)
+
+
+def _all_are(kind, values, or_null):
+    # type: (Any, Any, bool) -> bool
+    """Whether each value has exactly that class. In Jython, a plain loop is three times as fast as a set."""
+    if not JYTHON:
+        return ({kind, _NULL} if or_null else {kind}).issuperset(map(type, values))
+    for value in values:  # noqa: SIM110
+        if value.__class__ is not kind and not (or_null and value is None):
+            return False
+    return True
+
+
+def _all_within(bounds, numbers):
+    # type: (Any, Any) -> bool
+    try:
+        return not numbers or bool(min(numbers) >= bounds[0] and max(numbers) <= bounds[1])
+    except TypeError:  # there is a null
+        return _all_within(bounds, list(filter(None, numbers)))
 
 
 def _is_array_row(value):

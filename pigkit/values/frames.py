@@ -6,6 +6,7 @@ No null becomes a number, and no long is rounded.
 from __future__ import annotations
 
 from pigkit.schema import UNTYPED, Field
+from pigkit.values.names import column_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,9 +47,7 @@ def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any
     if kind == "tuple" and container != "Series":
         width = len(field.fields) or max(map(len, filter(None, values)), default=0)
         table = rows_as(container, [row or (None,) * width for row in values], field.fields)
-        return (
-            table.reshape(len(values), -1) if container == "ndarray" and table.ndim == 1 and width else table
-        )
+        return table.reshape(-1, 1) if container == "ndarray" and width == 1 and table.ndim == 1 else table
     if container == "DataFrame":
         return rows_as(container, list(zip(values)), [field])
     return _array(values, kind) if container == "ndarray" else series(values, kind).rename(field.name)
@@ -85,11 +84,7 @@ def _common_type(kinds: set[str]) -> str:
 
 def labels(fields: Sequence[Field]) -> list[Any]:
     """Each column's name, without the `alias::` of a JOIN where no other column needs it, or its position."""
-    short = [field.name and field.name.rpartition("::")[2] for field in fields]
-    return [
-        position if name is None else name if short.count(name) == 1 else field.name
-        for position, (name, field) in enumerate(zip(short, fields))
-    ]
+    return [name if field.name else at for at, (field, name) in enumerate(zip(fields, column_names(fields)))]
 
 
 def type_of(values: Sequence[Any], field: Field) -> str:

@@ -82,10 +82,8 @@ def parse_parts(text, order=None):
 
 def _date(form, first, second, third):
     # type: (Optional[str], str, str, str) -> Tuple[int, int, int]
-    if form == "week":
-        return _week_date(int(first), int(second), int(third or 1))
-    if form == "ordinal":
-        return _nth_day(int(first), int(second))
+    if form in ("week", "ordinal"):
+        return _counted_date(form == "week", int(first), int(second), int(third or 1))
     if form == "ymd":
         year, month, day = int(first), second, int(third or 1)
     else:
@@ -113,25 +111,17 @@ def epoch_day(year, month, day):
     return past * 365 + past // 4 - past // 100 + past // 400 + _days_before(year, month) + day - 719163
 
 
-def _nth_day(year, nth):
-    # type: (int, int) -> Tuple[int, int, int]
-    for month in range(1, 13):
-        if 1 <= nth <= _days_before(year, month + 1):
-            return year, month, nth - _days_before(year, month)
-    raise ValueError("there is no such day")
+def _counted_date(is_week, year, count, weekday):
+    # type: (bool, int, int, int) -> Tuple[int, int, int]
+    """A day of the year's nth week, or else the year's nth day."""
+    from datetime import date  # late, as Jython is slow to import it and these forms are rare
 
-
-def _week_date(year, week, weekday):
-    # type: (int, int, int) -> Tuple[int, int, int]
-    """A week belongs to the year of its Thursday, and 1970-01-01 was a Thursday."""
-    thursday = -epoch_day(year, 1, 1) % 7 + 1 + 7 * (week - 1)
-    length = _days_before(year, 13)
-    if not 1 <= thursday <= length:
-        raise ValueError("there is no such week")
-    nth = thursday + weekday - 4
-    if nth < 1:
-        return year - 1, 12, 31 + nth
-    return (year + 1, 1, nth - length) if nth > length else _nth_day(year, nth)
+    anchor = date(year, 1, 4)  # it is always in week 1
+    days_after = 7 * (count - 1) + weekday - anchor.isoweekday() if is_week else count - 4
+    day = date.fromordinal(anchor.toordinal() + days_after)
+    if (day.isocalendar()[0] if is_week else day.year) != year:
+        raise ValueError("there is no such " + ("week" if is_week else "day"))
+    return day.year, day.month, day.day
 
 
 def _clock(hour, minute, second, fraction, half, utc, sign, *offset):
@@ -147,13 +137,16 @@ def _clock(hour, minute, second, fraction, half, utc, sign, *offset):
         raise ValueError("there is no such time of day")
     if half:
         hour = hour % 12 + (12 if half == "pm" else 0)
-    east = 0 if utc else None
-    if sign:
-        hours, minutes, seconds = [int(part or 0) for part in offset]
-        if hours > 23 or minutes > 59 or seconds > 59:
-            raise ValueError("there is no such offset from UTC")
-        east = (hours * 3600 + minutes * 60 + seconds) * (-1 if sign == "-" else 1)
-    return hour, minute, second, int(micros), east
+    return hour, minute, second, int(micros), _east(sign, *offset) if sign else 0 if utc else None
+
+
+def _east(sign, *offset):
+    # type: (str, *Any) -> int
+    """An offset from UTC in seconds."""
+    hours, minutes, seconds = [int(part or 0) for part in offset]
+    if hours > 23 or minutes > 59 or seconds > 59:
+        raise ValueError("there is no such offset from UTC")
+    return (hours * 3600 + minutes * 60 + seconds) * (-1 if sign == "-" else 1)
 
 
 def parse_millis(text, order=None):

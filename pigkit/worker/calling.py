@@ -14,7 +14,6 @@ from __future__ import annotations
 
 from marshal import loads
 
-from pigkit import data_files
 from pigkit.failures import Crash, PlainError
 from pigkit.function.binding import Binding, Refusal
 from pigkit.function.declaration import declaration_of
@@ -24,7 +23,7 @@ from pigkit.worker.bags import BagCalls
 from pigkit.worker.batch import described
 from pigkit.worker.calls import Calls
 from pigkit.worker.channel import DATA, DONE, VALUE, Channel
-from pigkit.worker.files import run_file
+from pigkit.worker.files import run_file, to_ship
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,8 +31,6 @@ if TYPE_CHECKING:
 
 
 def serve(job: dict[str, Any], channel: Channel) -> None:
-    other_engines.provide_pig_util()
-    files: dict[str, dict[str, Any]] = {}
     bound: list[Calls] = []
     while (frame := channel.receive())[0] != DONE:
         request = loads(frame[1])
@@ -42,21 +39,18 @@ def serve(job: dict[str, Any], channel: Channel) -> None:
             for results in bound[number].answer(batch):
                 channel.send(VALUE, results)
         else:
-            channel.send_value(VALUE, _reply(request, files, bound))
+            channel.send_value(VALUE, _reply(request, bound))
 
 
-def _reply(question: dict[str, Any], files: dict[str, dict[str, Any]], bound: list[Calls]) -> dict[str, Any]:
+def _reply(question: dict[str, Any], bound: list[Calls]) -> dict[str, Any]:
     name = place = question["name"]
-    data_files.is_in_task = question["about"] == "bind"
-    data_files.found.update(question.get("data_files", ()))
     try:
-        if name not in files:
-            module = run_file(question["path"], question["folders"], name, other_engines.jython_globals())
-            files[name] = other_engines.functions_of(module)
+        functions = other_engines.functions_of(run_file(question))
         if question["about"] == "list":
-            return {key: getattr(declaration_of(value), "kind", None) for key, value in files[name].items()}
+            kinds = {key: getattr(declaration_of(value), "kind", None) for key, value in functions.items()}
+            return {"functions": kinds, **to_ship(question)}
         place = f"{question['definition'][1]} in {name}"
-        return _use(question, files[name], place, bound)
+        return _use(question, functions, place, bound)
     except (Refusal, PlainError) as error:
         raise PlainError(f"{place}: {getattr(error, 'refusal', error)}") from None
     except BaseException as error:
@@ -75,10 +69,9 @@ def _use(
     field = binding.plan(inputs)
     is_partial = question["stage"] == "partial"
     field = Field(None, "bytearray") if is_partial else field
-    reply: dict[str, Any] = {"fields": described([field]), "data_files": data_files.found}
+    reply: dict[str, Any] = {"fields": described([field]), **to_ship(question)}
     if question["about"] == "bind":
-        hinted = binding.declared.arguments()
-        reply.update(number=len(bound), wants_bytes=hinted.wants_bytes if hinted else binding.declared.raw)
+        reply.update(number=len(bound), wants_bytes=binding.declared.wants_bytes())
         arguments = binding, inputs, field, place
         bound.append(Calls(*arguments) if kind == "Udf" else BagCalls(*arguments, is_partial))
     return reply

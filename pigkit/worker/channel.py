@@ -27,6 +27,7 @@ _PIPE_SIZE = 1 << 20
 _MAX_FRAME = (1 << 31) - 16
 _F_SETPIPE_SZ = 1031
 _HEARTBEAT_MILLIS = 1000
+_SECONDS_TO_EXIT = 2  # how long a worker may take to end by itself, once Java has hung up
 _IDLE_SECONDS = 0.00005  # how far two readings of an idle process's clocks may differ
 
 
@@ -38,7 +39,7 @@ class Channel:
         self._output = os.fdopen(os.dup(1), "wb", 64 << 10)
         self._sending = _thread.allocate_lock()
         self.tally = Tally.current = Tally()
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(os.open(os.devnull, os.O_RDWR), 0)
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         if sys.platform == "linux":
@@ -50,17 +51,18 @@ class Channel:
                     fcntl.fcntl(pipe, _F_SETPIPE_SZ, _PIPE_SIZE)
                 except OSError:  # the user's share of pipe memory is spent
                     pass
-        os.register_at_fork(after_in_child=self._close_in_child)
+        # A forked child that held the pipes would keep the JVM waiting for a worker that has died.
+        os.register_at_fork(after_in_child=self._close)
         self._output.write(_GREETING)
         _thread.start_new_thread(self._watch, ())
 
-    def _close_in_child(self) -> None:
-        """A forked child that held the pipes would keep the JVM waiting for a worker that has died."""
+    def _close(self) -> None:
+        """Puts the null device in each pipe's place, so that whatever is still sent does no harm."""
         for pipe in (self._input, self._output):
             os.dup2(0, pipe.fileno())
 
     def _watch(self) -> None:
-        """Ends the worker once the JVM has gone, and until then tells the task that work is going on.
+        """Ends a busy worker once Java has hung up, and until then tells the task that work is going on.
 
         A worker that uses no CPU at all stays silent, so that Hadoop's timeout still ends one that is stuck.
         """
@@ -70,7 +72,11 @@ class Channel:
         while not hang_up.poll(_HEARTBEAT_MILLIS):
             before, used = used, time.process_time() - time.thread_time()
             if used - before > _IDLE_SECONDS:
-                self._send(REPORT, marshal.dumps(([], []), MARSHAL_VERSION))
+                try:
+                    self._send(REPORT, marshal.dumps(([], []), MARSHAL_VERSION))
+                except SystemExit:
+                    break
+        time.sleep(_SECONDS_TO_EXIT)
         os._exit(1)
 
     def receive(self) -> tuple[int, bytes]:
@@ -78,7 +84,8 @@ class Channel:
         size = int.from_bytes(header[1:], "big")
         payload = self._input.read(size)
         if len(header) < 5 or len(payload) < size:
-            os._exit(1)  # the JVM has gone, or wants no more
+            self._close()
+            raise SystemExit(1)  # the JVM has gone, or wants no more
         return header[0], payload
 
     def send(self, kind: int, payload: bytes = b"") -> None:
@@ -103,4 +110,5 @@ class Channel:
                 if kind != DATA:
                     self._output.flush()
         except BrokenPipeError:
-            os._exit(1)
+            self._close()
+            raise SystemExit(1) from None

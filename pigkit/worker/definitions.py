@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pigkit import data_files
 from pigkit.streams.errors import StreamError
 from pigkit.worker.files import run_file
 
@@ -13,9 +12,7 @@ if TYPE_CHECKING:
 
 def find_definition(job: dict[str, Any], kind: type[Any]) -> tuple[Any, dict[str, str]]:
     """The loader or storer that the script names, and the options that it gives."""
-    data_files.is_in_task = job["data_files"] is not None
-    data_files.found.update(job["data_files"] or ())
-    module = run_file(job["path"], job["folders"])
+    module = run_file(job)
     found = {name: value for name, value in vars(module).items() if isinstance(value, kind)}
     own = [name for name, value in found.items() if value.function.__module__ == module.__name__]
     names, options = own or list(found), job["arguments"]

@@ -12,7 +12,7 @@ from __future__ import annotations
 import io
 from marshal import loads
 
-from pigkit import data_files, report
+from pigkit import report
 from pigkit.schema import Field, parse_schema, schema_text
 from pigkit.streams.batches import Coded, Digits
 from pigkit.streams.errors import Damaged
@@ -26,6 +26,7 @@ from pigkit.values.policies import LOADED
 from pigkit.worker.batch import described
 from pigkit.worker.channel import DAMAGED, DATA, FILE, VALUE, Channel
 from pigkit.worker.definitions import find_definition
+from pigkit.worker.files import to_ship
 from pigkit.worker.wire import WireConverter
 
 TYPE_CHECKING = False
@@ -43,7 +44,7 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
     partitions = plan.partition_columns(job["partition_folders"], job["declared"])
     description = {
         "fields": described([*plan.fields, *partitions]),
-        "data_files": data_files.found,
+        **to_ship(job),
         "uses_as_clause": plan.uses_as_clause,
         "folder_values": _folder_values(job["partition_folders"], partitions),
         "settings": {

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import faulthandler
 import gc
 import marshal
-import os
 import sys
 from importlib import import_module, invalidate_caches
 
@@ -16,14 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Each task's module and function. A worker imports only the module that it needs.
-_TASKS = {
-    "describe loader": ("loading", "describe"),
-    "run loader": ("loading", "run"),
-    "describe storer": ("storing", "describe"),
-    "run storer": ("storing", "run"),
-    "serve functions": ("calling", "serve"),
-}
+_MODULES = {"loader": "loading", "storer": "storing", "functions": "calling"}
+_SECONDS_FOR_THREADS = 3
 
 
 def _await_job(channel: Channel) -> dict[str, Any]:
@@ -35,8 +29,8 @@ def _await_job(channel: Channel) -> dict[str, Any]:
     signal = sys.modules.get("signal")
     is_spare = signal and signal.getsignal(signal.SIGVTALRM) == signal.SIG_IGN
     if is_spare:
-        import_module("pigkit.worker.calling")
-        import_module("pigkit.worker.loading")
+        for module in ("worker.calling", "worker.loading", "function.arguments"):
+            import_module(f"pigkit.{module}")
     job: dict[str, Any] = marshal.loads(channel.receive()[1])
     if signal and is_spare:
         signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
@@ -47,20 +41,33 @@ def _await_job(channel: Channel) -> dict[str, Any]:
 def main() -> None:
     channel = Channel()
     sys.breakpointhook = refuse_breakpoint
-    faulthandler.enable(all_threads=False)  # a crash in compiled code then names the line that called it
+    # A crash in compiled code then names the line that called it. Python 3.14's C stack would bury that line.
+    faulthandler.enable(all_threads=False, **({"c_stack": False} if sys.version_info >= (3, 14) else {}))
     gc.set_threshold(100_000)  # rows come by the thousand, and hold no cycles
+    atexit.register(channel.send, DONE)  # it runs last, so the task waits for the user's own handlers
     try:
         job = _await_job(channel)
         if job["packages"]:
             import_module("pigkit.worker.packages").use(job["packages"])
         if job.get("lines"):
             import_module("pigkit.worker.tracing").start(job["lines"])
-        module, function = _TASKS[job["task"]]
-        getattr(import_module(f"pigkit.worker.{module}"), function)(job, channel)
+        function, subject = job["task"].split()  # such as "describe loader"
+        getattr(import_module(f"pigkit.worker.{_MODULES[subject]}"), function)(job, channel)
     except BaseException as error:
-        sys.stderr.flush()
+        atexit.unregister(channel.send)
         channel.send_value(FAILED, explain(error).encode("utf-8", "backslashreplace").decode())
-    else:
-        sys.stderr.flush()
-        channel.send(DONE)
-    os._exit(0)  # a thread that the user's code left running must not keep the task waiting
+    finally:
+        _limit_wait_for_threads()
+
+
+def _limit_wait_for_threads() -> None:
+    """Python waits for threads before it runs `atexit`, so one that never ends would hold up the task."""
+    if "threading" in sys.modules:
+        import signal
+
+        def give_up(*_: object) -> None:
+            raise TimeoutError("the task has ended, but a thread is still running")
+
+        signal.signal(signal.SIGALRM, give_up)
+        signal.alarm(_SECONDS_FOR_THREADS)
+        atexit.register(signal.alarm, 0)

@@ -27,6 +27,8 @@ def use(folder: str) -> None:
         )
     sys.path.insert(1, folder)  # before the packages that this Python has of its own
     site.addsitedir(folder)  # for .pth files
+    # joblib starts its processes with `python -m`, so they need the packages from the start.
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
 
 
 def _own_platform() -> str:

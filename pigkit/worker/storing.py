@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from marshal import loads
 
-from pigkit import data_files
 from pigkit.schema import parse_schema
 from pigkit.streams.errors import StreamError
 from pigkit.streams.storers import Rows, Storer
 from pigkit.worker.batch import rows_of
 from pigkit.worker.channel import DATA, VALUE, Channel
 from pigkit.worker.definitions import find_definition
+from pigkit.worker.files import to_ship
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
     storer, options = find_definition(job, Storer)
     storer.bind(options)
     settings = {"suffix": storer.suffix, "compressible": storer.compressible}
-    channel.send_value(VALUE, {"settings": settings, "data_files": data_files.found})
+    channel.send_value(VALUE, {"settings": settings, **to_ship(job)})
 
 
 def run(job: dict[str, Any], channel: Channel) -> None:

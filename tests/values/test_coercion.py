@@ -181,10 +181,10 @@ def test_only_a_loaders_values_are_copied_and_made_aware():
 
 
 def test_wrappers_are_the_last_step_at_every_depth():
-    wrappers = {"datetime": datetime.timestamp, "open datetime": datetime.isoformat, "double": str}
+    wrappers = {"datetime": datetime.timestamp, "double": str}
     convert = converter("({(t:datetime, d:double)}, m:[])", wrappers=wrappers)
     assert convert.column([([(NOON, 0.5)] * 9, {"k": NOON})]) == [
-        ([(1357387200.0, "0.5")] * 9, {"k": "2013-01-05T12:00:00+00:00"})
+        ([(1357387200.0, "0.5")] * 9, {"k": 1357387200.0})
     ]
 
 

@@ -71,6 +71,10 @@ public abstract class PythonFunction<T> extends Adapter<T> {
     @Override
     public final Schema outputSchema(Schema input) {
         try {
+            PythonFile file = file();
+            if (file.lacksImports()) {
+                file.shipImports((PyList) binding().invoke("imports"));
+            }
             return Py.tojava(binding().invoke("output_schema", Py.java2py(asWritten(input))), Schema.class);
         } catch (PyException e) {
             throw new RuntimeException(failure(e).getMessage());

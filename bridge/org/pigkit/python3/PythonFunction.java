@@ -13,7 +13,6 @@ import org.pigkit.Adapter;
 import org.pigkit.Schemas;
 import org.pigkit.plan.Batchable;
 import org.pigkit.worker.Batch;
-import org.pigkit.worker.DataFiles;
 import org.pigkit.worker.Interpreter;
 import org.pigkit.worker.PythonFile;
 
@@ -60,7 +59,7 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
                 planned = Workers.serving(file, true).ask(question);
                 PLANNED.get().put(key, planned);
             }
-            new DataFiles(definition[0]).keep((Map<?, ?>) planned.get("data_files"));
+            file.ship(planned);
             return Schema.getPigSchema(Schemas.of(Schemas.fromPython(planned.get("fields"))));
         } catch (IOException e) {
             throw new RuntimeException(e.getMessage(), e);
@@ -72,7 +71,7 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
             PythonFile file = file();
             conversation = Workers.serving(file, false);
             Map<String, Object> question = question(file, "bind", getInputSchema());
-            question.put("data_files", new DataFiles(definition[0]).inTask());
+            question.put("data_files", file.dataFiles());
             Map<?, ?> bound = conversation.ask(question);
             number = (Integer) bound.get("number");
             resultField = Schemas.fromPython(bound.get("fields"))[0];

@@ -59,14 +59,14 @@ public final class Interpreter {
 
     static Process start(String python, String library) throws IOException {
         List<String> command = Arrays.asList(python, "-X", "utf8", "-c", (SPARE_COUNT == 0 ? "" : AS_SPARE) + BOOT, library);
-        if (SPARE_COUNT == 0) {
-            return new ProcessBuilder(command).start();
-        }
+        ProcessBuilder builder = new ProcessBuilder(command);
+        // With a seed of its own, each task would order a set of texts differently.
+        builder.environment().put("PYTHONHASHSEED", "0");
         synchronized (SPARES) {
             Queue<Process> spares = SPARES.computeIfAbsent(command, key -> new ArrayDeque<>());
             spares.removeIf(spare -> !spare.isAlive());
             while (spares.size() <= SPARE_COUNT) {
-                spares.add(new ProcessBuilder(command).start());
+                spares.add(builder.start());
             }
             return spares.remove();
         }

@@ -5,33 +5,46 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.Serializable;
 import java.net.URISyntaxException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import org.apache.hadoop.io.IOUtils;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.util.UDFContext;
 
 /**
  * A Python file that a script names: in the working folder, or else in the library.
  *
  * <p>A cluster's tasks see none of the launcher's files. So finding a file while the plan is built also
- * puts it in the job's UDFContext, with the local modules that it imports, and a task unpacks them.
+ * puts it in the job's UDFContext. Python says which local modules must join it there, and a task unpacks them.
  */
 public final class PythonFile {
-    private static final Pattern IMPORT = Pattern.compile(
-        "\\b(?:from[ \\t]+(\\.*)([\\w.]*)[ \\t]+)?import[ \\t]*(\\([^)]*\\)|[\\w.,\\t ]*)");
-    private static final String SOURCES = "sources", FOLDERS = "folders", FILE = "file", UNPACKED = "pigkit.unpacked.";
-    private static final String FINDER = "finder";
-    private static final Long THIS_JVM = System.nanoTime();
+    private static final String LOCATION = "location", UNPACKED = "pigkit.unpacked.";
+    private static final long THIS_JVM = System.nanoTime();
+    /** On the launcher, each file as it was last read. Pig empties the UDFContext whenever it parses again. */
+    private static final Map<File, Location> KNOWN = new HashMap<>();
+
+    private static final class Location implements Serializable {
+        private static final long serialVersionUID = 1;
+        final long finder = THIS_JVM;
+        final int version = System.identityHashCode(this);
+        /** The file and its imports, by path. Text in Latin-1 holds any bytes, and compares and hashes by value. */
+        final Map<String, String> sources = new ConcurrentSkipListMap<>();
+        String path;
+        String[] folders = {};
+        boolean hasImports;
+    }
 
     public final File file;
     /** Where the file's imports are found. The library comes last. */
@@ -40,12 +53,15 @@ public final class PythonFile {
     /** Changes when the file does, or a local module that it imports. */
     public final int version;
     private final String name;
+    private final Location location;
 
-    private PythonFile(String name, String root, Properties found) throws IOException {
+    private PythonFile(String name, Location location) throws IOException {
         this.name = name;
-        version = found.get(SOURCES).hashCode();
-        file = new File(root + found.getProperty(FILE));
-        for (String folder : (String[]) found.get(FOLDERS)) {
+        this.location = location;
+        String root = areInPlace(location.sources) ? "" : unpack(location.sources);
+        version = location.folders.length == 0 ? 0 : location.version;
+        file = new File(root + location.path);
+        for (String folder : location.folders) {
             importPath.add(root + folder);
         }
         importPath.add(library().getPath());
@@ -53,20 +69,51 @@ public final class PythonFile {
 
     public static PythonFile find(String name) throws IOException {
         UDFContext context = UDFContext.getUDFContext();
-        Properties found = context.getUDFProperties(PythonFile.class, new String[] {name});
+        Properties kept = context.getUDFProperties(PythonFile.class, new String[] {name});
+        Location location = (Location) kept.get(LOCATION);
         // On Tez, isFrontend() is also true in a combiner, so check too that it was this JVM that found the file.
-        if (found.isEmpty() || (context.isFrontend() && THIS_JVM.equals(found.get(FINDER)))) {
-            search(name, found);
-            found.put(FINDER, THIS_JVM);
+        if (location == null || (context.isFrontend() && location.finder == THIS_JVM)) {
+            kept.put(LOCATION, location = search(name));
         }
-        @SuppressWarnings("unchecked")
-        Map<String, String> sources = (Map<String, String>) found.get(SOURCES);
-        return new PythonFile(name, areInPlace(sources) ? "" : unpack(sources), found);
+        return new PythonFile(name, location);
+    }
+
+    /** Sends the tasks pip's packages, and the imports and data files that a worker found while Pig plans. */
+    public void ship(Map<?, ?> reply) throws IOException {
+        shipImports(((Tuple) reply.get("imports")).getAll());
+        for (Map.Entry<?, ?> each : ((Map<?, ?>) reply.get("data_files")).entrySet()) {
+            shipments().put(each.getKey(), Shipment.ofFile(new File((String) each.getValue())));
+        }
+        Packages.send();
+    }
+
+    public void shipImports(List<?> paths) throws IOException {
+        // A file that runs from an unpacked copy has travelled already.
+        for (Object path : file.getPath().equals(location.path) ? paths : Collections.emptyList()) {
+            location.sources.put(path.toString(), read(Paths.get(path.toString())));
+        }
+        location.hasImports = true;
+    }
+
+    /** Whether Python has yet to say what a user's file imports. */
+    public boolean lacksImports() {
+        return location.folders.length > 0 && !location.hasImports;
+    }
+
+    /** In a task: the path of each file that `pigkit.data_file` was asked for, by Python's key for it. */
+    public Map<Object, String> dataFiles() {
+        Map<Object, String> paths = new HashMap<>();
+        shipments().forEach((key, shipment) -> paths.put(key, ((Shipment) shipment).find().getPath()));
+        return paths;
+    }
+
+    private Properties shipments() {
+        return UDFContext.getUDFContext().getUDFProperties(Shipment.class, new String[] {name});
     }
 
     /** The start of a question to a worker about this file. */
     public Map<String, Object> question(String about) {
-        Map<String, Object> question = new TreeMap<>();
+        Map<String, Object> question = new HashMap<>();
         question.put("about", about);
         question.put("name", name);
         question.put("path", file.getAbsolutePath());
@@ -88,66 +135,32 @@ public final class PythonFile {
         }
     }
 
-    private static void search(String name, Properties found) throws IOException {
-        File own = new File(name).getAbsoluteFile().toPath().normalize().toFile();
-        File library = library();
-        File file = own.isFile() ? own : new File(library, name);
-        // Text in Latin-1 holds any bytes, and compares and hashes by value.
-        Map<String, String> sources = new TreeMap<>();
-        String[] folders = {};
+    private static synchronized Location search(String name) throws IOException {
+        File own = Paths.get(name).toAbsolutePath().normalize().toFile(), library = library();
+        Location location = KNOWN.get(own);
+        if (location != null && areInPlace(location.sources)) {
+            return location;
+        }
+        location = new Location();
+        location.path = (own.isFile() ? own : new File(library, name)).getPath();
+        try (FileSystem jar = own.isFile() || library.isDirectory() ? null : FileSystems.newFileSystem(library.toPath(), (ClassLoader) null)) {
+            Path source = jar == null ? Paths.get(location.path) : jar.getPath(name);
+            if (!Files.isRegularFile(source)) {
+                throw new FileNotFoundException("There is no file '" + name + "': looked for " + own + ", and in " + library);
+            }
+            location.sources.put(location.path, read(source));
+        }
         if (own.isFile()) {
-            folders = new String[] {own.getParent(), new File("").getAbsolutePath()};
-            addWithImports(own, folders, sources);
-        } else {
-            String source = file.isFile() ? read(file) : library.isFile() ? readEntry(library, name) : null;
-            if (source == null) {
-                throw new FileNotFoundException(
-                    "There is no file '" + name + "': looked for " + own + ", and in " + library);
-            }
-            sources.put(file.getPath(), source);
+            location.folders = new String[] {own.getParent(), new File("").getAbsolutePath()};
+            KNOWN.put(own, location);
         }
-        found.put(SOURCES, sources);
-        found.put(FOLDERS, folders);
-        found.put(FILE, file.getPath());
-    }
-
-    /** Reads import statements rather than running them: the file may be for Jython or for Python 3. */
-    private static void addWithImports(File file, String[] folders, Map<String, String> sources) throws IOException {
-        if (!file.isFile() || sources.containsKey(file.getPath())) {
-            return;
-        }
-        String source = read(file);
-        sources.put(file.getPath(), source);
-        Matcher statement = IMPORT.matcher(source.replaceAll("\\\\\r?\n", " "));
-        while (statement.find()) {
-            List<String> roots = new ArrayList<>(Arrays.asList(folders));
-            File relativeTo = file.getParentFile();
-            for (int dots = statement.end(1) - statement.start(1); dots > 1 && relativeTo.getParent() != null; dots--) {
-                relativeTo = relativeTo.getParentFile();
-            }
-            roots.add(relativeTo.getPath());
-            String from = statement.group(2) == null || statement.group(2).isEmpty() ? "" : statement.group(2) + ".";
-            for (String imported : ("__init__ " + statement.group(3)).split("[^\\w.]+")) {
-                String module = from + imported;
-                if (module.equals("__init__") || (module + ".").startsWith("pigkit.")) {
-                    continue;
-                }
-                for (String root : roots) {
-                    File path = new File(root);
-                    for (String part : module.split("\\.")) {
-                        path = new File(path, part);
-                        addWithImports(new File(path + ".py"), folders, sources);
-                        addWithImports(new File(path, "__init__.py"), folders, sources);
-                    }
-                }
-            }
-        }
+        return location;
     }
 
     private static boolean areInPlace(Map<String, String> sources) throws IOException {
         for (Map.Entry<String, String> source : sources.entrySet()) {
             File file = new File(source.getKey());
-            if (!file.isFile() || !file.canRead() || !read(file).equals(source.getValue())) {
+            if (!file.isFile() || !file.canRead() || !read(file.toPath()).equals(source.getValue())) {
                 return false;
             }
         }
@@ -187,19 +200,7 @@ public final class PythonFile {
         file.delete();
     }
 
-    private static String read(File file) throws IOException {
-        return new String(Files.readAllBytes(file.toPath()), ISO_8859_1);
-    }
-
-    private static String readEntry(File jar, String name) throws IOException {
-        try (ZipFile zip = new ZipFile(jar)) {
-            ZipEntry entry = zip.getEntry(name);
-            if (entry == null) {
-                return null;
-            }
-            byte[] bytes = new byte[(int) entry.getSize()];
-            IOUtils.readFully(zip.getInputStream(entry), bytes, 0, bytes.length);
-            return new String(bytes, ISO_8859_1);
-        }
+    private static String read(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), ISO_8859_1);
     }
 }

@@ -3,7 +3,6 @@ package org.pigkit.worker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -33,7 +32,7 @@ public final class StreamCall {
             }
             Map<?, ?> description = (Map<?, ?>) worker.value().read(null);
             worker.receive();
-            new DataFiles(file).keep((Map<?, ?>) description.get("data_files"));
+            PythonFile.find(file).ship(description);
             return description;
         }
     }
@@ -52,14 +51,14 @@ public final class StreamCall {
             throw new IOException("name the " + role + "'s Python file, as in ('loaders/jsonl.py')");
         }
         PythonFile found = PythonFile.find(file);
-        List<String> folders = found.importPath;
-        Map<String, Object> job = new HashMap<>(details);
+        Map<String, Object> job = found.question(role);
+        job.putAll(details);
         job.put("task", (isPlanning ? "describe " : "run ") + role);
         job.put("packages", Packages.folder(isPlanning));
-        job.put("data_files", isPlanning ? null : new DataFiles(file).inTask());
-        job.put("path", found.file.getAbsolutePath());
-        job.put("folders", folders);
+        if (!isPlanning) {
+            job.put("data_files", found.dataFiles());
+        }
         job.put("arguments", arguments.subList(1, arguments.size()));
-        return new Worker(file, Interpreter.command(isPlanning, conf), folders.get(folders.size() - 1), job);
+        return new Worker(file, Interpreter.command(isPlanning, conf), PythonFile.library().getPath(), job);
     }
 }

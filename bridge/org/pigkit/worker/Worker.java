@@ -1,18 +1,21 @@
 package org.pigkit.worker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.Reader;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigHadoopLogger;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
@@ -98,12 +101,11 @@ public final class Worker implements Closeable {
             report((Tuple) value().read(null));
         }
         if (kind == FAILED) {
-            awaitExit();  // so that all it printed is in the log
             close();
             throw new IOException(prefix + value().read(null));
         }
         if (kind == DONE) {
-            awaitExit();
+            awaitExit(5);
         }
         return kind;
     }
@@ -143,9 +145,14 @@ public final class Worker implements Closeable {
         close();
     }
 
+    /** Hangs up, at which a worker runs `atexit` and flushes its files. One that is too busy to notice is killed. */
     @Override
     public void close() {
-        process.destroyForcibly();
+        // Closing waits for any thread that is stuck writing to the worker.
+        inBackground("closer", () -> Stream.of(input, process.getOutputStream()).forEach(IOUtils::closeStream));
+        if (!awaitExit(2)) {
+            process.destroyForcibly();
+        }
     }
 
     /** A wrapper script or sitecustomize.py may print before the worker takes over stdout. */
@@ -159,7 +166,7 @@ public final class Worker implements Closeable {
         if (abortCause != null) {
             return new IOException(prefix + abortCause.getMessage(), abortCause);
         }
-        String how = awaitExit() ? ending(process.exitValue()) : "its output was closed";
+        String how = awaitExit(5) ? ending(process.exitValue()) : "its output was closed";
         close();
         String lastWords = stderr.toString().trim();
         return new IOException(prefix + "the Python worker ended before its work was done (" + how + ")"
@@ -172,9 +179,10 @@ public final class Worker implements Closeable {
         return "exit status " + status + meaning;
     }
 
-    private boolean awaitExit() {
+    /** Also waits until all that the worker printed is in the log. */
+    private boolean awaitExit(int seconds) {
         try {
-            boolean exited = process.waitFor(5, TimeUnit.SECONDS);
+            boolean exited = process.waitFor(seconds, TimeUnit.SECONDS);
             stderrCopier.join(1000);
             return exited;
         } catch (InterruptedException e) {
@@ -185,25 +193,13 @@ public final class Worker implements Closeable {
 
     /** In whole lines, so that a print with no line end cannot run into a line of Pig's log. */
     private void copyStderr() {
-        StringBuilder line = new StringBuilder();
-        try (Reader printed = new InputStreamReader(process.getErrorStream(), StandardCharsets.UTF_8)) {
-            for (int character; (character = printed.read()) >= 0; ) {
-                line.append((char) character);
-                if (character == '\n' || line.length() == STDERR_KEPT) {
-                    forward(line);
-                }
+        try (BufferedReader printed = new BufferedReader(new InputStreamReader(process.getErrorStream(), UTF_8))) {
+            for (String line; (line = printed.readLine()) != null; ) {
+                System.err.println(line);
+                stderr.append(line).append('\n').delete(0, Math.max(0, stderr.length() - STDERR_KEPT));
             }
         } catch (IOException closed) {
             // The worker was ended.
-        }
-        forward(line);
-    }
-
-    private void forward(StringBuilder line) {
-        if (line.length() > 0) {
-            System.err.print(line.charAt(line.length() - 1) == '\n' ? line.toString() : line + "\n");
-            stderr.append(line).delete(0, Math.max(0, stderr.length() - STDERR_KEPT));
-            line.setLength(0);
         }
     }
 }
