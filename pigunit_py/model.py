@@ -14,6 +14,7 @@ from pigunit_py.errors import PigkitError
 
 Row = tuple[Any, ...]
 Schema = tuple[Field, ...]
+Batch = tuple[int, tuple[Any, ...]]  # a number of rows, and their columns: see pigkit/worker/batch.py
 
 # Supplies the rows of a replaced alias. It takes the schema that the script declares for the alias, or None.
 # It returns the schema to use and rows that fit it. With no schema, every value is bytes or None.
@@ -131,7 +132,7 @@ class Relation:
     order: Order | None
     rows: list[Row]
     bag_orders: BagOrders = field(default_factory=dict)
-    batch_files: Sequence[Path] = ()  # a real run leaves its rows in these, since they may be millions
+    batches: Sequence[Batch] = ()  # a real run leaves its rows in these, since they may be millions
 
 
 @dataclass(frozen=True)

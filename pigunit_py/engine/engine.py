@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from pigkit.schema import schema_text
 from pigunit_py.engine import binstorage, outcome
+from pigunit_py.engine.aliases import Aliases
 from pigunit_py.engine.jvm import messages
 from pigunit_py.engine.jvm.messages import Message
 from pigunit_py.engine.process import Died, Process
@@ -93,7 +93,8 @@ class Engine:
             request.has_stand_ins = request.skips_commands = request.gives_every_load = True
         report: messages.Report = self.send(task, request, answers)
         if survey:
-            survey.aliases, survey.results = report.defined, report.results
+            survey.aliases = [name for name, *_ in report.definitions if "." not in name]
+            survey.results = Aliases(report).results()
         return self.profile.result(task, report)
 
     def prepare(self, job: Job) -> Task:
@@ -163,7 +164,7 @@ class Engine:
     ) -> Message:
         """Sends the request, and answers the JVM's questions until it replies."""
         mistake: Exception | None = None
-        steps = ""
+        steps: Sequence[tuple[str, int]] = ()
         try:
             deadline = time.monotonic() + task.job.timeout
             process.send(request)
@@ -180,11 +181,10 @@ class Engine:
                 process.send(answer)
         except BaseException as error:
             self._stop()
-            during = f"while Pig ran the job for {steps}" if steps else "while no job was running"
             if isinstance(error, TimeoutError):
-                cause = f"The script timed out after {task.job.timeout:g} seconds, {during}."
+                cause = f"The script timed out after {task.job.timeout:g} seconds, {_during(steps)}."
             elif isinstance(error, Died):
-                cause = f"Pig's JVM died, {during}.\n{process.stderr_tail()}".rstrip()
+                cause = f"Pig's JVM died, {_during(steps)}.\n{process.stderr_tail()}".rstrip()
             else:
                 raise
             raise RunError(cause, task.log, outcome.printed(task.folder)) from None
@@ -201,6 +201,14 @@ def _receive(process: Process, deadline: float, tick: Ticker | None) -> Message:
     return process.receive(deadline - time.monotonic())
 
 
+def _during(steps: Sequence[tuple[str, int]]) -> str:
+    first_lines: dict[str, int] = {}
+    for alias, line in sorted(steps, key=lambda step: (step[1], step[0])):
+        first_lines.setdefault(alias, line)
+    named = ", ".join(f"{alias} (line {line})" for alias, line in first_lines.items())
+    return f"while Pig ran the job for {named}" if named else "while no job was running"
+
+
 def _raise(mistake: messages.Mistake) -> Message:
     raise PigkitError(mistake.text)
 
@@ -215,7 +223,7 @@ def _edit(task: Task, survey: Survey | None, question: messages.EditText) -> Mes
 
 
 def _give_rows(task: Task, survey: Survey | None, question: messages.RowsWanted) -> Message:
-    declared = outcome.schema_from(question.schema)
+    declared = messages.to_fields(question.schema)
     if survey:
         schema, rows = survey.rows_for(Load(question.name, question.path, question.statement, declared))
     else:
@@ -225,4 +233,6 @@ def _give_rows(task: Task, survey: Survey | None, question: messages.RowsWanted)
     path = task.folder / f"given-{question.name}"
     path.write_bytes(binstorage.encode(rows, schema))
     is_changed = schema and schema != declared
-    return messages.RowsGiven(path=str(path), schema=schema_text(schema or ()) if is_changed else None)
+    return messages.RowsGiven(
+        path=str(path), schema=messages.from_fields(schema or ()) if is_changed else None
+    )

@@ -4,21 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from pigkit.schema import Field
-from pigunit_py.engine import binstorage
-from pigunit_py.engine.jvm.messages import PRINTED, STDOUT, Launch, Report, Stored
+from pigunit_py.engine import batches
+from pigunit_py.engine.aliases import Aliases
+from pigunit_py.engine.jvm.messages import PRINTED, STDOUT, Launch, Report, Stored, to_fields
 from pigunit_py.engine.task import OUTPUT, TEMP, Task
 from pigunit_py.engine.workspace import Workspace
-from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.model import STORED, BagOrders, Job, Order, PigError, Refusal, Relation, Result, Schema, Store
+from pigunit_py.errors import PigkitError
+from pigunit_py.model import BagOrders, Job, Order, PigError, Refusal, Relation, Result, Store
 from pigunit_py.script import failure, needs
 from pigunit_py.script.locations import without_file_scheme
 from pigunit_py.script.scan import Kind, Script
 
-_BATCH_STORER = "org.pigkit.engine.BatchStorer"
-_NUMBERED = re.compile(r"(.+)@([1-9][0-9]{0,8})")
 _WARNING = re.compile(r"^\S+ \S+ \[.*?\] WARN +(\S+) - (.*)", re.MULTILINE)
 # Pig writes one of these to stderr before and after each STREAM command.
 _STREAM_BANNER = re.compile(r"===== Task Information \w+ =====\n.*?===== +\* \* \* +=====\n", re.DOTALL)
@@ -28,16 +25,11 @@ _REFUSALS = {
 }
 
 
-def schema_from(described: list[Any] | None) -> Schema | None:
-    if described is None:
-        return None
-    return tuple(Field(name, kind, schema_from(inside) or ()) for name, kind, inside in described)
-
-
 def result(task: Task, report: Report, workspace: Workspace | None = None) -> Result:
     """Only a test has a `workspace`."""
     folder, log = task.folder, read(task.log)
-    _check_aliases(task, report)
+    aliases = Aliases(report)
+    aliases.check(task)
     if report.failed:
         _check_refusals(task.job, log, report)
         raise _failure(task, report, workspace.as_written(log) if workspace else log)
@@ -45,16 +37,16 @@ def result(task: Task, report: Report, workspace: Workspace | None = None) -> Re
         raise PigkitError("\n".join(unused))
 
     by_path = {store.path: store for store in report.stores}
-    kept = {alias: by_path[path] for alias, path in dict(report.kept).items()}
-    kept_paths = {path for _, path in report.kept}
+    kept = {alias: by_path[path] for alias, path in aliases.kept(task.job.aliases).items()}
+    kept_paths = {each.location for each in aliases.definitions if each.location}
     dumped = {path for path in by_path if Path(path).is_relative_to(folder / TEMP)}
     scripts_own = [store for path, store in by_path.items() if path not in kept_paths | dumped]
     return Result(
         folder=folder,
         output=folder / OUTPUT,
-        relations={alias: _relation(store) for alias, store in kept.items()},
+        relations={alias: _relation(store, with_rows=bool(workspace)) for alias, store in kept.items()},
         stores=[_store(store, workspace, folder, dict(report.captured)) for store in scripts_own],
-        defined=list(dict.fromkeys(report.defined)),
+        defined=aliases.outside_macros(),
         warnings=list(dict.fromkeys(_warnings(log))),
         counters=_counters(report.launches, kept_paths),
         stdout=read(folder / STDOUT),
@@ -73,11 +65,11 @@ def result(task: Task, report: Report, workspace: Workspace | None = None) -> Re
 def _failure(task: Task, report: Report, log: str) -> PigError:
     job = task.job
     cause = failure.cause(log, task.folder)
-    if job.param_files and "ParamLoader.Parse(" in log:  # Pig gives only the line
+    if job.param_files and needs.is_thrown_in(report, "ParamLoader.Parse"):  # Pig gives only the line
         cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
     error = PigError(cause, task.log, printed(task.folder))
     if job.sandbox.options_in:
-        error.need = needs.find(cause, log, report, task.editor)
+        error.need = needs.find(cause, report, task.editor)
         error.advice = "".join(f"\n{line}" for line in needs.advice(error, job, task.editor))
     return error
 
@@ -90,24 +82,6 @@ def printed(folder: Path) -> str:
     """What the script and the user's code wrote to stdout and stderr."""
     files = [folder / PRINTED, *sorted(folder.glob("*cpython_*.out"))]  # streaming_python has its own
     return _STREAM_BANNER.sub("", "".join(map(read, files)))
-
-
-def _check_aliases(task: Task, report: Report) -> None:
-    counts = dict(report.counts)
-    may_come_later = set()
-    if report.failed and not report.read_all:  # it failed half-way
-        statements = [statement for script in task.scripts for statement in script.all_statements()]
-        may_come_later = {token.text for statement in statements for token in statement.tokens}
-    for alias in [*task.job.given, *task.job.aliases]:
-        name, number = found.groups() if (found := _NUMBERED.fullmatch(alias)) else (alias, "1")
-        if alias == STORED or int(number) <= counts.get(name, 0) or name.rpartition(".")[2] in may_come_later:
-            continue
-        if name in counts:
-            times = "once" if counts[name] == 1 else f"{counts[name]} times"
-            raise PigkitError(f"The script has no '{alias}': it defines '{name}' only {times}.")
-        in_macros = [each for each in counts if each.endswith(f".{name}")]
-        hint = f"Did you mean '{in_macros[0]}'?" if in_macros else suggestion(name, counts)
-        raise PigkitError(f"The script has no alias '{name}'. {hint}")
 
 
 def check_macros(job: Job, text: str, params: Mapping[str, str]) -> None:
@@ -129,7 +103,7 @@ def _check_refusals(job: Job, log: str, report: Report) -> None:
     if storer := report.refused_storer:
         found.append((f"stores with {storer}, which writes to no file", "storers"))
     for action, allowance in found:
-        need = needs.instead_of(allowance, log, report)
+        need = needs.instead_of(allowance, report)
         advice = needs.how_to_add(need, job) if need else []
         raise Refusal("\n".join([_refusal(action, allowance), *advice]), need)
 
@@ -148,14 +122,12 @@ def _orders(store: Stored) -> tuple[Order | None, BagOrders]:
     return orders.pop((), None), orders
 
 
-def _relation(store: Stored) -> Relation:
+def _relation(store: Stored, with_rows: bool) -> Relation:
     parts = sorted(Path(store.path).glob("*-[0-9][0-9][0-9][0-9][0-9]*"))  # a SET can rename "part"
-    parts = [part for part in parts if part.suffix != ".crc"]
+    found = batches.take(part for part in parts if part.suffix != ".crc")
     order, bag_orders = _orders(store)
-    if store.storer == _BATCH_STORER:
-        return Relation(schema_from(store.schema), order, [], bag_orders, parts)
-    rows = [row for part in parts for row in binstorage.decode(part.read_bytes())]
-    return Relation(schema_from(store.schema), order, rows, bag_orders)
+    rows, found = (batches.rows(found), []) if with_rows else ([], found)
+    return Relation(to_fields(store.schema), order, rows, bag_orders, found)
 
 
 def _store(store: Stored, workspace: Workspace | None, folder: Path, captured: dict[str, str]) -> Store:
@@ -171,7 +143,7 @@ def _store(store: Stored, workspace: Workspace | None, folder: Path, captured: d
         path=path,
         storer=store.storer,
         storer_arguments=tuple(store.arguments),
-        schema=schema_from(store.schema),
+        schema=to_fields(store.schema),
         order=order,
         bag_orders=bag_orders,
     )

@@ -1,6 +1,7 @@
 """The engine's profile for real runs: the user's own folder and files, Pig's full settings, the full JIT."""
 
 import contextlib
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,7 @@ from pigunit_py.runtime.launcher import Launcher
 
 # In a script, the STOREs before this statement are passed over, because an earlier run did them.
 END_OF_REPLAY = "pigkit_end_of_replay();"
+_STAGING = re.compile(r"\.pigkit-([^/]+)/new/\1$")  # where a job writes under `overwrite`
 _QUIET_SECONDS = 2
 # Most of Pig runs a few times a query, and would stay interpreted. These hasten only Java's quick compiler.
 _COMPILE_SOONER = [
@@ -79,9 +81,10 @@ class Real:
             is_embedded=script.is_python,
             is_preview=job.is_preview,
             skips_changes=job.skips_changes,
-            first_rows=job.first_rows,
             end_of_replay=END_OF_REPLAY if END_OF_REPLAY in script.text else None,
         )
+        if isinstance(request, messages.Run) and job.first_rows is not None:
+            request.most_rows = job.first_rows
         follower = _Follower(task.folder, job.is_preview, self._verbose, not script.is_python)
         try:
             yield follower.look
@@ -92,6 +95,8 @@ class Real:
     def result(self, task: Task, report: messages.Report) -> Result:
         if report.failed and _real_job(task).is_preview:
             _explain_refusal(report, outcome.read(task.log))
+        for store in report.stores:
+            store.location, store.path = (_STAGING.sub(r"\1", each) for each in (store.location, store.path))
         output = places.local_path(task.params.values["OUTPUT"], task.folders[0])
         return replace(outcome.result(task, report), output=output)
 

@@ -7,11 +7,11 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+from pigunit_py.engine import batches
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.real import Real, RealJob
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.session import Session
-from pigunit_py.interactive import batches
 from pigunit_py.interactive.display import Preview
 from pigunit_py.model import Job, PigError, Result, RunError
 from pigunit_py.real_run import overlaps, places, report
@@ -78,7 +78,7 @@ class RealSession(Session):
 
     def preview(self, job: RealJob, alias: str, has_run: bool, most: int) -> Preview:
         relation = self.compute(job, alias, has_run, most + 1).relations[alias]
-        rows = batches.rows(batches.take(relation.batch_files), most + 1)
+        rows = batches.rows(relation.batches, most + 1)
         return Preview(alias, relation.schema, rows[:most], len(rows) if len(rows) <= most else None)
 
     def evidence_folder(self) -> Path:

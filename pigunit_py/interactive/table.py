@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from pigunit_py.engine import batches
 from pigunit_py.harness.results import ResultRows, Rows, Run
-from pigunit_py.interactive import batches
+from pigunit_py.interactive import frames
 from pigunit_py.interactive.display import FIRST_ROWS, Preview
 from pigunit_py.model import Relation, Row
 from pigunit_py.rows.fixture_columns import column_names
@@ -20,12 +21,12 @@ class Table(Sequence[Row], ResultRows):
         self.schema = relation.schema
         self.columns = column_names(relation.schema or ())
         self._relation = relation
-        self._batches = batches.take(relation.batch_files)
+        self._batches = relation.batches
         self._run = run
 
     def to_pandas(self) -> Any:
         """A DataFrame with the same names, nulls, longs, decimals and time zones."""
-        return batches.data_frame(self.schema, self._batches)
+        return frames.data_frame(self.schema, self._batches)
 
     @property
     def sorted_by(self) -> list[str] | None:

@@ -36,17 +36,23 @@ _PLAIN_NAME = r"[\w.-]+"
 _LACKS_A_JAR = re.compile(r"NoClassDefFoundError|ClassNotFoundException")
 
 
-def find(cause: str, log: str, report: Report, editor: Editor) -> Need | None:
+def find(cause: str, report: Report, editor: Editor) -> Need | None:
     """`report` is the JVM's, of a failed run."""
     if found := re.search(r"Undefined parameter : (\w+)", cause):
         return Need("params", found[1], "...", "parameter")
     scripts = [Script(text) for text in report.texts]
     loads = [place for place in report.places if place.use == "load"]
     needs = [
-        *_classes(cause, log, report, scripts, loads, editor),
-        *_paths(cause, log, scripts, loads, editor),
+        *_classes(cause, report, scripts, loads, editor),
+        *_paths(cause, report, scripts, loads, editor),
     ]
     return needs[0] if needs else None
+
+
+def is_thrown_in(report: Report, *methods: str) -> bool:
+    """Whether the failure passed through one of these, each as CLASS.METHOD with or without its package."""
+    endings = tuple(f".{method}" for method in methods)
+    return any(f".{frame}".endswith(endings) for frame in report.thrown_in)
 
 
 def advice(error: PigError, job: Job, editor: Editor) -> list[str]:
@@ -96,13 +102,13 @@ def _purpose(need: Need) -> str:
     return "use a file of your own" if need.value else "leave it out"
 
 
-def instead_of(allowance: str, log: str, report: Report) -> Need | None:
+def instead_of(allowance: str, report: Report) -> Need | None:
     """The stand-in that would spare the script this `allow`. There is none for a command in %declare."""
     if allowance == "storers":
         return Need("classes", report.refused_storer, "", "storer")
     statements = [statement for text in report.texts for statement in Script(text).statements]
     programs = [program(each) for each in statements if each.tokens[0].text.lower() == allowance]
-    if "processShellCmd" in log or not any(programs):
+    if is_thrown_in(report, "PreprocessorContext.processShellCmd") or not any(programs):
         return None
     return Need("paths", next(filter(None, programs)), "", allowance)
 
@@ -115,7 +121,6 @@ def stub_name(function: str) -> str:
 
 def _classes(
     cause: str,
-    log: str,
     report: Report,
     scripts: Sequence[Script],
     loads: Sequence[Place],
@@ -128,7 +133,9 @@ def _classes(
     missing = _NO_SUCH_CLASS.findall(cause)
     if _LACKS_A_JAR.search(cause):  # the cause names only a dependency of the script's class
         missing += [
-            each.name for each in functions if re.search(rf"\tat (\S+\.)?{re.escape(each.name)}\.<", log)
+            each.name
+            for each in functions
+            if is_thrown_in(report, f"{each.name}.<init>", f"{each.name}.<clinit>")
         ]
         missing += [classes.get(name, name) for name in report.unloadable]
     if "CapturedRows" in cause:  # a LOAD uses the class that is captured for a STORE
@@ -159,7 +166,7 @@ def _class_need(name: str, uses: Sequence[NamedFunction], loaded: Sequence[str],
 
 
 def _paths(
-    cause: str, log: str, scripts: Sequence[Script], loads: Sequence[Place], editor: Editor
+    cause: str, report: Report, scripts: Sequence[Script], loads: Sequence[Place], editor: Editor
 ) -> list[Need]:
     needs = []
     for named in (
@@ -167,7 +174,7 @@ def _paths(
     ):
         text = named.token.value
         for path in _files_in(text, named.use):
-            is_download = path.startswith("ivy://") and "RegisterResolver" in log
+            is_download = path.startswith("ivy://") and is_thrown_in(report, "RegisterResolver.parseRegister")
             if path not in editor.redirected and (is_download or _is_blamed(path, cause)):
                 alias = next((each.name for each in loads if each.path == text), "")
                 needs.append(

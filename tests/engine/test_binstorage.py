@@ -1,9 +1,11 @@
+"""Given rows go to Pig as BinStorage, and come back as batches."""
+
 from datetime import UTC
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pigunit_py.engine import binstorage
+from pigunit_py.model import Job
 
 scalars = st.one_of(
     st.none(),
@@ -22,7 +24,8 @@ values = st.recursive(
 )
 
 
-@settings(derandomize=True, database=None, deadline=None)
-@given(st.lists(st.lists(values, max_size=3).map(tuple), max_size=3))
-def test_rows_come_back_equal(rows):
-    assert binstorage.decode(binstorage.encode(rows, None)) == rows
+@settings(derandomize=True, database=None, deadline=None, max_examples=25)
+@given(st.lists(st.lists(values, max_size=3).map(tuple), min_size=8, max_size=12))
+def test_rows_come_back_equal(engine, rows):
+    job = Job(script="a = LOAD 'absent';", given={"a": lambda _: (None, rows)}, aliases=["a"])
+    assert engine.run(job).relations["a"].rows == rows

@@ -7,10 +7,12 @@ from org.apache.hadoop.fs import FileSystem, Path
 from org.apache.hadoop.mapreduce.lib.output import FileOutputFormat
 from org.apache.pig.backend.hadoop.datastorage import ConfigurationUtil
 from org.apache.pig.newplan.logical import Util
-from org.apache.pig.newplan.logical.relational import LOStore
-from org.pigkit.engine import ScratchFileSystem
+from org.apache.pig.newplan.logical.relational import LOForEach, LOLoad, LOStore
+from org.pigkit.engine import BatchStorer, ScratchFileSystem
 
-from . import internals, messages, plan_order, schemas
+from pigkit.jython.objects import fields_of
+
+from . import internals, messages, plan_order
 
 MYPY = False
 if MYPY:
@@ -41,20 +43,21 @@ def confine_file_systems():
 
 
 class Launches(object):
-    def __init__(self, context, allowed, send):
-        # type: (Any, List[str], Callable[[messages.Message], None]) -> None
+    def __init__(self, context, job, send):
+        # type: (Any, messages.Run, Callable[[messages.Message], None]) -> None
         self.send = send
         self.context = context
-        self.allowed = allowed
+        self.job = job
         self.stores = []  # type: List[messages.Stored]
         self.finished = []  # type: List[messages.Launch]
         self.refused_storer = ""
+        self.has_failed = False
         self.changed_outside = []  # type: List[str]  # as the last launch began
         self.fixed_settings = None  # type: Any
         self.probes = None  # type: Any  # in a run that measures coverage
         # Pig has properties that forbid `sh` and `sql`. They apply to nested scripts and backticks as well.
-        self.guards = {} if "sh" in allowed else {"pig.blacklist": "sh"}
-        if "sql" not in allowed:
+        self.guards = {} if "sh" in job.allow else {"pig.blacklist": "sh"}
+        if "sql" not in job.allow:
             self.guards["pig.sql.type"] = "refused"
         context.getProperties().putAll(self.guards)
         engine = _watched(type(context.getExecutionEngine()))(context)
@@ -63,6 +66,8 @@ class Launches(object):
 
     def may_set(self, key):
         # type: (str) -> bool
+        if self.job.real and not self.job.real.is_preview:
+            return True
         parts = key.split(".")
         if len(parts) == 3 and (parts[0], parts[2]) == ("fs", "impl"):
             internals.FILE_SYSTEMS.putIfAbsent(parts[1], ScratchFileSystem)
@@ -84,10 +89,12 @@ class Launches(object):
 
     def before(self, plan):
         # type: (Any) -> List[messages.Stored]
+        if self.job.most_rows < messages.ALL_ROWS:
+            _read_only_the_start(plan, self.job.most_rows)
         if self.fixed_settings:
             self._restore_fixed_settings()
         self.changed_outside = ScratchFileSystem.overlay.changedOutside()
-        self.send(messages.Running(steps=", ".join(_named_steps(plan))))
+        self.send(messages.Running(steps=_steps(plan)))
         stores = [operator for operator in plan.getOperators() if isinstance(operator, LOStore)]
         described = [
             _described(store) for store in stores if not store.isTmpStore() and self._is_to_file(store)
@@ -101,13 +108,18 @@ class Launches(object):
         self.send(messages.Running())
         jobs = [] if stats.isEmbedded() or stats.getJobGraph() is None else stats.getJobGraph().getJobList()
         if not stats.isSuccessful():
+            self.has_failed = True
+            if self.job.real and self.job.real.is_embedded:
+                return  # the script may look at `isSuccessful()`, and go on
             causes = [job.getException() for job in jobs if job.getException()]
             raise causes[0] if causes else IOException(stats.getErrorMessage() or "A job failed")
         configuration = ConfigurationUtil.toConfiguration(self.context.getProperties())
         for store in stores:
             path = Path(store.location)
-            store.path = FileSystem.get(path.toUri(), configuration).pathToFile(path).getPath()
-        self.stores += stores
+            files = FileSystem.get(path.toUri(), configuration)
+            if hasattr(files, "pathToFile"):  # a real run may store on a cluster
+                store.path = files.pathToFile(path).getPath()
+                self.stores.append(store)
         counted = [
             [group.getName(), counter.getName(), counter.getValue()]
             for job in jobs
@@ -121,7 +133,7 @@ class Launches(object):
         # type: (Any) -> bool
         """Refuses any other STORE, unless the test allows it."""
         is_to_file = isinstance(store.getStoreFunc().getOutputFormat(), FileOutputFormat)
-        if not is_to_file and "storers" not in self.allowed:
+        if not is_to_file and "storers" not in self.job.allow:
             self.refused_storer = store.getFileSpec().getFuncSpec().getClassName()
             raise IOException("%s writes to no file" % self.refused_storer)
         return is_to_file
@@ -129,25 +141,40 @@ class Launches(object):
 
 def _described(store):
     # type: (Any) -> messages.Stored
+    schema = Util.translateSchema(store.getSchema())
     return messages.Stored(
         alias=store.getAlias(),
         location=store.getFileSpec().getFileName(),
         storer=store.getStoreFunc().getClass().getName(),
         arguments=list(store.getFileSpec().getFuncSpec().getCtorArgs() or []),
-        schema=schemas.as_lists(Util.translateSchema(store.getSchema())),
+        schema=None if schema is None else messages.from_fields(fields_of(schema)),
         orders=plan_order.orders(store),
     )
 
 
-def _named_steps(plan):
-    # type: (Any) -> List[str]
-    """The plan's aliases, each with the line that defines it."""
-    lines = {}  # type: Dict[str, int]
-    for step in plan.getOperators():
-        alias, location = step.getAlias(), step.getLocation()
-        if alias and location and location.line() > 0:
-            lines[alias] = min(location.line(), lines.get(alias, location.line()))
-    return ["%s (line %d)" % (alias, line) for line, alias in sorted(zip(lines.values(), lines.keys()))]
+def _read_only_the_start(plan, rows):
+    # type: (Any, int) -> None
+    """Where each loaded row gives one row of a preview, the loader can stop early.
+
+    A LIMIT would do that too, but would sort the rows that it lets through.
+    """
+    steps = list(plan.getOperators())
+    loads = [step for step in steps if isinstance(step, LOLoad)]
+    stores = [step for step in steps if isinstance(step, LOStore)]
+    one_to_one = [
+        step
+        for step in steps
+        if isinstance(step, LOForEach) and not any(step.getInnerPlan().getSinks()[0].getFlattenFlags())
+    ]
+    is_chain = len(loads) == len(stores) == 1 and len(one_to_one) == len(steps) - 2
+    if is_chain and isinstance(stores[0].getStoreFunc(), BatchStorer):
+        loads[0].setLimit(rows)
+
+
+def _steps(plan):
+    # type: (Any) -> List[Any]
+    places = [(step.getAlias(), step.getLocation()) for step in plan.getOperators()]
+    return [(alias, place.line()) for alias, place in places if alias and place and place.line() > 0]
 
 
 def _watched(engine_class):

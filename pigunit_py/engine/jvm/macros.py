@@ -1,6 +1,6 @@
 """Follows a script into its macros, which Pig expands anew each time that it parses the script.
 
-We have Pig expand each call once on its own, to learn its body. aliases.py may then change the statements,
+We have Pig expand each call once on its own, to learn its body. The engine may then change the statements,
 and every later parse gets the changed bodies, in the order in which Pig asks for them.
 """
 
@@ -16,6 +16,7 @@ MYPY = False
 if MYPY:
     from typing import Any, Dict, Iterator, List, Optional, Tuple  # noqa: F401
 
+    from .stand_ins import StandIns  # noqa: F401
     from .statements import Statement  # noqa: F401
 
 
@@ -47,6 +48,12 @@ class Scope(object):
         # type: (str) -> str
         return self.caller.in_plan(self.in_caller(alias)) if self.caller else alias
 
+    def append(self, statement, text):
+        # type: (Statement, str) -> None
+        """Adds a definition after the statement, and then `last = last`, so that `@` keeps its meaning."""
+        # In a macro, Pig renames no alias on the right of such a `=`.
+        statement.append("%s %s = %s;" % (text, self.last, self.in_plan(self.last)))
+
     def returned(self, alias, statement):
         # type: (str, Statement) -> bool
         """Whether the caller gets the alias as this statement defines it."""
@@ -67,9 +74,12 @@ class Batch(object):
 
 
 class Macros(QueryParserStringStream.Editor):  # type: ignore[misc]
-    def __init__(self, context, batches):
-        # type: (Any, List[Batch]) -> None
-        self.context, self.batches = context, batches
+    """Edits what Pig parses: it brings in the changed bodies, and then applies the stand-ins."""
+
+    def __init__(self, context, batches, stand_ins):
+        # type: (Any, List[Batch], StandIns) -> None
+        self.context, self.batches, self.stand_ins = context, batches, stand_ins
+        QueryParserStringStream.editor = self
         self.returns = {}  # type: Dict[str, List[str]]
         self._seen = None  # type: Optional[List[str]]  # the bodies of the call that is being expanded
         self._due = iter(())  # type: Iterator[Passage]
@@ -83,8 +93,8 @@ class Macros(QueryParserStringStream.Editor):  # type: ignore[misc]
         else:
             body = next(self._due, None)
             if body and body.text() != body.original:
-                return body.text()
-        return text
+                text = body.text()
+        return self.stand_ins.edit(text)
 
     def expand(self, call):
         # type: (Statement) -> None

@@ -4,12 +4,15 @@ The host sends a Request. Until the JVM sends the Reply, it may ask Questions, e
 A message's fields are its class's attributes, whose values are their defaults.
 """
 
+from pigkit.schema import Field
+
 MYPY = False
 if MYPY:  # Jython has no typing module
-    from typing import Any, Mapping, Optional, Sequence, Tuple  # noqa: F401
+    from typing import Any, Iterable, List, Mapping, Optional, Sequence, Tuple  # noqa: F401
 
 MARK = "pigkit-engine "  # starts each message from the JVM, whose stdout a UDF's process may share
 LOG, STDOUT, PRINTED = "pig.log", "stdout", "printed"  # files in Request.folder
+ALL_ROWS = 2**62
 
 
 class Message(object):
@@ -41,6 +44,21 @@ def from_json(value):
     return message
 
 
+def from_fields(fields):
+    # type: (Iterable[Field]) -> List[Any]
+    """A schema as messages hold it. Its text would not do: a loader may give a column any name."""
+    return [[field.name, field.type, from_fields(field.fields)] for field in fields]
+
+
+def to_fields(schema):
+    # type: (Any) -> Any
+    return (
+        None
+        if schema is None
+        else tuple([Field(name, kind, to_fields(inside)) for name, kind, inside in schema])
+    )
+
+
 # Requests. A profile in server.py or real.py has a handler for each kind.
 
 
@@ -68,7 +86,6 @@ class Request(Message):
 class RealOptions(Message):
     guard_settings = ""  # for Stores.java
     is_embedded = is_preview = skips_changes = False  # see RealJob
-    first_rows = None  # type: Optional[int]
     end_of_replay = None  # type: Optional[str]
 
 
@@ -79,6 +96,7 @@ class Run(Request):
     gives_every_load = False
     aliases = ()  # type: Sequence[str]  # whose rows are wanted
     wants_stored = False  # whether the rows of every stored alias are wanted too
+    most_rows = ALL_ROWS  # to keep of each alias
     measuring = None  # type: Optional[Mapping[str, Any]]
     python_lines = ""  # the file to which Python 3 workers write the lines that they run
 
@@ -91,7 +109,7 @@ class Ready(Message):
 
 
 class Running(Message):
-    steps = ""  # those of the plan that it launches; empty once that has ended
+    steps = ()  # type: Sequence[Tuple[str, int]]  # the aliases of a plan that starts, with their lines
 
 
 # Questions, each followed by its answer. The host may also answer any of them with GiveUp.
@@ -119,13 +137,13 @@ class EditedText(Message):
 
 class RowsWanted(Message):
     name = ""  # as in given/
-    schema = None  # type: Any  # see schemas.py
+    schema = None  # type: Any
     path = statement = ""
 
 
 class RowsGiven(Message):
     path = ""
-    schema = None  # type: Optional[str]  # if it differs from the script's
+    schema = None  # type: Any  # if it differs from the script's
 
 
 # Replies, and their parts.
@@ -162,10 +180,9 @@ class Report(Reply):
     nested = ("places", "stores", "launches")
     failed = False
     read_all = False  # whether the whole script was parsed
-    defined = ()  # type: Sequence[str]  # the aliases outside macros
-    counts = ()  # type: Sequence[Tuple[str, int]]  # how often each alias is defined
-    results = ()  # type: Sequence[str]  # the aliases that are stored or dumped, as expected/ names them
-    kept = ()  # type: Sequence[Tuple[str, str]]  # each wanted alias, and where its rows are
+    # For each definition of an alias, in order: its name, where its rows are kept, and whether the script
+    # stores it and dumps it.
+    definitions = ()  # type: Sequence[Tuple[str, str, bool, bool]]
     places = ()  # type: Sequence[Place]
     stores = ()  # type: Sequence[Stored]
     launches = ()  # type: Sequence[Launch]
@@ -174,6 +191,7 @@ class Report(Reply):
     measured = None  # type: Any
     changed_outside = ()  # type: Sequence[str]
     # What explains a failure.
+    thrown_in = ()  # type: Sequence[str]  # CLASS.METHOD, for each frame of the exception and its causes
     refused_storer = ""
     texts = ()  # type: Sequence[str]  # as Pig got them
     unloadable = ()  # type: Sequence[str]  # the loaders and storers whose classes cannot be loaded

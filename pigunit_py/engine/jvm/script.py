@@ -9,6 +9,7 @@ from java.util import ArrayList, HashSet
 from org.apache.log4j import Logger
 from org.apache.pig.impl import PigContext, PigImplConstants
 from org.apache.pig.impl.util import ObjectSerializer, PropertiesUtil, UDFContext, Utils
+from org.apache.pig.parser import QueryParserStringStream
 from org.apache.pig.scripting import ScriptEngine
 from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import PigStatsUtil, ScriptState
@@ -22,7 +23,7 @@ from .stand_ins import StandIns
 
 MYPY = False
 if MYPY:
-    from typing import Any  # noqa: F401
+    from typing import Any, List  # noqa: F401
 
 
 class Grunt(GruntParser):  # type: ignore[misc]
@@ -33,9 +34,10 @@ class Grunt(GruntParser):  # type: ignore[misc]
 
     def processExplain(self, alias, script, is_verbose, style, target, *rest):
         # type: (Any, Any, bool, str, Any, *Any) -> None
-        """`explain -out` writes past Hadoop's file system, so the plan goes to stdout instead."""
+        """`explain -out` writes past Hadoop's file system, so a test's plan goes to stdout instead."""
+        target = target if self.server.is_real else None
         with self.server.untouched():
-            self.super__processExplain(alias, script, is_verbose, style, None, *rest)
+            self.super__processExplain(alias, script, is_verbose, style, target, *rest)
 
     def processIllustrate(self, *arguments):
         # type: (*Any) -> None
@@ -43,11 +45,10 @@ class Grunt(GruntParser):  # type: ignore[misc]
             self.super__processIllustrate(*arguments)
 
 
-def run(job, channel, parts=(Launches, Server, Grunt)):
-    # type: (messages.Run, Any, Any) -> messages.Report
-    """A real run brings its own subclasses as `parts`."""
+def run(job, channel, new_server=Server, new_grunt=Grunt):
+    # type: (messages.Run, Any, Any, Any) -> messages.Report
     context = new_context(job)
-    launches = parts[0](context, list(job.allow), channel.send)
+    launches = Launches(context, job, channel.send)
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job.script)
     stand_ins = StandIns(context, job, channel.ask)
     if job.measuring:
@@ -59,15 +60,17 @@ def run(job, channel, parts=(Launches, Server, Grunt)):
         if language:
             _run_embedded(context, job.script, language.name(), launches)
         else:
-            _run_pig_latin(context, job, stand_ins, report, *parts[1:])
+            _run_pig_latin(context, job, stand_ins, report, new_server, new_grunt)
     except Throwable as error:
         Logger.getLogger("org.apache.pig.Main").error(error.getMessage(), error)
-        report.failed = True
+        report.failed, report.thrown_in = True, _frames(error)
         stand_ins.add_evidence(report)
     finally:
+        QueryParserStringStream.editor = None
         context.getExecutionEngine().destroy()
         if context.getExecType().name() == "TEZ_LOCAL":
             _end_tez_sessions()
+    report.failed |= bool(job.real and launches.has_failed)
     report.stores, report.launches = launches.stores, launches.finished
     report.refused_storer = launches.refused_storer
     report.captured = stand_ins.captured_locations()
@@ -78,6 +81,14 @@ def run(job, channel, parts=(Launches, Server, Grunt)):
     changed = ScratchFileSystem.overlay.changedOutside() if "sh" in job.allow else launches.changed_outside
     report.changed_outside = changed
     return report
+
+
+def _frames(error):
+    # type: (Any) -> List[str]
+    if error is None:
+        return []
+    frames = ["%s.%s" % (at.getClassName(), at.getMethodName()) for at in error.getStackTrace()]
+    return frames + _frames(error.getCause())
 
 
 def _end_tez_sessions():
@@ -121,7 +132,7 @@ def _run_pig_latin(context, job, stand_ins, report, new_server, new_grunt):
         text = context.doParamSubstitution(BufferedReader(InputStreamReader(with_bootup)))
     finally:
         source.close()
-    server = new_server(context, job, stand_ins.ask)
+    server = new_server(context, job, stand_ins)
     grunt = new_grunt(stand_ins.edit(text), server)  # for its commands, which the parser never sees
     grunt.setInteractive(False)
     PigStatsUtil.getEmptyPigStats()
@@ -129,12 +140,14 @@ def _run_pig_latin(context, job, stand_ins, report, new_server, new_grunt):
     server.setSkipParseInRegisterForBatch(True)
     try:
         grunt.parseStopOnError(True)
-        if not server.to_replace:  # a mistyped alias must not let the real input be read
+        if not server.given.unused:  # a mistyped alias must not let the real input be read
             server.executeBatch()
-            server.keep(server.unkept)
+            server.keep(server.definitions.unkept)
         elif not server.all_parsed:
             server.parseAndBuild()
     finally:
         report.read_all = bool(grunt.isDone() and server.all_parsed)
-        report.defined, report.kept, report.places = server.defined, server.kept, server.places
-        report.counts, report.results = list(server.definitions.counts.items()), server.definitions.results()
+        report.places = server.given.places
+        report.definitions = [
+            (it.name, it.location, it.is_stored, it.is_dumped) for it in server.definitions.all
+        ]

@@ -46,8 +46,7 @@ class StandIns(QueryParserStringStream.Editor):  # type: ignore[misc]
         parameters.skips_commands = job.skips_commands
         internals.PARAMETERS.set(context, parameters)
         CapturedRows.LOCATIONS.clear()
-        QueryParserStringStream.EDITORS.clear()
-        QueryParserStringStream.EDITORS.add(self)
+        QueryParserStringStream.editor = self
 
     def edit(self, text, is_macro_body=False):
         # type: (str, bool) -> str
@@ -68,6 +67,12 @@ class StandIns(QueryParserStringStream.Editor):  # type: ignore[misc]
             else:
                 self.context.registerFunction(name, FuncSpec(_CAPTURE, self.captured))
         return self._answers[text].text
+
+    def to_register(self, path):
+        # type: (str) -> List[str]
+        """What to register, if anything. A script that `run` or `exec` starts reaches Grunt unedited."""
+        edited = self.edit("REGISTER '%s'" % path)
+        return [edited[len("REGISTER '") : -1]] if edited else []
 
     def captured_locations(self):
         # type: () -> List[Tuple[str, str]]

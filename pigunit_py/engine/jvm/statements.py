@@ -1,5 +1,7 @@
 """What Pig's own parser says of a piece of Pig Latin."""
 
+from binascii import hexlify
+
 from java.lang import Exception as JavaException
 from org.antlr.runtime import CommonTokenStream, Token
 from org.apache.pig.parser import QueryLexer, QueryParser, QueryParserStringStream
@@ -53,7 +55,8 @@ class Statement(object):
         self.before = tokens.toString(start, first - 1) if start < first else ""  # spaces and comments
         self.text = self.original = self._text_of(tree)
         self.defines = []  # type: List[str]
-        self.stores = None  # type: Optional[str]
+        self.is_store = False
+        self.stores = None  # type: Optional[str]  # the alias or `@`, unless it is a statement in brackets
         self.is_assignment = False  # defines one alias and does nothing else, unlike SPLIT or a macro
         self.as_clause = None  # type: Optional[str]  # of a LOAD; empty if it has none
         self.path = self.function = ""  # of a LOAD or STORE
@@ -67,7 +70,11 @@ class Statement(object):
 
     def replace(self, text):
         # type: (str) -> None
-        self.text = text + "\n" * self.original.count("\n")
+        self.text = own(text, self.original) + "\n" * self.original.count("\n")
+
+    def append(self, text):
+        # type: (str) -> None
+        self.text += " " + own(text)
 
     def _read(self, kind, parts):
         # type: (int, List[Any]) -> None
@@ -83,7 +90,7 @@ class Statement(object):
                     self.as_clause = self._text_of(clause) if clause else ""
                     self._read_place(_children(parts[1]))
             elif parts[0].getType() == QueryParser.STORE:
-                stored = parts[0].getChild(0)
+                self.is_store, stored = True, parts[0].getChild(0)
                 self.stores = stored.getText() if stored.getType() in _RELATIONS else None
                 self._read_place(_children(parts[0]))
 
@@ -98,6 +105,12 @@ class Statement(object):
     def _text_of(self, tree):
         # type: (Any) -> str
         return self._tokens.toString(tree.getTokenStartIndex(), tree.getTokenStopIndex())  # type: ignore[no-any-return]
+
+
+def own(text, replaced=""):
+    # type: (str, str) -> str
+    """Marks Pig Latin as the engine's own, with what it replaces, for script/source_map.py."""
+    return "/*pigkit %s*/ %s /*pigkit end*/" % (hexlify(replaced.encode("utf-8")).decode("ascii"), text)
 
 
 def returned_names(script):

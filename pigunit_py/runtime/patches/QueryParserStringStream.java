@@ -1,8 +1,9 @@
 package org.apache.pig.parser;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.antlr.runtime.ANTLRStringStream;
 
 /**
@@ -16,20 +17,37 @@ public class QueryParserStringStream extends ANTLRStringStream {
         String edit(String text, boolean isMacroBody) throws IOException;
     }
 
-    /** The running job's editors, in the order in which they apply. */
-    public static final List<Editor> EDITORS = new CopyOnWriteArrayList<>();
+    /** The running job's editor, if any. It is static because Pig's parser makes these streams itself. */
+    public static volatile Editor editor;
+
+    private static final ThreadLocal<List<QueryParserStringStream>> LAST_PARSE = ThreadLocal.withInitial(ArrayList::new);
 
     /** @param source the file's name; null for text that is no script, such as a schema */
     public QueryParserStringStream(String text, String source) throws IOException {
-        super(source == null ? text : edited(text, new Throwable().getStackTrace()[1]));
-        name = source;
+        this(text, source, source == null ? null : new Throwable().getStackTrace());
     }
 
-    private static synchronized String edited(String text, StackTraceElement caller) throws IOException {
-        for (Editor editor : EDITORS) {
-            text = editor.edit(text, caller.getClassName().endsWith(".PigMacro"));
+    private QueryParserStringStream(String text, String source, StackTraceElement[] stack) throws IOException {
+        super(source == null ? text : edited(text, isMacroBody(stack)));
+        name = source;
+        if (source != null && isMacroBody(stack)) {
+            LAST_PARSE.get().add(this);
+        } else if (source != null && Arrays.stream(stack).noneMatch(at -> at.getMethodName().equals("macroImport"))) {
+            LAST_PARSE.set(new ArrayList<>(Arrays.asList(this)));
         }
-        return text;
+    }
+
+    /** The last script that this thread opened, and then the macros' bodies that it has opened since. */
+    public static List<QueryParserStringStream> lastParse() {
+        return LAST_PARSE.get();
+    }
+
+    private static boolean isMacroBody(StackTraceElement[] stack) {
+        return stack[1].getClassName().endsWith(".PigMacro");
+    }
+
+    private static synchronized String edited(String text, boolean isMacroBody) throws IOException {
+        return editor == null ? text : editor.edit(text, isMacroBody);
     }
 
     @Override

@@ -1,36 +1,14 @@
-"""Reads the rows of a real run, which arrive as batches of columns, as pigkit/worker/batch.py describes."""
+"""Makes a DataFrame of the batches of columns in which an alias's rows arrive."""
 
 import itertools
-import marshal
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 from pigkit.worker import batch
-from pigunit_py.errors import PigkitError
-from pigunit_py.model import Row, Schema
+from pigunit_py.engine.batches import rows
+from pigunit_py.model import Batch, Schema
 from pigunit_py.rows import data_frames
-
-Batch = tuple[int, tuple[Any, ...]]
-
-
-def take(files: Iterable[Path]) -> list[Batch]:
-    """Reads the files that BatchWriter.java wrote, and removes them."""
-    batches = []
-    for path in files:
-        with open(path, "rb") as file:
-            while length := file.read(4):
-                batches.append(marshal.loads(file.read(int.from_bytes(length))))
-        path.unlink()
-    return batches
-
-
-def rows(batches: Iterable[Batch], most: int | None = None) -> list[Row]:
-    try:
-        return list(itertools.islice(itertools.chain.from_iterable(map(batch.rows_of, batches)), most))
-    except ValueError as error:
-        raise PigkitError(f"Python cannot hold a value: {error}.") from None
 
 
 def data_frame(schema: Schema | None, batches: Sequence[Batch]) -> Any:
