@@ -26,8 +26,8 @@ def _column(pieces: Sequence[Any], kind: str) -> Any:
     import numpy
 
     if kind in ("int", "long", "float", "double"):
-        arrays = list(map(batch.array_of, pieces))
-        if all(each is not None and each.dtype == arrays[0].dtype for each in arrays):
+        arrays = [batch.values_of(piece, as_array=True) for piece in pieces]
+        if all(isinstance(each, numpy.ndarray) and each.dtype == arrays[0].dtype for each in arrays):
             return numpy.concatenate(arrays)
     if kind == "chararray" and data_frames.import_pandas().StringDtype().storage == "pyarrow":
         return _texts_in_arrow(pieces)
