@@ -49,6 +49,10 @@ class Column(NamedTuple):
     # distinct time is parsed only once.
     plus: Column | None = None
 
+    @property
+    def all_places(self) -> tuple[Place, ...]:
+        return self.places + (self.plus.places if self.plus else ())
+
     def reader(self, keep_failed: bool) -> Callable[..., Any]:
         return self.read_keeping_failed or self.read if keep_failed else self.read
 

@@ -59,10 +59,7 @@ class Csv(Layout):
         self._names = [*map(name_key, required)] or _cell_names(places)
         self._other_names = {name_key(old): name_key(new) for old, new in (other_names or {}).items()}
         self._number_names = _cell_names([p for p in places if p.holds in _NUMBERS and not p.part])
-        # These cells hold a date and a time of day.
-        self._stamps = {c.places[0].csv for c in self.columns if c.plus and c.places[0].is_date} & {
-            c.plus.places[0].csv for c in self.columns if c.plus and not c.plus.places[0].part
-        }
+        self._stamps = set(map(_stamp_cell, self.columns)) - {None}
 
     def open(self, request: Request, lines_tried: int) -> Iterator[Any] | str:
         file = CsvSource(request.source, self._encoding)
@@ -170,6 +167,14 @@ class Csv(Layout):
         return cut
 
 
+def _stamp_cell(column: Column) -> str | None:
+    """The cell that holds both the column's date and its time of day, if one does."""
+    if not column.plus:
+        return None
+    day, time = column.places[0], column.plus.places[0]
+    return day.csv if day.is_date and day.csv == time.csv and not time.part else None
+
+
 def _as_day(text: str, date_order: str | None) -> str:
     """A date in any plain spelling as YYYYMMDD. Text that may be a missing-value code stays as it is."""
     if DAY.fullmatch(text) or not re.search(r"\w\W+\w+\W+\w", text):
@@ -200,7 +205,7 @@ def name_key(name: str) -> str:
 
 
 def _places(columns: Iterable[Column]) -> list[Place]:
-    return [p for c in columns for p in c.places + (c.plus.places if c.plus else ()) if p.csv]
+    return [p for c in columns for p in c.all_places if p.csv]
 
 
 def _cell_names(places: Sequence[Place]) -> list[str]:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from struct import Struct
 from typing import Any, NamedTuple
 
-from pigkit.layout.columns import Column, Place
+from pigkit.layout.columns import Column, Place, at
 from pigkit.layout.loading import Layout, Request
 
 
@@ -43,32 +43,18 @@ class FixedWidth(Layout):
         encoding: str = "utf-8",
     ) -> None:
         super().__init__(columns)
-        placed = [
-            (column, place, *_span([place]))
-            for column in self.columns
-            for place in column.places + (column.plus.places if column.plus else ())
-            if self.has(place)
-        ]
+        placed = [(column, place) for column in self.columns for place in filter(self.has, column.all_places)]
         if not placed:
             raise ValueError("a fixed-width layout needs a column with a place made by at(first, last)")
-        marks = marks or {}
         self._encoding = encoding
         self._header = tuple(
             start.encode(encoding) for start in ([header] if isinstance(header, str) else header)
         )
-        self._width = max(*(last for _, _, _, last in placed), *marks, 1)
+        self._rules = _rules(placed, marks or {})
+        self._width = max(_span([place for _, place in placed])[1], *(marks or ()), 1)
         self._longest = longest or self._width
-        self._shortest = shortest or max((last for _, place, _, last in placed if place.holds), default=1)
-        self._rules = [
-            _Rule(first, last, _allowed(place.characters), f"is not {place.holds} ({column.name})")
-            for column, place, first, last in placed
-            if place.characters
-        ] + [_Rule(at, at, _allowed(allowed), f"is not one of {allowed!r}") for at, allowed in marks.items()]
-        self._allowed: dict[int, bytes] = {}
-        for rule in self._rules:
-            for index in range(rule.first - 1, rule.last):
-                both = set(rule.allowed).intersection(self._allowed.get(index, rule.allowed))
-                self._allowed[index] = bytes(both)
+        self._shortest = shortest or _span([at(1, 1), *(place for _, place in placed if place.holds)])[1]
+        self._allowed = _allowed_by_index(self._rules)
 
     def open(self, request: Request, lines_tried: int) -> Iterator[Any] | str:
         source = request.source
@@ -171,6 +157,22 @@ class FixedWidth(Layout):
             for line in lines
             if line[index : index + 1].translate(None, allowed)
         )
+
+
+def _rules(placed: list[tuple[Column, Place]], marks: Mapping[int, str]) -> list[_Rule]:
+    return [
+        _Rule(*_span([place]), _allowed(place.characters), f"is not {place.holds} ({column.name})")
+        for column, place in placed
+        if place.characters
+    ] + [_Rule(n, n, _allowed(allowed), f"is not one of {allowed!r}") for n, allowed in marks.items()]
+
+
+def _allowed_by_index(rules: list[_Rule]) -> dict[int, bytes]:
+    allowed: dict[int, bytes] = {}
+    for rule in rules:
+        for index in range(rule.first - 1, rule.last):
+            allowed[index] = bytes(set(rule.allowed).intersection(allowed.get(index, rule.allowed)))
+    return allowed
 
 
 @lru_cache(maxsize=512)

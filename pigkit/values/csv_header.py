@@ -98,13 +98,9 @@ class Opening:
         """
         fits = dict(filter(None, map(self._shape, self._separators)))
         fits = {header: fit for header, fit in fits.items() if len(header.names) in widths} or fits
-        regular = [header for header, fit in fits.items() if fit and fit[0]]
-        if len(regular) > 1 and not prefers_comma:
-            both = " and ".join(repr(each.separator) for each in regular)
-            raise CsvError(regular[0].line, f"more than one separator fits: {both}", "separator=;")
         if not fits:
             return None
-        header = regular[0] if regular else max(fits, key=fits.__getitem__)
+        header = _best(fits, prefers_comma)
         for record in header.above:
             if self._may_be_header(record, header, allows_one_column=not widths or 1 in widths):
                 raise _two_headers(record, header)
@@ -161,6 +157,14 @@ class Opening:
             if wider and all(map(_DECIMAL_COMMA.fullmatch, wider)):
                 header.separator = ";"
         return header
+
+
+def _best(fits: dict[Header, tuple[int, ...]], prefers_comma: bool) -> Header:
+    regular = [header for header, fit in fits.items() if fit and fit[0]]
+    if len(regular) > 1 and not prefers_comma:
+        both = " and ".join(repr(each.separator) for each in regular)
+        raise CsvError(regular[0].line, f"more than one separator fits: {both}", "separator=;")
+    return regular[0] if regular else max(fits, key=fits.__getitem__)
 
 
 def _may_be_row(record: Record, header: Header) -> bool:

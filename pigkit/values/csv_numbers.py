@@ -64,7 +64,7 @@ class DecimalMark:
         elif shown:
             self.marks = ""
         elif "." in "".join(numbers):
-            with_commas = (text for text in numbers | others if "," in text and "," in _marks_that_fit(text))
+            with_commas = (_NUMBER[","].fullmatch(text) for text in numbers | others if "," in text)
             self.marks = "" if any(with_commas) and self._separator != "," else "."
         elif trusts_marks or self._separator == ";":
             self.marks = ".," if trusts_marks else ""

@@ -23,10 +23,7 @@ def pick_cells(
         return None
     if '"' not in text:
         return _first_cells(text, separator, width, picked[-1] + 1) if picked[-1] < width // 3 else None
-    sample = text[: text.index("\n", min(len(text) - 1, 4096)) + 1]
-    quoted_cells = sample.count('"') / 2 / sample.count("\n")  # in a line, on average
-    is_worth_it = 2 * len(picked) <= width or width / 2 < quoted_cells < width
-    if width > _MOST_CELLS or not is_worth_it:
+    if not _is_worth_it(text, width, len(picked)):
         return None
     parts = _line_pattern(separator, width, tuple(picked)).split(text)
     stride = len(picked) + 1
@@ -38,6 +35,12 @@ def pick_cells(
         return joined.replace('"', "").split("\n"), picked, False
     cells = [cell[1:-1].replace('""', '"') or quoted_empty if cell[:1] == '"' else cell for cell in parts]
     return cells, picked, quoted_empty in cells
+
+
+def _is_worth_it(text: str, width: int, wanted: int) -> bool:
+    sample = text[: text.index("\n", min(len(text) - 1, 4096)) + 1]
+    quoted_cells = sample.count('"') / 2 / sample.count("\n")  # in a line, on average
+    return width <= _MOST_CELLS and (2 * wanted <= width or width / 2 < quoted_cells < width)
 
 
 def _first_cells(

@@ -183,7 +183,7 @@ class Reader:
             while not lines:
                 lines.extend(io.StringIO(next(later), newline=""))
             taken.append(line := lines.popleft())
-            return self._marked(line) if '""' in line or "\0" in line or "\\" in line else line
+            return self._marked(line)
 
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
         dialect: dict[str, Any] = {"delimiter": self._separator, "skipinitialspace": self._skips_spaces}
@@ -209,7 +209,7 @@ class Reader:
         if self._quoting == "backslash":  # one that escapes nothing, as in \N or C:\data, stays
             escape = rf'(\\[\\"\r\n{re.escape(self._separator)}])|\\'
             line = re.sub(escape, lambda found: found[1] or "\\\\", line)
-        if self._quoting != "none" and '""' in line:
+        if '""' in line and self._quoting != "none":
             line = self._empty_quotes.sub(_QUOTED_EMPTY + '""', line)
         return line.replace("\0", _NUL)
 
@@ -335,13 +335,9 @@ def _some_quoted(text: str, separator: str, width: int) -> Cut | None:
     """Cuts the text with one quote in place of each quoted cell, and then puts those cells back."""
     line_end = f"{separator}\n{separator}"
     spaced = text.replace("\n", line_end)
-    parts = spaced.split('"')
-    if len(parts) % 2 == 0:
+    outside, inside = _split_at_quotes(spaced)
+    if len(outside) == len(inside):  # a quote is still open
         return None
-    if not all(parts[2::2]):  # two quotes stand for one
-        parts = _QUOTED_CELL.split(spaced)
-        parts[1::2] = [cell.replace('""', '"') for cell in parts[1::2]]
-    outside, inside = parts[::2], parts[1::2]
     outline, all_inside = '"'.join(outside), "".join(inside)
     if "\r" in outline and "\r" in (outline := outline.replace("\r" + line_end, line_end)):
         return None
@@ -358,6 +354,15 @@ def _some_quoted(text: str, separator: str, width: int) -> Cut | None:
     for place, cell in zip(places, inside):
         cells[place] = cell or _QUOTED_EMPTY
     return cells, broken, not all(inside)
+
+
+def _split_at_quotes(text: str) -> tuple[list[str], list[str]]:
+    """The pieces between quoted cells, and those cells."""
+    parts = text.split('"')
+    if len(parts) % 2 and not all(parts[2::2]):  # two quotes stand for one
+        parts = _QUOTED_CELL.split(text)
+        parts[1::2] = [cell.replace('""', '"') for cell in parts[1::2]]
+    return parts[::2], parts[1::2]
 
 
 def _is_regular(cells: list[str], width: int, rows: int) -> bool:

@@ -238,17 +238,7 @@ class Run:
         places = {name: self._first.output / name for name in data_sets(self._first.output, paths)}
         if not location.startswith("$OUTPUT"):
             places |= outside_output(self._first)
-        wanted = re.sub(r"^\$OUTPUT/?", "", location).rstrip("/")
-        if wanted.startswith("file:"):
-            wanted = posixpath.normpath(without_file_scheme(wanted))
-        fitting = [name for name in places if name == wanted]
-        fitting = fitting or [name for name in places if wanted and name.rstrip("/").endswith(f"/{wanted}")]
-        if not fitting:
-            hint = suggestion(wanted, [name or "$OUTPUT" for name in places])
-            raise PigkitError(f"The script has no STORE into '{location or '$OUTPUT'}'. {hint}")
-        if len(fitting) > 1:
-            raise PigkitError(f"'{location}' could mean {' or '.join(fitting)}.")
-        path = places[fitting[0]]
+        path = places[_only_place(location, list(places))]
         if not path.exists():
             raise PigkitError(f"The script moved or removed what it stored in '{location}'. Use run[alias].")
         self._first.checked.paths.add(path)
@@ -273,6 +263,23 @@ class Run:
         self.warnings += [warning for warning in result.warnings if warning not in self.warnings]
         for group, counts in result.counters.items():
             self.counters[group] = counts | self.counters.get(group, {})
+
+
+def _only_place(location: str, names: list[str]) -> str:
+    """The name of the stored result that is `location`, or else that ends in it."""
+    __tracebackhide__ = True
+    wanted = re.sub(r"^\$OUTPUT/?", "", location).rstrip("/")
+    if wanted.startswith("file:"):
+        wanted = posixpath.normpath(without_file_scheme(wanted))
+    if wanted in names:
+        return wanted
+    fitting = [name for name in names if wanted and name.rstrip("/").endswith(f"/{wanted}")]
+    if not fitting:
+        hint = suggestion(wanted, [name or "$OUTPUT" for name in names])
+        raise PigkitError(f"The script has no STORE into '{location or '$OUTPUT'}'. {hint}")
+    if len(fitting) > 1:
+        raise PigkitError(f"'{location}' could mean {' or '.join(fitting)}.")
+    return fitting[0]
 
 
 def _without_code(cause: str) -> str:

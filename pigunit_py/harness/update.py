@@ -76,9 +76,7 @@ def _result_changes(
                 yield removal(file, "the script no longer stores it")
             continue
         name, content = new_file
-        target = case.folder / name
-        if any(not path.is_dir() and path not in outdated for path in target.rglob("*")):
-            target /= "part-00000"  # the folder holds other files too, so it has to stay
+        target = _target(case.folder / name, outdated)
         _refuse_link_to_input(case, target, shown)
         for file in piece.files:
             if file != target:
@@ -86,6 +84,12 @@ def _result_changes(
         detail = text.removeprefix(piece.label) if piece.files else ""
         report = f"{'updated' if target in outdated else 'wrote'} {shown(target)}{detail}"
         yield _Change(target, content, report + (_no_rows(piece, case, shown) if piece.is_empty else ""))
+
+
+def _target(path: Path, outdated: set[Path]) -> Path:
+    """A folder of part files becomes one file, unless it holds other files too."""
+    stays = any(not each.is_dir() and each not in outdated for each in path.rglob("*"))
+    return path / "part-00000" if stays else path
 
 
 def still_unfilled(case: Case, pieces: Sequence[Expectation], shown: Callable[[Path], str]) -> list[str]:

@@ -154,9 +154,8 @@ class Equality:
     def _left_over(
         self, points: list[_Point], expected: Sequence[Row], actual: Sequence[Row]
     ) -> list[_Point]:
-        lefts = [point for point in points if point.expected]
-        rights = [point for point in points if not point.expected]
-        if not lefts or not rights or not points[0].floats:
+        lefts, rights = ([point for point in points if point.expected == side] for side in (True, False))
+        if not all((lefts, rights, points[0].floats)):
             return lefts[len(rights) :] + rights[len(lefts) :]
         axis = max(range(len(points[0].floats)), key=lambda axis: self._spread(points, axis))
         lefts.sort(key=lambda point: (point.floats[axis], point.floats))

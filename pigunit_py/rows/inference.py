@@ -46,29 +46,30 @@ def infer(declared: Schema | None, rows: Sequence[Sequence[Any]], widen: bool = 
 
 
 def _field(declared: Field, cells: Iterable[Any], widen: bool = False) -> Field:
-    cells = [cell if type(cell) in _TYPES else plain(cell, UNTYPED) for cell in cells if cell is not None]
-    values = [cell for cell in cells if cell is not None]
-    found = {_type_name(kind) for kind in set(map(type, values))}
-    if not found:
-        return declared
-    name, type_name, inside = declared.name, declared.type, declared.fields
+    converted = (cell if type(cell) in _TYPES else plain(cell, UNTYPED) for cell in cells if cell is not None)
+    values = [value for value in converted if value is not None]
+    found = set(map(_type_name, set(map(type, values))))
     if widen and found == {"int", "double"}:
-        return Field(name, _holding_all(values))
-    if found - {type_name} - _ALSO_HOLDS.get(type_name, set()):
-        type_name, inside = found.pop() if len(found) == 1 else "bytearray", ()
-    if type_name in WHOLE_NUMBERS:
+        return Field(declared.name, _holding_all(values))
+    if found - {declared.type} - _ALSO_HOLDS.get(declared.type, set()):
+        declared = Field(declared.name, found.pop() if len(found) == 1 else "bytearray")
+    return _completed(declared, values, widen) if values else declared
+
+
+def _completed(field: Field, values: list[Any], widen: bool) -> Field:
+    """Widens a whole number's type as far as the values need, and fills in what a nested type holds."""
+    if field.type in WHOLE_NUMBERS:
         least, most = min(values), max(values)
-        wider = WHOLE_NUMBERS[WHOLE_NUMBERS.index(type_name) : -1]
+        wider = WHOLE_NUMBERS[WHOLE_NUMBERS.index(field.type) : -1]
         fitting = (each for each in wider if RANGES[each][0] <= least and most <= RANGES[each][1])
-        return Field(name, next(fitting, "biginteger"))
-    if type_name == "tuple":
-        return Field(name, "tuple", infer(inside, values, widen))
-    if type_name == "bag":
-        rows = [row if isinstance(row, tuple | list) else (row,) for bag in values for row in bag]
-        return Field(name, "bag", infer(inside, rows, widen))
-    if type_name == "map":
-        return _map_field(name, inside[0] if inside else UNTYPED, values)
-    return Field(name, type_name)
+        return Field(field.name, next(fitting, "biginteger"))
+    if field.type == "bag":
+        values = [row if isinstance(row, tuple | list) else (row,) for bag in values for row in bag]
+    if field.type in ("tuple", "bag"):
+        return Field(field.name, field.type, infer(field.fields, values, widen))
+    if field.type == "map":
+        return _map_field(field.name, field.fields[0] if field.fields else UNTYPED, values)
+    return Field(field.name, field.type)
 
 
 def _holding_all(numbers: list[Any]) -> str:

@@ -1,6 +1,7 @@
 """How each storer's text is cut into records, and a record into typed cells."""
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from pigkit.schema import SCALAR_TYPES
@@ -105,15 +106,19 @@ def choose(store: Store, text: str) -> Delimited:
     name = store.storer.rpartition(".")[2]
     if store.storer == "org.pigkit.Storer" and arguments:
         name = PurePosixPath(arguments[0]).name
-    # A delimiter is an argument of its own, or an option's value.
-    values = (re.sub(r"^\w+=", "", argument) for argument in arguments)
-    delimiters = [_delimiter(each) for each in values if re.fullmatch(r"\W|\\t|\\u\d+|\\x[\da-fA-F]+", each)]
+    delimiters = _delimiters(arguments)
     if name in ("CSVExcelStorage", "csv_file.py", "spreadsheet.py"):
         return _Csv(schema, [*delimiters, ","][0])
     if name in ("JsonStorage", "jsonl.py") and schema:
         return _Json(schema)
     candidates = (Delimited(schema, delimiter) for delimiter in [*delimiters, "\t"])
     return next((layout for layout in candidates if _is_pigs_own(layout, text)), Delimited())
+
+
+def _delimiters(arguments: Iterable[str]) -> list[str]:
+    """A delimiter is an argument of its own, or an option's value."""
+    values = (re.sub(r"^\w+=", "", argument) for argument in arguments)
+    return [_delimiter(each) for each in values if re.fullmatch(r"\W|\\t|\\u\d+|\\x[\da-fA-F]+", each)]
 
 
 def _is_pigs_own(layout: Delimited, text: str) -> bool:

@@ -18,17 +18,12 @@ def data_sets(
     As in Hadoop, names that start with `_` or `.` are skipped, unless `stored` or `also` has them.
     """
     found: dict[str, list[Path]] = {}
-    named = [*stored, *also]
 
     def visit(path: Path, name: str, in_store: bool) -> None:
         if not path.is_dir():
             found[name] = [path]
             return
-        entries = [
-            entry
-            for entry in sorted(path.iterdir())
-            if not entry.name.startswith(("_", ".")) or any(each.is_relative_to(entry) for each in named)
-        ]
+        entries = _visible(path, [*stored, *also])
         if path in stored and not entries:
             found[name] = []
         in_store = in_store or path in stored
@@ -41,6 +36,14 @@ def data_sets(
     if root.exists():
         visit(root, "", False)
     return found
+
+
+def _visible(folder: Path, named: Collection[Path]) -> list[Path]:
+    return [
+        entry
+        for entry in sorted(folder.iterdir())
+        if not entry.name.startswith(("_", ".")) or any(each.is_relative_to(entry) for each in named)
+    ]
 
 
 def open_part(file: Path) -> io.BufferedIOBase:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -54,10 +55,7 @@ class Table:
         if not all(isinstance(row, Mapping) for row in rows):
             return ()
         names = list(dict.fromkeys(name for row in rows or [self.types] for name in row))
-        for number, row in self.records:
-            for name in row:
-                if not (isinstance(name, str) and _COLUMN.fullmatch(name)):
-                    raise PigkitError(f"{self.source} {number}: Pig cannot call a column {name!r}")
+        self._each(_check_names, self.records)
         named = tuple(
             Field(None if name.startswith("$") else name, self.types.get(name, "bytearray")) for name in names
         )
@@ -82,6 +80,12 @@ class Table:
             except RecursionError:
                 raise PigkitError(f"{self.source} {number}: a value is nested too deeply") from None
         return rows
+
+
+def _check_names(names: Iterable[object]) -> None:
+    for name in names:
+        if not (isinstance(name, str) and _COLUMN.fullmatch(name)):
+            raise ValueError(f"Pig cannot call a column {name!r}")
 
 
 @dataclass
@@ -116,19 +120,19 @@ class _Tsv(Table):
         """Refuses quotes that a spreadsheet seems to have added. In expected rows, the diff shows them."""
         nested = {at for at, field in enumerate(declared or ()) if field.type not in SCALAR_TYPES}
         cells = [(line, at, cell) for line, row in self.records for at, cell in enumerate(row) if '"' in cell]
-        if all(cell == quoted(unquoted(cell)) for _, _, cell in cells):
-            # Pig would not quote a nested value or double a quote, and Excel writes no Unix line ends.
-            is_from_spreadsheet = any(
-                at in nested or '""' in cell[1:-1] or ("," in cell and not self.has_unix_line_ends)
-                for _, at, cell in cells
+        scalars = [(line, cell) for line, at, cell in cells if at not in nested]
+        if scalars and self._are_from_spreadsheet([cell for _, _, cell in cells], len(scalars) < len(cells)):
+            line, cell = scalars[0]
+            raise PigkitError(
+                f"{self.source} {line}: the quotes of {cell} would be data, but a spreadsheet seems "
+                "to have added them. Save the file as a .csv with a header, where quotes are clear."
             )
-            for line, at, cell in cells if is_from_spreadsheet else ():
-                if at not in nested:
-                    raise PigkitError(
-                        f"{self.source} {line}: the quotes of {cell} would be data, but a spreadsheet seems "
-                        "to have added them. Save the file as a .csv with a header, where quotes are clear."
-                    )
         return super().given(declared)
+
+    def _are_from_spreadsheet(self, cells: list[str], any_is_nested: bool) -> bool:
+        """Pig would not quote a nested value or double a quote, and Excel writes no Unix line ends."""
+        signs = ('""' in cell[1:-1] or ("," in cell and not self.has_unix_line_ends) for cell in cells)
+        return all(cell == quoted(unquoted(cell)) for cell in cells) and (any_is_nested or any(signs))
 
 
 @dataclass
@@ -149,12 +153,20 @@ class _Csv(Table):
         if not (header := self._header(schema)):
             return []
         chosen = tuple(schema[at] for at in self.columns(schema) or ())
-        first, records = _has_row_labels(header.names), list(header.rows(self.text))
+        records = list(header.rows(self.text))
+        self._each(partial(_check_title, header), [(each.line, each) for each in header.above if is_expected])
+        read = self._reader(header, chosen, self._quoted_empty(header, records), is_expected)
+        return self._each(read, ((record.line, record) for record in records))
+
+    def _reader(
+        self, header: Header, chosen: Schema, empty: str | None, is_expected: bool
+    ) -> Callable[[Record], Row]:
+        first = _has_row_labels(header.names)
         numbers = {at: f.type in WHOLE_NUMBERS for at, f in enumerate(chosen, first) if f.type in NUMBERS}
         # A test has no options, so between semicolons 1,234 has a decimal comma.
         trusts = header.separator == ";"
         mark = DecimalMark(header, self.text, numbers, trusts_marks=trusts, advice=_ONE_DECIMAL_MARK)
-        read, empty = cells_reader(chosen, is_expected), self._quoted_empty(header, records)
+        read = cells_reader(chosen, is_expected)
 
         def cell(at: int, text: str | None) -> str | None:
             if text and at in numbers:
@@ -168,9 +180,7 @@ class _Csv(Table):
                 raise ValueError(f"expected {first + len(chosen)} cells, but found {len(record.cells)}")
             return read([cell(at, text) for at, text in enumerate(record.texts)][first:])
 
-        if is_expected:
-            self._each(lambda record: _check_title(record, header), ((r.line, r) for r in header.above))
-        return self._each(row, ((record.line, record) for record in records))
+        return row
 
     def _quoted_empty(self, header: Header, records: list[Record]) -> str | None:
         """Programs write "" for null where they quote every cell, and in a single column."""
@@ -201,7 +211,7 @@ class _Csv(Table):
         return top.by_shape(prefers_comma=True)
 
 
-def _check_title(record: Record, header: Header) -> None:
+def _check_title(header: Header, record: Record) -> None:
     """An expected row that is taken for a title would not be missed."""
     is_apart = header.has_gap_above or len(record.raw.split()) > 1
     if not (record.is_comment or (record.filled == 1 and is_apart)):
