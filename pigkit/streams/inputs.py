@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import IO, Any, BinaryIO
 
 CHUNK = 256 << 10
-# org.pigkit.streams.Splits holds the same endings, and splits no such file.
+# org.pigkit.streams.InputFiles holds the same endings, and such a file is never split.
 _COMPRESSED = (".gz", ".tgz", ".bz2", ".deflate")
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2")
 _GZIP_WBITS = 31
@@ -169,8 +169,10 @@ def _decompress(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
         raise Damaged("the file ends in the middle of its compressed data")
 
 
-def is_hidden(name: str, dot_is_shown: bool = False) -> bool:
-    return name.startswith("_" if dot_is_shown else ("_", "."))
+def is_hidden(name: str, is_folder: bool, dot_folders: bool) -> bool:
+    if is_folder and "=" in name:  # a partition, as of Spark's column _c0
+        return False
+    return name.startswith("_" if is_folder and dot_folders else ("_", "."))
 
 
 def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
@@ -182,8 +184,15 @@ def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
             yield file.decompressed()
         return
     for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
-        if not is_hidden(entry.name, dot_folders and entry.is_dir()):
+        if not is_hidden(entry.name, entry.is_dir(), dot_folders):
             yield from local_inputs(entry.path, dot_folders)
+
+
+def _member_path(archive: str, member: str, dot_folders: bool) -> str | None:
+    """None for a member that is hidden."""
+    parts = [part for part in member.split("/") if part.strip(".")]
+    hidden = (is_hidden(part, at < len(parts), dot_folders) for at, part in enumerate(parts, 1))
+    return None if any(hidden) else "/".join([archive, *parts])
 
 
 def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -> Iterator[Input]:
@@ -216,10 +225,8 @@ def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -
         with tarfile.open(fileobj=archive.open(), mode="r|", tarinfo=Header, ignore_zeros=True) as tar:
             while member := tar.next():
                 tar.members.clear()  # type: ignore[attr-defined]  # tarfile would remember every member
-                *folders, name = [part for part in member.name.split("/") if part.strip(".")] or [""]
-                if is_hidden(name) or any(is_hidden(folder, dot_folders) for folder in folders):
+                if not (path := _member_path(archive.path, member.name, dot_folders)):
                     continue
-                path = "/".join([archive.path, *folders, name])
                 if member.islnk() or member.issym():
                     on_link(path)
                 elif member.isfile() and (stream := tar.extractfile(member)):

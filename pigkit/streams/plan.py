@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pigkit.schema import Field, parse_schema
 from pigkit.streams.errors import StreamError
-from pigkit.streams.folders import discover_columns, folder_values
+from pigkit.streams.folders import column_names, folder_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,25 +25,15 @@ class LoadPlan:
     """
 
     def __init__(
-        self,
-        loader: LoaderDefinition,
-        given: Mapping[str, Any],
-        declared: str | None = None,
-        partition_names: Iterable[str] = (),
+        self, loader: LoaderDefinition, given: Mapping[str, Any], declared: str | None = None
     ) -> None:
         options = dict(given)
-        bad_records = options.pop("bad_records", "fail")
-        if bad_records not in ("fail", "skip"):
-            raise StreamError(f"bad_records is 'fail' or 'skip', not '{bad_records}'")
-        self.skips_bad_records = bad_records == "skip"
-        self.max_bad_percent = _percent(options.pop("max_bad_percent", None))
-        if self.max_bad_percent is not None and not self.skips_bad_records:
-            raise StreamError("max_bad_percent needs the option 'bad_records=skip'")
+        self.skips_bad_records, self.max_bad_percent = _take_skipping(options)
         if loader.schema is None:
             declared = options.pop("schema", declared)
         partitions = options.pop("partitions", None)
         self._given_partitions = None if partitions is None else parse_columns(partitions)
-        self.partition_names = frozenset(partition_names)
+        self.partitions: dict[str, str] = {}  # for each column that folders supply, their name for it
         self.loader = loader
         self.options = loader.bind(options, _COMMON_OPTIONS)
         self.splits = bool(loader.split(self.options) if callable(loader.split) else loader.split)
@@ -62,39 +52,55 @@ class LoadPlan:
         assert self.loader.infer_schema
         return self.loader.infer_schema(source, **self.options)
 
-    def partition_columns(self, folders: Iterable[str], as_clause: str | None) -> list[Field]:
-        """The columns that these folders supply: declared ones, or else new ones after the loader's own."""
-        found = discover_columns(folders) if self._given_partitions is None else self._given_partitions
-        own = {field.name: field for field in self.fields}
-        if self.uses_as_clause:
-            return [own[field.name] for field in found if field.name in own]
-        if as_clause and len(parse_schema(as_clause)) == len(own):
+    def add_partitions(self, types: Mapping[str, str], as_clause: str | None) -> list[Field]:
+        """Sets `partitions`, from the type for each name in the folders. Gives the columns to add."""
+        own = {str(field.name) for field in self.fields}
+        if not self.uses_as_clause and as_clause and len(parse_schema(as_clause)) == len(own):
             return []  # the AS clause leaves no room for them
-        return [field for field in found if field.name not in own]
+        if self._given_partitions is None:
+            found = dict(zip(map(Field, column_names(types, own), types.values()), types))
+        else:
+            names = _matched(self._given_partitions, types)
+            found = {field: names.get(str(field.name), str(field.name)) for field in self._given_partitions}
+        # An AS clause declares the partitions too. Otherwise the loader's own column counts.
+        found = {field: name for field, name in found.items() if (field.name in own) == self.uses_as_clause}
+        self.partitions = {str(field.name): name for field, name in found.items()}
+        return [] if self.uses_as_clause else list(found)
 
     def defaults(self, path: str) -> dict[str, str | None]:
         """The text of the folder named as each column; None for a partition column that has no folder."""
-        from pigkit.values.names import folded  # slow to import, and few loaders ask
-
-        found: dict[str, str | None] = dict.fromkeys(self.partition_names)
-        columns = [str(field.name) for field in self.fields]
-        given = self._given_partitions
-        allowed = columns if given is None else [field.name for field in given]
-        for name, value in folder_values(path).items():
-            alike = [name] if name in columns else [each for each in columns if folded(each) == folded(name)]
-            found.update((each, value) for each in alike if each in allowed)
+        found: dict[str, str | None] = dict.fromkeys(self.partitions)
+        if folders := folder_values(path):
+            allowed = self.fields if self._given_partitions is None else self._given_partitions
+            found.update((column, folders[name]) for column, name in _matched(allowed, folders).items())
         return found
 
 
-def _percent(given: Any) -> float | None:
-    if given is None:
-        return None
+def _matched(fields: Iterable[Field], folder_names: Iterable[str]) -> dict[str, str]:
+    """The folders' name for each column that they supply. It is matched as a file's header would be."""
+    from pigkit.values.names import positions  # slow to import, and few loaders ask
+
+    names = list(folder_names)
+    found = positions([str(field.name) for field in fields], names, keeps_case=True)
+    inner = {column: names[places[-1]] for column, places in found.items() if places}
+    return {column: name for column, name in inner.items() if name == column or name not in found}
+
+
+def _take_skipping(options: dict[str, Any]) -> tuple[bool, float | None]:
+    """Removes the options on bad records. Gives whether those are skipped, and up to what percentage."""
+    bad_records, percent = options.pop("bad_records", "fail"), options.pop("max_bad_percent", None)
+    if bad_records not in ("fail", "skip"):
+        raise StreamError(f"bad_records is 'fail' or 'skip', not '{bad_records}'")
+    if percent is None:
+        return bad_records == "skip", None
+    if bad_records == "fail":
+        raise StreamError("max_bad_percent needs the option 'bad_records=skip'")
     try:
-        if 0 <= float(given) <= 100:
-            return float(given)
+        if 0 <= float(percent) <= 100:
+            return True, float(percent)
     except ValueError:
         pass
-    raise StreamError(f"max_bad_percent is a number from 0 to 100, not '{given}'")
+    raise StreamError(f"max_bad_percent is a number from 0 to 100, not '{percent}'")
 
 
 def parse_columns(schema: str) -> tuple[Field, ...]:

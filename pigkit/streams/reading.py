@@ -58,9 +58,11 @@ class Reading:
 
     def batches(self, inputs: Iterable[Input], may_be_tiny_part: bool = False) -> Iterator[Batch]:
         for file in inputs:
-            if self.plan.partition_names:
+            if self.plan.partitions:
                 found = folder_values(file.path)
-                folders = {name: found[name] for name in self.plan.partition_names if name in found}
+                folders = {
+                    column: found[name] for column, name in self.plan.partitions.items() if name in found
+                }
                 if folders != self._folders:
                     yield from self._flush()
                     self._enter_partition(file.path, folders)
@@ -123,7 +125,7 @@ class Reading:
         if type(row) not in (tuple, list, dict):
             row = in_order(row, tuple(self._names))
         if isinstance(row, dict):
-            if unknown := row.keys() - self._names - self.plan.partition_names:
+            if unknown := row.keys() - self._names - self.plan.partitions.keys():
                 raise StreamError(f"the loader gave {shown(min(unknown))}, which is not a column")
             row = map(row.get, self._names)
         elif not isinstance(row, (tuple, list)) or len(row) != len(self._names):

@@ -1,10 +1,11 @@
 """The tasks that describe and run a loader.
 
-To load, Java sends FILE, DATA..., then END or DAMAGED for each file, and DONE. Python sends VALUE batches.
-To describe a loader that infers its schema, Python asks for the same by sending FILE, and reads enough.
+Python asks for its input by sending FILE, with whether the loader enters dot folders and whether it seeks.
+It does so to load, when it sends VALUE batches back, and to infer a schema, when it reads only enough.
 
-A loader that seeks gets nothing unasked. Python sends FILE with None for the next file, and gets FILE or
-DONE; or with an offset and a length in that file, and gets DATA... and END.
+For a loader that does not seek, Java then sends FILE, DATA... and END for each file, and DONE. One that seeks
+gets nothing unasked. Python sends FILE with None for the next file, and gets FILE or DONE; or with an offset
+and a length in that file, and gets DATA... and END.
 """
 
 from __future__ import annotations
@@ -13,10 +14,9 @@ import io
 from marshal import loads
 
 from pigkit import report
-from pigkit.schema import Field, parse_schema, schema_text
+from pigkit.schema import parse_schema, schema_text
 from pigkit.streams.batches import Coded, Digits
-from pigkit.streams.errors import Damaged
-from pigkit.streams.folders import parse_folder
+from pigkit.streams.folders import partition_types
 from pigkit.streams.inputs import FileInput, Input
 from pigkit.streams.loaders import Loader
 from pigkit.streams.plan import LoadPlan
@@ -24,7 +24,7 @@ from pigkit.streams.problems import SKIPPED
 from pigkit.streams.reading import Reading, infer_schema
 from pigkit.values.policies import LOADED
 from pigkit.worker.batch import described
-from pigkit.worker.channel import DAMAGED, DATA, FILE, VALUE, Channel
+from pigkit.worker.channel import DATA, FILE, VALUE, Channel
 from pigkit.worker.definitions import find_definition
 from pigkit.worker.files import to_ship
 from pigkit.worker.wire import WireConverter
@@ -39,43 +39,36 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
     """Checks a LOAD while Pig plans the job, and says what Pig needs to know."""
     plan = _load_plan(job)
     if plan.schema_is_inferred:
-        channel.send_value(FILE, (plan.loader.dot_folders, plan.loader.seeks))
         infer_schema(plan, _inputs(plan, channel), job["location"])
-    partitions = plan.partition_columns(job["partition_folders"], job["declared"])
+    types = partition_types(job["partition_folders"], job["patterns"])
+    columns = [*plan.fields, *plan.add_partitions(types, job["declared"])]
     description = {
-        "fields": described([*plan.fields, *partitions]),
+        "fields": described(columns),
         **to_ship(job),
         "uses_as_clause": plan.uses_as_clause,
-        "folder_values": _folder_values(job["partition_folders"], partitions),
         "settings": {
-            "declared": job["declared"] if plan.uses_as_clause else "",
-            "inferred": schema_text(plan.fields) if plan.schema_is_inferred else "",
-            "partitions": ",".join(str(field.name) for field in partitions),
-            "splits": plan.splits,
+            "for_tasks": {
+                "declared": job["declared"] if plan.uses_as_clause else "",
+                "columns": schema_text(columns),
+                "partitions": plan.partitions,
+            },
+            "splitting": plan.splits,
             "whole_if_starts_with": plan.loader.whole_if_starts_with,
-            "seeks": plan.loader.seeks,
-            "dot_folders": plan.loader.dot_folders,
-            "limits_skipping": plan.skips_bad_records and plan.max_bad_percent != 100,
+            "entering_dot_folders": plan.loader.dot_folders,
+            "limiting_skips": plan.skips_bad_records and plan.max_bad_percent != 100,
         },
     }
     channel.send_value(VALUE, description)
 
 
-def _folder_values(folders: list[str], partitions: list[Field]) -> dict[str, dict[str, Any]]:
-    """The column that each folder sets, for org.pigkit.streams.PartitionFilter."""
-    types = {field.name: field.type for field in partitions}
-    found: dict[str, dict[str, Any]] = {}
-    for folder in folders:
-        name, text = parse_folder(folder) or ("", None)
-        if name not in types:
-            found[folder] = {}
-        elif text is None or types[name] == "chararray":
-            found[folder] = {name: text}
-        elif types[name] in ("int", "long") and text.removeprefix("-").isdecimal() and len(text) < 19:
-            found[folder] = {name: int(text)}
-        else:
-            found[folder] = {name: True}  # neither text nor a number, so the filter draws no conclusion
-    return found
+def filter_partitions(job: dict[str, Any], channel: Channel) -> None:
+    """Tells Java the folders in which no row can pass a FILTER."""
+    from pigkit.streams.predicates import failing_folders  # slow to import
+
+    names = job["partitions"]
+    fields = {names[field.name]: field for field in parse_schema(job["columns"]) if field.name in names}
+    failing = failing_folders(job["filter"], job["partition_folders"], fields)
+    channel.send_value(VALUE, {"failing": tuple(failing), "imports": (), "data_files": {}})
 
 
 def run(job: dict[str, Any], channel: Channel) -> None:
@@ -83,9 +76,11 @@ def run(job: dict[str, Any], channel: Channel) -> None:
     # next, rather than returned to the system and faulted in again.
     bytes(8 << 20)
     plan = _load_plan(job)
+    plan.partitions = job["partitions"]
+    columns = {field.name: field for field in parse_schema(job["columns"])}
     if plan.schema_is_inferred:
-        plan.fields = parse_schema(job["inferred"])
-    chosen = parse_schema(job["chosen"])
+        plan.fields = tuple(field for name, field in columns.items() if name not in plan.partitions)
+    chosen = [columns[name] for name in job["chosen"]]
     reading = Reading(plan, chosen, lambda field: WireConverter(field, LOADED))
 
     def send_warnings() -> None:
@@ -109,6 +104,7 @@ def _packed(column: Any) -> Any:
 
 
 def _inputs(plan: LoadPlan, channel: Channel) -> Iterator[Input]:
+    channel.send_value(FILE, (plan.loader.dot_folders, plan.loader.seeks))
     return _served_inputs(channel) if plan.loader.seeks else _fed_inputs(channel)
 
 
@@ -155,21 +151,15 @@ def _fed_inputs(channel: Channel) -> Iterator[Input]:
     def chunks() -> Iterator[bytes]:
         while (frame := channel.receive())[0] == DATA:
             yield frame[1]
-        if frame[0] == DAMAGED:
-            raise Damaged(loads(frame[1]))
 
     while (frame := channel.receive())[0] == FILE:
-        path, start, head, is_decompressed = loads(frame[1])
+        path, start, head = loads(frame[1])
         sent = chunks()
-        file = Input(path, sent, start, head)
-        yield file if is_decompressed else file.decompressed()  # .bz2, and what Hadoop has no codec for
-        try:
-            for _ in sent:
-                pass
-        except Damaged:  # the file has been counted as bad already
+        yield Input(path, sent, start, head).decompressed()
+        for _ in sent:  # what follows damage
             pass
 
 
 def _load_plan(job: dict[str, Any]) -> LoadPlan:
     loader, options = find_definition(job, Loader)
-    return LoadPlan(loader, options, job["declared"], job.get("partitions", ()))
+    return LoadPlan(loader, options, job["declared"])

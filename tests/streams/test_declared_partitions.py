@@ -2,6 +2,8 @@
 
 import pytest
 
+from pigunit_py import PigError
+
 FORMS = {
     "jsonl": ("'loaders/jsonl.py'", '{{"n":{}}}', '{{"n":{},"year":{}}}'),
     "csv": ("'loaders/csv_file.py'", "n\n{}", "n,year\n{},{}"),
@@ -42,3 +44,31 @@ def test_folders_are_unescaped_and_can_be_turned_off(jsonl):
     assert site(b"{}") == "a:b+c"
     assert site(b'{"site_id":null}') is None
     assert site(b"{}", partitions="") is None
+
+
+def test_no_name_loses_a_column_or_a_row(run_in):
+    folders = "Sales%20Region={}/_c0=2/order=3/年=4/月=5/_n=6/.x=7"
+    files = {f"in/{folders.format(region)}/a": "n\n1" for region in ("north", "south")}
+    load = "LOAD 'in' USING org.pigkit.Loader('loaders/csv_file.py'"
+    script = f"""
+        found = {load}); north = FILTER found BY sales_region == 'north';
+        declared = {load}) AS (n:int, sales_region:chararray, c0:int, order_:int, column_5:int);
+        given = {load}, 'partitions=sales_region:chararray, c0:long');
+    """
+    run = run_in(script, files, "north", "declared", "given")
+    assert run["north"].columns == ["n", "sales_region", "c0", "order_", "column_4", "column_5", "n_2", "x"]
+    assert run["north"] == [("1", "north", 2, 3, 4, 5, 6, 7)]
+    assert run["declared"] == [(1, "north", 2, 3, 5), (1, "south", 2, 3, 5)]
+    assert run["given"] == [("1", "north", 2), ("1", "south", 2)]
+
+
+def test_a_partition_that_may_have_been_hidden_is_refused(run_in):
+    files = {"in/year=2012/a": "n\n1", "in/_year=2011/a": "n\n2"}
+    with pytest.raises(PigError, match=r"folders year=\.\.\. and _year=\.\.\., which may be hidden"):
+        run_in("a = LOAD 'in' USING org.pigkit.Loader('loaders/csv_file.py');", files, "a")
+
+
+def test_with_no_pig_a_partition_is_not_hidden_either(jsonl, tmp_path):
+    (tmp_path / "_c0=1").mkdir()
+    (tmp_path / "_c0=1/a").write_text("{}")
+    assert list(jsonl.load.rows(tmp_path, schema="c0:int")) == [{"c0": 1}]

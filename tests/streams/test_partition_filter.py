@@ -1,8 +1,12 @@
 """Leaving out partitions never changes a FILTER's result. Pig with no such pruning is the reference."""
 
+import operator
 import random
+from itertools import combinations_with_replacement
 
 import pytest
+
+from pigkit.streams.predicates import may_pass
 
 LOADER = """
     @loader("id:int")
@@ -40,7 +44,9 @@ def random_filter(chance, numbers, text, depth=2):
     if kind == "null":
         return f"{side(is_text)} IS {chance.choice(['', 'NOT '])}NULL"
     if kind == "match":
-        return f"{side(True)} MATCHES '{chance.choice(['1', '0.*', '[a-z]+', '.*[.]0'])}'"
+        return (
+            f"{side(True)} MATCHES '{chance.choice(['1', '0.*', '[a-z]+', '.*[.]0', '1[0-2]|x', '2012-.*'])}'"
+        )
     constant = repr(chance.choice((TEXTS if is_text else NUMBERS)[:-1]))
     sides = [side(is_text), constant if chance.random() < 0.85 else side(is_text)]
     chance.shuffle(sides)
@@ -83,3 +89,67 @@ def test_a_pattern_means_what_it_does_to_pig(run_in):
     files = {"f.py": LOADER, "in/code=a%0Ab/a": "1", "in/code=ab/a": "never opened"}
     script = "a = LOAD 'in' USING org.pigkit.Loader('f.py'); b = FILTER a BY code MATCHES 'a.b';"
     assert run_in(script, files, "b")["b"] == [(1, "a\nb")]
+
+
+def test_dates_codes_and_long_lists_leave_files_unopened(run_in):
+    files = {"f.py": LOADER, "in/day=2012-01-05/code=007/n=1/a": "1"}
+    files["in/day=2012-01-04/code=123456789012/n=201201041/a"] = "never opened"
+    filters = [
+        "day >= '2012-01-05'",
+        "code == '007' AND day MATCHES '2012-0[1-3]-05.*'",
+        "n < 201201010",
+        f"n IN {tuple(range(100))}",
+    ]
+    load = "LOAD 'in' USING org.pigkit.Loader('f.py');"
+    script = "".join(f"a{n} = {load} b{n} = FILTER a{n} BY {test};" for n, test in enumerate(filters))
+    run = run_in(script + "c = UNION b0, b1, b2, b3;", files, "c")
+    assert run["c"] == [(1, "2012-01-05", "007", 1)] * 4
+
+
+@pytest.mark.parametrize("name", ["LT", "LE", "EQ", "NE", "GE", "GT"])
+def test_a_least_and_a_greatest_value_decide_as_the_values_between_them_do(name):
+    holds = getattr(operator, name.lower())
+    column, constant = ("TERM_COL", "x"), ("TERM_CONST", 2)
+    for low, high in combinations_with_replacement(range(5), 2):
+        steps, bounds = [column, constant, (f"OP_{name}", None)], {"x": (low, high)}
+        results = [holds(x, 2) for x in range(low, high + 1)]
+        assert may_pass(steps, bounds) == any(results)
+        assert may_pass([*steps, ("OP_NOT", None)], bounds) == (not all(results))
+        assert may_pass([constant, column, steps[2]], bounds) == any(
+            holds(2, x) for x in range(low, high + 1)
+        )
+        assert may_pass(steps, {}) and not may_pass(steps, {"x": None})
+
+
+@pytest.mark.parametrize(
+    ("value", "cast"),
+    [
+        (2**24 + 1, 2**24),
+        (2**32 + 5, 5),
+        (2**40, 2**31 - 1),
+        ("007", "7.0"),
+        ("20120105", "2.0120105E7"),
+        ("99999997000", "1.0E11"),
+        ("2012", "2012-01-01T00:00:00.000Z"),
+        ("2012-03", "2012-03-01T00:00:00.000+01:00"),
+        ("1e3", "1000"),
+        ("TRUE", "true"),
+    ],
+)
+def test_what_casts_can_make_of_a_value_may_pass(value, cast):
+    assert may_pass([("TERM_COL", "x"), ("TERM_CONST", cast), ("OP_EQ", None)], {"x": (value, value)})
+
+
+@pytest.mark.parametrize(
+    ("pattern", "passes"),
+    [
+        ("2012-02.*", False),
+        ("2011.*|2013.*", False),
+        ("2012-01-05T00.*", True),
+        ("(x)", True),
+        ("[z-a]", True),
+    ],
+)
+def test_a_pattern_decides_only_where_its_meaning_is_certain(pattern, passes):
+    steps = [("TERM_COL", "day"), ("TERM_CONST", pattern), ("OP_MATCH", None)]
+    assert may_pass(steps, {"day": ("2012-01-05",) * 2}) == passes

@@ -1,6 +1,7 @@
 package org.pigkit;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.pig.Expression.OpType;
 import org.apache.pig.Expression;
 import org.apache.pig.FileSplitComparable;
 import org.apache.pig.LoadFunc;
@@ -25,7 +27,6 @@ import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigSplit;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.util.UDFContext;
 import org.pigkit.streams.LoadPlan;
-import org.pigkit.streams.PartitionFilter;
 import org.pigkit.streams.RowReader;
 import org.pigkit.streams.Splits;
 import org.pigkit.worker.StreamCall;
@@ -113,12 +114,13 @@ public class Loader extends LoadFunc implements LoadMetadata, LoadPushDown, Load
     }
 
     @Override
-    public List<Expression.OpType> getSupportedExpressionTypes() {
-        return PartitionFilter.OPERATORS;
+    public List<OpType> getSupportedExpressionTypes() {
+        return Arrays.asList(OpType.OP_EQ, OpType.OP_NE, OpType.OP_LT, OpType.OP_LE, OpType.OP_GT, OpType.OP_GE,
+            OpType.OP_MATCH, OpType.OP_NULL, OpType.OP_NOT, OpType.OP_AND, OpType.OP_OR);
     }
 
     @Override
-    public void setPushdownPredicate(Expression predicate) {
+    public void setPushdownPredicate(Expression predicate) throws IOException {
         plan.setFilter(predicate);
     }
 

@@ -1,14 +1,12 @@
 package org.pigkit.streams;
 
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
@@ -26,15 +24,7 @@ final class Feeder implements Runnable {
     private final Progressable task;
     private final byte[] buffer = new byte[256 << 10];
     private volatile long bytesSent;
-
-    /** The pipe to the worker broke. That is no fault of the file, and the worker's own error is reported. */
-    private static final class WorkerGone extends RuntimeException {
-        private static final long serialVersionUID = 1;
-    }
-
-    private interface Sending {
-        void run() throws IOException;
-    }
+    private boolean isSending;
 
     Feeder(Worker worker, CombineFileSplit share, Configuration conf, Progressable task) {
         this.worker = worker;
@@ -54,133 +44,84 @@ final class Feeder implements Runnable {
             CompressionCodecFactory codecs = new CompressionCodecFactory(conf);
             for (int i = 0; i < share.getNumPaths(); i++) {
                 file = share.getPath(i);
-                feed(file, codecs.getCodec(file), share.getOffset(i), share.getLength(i));
+                long start = share.getOffset(i), length = share.getLength(i), sentBefore = bytesSent;
+                CompressionCodec codec = InputFiles.isPacked(file) ? null : codecs.getCodec(file);
+                try (FSDataInputStream in = InputFiles.open(file, conf)) {
+                    if (codec == null) {
+                        feedLines(file, in, start, start + length);
+                    } else {
+                        feedDecompressed(file, in, codec);
+                    }
+                }
+                bytesSent = sentBefore + length;
             }
-            send(() -> {
-                worker.send(Worker.DONE, buffer, 0, 0);
-                worker.flush();
-            });
-        } catch (WorkerGone gone) {
-            return;
+            send(Worker.DONE, 0);
         } catch (Throwable e) {
-            worker.abort(new IOException("cannot read " + file + ": " + e.getMessage(), e));
-        }
-    }
-
-    private void feed(Path file, CompressionCodec codec, long start, long length) throws IOException {
-        long sentBefore = bytesSent;
-        try (FSDataInputStream in = InputFiles.open(file, conf)) {
-            // Hadoop's bzip2 can take a truncated file for a whole one, so that is left to Python.
-            if (codec != null && !(codec instanceof BZip2Codec)) {
-                announce(file, 0, null, true);
-                feedDecompressed(in, codec, sentBefore);
-            } else {
-                feedLines(file, in, start, start + length);
+            if (!isSending) {  // a broken pipe is no fault of the file, and the worker's own error is reported
+                worker.abort(new IOException("cannot read " + file + ": " + e.getMessage(), e));
             }
         }
-        bytesSent = sentBefore + length;
     }
 
     /** Sends each line that starts at `start` or later, and before `end`. For a whole file, that is every byte. */
     private void feedLines(Path file, FSDataInputStream in, long start, long end) throws IOException {
-        DataByteArray head = null;
-        long position = start;
+        int count = IOUtils.read(in, buffer, 0, HEAD);
+        // A loader may ask for the file's head, which this split may not hold.
+        DataByteArray head = start > 0 || end < count ? new DataByteArray(buffer, 0, count) : null;
         if (start > 0) {
-            head = new DataByteArray(buffer, 0, fill(in, HEAD));
-            in.seek(--position);
-            for (int found = -1, count; found < 0; position += found < 0 ? count : found + 1) {
-                count = fill(in, HEAD);
-                found = indexOfLineFeed(0, count);
-                if (count == 0 || position >= end) {
-                    return;
-                }
-            }
-            if (position >= end) {
+            if ((start = firstLineStart(in, start, end)) >= end) {
                 return;
             }
-            in.seek(position);
-        } else if (end < HEAD) {
-            int count = fill(in, HEAD);
-            if (count <= end) {  // the whole file has been read
-                announce(file, 0, null, false);
-                sendData(count);
-                send(() -> worker.send(Worker.END, buffer, 0, 0));
-                return;
-            }
-            head = new DataByteArray(buffer, 0, count);
-            in.seek(0);
+            in.seek(start);
+            count = IOUtils.read(in, buffer);
         }
-        announce(file, position, head, false);
-        for (int found = -1, count; found < 0 && (count = in.read(buffer)) > 0; position += count) {
-            found = indexOfLineFeed((int) Math.min(count, Math.max(0, end - 1 - position)), count);
-            sendData(found < 0 ? count : found + 1);
+        announce(file, start, head);
+        for (long position = start; count > 0; ) {
+            int last = indexOfLineFeed((int) Math.min(count, Math.max(0, end - 1 - position)), count);
+            send(Worker.DATA, last < 0 ? count : last + 1);
+            position += count;
             bytesSent += count;
+            count = last < 0 ? IOUtils.read(in, buffer) : 0;
         }
-        send(() -> worker.send(Worker.END, buffer, 0, 0));
+        send(Worker.END, 0);
     }
 
-    /** A codec's complaint is a bad record, which may be skipped. A failure of the disk never is. */
-    private void feedDecompressed(FSDataInputStream raw, CompressionCodec codec, long sentBefore) throws IOException {
-        InputStream guarded = new FilterInputStream(raw) {
-            @Override
-            public int read() {
-                byte[] one = new byte[1];
-                return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    /** The offset of the first line that starts at `start` or later, or `end` if none starts before that. */
+    private long firstLineStart(FSDataInputStream in, long start, long end) throws IOException {
+        in.seek(start - 1);
+        for (long position = start - 1; position < end; position += HEAD) {
+            int found = indexOfLineFeed(0, IOUtils.read(in, buffer, 0, HEAD));
+            if (found >= 0) {
+                return position + found + 1;
             }
+        }
+        return end;
+    }
 
-            @Override
-            public int read(byte[] bytes, int offset, int length) {
-                try {
-                    return raw.read(bytes, offset, length);
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e.getMessage(), e);
-                }
+    private void feedDecompressed(Path file, FSDataInputStream raw, CompressionCodec codec) throws IOException {
+        announce(file, 0, null);
+        try (InputStream in = codec.createInputStream(raw)) {
+            for (int count; (count = IOUtils.read(in, buffer)) > 0; ) {
+                send(Worker.DATA, count);
             }
-        };
-        int filled = 0;
-        String damage = null;
-        try (InputStream in = Decompression.open(codec, guarded)) {
-            for (int count; (count = in.read(buffer, filled, buffer.length - filled)) > 0; ) {
-                filled += count;
-                if (filled == buffer.length) {
-                    sendData(filled);
-                    filled = 0;
-                    bytesSent = sentBefore + raw.getPos();
-                }
-            }
-        } catch (IOException e) {
-            damage = e.getMessage() == null ? e.toString() : e.getMessage();
         }
-        sendData(filled);
-        String cause = damage;
-        send(() -> worker.send(cause == null ? Worker.END : Worker.DAMAGED, cause));
+        send(Worker.END, 0);
     }
 
-    private void announce(Path file, long start, DataByteArray head, boolean isDecompressed) {
-        send(() -> worker.send(Worker.FILE, Arrays.asList(InputFiles.nameOf(file), start, head, isDecompressed)));
+    private void announce(Path file, long start, DataByteArray head) throws IOException {
+        isSending = true;
+        worker.send(Worker.FILE, Arrays.asList(InputFiles.nameOf(file), start, head));
+        isSending = false;
     }
 
-    private void sendData(int count) {
-        if (count > 0) {
-            send(() -> worker.send(Worker.DATA, buffer, 0, count));
-            task.progress();
+    private void send(byte kind, int count) throws IOException {
+        isSending = true;
+        worker.send(kind, buffer, 0, count);
+        if (kind == Worker.DONE) {
+            worker.flush();
         }
-    }
-
-    private void send(Sending sending) {
-        try {
-            sending.run();
-        } catch (IOException e) {
-            throw new WorkerGone();
-        }
-    }
-
-    private int fill(InputStream in, int wanted) throws IOException {
-        int filled = 0;
-        for (int count; filled < wanted && (count = in.read(buffer, filled, wanted - filled)) > 0; ) {
-            filled += count;
-        }
-        return filled;
+        isSending = false;
+        task.progress();
     }
 
     private int indexOfLineFeed(int from, int to) {

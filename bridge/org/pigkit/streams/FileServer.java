@@ -7,29 +7,52 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
+import org.apache.hadoop.util.Progressable;
 import org.apache.pig.data.Tuple;
+import org.pigkit.worker.StreamCall;
 import org.pigkit.worker.Worker;
 
-/** Takes the Feeder's place for a loader that seeks: it sends only what the worker asks for. */
-final class FileServer implements Closeable {
-    private final CombineFileSplit share;
+/** Answers a worker's requests for its files. pigkit/worker/loading.py has the protocol. */
+final class FileServer implements StreamCall.InputSender, Closeable {
+    private final Listing listing;
     private final Configuration conf;
+    private final Progressable task;
     private final byte[] buffer = new byte[256 << 10];
+    private CombineFileSplit share;
+    private Feeder feeder;
     private int index = -1;
     private FSDataInputStream in;
 
-    FileServer(CombineFileSplit share, Configuration conf) {
-        this.share = share;
+    interface Listing {
+        CombineFileSplit files(boolean entersDotFolders) throws IOException;
+    }
+
+    FileServer(Listing listing, Configuration conf, Progressable task) {
+        this.listing = listing;
         this.conf = conf;
+        this.task = task;
     }
 
     float progress() {
-        return Math.max(0, index) / (float) share.getNumPaths();
+        return feeder != null ? feeder.progress() : index < 0 ? 0 : index / (float) share.getNumPaths();
     }
 
-    /** The frame just received asks for the next file, or holds an offset and a length in this one. */
-    void answer(Worker worker) throws IOException {
-        Tuple range = (Tuple) worker.value().read(null);
+    @Override
+    public void sendTo(Worker worker) throws IOException {
+        Tuple request = (Tuple) worker.value().read(null);
+        if (share != null) {
+            answer(worker, request);
+            return;
+        }
+        boolean entersDotFolders = (Boolean) request.get(0), seeks = (Boolean) request.get(1);
+        share = listing.files(entersDotFolders);
+        if (!seeks) {
+            Worker.inBackground("feeder", feeder = new Feeder(worker, share, conf, task));
+        }
+    }
+
+    /** `range` holds an offset and a length in the open file, or is null to ask for the next file. */
+    private void answer(Worker worker, Tuple range) {
         try {
             if (range == null) {
                 announceNext(worker);

@@ -10,35 +10,50 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
 
 /** Lists and opens what lies at a LOAD's location. FileInputFormat would run `ls` for each local file's permissions. */
 final class InputFiles {
     private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+    private static final Pattern PACKED = Pattern.compile("(?i)\\.(tar|tgz|gz|bz2|deflate)$");
 
     private InputFiles() {}
 
-    /** The files that a pattern matches, at any depth and in order of name. Null if nothing matches. */
+    /** The files that a pattern matches, at any depth and in order of name. */
     static List<FileStatus> matching(Path pattern, Configuration conf, boolean entersDotFolders) throws IOException {
-        FileSystem files = pattern.getFileSystem(conf);
-        FileStatus[] matches = files.globStatus(pattern);
-        if (matches == null || matches.length == 0) {
-            return null;
-        }
-        boolean isNamed = matches.length == 1 && matches[0].getPath().getName().equals(pattern.getName());
-        Arrays.sort(matches);
         List<FileStatus> found = new ArrayList<>();
-        for (FileStatus match : matches) {
-            if (isNamed || !isHidden(match, entersDotFolders)) {
-                collect(files, match, entersDotFolders, found);
+        for (FileStatus match : glob(pattern, conf)) {
+            if (match.getPath().getName().equals(pattern.getName()) || !isHidden(match, entersDotFolders)) {
+                collect(pattern.getFileSystem(conf), match, entersDotFolders, found);
             }
         }
         return found;
+    }
+
+    /** All the files, unsplit, for a loader that infers its schema. Its worker ends when it has seen enough. */
+    static CombineFileSplit whole(List<Path> patterns, Configuration conf, boolean entersDotFolders) throws IOException {
+        List<Path> files = new ArrayList<>();
+        for (Path pattern : patterns) {
+            matching(pattern, conf, entersDotFolders).forEach(file -> files.add(file.getPath()));
+        }
+        return new CombineFileSplit(files.toArray(new Path[0]), files.stream().mapToLong(file -> Long.MAX_VALUE).toArray());
+    }
+
+    static FileStatus[] glob(Path pattern, Configuration conf) throws IOException {
+        FileStatus[] matches = pattern.getFileSystem(conf).globStatus(pattern);
+        return matches == null ? new FileStatus[0] : sorted(matches);
+    }
+
+    private static FileStatus[] sorted(FileStatus[] entries) {
+        Arrays.sort(entries);
+        return entries;
     }
 
     private static void collect(FileSystem files, FileStatus entry, boolean entersDotFolders, List<FileStatus> found)
@@ -47,63 +62,59 @@ final class InputFiles {
             found.add(entry);
             return;
         }
-        FileStatus[] children = files.listStatus(entry.getPath());
-        Arrays.sort(children);
-        for (FileStatus child : children) {
+        for (FileStatus child : sorted(files.listStatus(entry.getPath()))) {
             if (!isHidden(child, entersDotFolders)) {
                 collect(files, child, entersDotFolders, found);
             }
         }
     }
 
+    /** As `is_hidden` in pigkit/streams/inputs.py. */
     private static boolean isHidden(FileStatus entry, boolean entersDotFolders) {
         String name = entry.getPath().getName();
-        return name.startsWith("_") || (name.startsWith(".") && !(entersDotFolders && entry.isDirectory()));
+        boolean dotHides = !(entersDotFolders && entry.isDirectory());
+        return !isPartition(entry) && (name.startsWith("_") || (name.startsWith(".") && dotHides));
+    }
+
+    private static boolean isPartition(FileStatus entry) {
+        return entry.isDirectory() && entry.getPath().getName().contains("=");
     }
 
     /**
-     * The names of the folders that may be partitions: those that a glob matches, and those with `=` in their
-     * names directly under the location or each other. pigkit/streams/folders.py says what they mean.
+     * The folders that the patterns match, or that hold a file which they match, and the `name=value` folders
+     * directly under those or each other. pigkit/streams/folders.py says what they mean.
      */
-    static List<String> partitionFolders(List<Path> patterns, Configuration conf) throws IOException {
-        Set<String> names = new LinkedHashSet<>();
-        int depth = fixedDepth(patterns);
+    static Set<String> partitionFolders(List<Path> patterns, Configuration conf) throws IOException {
+        Set<String> found = new LinkedHashSet<>();
         for (Path pattern : patterns) {
-            FileSystem files = pattern.getFileSystem(conf);
-            FileStatus[] matches = files.globStatus(pattern);
-            for (FileStatus match : matches == null ? new FileStatus[0] : matches) {
-                Path folder = match.isFile() ? match.getPath().getParent() : match.getPath();
-                segments(folder).stream().skip(depth).forEach(names::add);
+            for (FileStatus match : glob(pattern, conf)) {
                 if (match.isDirectory()) {
-                    descend(files, folder, names);
+                    descend(pattern.getFileSystem(conf), match.getPath(), found);
+                } else {
+                    found.add(match.getPath().getParent().toUri().getPath());
                 }
             }
         }
-        return new ArrayList<>(names);
+        return found;
     }
 
-    private static void descend(FileSystem files, Path folder, Set<String> names) throws IOException {
-        for (FileStatus child : files.listStatus(folder)) {
-            if (child.isDirectory() && child.getPath().getName().contains("=") && !isHidden(child, false)) {
-                names.add(child.getPath().getName());
-                descend(files, child.getPath(), names);
+    private static void descend(FileSystem files, Path folder, Set<String> found) throws IOException {
+        found.add(folder.toUri().getPath());
+        for (FileStatus child : sorted(files.listStatus(folder))) {
+            if (isPartition(child)) {
+                descend(files, child.getPath(), found);
             }
         }
     }
 
-    /** How many leading folders all the patterns share, with no glob among them. */
-    private static int fixedDepth(List<Path> patterns) {
-        List<String> shared = segments(patterns.get(0));
-        for (Path pattern : patterns) {
-            List<String> folders = segments(pattern);
-            int depth = 0;
-            while (depth < Math.min(shared.size(), folders.size()) && shared.get(depth).equals(folders.get(depth))
-                    && !isGlob(folders.get(depth))) {
-                depth++;
-            }
-            shared = shared.subList(0, depth);
-        }
-        return shared.size();
+    /** The `name=value` parts of a folder's path, which decide its partition columns. */
+    static String partitionOf(String folder) {
+        return Arrays.stream(folder.split("/")).filter(name -> name.contains("=")).collect(Collectors.joining("/"));
+    }
+
+    /** Whether the worker unpacks the file itself, in pigkit/streams/inputs.py. */
+    static boolean isPacked(Path file) {
+        return PACKED.matcher(file.getName()).find();
     }
 
     static FSDataInputStream open(Path file, Configuration conf) throws IOException {
@@ -136,9 +147,5 @@ final class InputFiles {
 
     static boolean isGlob(String path) {
         return GLOB.matcher(path).find();
-    }
-
-    static List<String> segments(Path path) {
-        return Arrays.asList(path.toUri().getPath().split("/"));
     }
 }

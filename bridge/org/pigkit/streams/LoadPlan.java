@@ -3,10 +3,12 @@ package org.pigkit.streams;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -15,6 +17,7 @@ import org.apache.pig.Expression;
 import org.apache.pig.LoadFunc;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.ResourceSchema;
+import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.impl.util.UDFContext;
 import org.apache.pig.impl.util.Utils;
@@ -28,9 +31,10 @@ public final class LoadPlan {
     private final StreamCall call;
     private final String signature;
     private final Supplier<Properties> lookUp;
-    // Only a partition filter needs these two. There may be many folders, so they go to the tasks only with one.
+    // Kept from `make` for `setFilter`, and not sent to the tasks.
     private final Map<String, String> ownNames = new HashMap<>();
-    private Object folderValues = new HashMap<>();
+    private Set<String> folders;
+    private Configuration conf;
 
     /** Pig keeps for each Tez vertex the properties that are filed under its LOAD's class and signature. */
     public LoadPlan(StreamCall call, Class<?> loadFunc, String signature) {
@@ -56,9 +60,10 @@ public final class LoadPlan {
         Map<String, Object> job = new HashMap<>();
         job.put("location", location);
         job.put("declared", asClause == null ? null : Schemas.text(asClause));
-        job.put("partition_folders", InputFiles.partitionFolders(patterns, conf));
+        job.put("patterns", patterns.stream().map(each -> each.toUri().getPath()).collect(Collectors.toList()));
+        job.put("partition_folders", folders = InputFiles.partitionFolders(patterns, this.conf = conf));
         Map<?, ?> loader;
-        try (Preview preview = new Preview(patterns, conf)) {
+        try (FileServer preview = new FileServer(dots -> InputFiles.whole(patterns, conf, dots), conf, () -> { })) {
             loader = call.describe(conf, job, preview);
         }
 
@@ -68,7 +73,6 @@ public final class LoadPlan {
             boolean isRenamed = asClause != null && i < asClause.size();
             ownNames.put(isRenamed ? asClause.getField(i).alias : fields[i].getName(), fields[i].getName());
         }
-        folderValues = loader.get("folder_values");
         settings().clear();
         settings().putAll((Map<?, ?>) loader.get("settings"));
         settings().put("fields", fields);
@@ -87,24 +91,50 @@ public final class LoadPlan {
     }
 
     public List<String> partitionNames() {
-        String names = settings().getProperty("partitions");
-        return names.isEmpty() ? new ArrayList<>() : Arrays.asList(names.split(","));
+        return new ArrayList<>(((Map<String, ?>) forTasks().get("partitions")).keySet());
     }
 
-    public void setFilter(Expression filter) {
-        settings().put("filter", PartitionFilter.encode(filter, ownNames, false));
-        settings().put("folder_values", folderValues);
+    /** Asks Python which folders hold no row that can pass the filter. Pig still filters the rows of the others. */
+    public void setFilter(Expression filter) throws IOException {
+        Map<String, Object> job = new HashMap<>(forTasks());
+        job.put("task", "filter_partitions loader");
+        job.put("filter", postfix(filter, false, new ArrayList<>()));
+        job.put("partition_folders", folders);
+        List<Object> failing = ((Tuple) call.describe(conf, job, worker -> { }).get("failing")).getAll();
+        settings().put("filtered_out",
+            failing.stream().map(folder -> InputFiles.partitionOf((String) folder)).collect(Collectors.toSet()));
     }
 
-    /** Null where no FILTER tests a partition column. */
-    PartitionFilter filter() {
-        return !settings().containsKey("filter") ? null : new PartitionFilter(
-            (List<?>) settings().get("filter"), (Map<String, Map<String, Object>>) settings().get("folder_values"));
+    /**
+     * Adds the steps that pigkit/streams/predicates.py reads. Pig turns the AS clause's names back into the
+     * loader's own, except under NOT and IS NULL, so that is done here.
+     */
+    private List<Object> postfix(Expression term, boolean isUnderUnary, List<Object> steps) {
+        Object operand = null;
+        if (term instanceof Expression.BinaryExpression) {
+            postfix(((Expression.BinaryExpression) term).getLhs(), isUnderUnary, steps);
+            postfix(((Expression.BinaryExpression) term).getRhs(), isUnderUnary, steps);
+        } else if (term instanceof Expression.UnaryExpression) {
+            postfix(((Expression.UnaryExpression) term).getExpression(), true, steps);
+        } else if (term instanceof Expression.Column) {
+            String name = ((Expression.Column) term).getName();
+            operand = isUnderUnary ? ownNames.get(name) : name;
+        } else {
+            operand = ((Expression.Const) term).getValue();
+        }
+        boolean isUsable = operand instanceof String || operand instanceof Integer || operand instanceof Long;
+        steps.add(Arrays.asList(term.getOpType().name(), isUsable ? operand : null));
+        return steps;
+    }
+
+    boolean isFilteredOut(Path file) {
+        Set<?> failing = (Set<?>) settings().getOrDefault("filtered_out", Collections.emptySet());
+        return !failing.isEmpty() && failing.contains(InputFiles.partitionOf(file.getParent().toUri().getPath()));
     }
 
     /** Pig reads the right side of a merge join with no signature, so its plan is also filed by location. */
     public void fileAsRightOfMergeJoin(String location) throws IOException {
-        settings().put("is_right_of_merge_join", true);
+        settings().put("right_of_merge_join", true);
         LoadPlan other = rightOfMergeJoin(call, location);
         if (other != null && !other.rowsRead().equals(rowsRead())) {
             throw new IOException("two merge joins need different columns or partitions of " + location
@@ -123,40 +153,30 @@ public final class LoadPlan {
     }
 
     private List<?> rowsRead() {
-        return Arrays.asList(settings().get("declared"), Schemas.text(chosen()), settings().get("filter"));
+        return Arrays.asList(forTasks(), chosenNames(), settings().get("filtered_out"));
     }
 
-    boolean isRightOfMergeJoin() {
-        return settings().containsKey("is_right_of_merge_join");
+    private List<String> chosenNames() {
+        return Arrays.stream(chosen()).map(ResourceFieldSchema::getName).collect(Collectors.toList());
     }
 
-    boolean splits() {
-        return (Boolean) settings().get("splits");
+    /** What Python decided while planning, and gets back in each task. */
+    private Map<String, Object> forTasks() {
+        return (Map<String, Object>) settings().get("for_tasks");
     }
 
-    /** A file whose text starts with this is not split. Empty if the loader has no such rule. */
-    String wholeIfStartsWith() {
-        return settings().getProperty("whole_if_starts_with");
+    boolean is(String setting) {
+        return Boolean.TRUE.equals(settings().get(setting));
     }
 
-    boolean seeks() {
-        return (Boolean) settings().get("seeks");
-    }
-
-    boolean entersDotFolders() {
-        return (Boolean) settings().get("dot_folders");
-    }
-
-    boolean limitsSkipping() {
-        return (Boolean) settings().get("limits_skipping");
+    boolean maySplit(Path file, Configuration conf) throws IOException {
+        String start = settings().getProperty("whole_if_starts_with");
+        return is("splitting") && (start.isEmpty() || !InputFiles.startsWith(file, start, conf));
     }
 
     Worker startWorker(Configuration conf) throws IOException {
-        Map<String, Object> job = new HashMap<>();
-        job.put("declared", settings().get("declared"));
-        job.put("inferred", settings().get("inferred"));
-        job.put("chosen", Schemas.text(chosen()));
-        job.put("partitions", partitionNames());
+        Map<String, Object> job = new HashMap<>(forTasks());
+        job.put("chosen", chosenNames());
         return call.start(conf, job);
     }
 }

@@ -23,7 +23,6 @@ public final class RowReader extends RecordReader<Void, Tuple> {
     private final List<List<Object>> tables = new ArrayList<>();
     private final Object[][] columns;
     private Worker worker;
-    private Feeder feeder;
     private FileServer server;
     private int rowCount;
     private int row;
@@ -41,12 +40,7 @@ public final class RowReader extends RecordReader<Void, Tuple> {
     @Override
     public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
         worker = plan.startWorker(context.getConfiguration()).reportingTo(Task.of(context));
-        if (plan.seeks()) {
-            server = new FileServer((CombineFileSplit) split, context.getConfiguration());
-        } else {
-            feeder = new Feeder(worker, (CombineFileSplit) split, context.getConfiguration(), context);
-            Worker.inBackground("feeder", feeder);
-        }
+        server = new FileServer(entersDotFolders -> (CombineFileSplit) split, context.getConfiguration(), context);
     }
 
     @Override
@@ -74,15 +68,13 @@ public final class RowReader extends RecordReader<Void, Tuple> {
 
     @Override
     public float getProgress() {
-        return feeder != null ? feeder.progress() : server != null ? server.progress() : 0;
+        return server == null ? 0 : server.progress();
     }
 
     @Override
     public void close() throws IOException {
         if (worker != null) {
             worker.close();
-        }
-        if (server != null) {
             server.close();
         }
     }
@@ -104,7 +96,7 @@ public final class RowReader extends RecordReader<Void, Tuple> {
                 columns[i] = frame.readColumn(fields[i], rowCount, tables.get(i));
             }
         } else if (kind == Worker.FILE) {
-            server.answer(worker);
+            server.sendTo(worker);
         } else {
             isDone = true;
         }

@@ -2,12 +2,12 @@ package org.pigkit.streams;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -26,15 +26,13 @@ import org.apache.pig.data.Tuple;
 
 /** Lists a LOAD's files, and shares them out so that one worker reads all of a task's. */
 public final class Splits extends FileInputFormat<Void, Tuple> {
-    // What pigkit/streams/inputs.py unpacks.
-    private static final Pattern PACKED = Pattern.compile("(?i)\\.(tar|tgz|gz|bz2|deflate)$");
     // A local disk has no blocks to stay near, and each task costs the start of a worker.
     private static final long LOCAL_SPLIT = 128L << 20;
     // A task fails if it skips too much of its input, so a few bad records must not be all that it gets.
     private static final long LEAST_SHARE_WHEN_SKIPPING = 8L << 20;
 
     private final LoadPlan plan;
-    private CompressionCodecFactory codecs;
+    private final Set<Path> splittable = new HashSet<>();
     private long leastSplit;
 
     public Splits(LoadPlan plan) {
@@ -54,16 +52,16 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
         leastSplit = "file".equals(files.getUri().getScheme()) ? LOCAL_SPLIT : 0;
         long limit = conf.getLong("pig.maxCombinedSplitSize", 0);
         // A merge join numbers the splits in one job and reads them in another, which has this setting on.
-        if (plan.isRightOfMergeJoin() || conf.getBoolean("pig.noSplitCombination", false)) {
+        if (plan.is("right_of_merge_join") || conf.getBoolean("pig.noSplitCombination", false)) {
             limit = 0;
         } else if (limit == 0) {
             limit = Math.max(leastSplit, files.getDefaultBlockSize(first));
         }
 
-        List<FileSplit> all = withWholeFilesJoined(super.getSplits(job), conf);
+        FileSplit[] all = super.getSplits(job).toArray(new FileSplit[0]);
         // An empty file shares a task with its neighbour, because Pig's merge join fails on a split with no rows.
-        long least = plan.limitsSkipping() ? LEAST_SHARE_WHEN_SKIPPING : 1;
-        long left = all.stream().mapToLong(FileSplit::getLength).sum();
+        long least = plan.is("limiting_skips") ? LEAST_SHARE_WHEN_SKIPPING : 1;
+        long left = Arrays.stream(all).mapToLong(FileSplit::getLength).sum();
         List<InputSplit> shares = new ArrayList<>();
         List<FileSplit> pieces = new ArrayList<>();
         long size = 0;
@@ -83,27 +81,6 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
         return shares;
     }
 
-    /** Undoes the splitting of a file whose start says that it must be read whole. Only large files are opened. */
-    private List<FileSplit> withWholeFilesJoined(List<InputSplit> splits, Configuration conf) throws IOException {
-        String start = plan.wholeIfStartsWith();
-        List<FileSplit> joined = new ArrayList<>();
-        Map<Path, Boolean> isWhole = new HashMap<>();
-        for (InputSplit each : splits) {
-            FileSplit piece = (FileSplit) each;
-            Path file = piece.getPath();
-            if (piece.getStart() > 0 && !start.isEmpty() && !isWhole.containsKey(file)) {
-                isWhole.put(file, InputFiles.startsWith(file, start, conf));
-            }
-            if (piece.getStart() > 0 && isWhole.getOrDefault(file, false)) {
-                String[] hosts = joined.remove(joined.size() - 1).getLocations();
-                joined.add(new FileSplit(file, 0, piece.getStart() + piece.getLength(), hosts));
-            } else {
-                joined.add(piece);
-            }
-        }
-        return joined;
-    }
-
     /** What one task reads. The class is Hadoop's own: local Tez cannot load a split's class from a registered jar. */
     private static InputSplit share(List<FileSplit> pieces) throws IOException {
         return new CombineFileSplit(pieces.stream().map(FileSplit::getPath).toArray(Path[]::new),
@@ -120,29 +97,32 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
 
     @Override
     protected boolean isSplitable(JobContext job, Path file) {
-        if (codecs == null) {
-            codecs = new CompressionCodecFactory(job.getConfiguration());
-        }
-        return plan.splits() && !PACKED.matcher(file.getName()).find() && codecs.getCodec(file) == null;
+        return splittable.contains(file);
     }
 
     @Override
     protected List<FileStatus> listStatus(JobContext job) throws IOException {
+        Configuration conf = job.getConfiguration();
         Path[] patterns = getInputPaths(job);
-        TokenCache.obtainTokensForNamenodes(job.getCredentials(), patterns, job.getConfiguration());
+        TokenCache.obtainTokensForNamenodes(job.getCredentials(), patterns, conf);
         List<FileStatus> found = new ArrayList<>();
         for (Path pattern : patterns) {
-            List<FileStatus> matches = InputFiles.matching(pattern, job.getConfiguration(), plan.entersDotFolders());
-            if (matches == null) {
+            if (!found.addAll(InputFiles.matching(pattern, conf, plan.is("entering_dot_folders")))
+                    && InputFiles.glob(pattern, conf).length == 0) {
                 String problem = InputFiles.isGlob(pattern.toUri().getPath())
                     ? "Input Pattern " + pattern + " matches 0 files" : "Input path does not exist: " + pattern;
                 throw new InvalidInputException(Collections.singletonList(new IOException(problem)));
             }
-            found.addAll(matches);
         }
-        PartitionFilter filter = plan.filter();
-        if (filter != null) {
-            found.removeIf(file -> !filter.mayMatch(file.getPath()));
+        found.removeIf(file -> plan.isFilteredOut(file.getPath()));
+        CompressionCodecFactory codecs = new CompressionCodecFactory(conf);
+        long least = Math.max(1, getMinSplitSize(job)), most = getMaxSplitSize(job);
+        for (FileStatus file : found) {
+            Path path = file.getPath();
+            boolean isLarge = file.getLen() > computeSplitSize(file.getBlockSize(), least, most);
+            if (isLarge && codecs.getCodec(path) == null && !InputFiles.isPacked(path) && plan.maySplit(path, conf)) {
+                splittable.add(path);
+            }
         }
         return found;
     }

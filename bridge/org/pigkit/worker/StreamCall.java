@@ -53,7 +53,7 @@ public final class StreamCall {
         PythonFile found = PythonFile.find(file);
         Map<String, Object> job = found.question(role);
         job.putAll(details);
-        job.put("task", (isPlanning ? "describe " : "run ") + role);
+        job.putIfAbsent("task", (isPlanning ? "describe " : "run ") + role);
         job.put("packages", Packages.folder(isPlanning));
         if (!isPlanning) {
             job.put("data_files", found.dataFiles());
