@@ -3,8 +3,8 @@
 Each step imports only those above it:
 
     jars                  own_files, records, pruning, cache, stack, repository, jars
-    pip's packages        packages
+    --requirements        packages
     any JVM               java, watchdog, image, docker, jvm
     what a JVM builds     tools, relocation, compiler, bundled, library, export
-    Pig's JVM             cluster, installation, modes, archive, launcher
+    Pig's JVM             cluster, installation, modes, archive, launcher, patches
 """

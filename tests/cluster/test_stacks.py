@@ -87,7 +87,7 @@ def test_our_classes_name_none_that_java_8_lacks():
     (runtime,) = Path(JAVA_8["PIGKIT_JAVA_HOME"]).rglob("rt.jar")
     with zipfile.ZipFile(runtime) as jar:
         known = {name.removesuffix(".class").encode() for name in jar.namelist()}
-    for folder in ("bridge", "pigunit_py/engine/java"):
+    for folder in ("bridge", "pigunit_py"):
         files = list(compiler.classes(sorted((CHECKOUT / folder).rglob("*.java"))).rglob("*.class"))
         named = {name for file in files for name in re.findall(rb"java/[\w/$]+", file.read_bytes())}
         assert b"java/lang/Object" in named

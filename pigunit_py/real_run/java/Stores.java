@@ -32,7 +32,7 @@ import org.json.simple.JSONValue;
 
 /** Tells ../stores/guard.py the LOADs and STOREs of each plan and how its launch goes, and does as that answers. */
 public final class Stores {
-    private static final String LOCAL = "(?s)(file:)?/.+"; // not, for instance, a table's name
+    private static final String LOCAL = "(?s)(file:)?/.*"; // not, for instance, a table's name
     private static final Object LISTENER = Proxy.newProxyInstance(
             Stores.class.getClassLoader(), new Class<?>[] {PigProgressNotificationListener.class}, Stores::notified);
     /** The STORE's own location for each that the guard has put in its place. */
@@ -44,7 +44,7 @@ public final class Stores {
 
     /** Starts to guard a script. Python starts while Pig parses it. */
     public static synchronized void begin(String newSettings) throws Exception {
-        if (guard == null) {
+        if (guard == null || !guard.isAlive()) {
             String jar = Stores.class.getProtectionDomain().getCodeSource().getLocation().toURI().getPath();
             guard = new ProcessBuilder(System.getProperty("pigkit.own.python"), "-ISB", jar + "/guard")
                     .redirectError(ProcessBuilder.Redirect.INHERIT).start();
@@ -110,7 +110,8 @@ public final class Stores {
     }
 
     private static boolean isLocalFolder(LOStore store) throws IOException {
-        return !store.isTmpStore() && store.getFileSpec().getFileName().matches(LOCAL)
+        String location = store.getFileSpec().getFileName();
+        return !store.isTmpStore() && location.matches(LOCAL) && !new Path(location).isRoot()
                 && store.getStoreFunc().getOutputFormat() instanceof FileOutputFormat;
     }
 

@@ -41,7 +41,7 @@ class Guard:
     def prepare(self, thread: int, stores: list[Access], loads: list[Access]) -> dict[str, str]:
         """Returns the location to write in place of each STORE's own, where the two differ."""
         self._tidy(thread)  # ILLUSTRATE checks a plan, and never launches it
-        stores = [each for each in stores if each["paths"] and not PIGS_OWN_FILE.search(each["location"])]
+        stores = [each for each in stores if not PIGS_OWN_FILE.search(each["location"])]
         outputs = self._outputs[thread] = [self._claim(store) for store in stores]
         if not self._overwrite:
             return {}
@@ -64,7 +64,7 @@ class Guard:
     def finished(self, thread: int, is_successful: bool) -> None:
         try:
             for output in self._outputs.get(thread, ()):
-                output.keep(is_successful)
+                output.finish(is_successful)
                 if is_successful:
                     self._stored.add(output.folder)
         finally:

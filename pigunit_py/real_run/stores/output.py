@@ -38,15 +38,15 @@ class Output:
         """
         self._to_replace = self._replaceable()
         self._work.mkdir()
-        _copy_permissions(self.folder, self._work)
         self._marker.touch()
+        _copy_permissions(self.folder, self._work)
         if is_loaded_again:
             self.folder.rename(self._old)
         else:
             self.target = self._work / "new" / self.folder.name  # a suffix such as .gz asks for compression
 
-    def keep(self, is_successful: bool) -> None:
-        """Called when the launch has ended. Records the new result, if it is to stay."""
+    def finish(self, is_successful: bool) -> None:
+        """Called when the launch has ended. Puts the new result in place and records it, if it is to stay."""
         if self._to_replace is not None and is_successful:
             self._replace()
         elif self.existed or not self.folder.is_dir():
@@ -107,7 +107,7 @@ class Output:
 def _copy_permissions(old: Path, new: Path) -> None:
     status = old.stat()
     for owner in (-1, status.st_uid):
-        with contextlib.suppress(PermissionError):  # only root can give a folder to another user
+        with contextlib.suppress(OSError):  # only root can give a folder to another user
             os.chown(new, owner, status.st_gid)
     shutil.copystat(old, new)  # the mode and any access control lists, but also the times
     os.utime(new)
