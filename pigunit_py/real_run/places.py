@@ -66,9 +66,7 @@ def of_script(script: Path | str, params: Mapping[str, str]) -> tuple[list[Path]
         fixed_start(each.token.value) for one in scripts for each in one.paths() if each.use == "store"
     ]
     outputs += [params["OUTPUT"]] if "OUTPUT" in params else []
-    reads = named_by(
-        [*params.values(), *(each for each in literals if each.startswith(("file:", "/", "../")))]
-    )
-    return [*([script.parent] if isinstance(script, Path) else []), *reads], to_store_in(
-        params.values(), filter(None, outputs)
-    )
+    outside = [each for each in literals if each.startswith(("file:", "/", "../"))]
+    reads = named_by([*params.values(), *outside])
+    writes = to_store_in(params.values(), filter(None, outputs))
+    return [script.parent, *reads] if isinstance(script, Path) else reads, writes

@@ -17,8 +17,8 @@ from pigunit_py.runtime import cache, compiler, image
 from pigunit_py.runtime.jvm import Jvm
 
 # Only a JVM that has run a whole job loads this class, and only its list is worth keeping.
-_SIGN_OF_A_JOB = b"org/apache/hadoop/mapred/MapTask$NewTrackingRecordReader "
-_JYTHON_AT_WORK = "import collections, cPickle, hashlib, math, re, time"
+_CLASS_OF_A_JOB = b"org/apache/hadoop/mapred/MapTask$NewTrackingRecordReader "
+_TYPICAL_IMPORTS = "import collections, cPickle, hashlib, math, re, time"
 _QUIET = ["-Xlog:disable", "-Xlog:all=error:stderr"]  # the JVM would put its remarks on stdout
 
 
@@ -45,7 +45,7 @@ def java_options(pig: Jvm, class_path_first: Sequence[Path], temporary: Path) ->
     else:
         loaded = temporary / "loaded.classes"
         yield [f"-XX:DumpLoadedClassList={loaded}"]
-        if not loaded.exists() or _SIGN_OF_A_JOB not in loaded.read_bytes().replace(b"\n", b" "):
+        if not loaded.exists() or _CLASS_OF_A_JOB not in loaded.read_bytes().replace(b"\n", b" "):
             return
         cache.entry(f"{name}.classes", lambda path: shutil.copy(loaded, path))
     _start_building(name, pig, class_path)
@@ -80,7 +80,7 @@ def _build(name: str, executable: str | None, options: list[str], class_path: li
     def succeeds(folder: Path, *more_options: str) -> bool:
         with jvm.start(
             compiler.JYTHON_MAIN,
-            ["-B", "-c", _JYTHON_AT_WORK],
+            ["-B", "-c", _TYPICAL_IMPORTS],
             cwd=folder,
             java_options=[*options, "-XX:TieredStopAtLevel=1", "-Dpython.cachedir.skip=true", *more_options],
             class_path_first=[Path(entry) for entry in class_path],

@@ -85,7 +85,7 @@ def _make(final: Path, make: Callable[[Path], object]) -> None:
 
 
 def adopt(path: Path) -> None:
-    """Makes an entry of a file that is already in its place, and that the caller has checked."""
+    """Records a file that someone copied into the cache, once the caller has checked it."""
     with contextlib.suppress(OSError):  # a read-only cache still serves
         records.write(path, path)
 

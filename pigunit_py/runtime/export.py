@@ -24,12 +24,9 @@ def export(folder: Path, force: bool = False, requirements: packages.Requirement
     present = {name: _checksum_of(folder / name) for name in files.keys() | earlier.keys()}
     wanted = {name: _checksum(content) for name, content in files.items()}
     _refuse_clashes(folder, files)
-    own = [name for name in files if present[name] not in (None, wanted[name], earlier.get(name))]
-    if own and not force:
-        raise PigkitError(
-            f"Nothing was written. These files in {folder} are not as pigkit left them:\n"
-            + "".join(f"  {name}\n" for name in own)
-            + "Export into another folder, or replace them with --force."
+    if not force:
+        _refuse_edited(
+            folder, [name for name in files if present[name] not in (None, wanted[name], earlier.get(name))]
         )
     for name in earlier.keys() - files.keys():
         if present[name] == earlier[name]:
@@ -74,6 +71,15 @@ def _earlier_export(folder: Path) -> dict[str, str]:
     # Files named here may be deleted, so a name must not lead out of the folder.
     root = folder.resolve()
     return {name: each for name, each in checksums.items() if (root / name).resolve().is_relative_to(root)}
+
+
+def _refuse_edited(folder: Path, names: list[str]) -> None:
+    if names:
+        raise PigkitError(
+            f"Nothing was written. These files in {folder} are not as pigkit left them:\n"
+            + "".join(f"  {name}\n" for name in names)
+            + "Export into another folder, or replace them with --force."
+        )
 
 
 def _refuse_clashes(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -53,8 +53,9 @@ def platform() -> str:
 def name() -> str:
     """The image's name, which changes with all that goes into it."""
     contents = [path.read_bytes() for path in _sources()]
-    checksums = [jar.sha256 for jar in stack.pinned(_group())]
-    return f"{REPOSITORY}:{cache.fingerprint([_base(), *contents, *checksums])}"
+    checksums = [jar.sha256 for jar in stack.pinned(stack.selected(JAVA_VERSION))]
+    base = settings.text("PIGKIT_DOCKER_BASE") or ""
+    return f"{REPOSITORY}:{cache.fingerprint([base, *contents, *checksums])}"
 
 
 def exists(image: str) -> bool:
@@ -68,16 +69,8 @@ def ensure() -> str:
         engine()
         with cache.lock("docker-image"):
             if not exists(image):
-                _build(image, jars.fetch(_group()))
+                _build(image, jars.fetch(stack.selected(JAVA_VERSION)))
     return image
-
-
-def _group() -> str:
-    return stack.selected().group(JAVA_VERSION)
-
-
-def _base() -> str:
-    return settings.text("PIGKIT_DOCKER_BASE") or ""
 
 
 def _sources() -> list[Path]:
@@ -100,7 +93,7 @@ def _build(image: str, class_path: Sequence[Path]) -> None:
             path.chmod(0o755)  # whatever the umask, and whoever runs the container
         # On the host's network, the build reaches the package mirrors and proxies that this machine does.
         command = ["docker", "build", "--network=host", "--force-rm", "--tag", image, "--tag", REPOSITORY]
-        command += ["--build-arg", f"BASE={_base()}"] if _base() else []
+        command += ["--build-arg", f"BASE={base}"] if (base := settings.text("PIGKIT_DOCKER_BASE")) else []
         built = subprocess.run(
             [*command, context], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )

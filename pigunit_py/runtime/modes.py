@@ -53,7 +53,7 @@ def shaded_roaringbitmap() -> list[Path]:
 
 
 def _pinned(mode: str, java_version: int) -> list[Path]:
-    group = stack.selected().group(java_version)
+    group = stack.selected(java_version)
     if mode == "local":
         return jars.fetch(group)
     missing = shaded_roaringbitmap()

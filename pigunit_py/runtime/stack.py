@@ -10,6 +10,7 @@ from pigunit_py import settings
 from pigunit_py.errors import PigkitError
 
 DEFAULT = "pig-0.18"
+STACKS = {"0.18.0": DEFAULT, "0.17.0": f"{DEFAULT}+pig-0.17"}  # each release's tables, with its Jython
 _COORDINATE = re.compile(r"\w[\w.+-]*(:\w[\w.+-]*){2,3}", re.ASCII)
 
 
@@ -29,30 +30,19 @@ class Jar:
         return "/".join([*group.split("."), artifact, version, self.file_name])
 
 
-@dataclass(frozen=True)
-class Stack:
-    """A release of Pig, with the Jython that goes with it."""
-
-    version: str
-    tables: str
-
-    def group(self, java_version: int) -> str:
-        """Its jars with a Hadoop that runs on that Java: 3.5 needs Java 17, and 3.3 fails on 23 and later."""
-        return self.tables if java_version >= 17 else f"{self.tables}+hadoop-3.3"
+def selected(java_version: int) -> str:
+    """The tables of the Pig that PIGKIT_PIG_VERSION names, with a Hadoop that runs on that Java."""
+    # Hadoop 3.5 needs Java 17, and 3.3 fails on 23 and later.
+    return STACKS[_version()] + ("" if java_version >= 17 else "+hadoop-3.3")
 
 
-STACKS = (Stack("0.18.0", DEFAULT), Stack("0.17.0", f"{DEFAULT}+pig-0.17"))
-
-
-def selected() -> Stack:
-    """The stack that PIGKIT_PIG_VERSION names, or else the newest."""
-    wanted = settings.text("PIGKIT_PIG_VERSION") or STACKS[0].version
-    for each in STACKS:
-        if each.version in (wanted, f"{wanted}.0"):
-            return each
-    known = " or ".join(each.version for each in STACKS)
+def _version() -> str:
+    wanted = settings.text("PIGKIT_PIG_VERSION") or "0.18.0"
+    for version in STACKS.keys() & {wanted, f"{wanted}.0"}:
+        return version
     raise PigkitError(
-        f"PIGKIT_PIG_VERSION is {wanted!r}. Choose {known}, or set PIGKIT_PIG_HOME to a Pig of your own."
+        f"PIGKIT_PIG_VERSION is {wanted!r}. Choose {' or '.join(STACKS)}, "
+        "or set PIGKIT_PIG_HOME to a Pig of your own."
     )
 
 
@@ -60,7 +50,7 @@ def is_before_0_18() -> bool:
     """Whether the Pig in use, the user's own or a pinned one, is older than 0.18."""
     if home := settings.path("PIGKIT_PIG_HOME"):
         return any(any(each.glob("pig-0.1[0-7].*.jar")) for each in (home, home / "share" / "pig"))
-    return selected().version == "0.17.0"
+    return _version() == "0.17.0"
 
 
 @functools.cache

@@ -49,7 +49,7 @@ def cluster(project):
     # Nothing can be downloaded on the cluster's network.
     modes.shaded_roaringbitmap()
     if RUNS_ALL:
-        jars.fetch(stack.STACKS[-1].group(java_version=8))
+        jars.fetch(f"{stack.STACKS['0.17.0']}+hadoop-3.3")
     with minicluster.started(hidden=[CHECKOUT, cache.root(), project]) as running:
         running.fs("-put", "data", "/data", cwd=project)
         yield running

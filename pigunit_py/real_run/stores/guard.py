@@ -43,15 +43,8 @@ class Guard:
         self._tidy(thread)  # ILLUSTRATE checks a plan, and never launches it
         stores = [each for each in stores if not PIGS_OWN_FILE.search(each["location"])]
         outputs = self._outputs[thread] = [self._claim(store) for store in stores]
-        if not self._overwrite:
-            return {}
-        inputs = [load for load in loads if not any(_follows(load, store) for store in stores)]
-        self._loaded.update(Path(path) for load in inputs for path in load["paths"])
-        for store, output in zip(stores, outputs, strict=True):
-            # A second STORE into a folder that this same run stored is a mistake, which Pig reports.
-            if output.existed and output.folder not in self._stored:
-                self._refuse_overlaps(output, outputs)
-                output.make_way(_is_loaded_again(store, loads))
+        if self._overwrite:
+            self._make_way(stores, outputs, loads)
         return {
             store["location"]: f"file://{output.target}"
             for store, output in zip(stores, outputs, strict=True)
@@ -92,6 +85,16 @@ class Guard:
             print(json.dumps([str(folder), store["function"]]), file=storers)
         records = self._scratch if folder.is_relative_to(self._scratch) else self._records
         return Output(folder, records / f"{name}.json")
+
+    def _make_way(self, stores: list[Access], outputs: list[Output], loads: list[Access]) -> None:
+        for load in loads:
+            if not any(_follows(load, store) for store in stores):
+                self._loaded.update(map(Path, load["paths"]))
+        for store, output in zip(stores, outputs, strict=True):
+            # A second STORE into a folder that this same run stored is a mistake, which Pig reports.
+            if output.existed and output.folder not in self._stored:
+                self._refuse_overlaps(output, outputs)
+                output.make_way(_is_loaded_again(store, loads))
 
     def _refuse_overlaps(self, output: Output, outputs: list[Output]) -> None:
         folder = output.folder
