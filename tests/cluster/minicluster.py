@@ -21,7 +21,7 @@ from pigunit_py.runtime import cache, compiler, jars, java, stack
 from pigunit_py.runtime.relocation import HADOOP_PREFIX, relocated, renamed
 
 NODE = Path(__file__).with_name("node")
-QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-XX:+UseSerialGC"]
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 OPENS = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 # What a real Hadoop has in its lib folder and Pig counts on finding there.
 HADOOP_LIBRARIES = ("hadoop-client", "commons-", "guava", "jackson", "reload4j", "slf4j", "snappy")
