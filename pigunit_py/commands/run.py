@@ -71,6 +71,7 @@ def command(
     """Run a script, or a shipped job by name.
 
     SCRIPT is Pig Latin or embedded Python. Given no OUTPUT, this prints what the script stores there.
+    With --show, it may be a triple's folder, whose given rows and stand-ins then apply.
     """
     if show is None and rows:
         raise click.UsageError("--rows needs --show.")
@@ -80,7 +81,7 @@ def command(
     pig = launcher.choose(docker, mode, requirements)
     pig.python = properties.get("pigkit.python.launcher") or properties.get("pigkit.python") or pig.python
     request = scripts.Request(
-        script=scripts.find(script),
+        script=Path(script) if show and Path(script).is_dir() else scripts.find(script),
         params=params,
         param_files=param_files,
         properties=properties,

@@ -36,18 +36,8 @@ def _value(value: Any, field: Field) -> bytes:
             return _sized(_BYTES, value)
         case str():
             return _sized(_BIG_TEXT, value.encode())
-        case bool():
-            return struct.pack(">B?", _BOOLEAN, value)
-        case int() if field.type == "biginteger":
-            return _sized(_BIG_INTEGER, value.to_bytes(value.bit_length() // 8 + 1, signed=True))
-        case int() if field.type != "long" and -(2**31) <= value < 2**31:
-            return struct.pack(">Bi", _INT, value)
-        case int():
-            return struct.pack(">Bq", _LONG, value)
-        case float() if field.type == "float":
-            return struct.pack(">Bf", _FLOAT, value)
-        case float():
-            return struct.pack(">Bd", _DOUBLE, value)
+        case int() | float():
+            return _number(value, field.type)
         case Decimal():
             return _sized(_BIG_DECIMAL, str(value).encode())
         case datetime():
@@ -62,6 +52,17 @@ def _value(value: Any, field: Field) -> bytes:
             entries = (_value(key, UNTYPED) + _value(item, inside) for key, item in value.items())
             return struct.pack(">Bi", _MAP, len(value)) + b"".join(entries)
     raise PigkitError(f"Pig has no type for {value!r}.")
+
+
+def _number(value: float, kind: str) -> bytes:
+    if isinstance(value, bool):
+        return struct.pack(">B?", _BOOLEAN, value)
+    if not isinstance(value, int):
+        return struct.pack(">Bf", _FLOAT, value) if kind == "float" else struct.pack(">Bd", _DOUBLE, value)
+    if kind == "biginteger":
+        return _sized(_BIG_INTEGER, value.to_bytes(value.bit_length() // 8 + 1, signed=True))
+    is_int = kind != "long" and -(2**31) <= value < 2**31
+    return struct.pack(">Bi", _INT, value) if is_int else struct.pack(">Bq", _LONG, value)
 
 
 def _sized(code: int, data: bytes) -> bytes:

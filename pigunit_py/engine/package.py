@@ -26,8 +26,8 @@ _NEEDED_SETTING = re.compile(
 def engine_jar(launcher: Launcher, for_tests: bool = True) -> Path:
     class_path = launcher.class_path()
     patches.EDITED_TEXT.require(launcher, "`pigkit run` and `pigkit pig` work with any.")
-    sources = [*sorted((_HERE / "java").glob("*.java")), *patches.applying(launcher, patches.EDITED_TEXT)]
-    classes = compiler.classes(sources)
+    patched = patches.applying(launcher, patches.EDITED_TEXT, patches.COUNTERS_BY_TASK)
+    classes = compiler.classes([*sorted((_HERE / "java").glob("*.java")), *patched])
     modules = {f"pigkit_engine/{file.name}": file for file in sorted((_HERE / "jvm").glob("*.py"))}
 
     def write(path: Path) -> None:

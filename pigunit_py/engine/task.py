@@ -25,10 +25,7 @@ class Task:
         self.file = _script_file(job, folder)
         self.folders = [each.absolute() for each in job.folders]
         self.params = parameters.resolve(job, folder / OUTPUT, in_test)
-        # The script, the files that it reaches, and the statements that the test gives.
-        self.scripts = sources.follow(
-            Script.read(self.file), self.folders, self.params.values, job.stand_ins
-        ).scripts + [Script(source) for source in job.given.values() if isinstance(source, str)]
+        self.scripts = sources.of_job(job, Script.read(self.file), self.params.values).scripts
         self.editor = stand_ins.Editor(job.stand_ins, self.folders, folder)
 
     def request(self, kind: type[_Request], **fields: Any) -> _Request:

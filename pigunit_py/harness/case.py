@@ -14,18 +14,8 @@ from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.script import misspelling
 
-KEYS: tuple[str, ...] = (
-    "script",
-    "params",
-    "param_files",
-    "ordered",
-    "sorted",
-    "tolerance",
-    "timeout",
-    "error",
-    "allow",
-)
-KEYS += ("paths", "classes")
+_PLAIN_KEYS = ("ordered", "sorted", "tolerance", "timeout", "error", "allow")
+KEYS = ("script", "params", "param_files", *_PLAIN_KEYS, "paths", "classes")
 _STATEMENT = ".pig"
 
 
@@ -120,9 +110,7 @@ def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
 
 def _table(settings: dict[str, Any], name: str) -> Any:
     table = settings.get(name, {})
-    for key in (
-        {"ordered", "sorted", "tolerance", "timeout", "error", "allow"} if isinstance(table, dict) else ()
-    ):
+    for key in _PLAIN_KEYS if isinstance(table, dict) else ():
         if key in table and not (name == "paths" and isinstance(table[key], str)):
             raise PigkitError(f"'{key}' stands below [{name}], which makes it an entry there. Move it above.")
     return table

@@ -61,20 +61,26 @@ class Triple(pytest.Item):
 
     def _check(self, session: Session, case: cases.Case, result: Result) -> None:
         pieces = _first_expectations(case, result) if case.is_new else expectations.of_case(case, result)
-        result.checked.aliases |= {piece.alias for piece in pieces if isinstance(piece, AliasRows)}
-        result.checked.paths |= {result.output for piece in pieces if not isinstance(piece, AliasRows)}
+        _mark_as_checked(pieces, result)
         differences = expectations.differences(pieces)
         sorts = [] if case.rules.ordered is False else [sort for piece in pieces for sort in piece.sorts()]
         # If the script gave nothing at all, updating would remove the last expectation and leave no test.
         if self.config.option.pig_update and (result.relations or result.output.exists()):
-            for line in update(case, differences, sorts, session.shown):
-                self.updated.append(line)
+            self.updated.extend(update(case, differences, sorts, session.shown))
             self.updated += still_unfilled(case, pieces, session.shown)
             return
         lost = [] if case.rules.ordered is False else list(sorting.lost(case.sorts, sorts))
         if lost or differences:
             raise PigkitError(_report(session, differences, lost, result))
         self.has_unrecorded_sort = case.rules.ordered is None and sorting.is_unrecorded(case.sorts, sorts)
+
+
+def _mark_as_checked(pieces: list[Expectation], result: Result) -> None:
+    for piece in pieces:
+        if isinstance(piece, AliasRows):
+            result.checked.aliases.add(piece.alias)
+        else:
+            result.checked.paths.add(result.output)
 
 
 def _require_error(session: Session, case: cases.Case, text: str) -> None:

@@ -12,15 +12,13 @@ from pigunit_py.engine.real import RealJob
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import fixture, options
 from pigunit_py.harness.results import Run, find
-from pigunit_py.interactive.session import RealSession
+from pigunit_py.interactive.session import RealSession, real_job
 from pigunit_py.interactive.table import Table
 from pigunit_py.model import Job, Result
-from pigunit_py.real_run import places
 from pigunit_py.real_run import script as scripts
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.runtime import launcher
 from pigunit_py.runtime.packages import Requirements
-from pigunit_py.script import misspelling
 
 _Path = str | os.PathLike[str]
 
@@ -51,6 +49,7 @@ class Pig:
         pig.python = self.properties.get("pigkit.python") or pig.python
         self.session = RealSession(pig, verbose)
         self._finalizer = weakref.finalize(self, self.session.close)
+        self.session.real.start()
         as_in_a_test = fixture.Pig(self.session, Path.cwd)
         self.call, self.check_algebraic = as_in_a_test.call, as_in_a_test.check_algebraic
 
@@ -94,12 +93,11 @@ class Pig:
         return RealRun(self, self.real_job(job, overwrite, seconds), Rules(ordered, tolerance))
 
     def real_job(self, job: Job, overwrite: bool, timeout: float = math.inf) -> RealJob:
-        places.check_output(job.params.get("OUTPUT"))
-        misspelling.check(job, "params", optional=["OUTPUT"])
+        real = real_job(job, "params", self.properties)
         if "INPUT" in options.with_unread_input(job).params.keys() - job.params.keys():
             # A test's placeholder is `input`. Here, `rmf $INPUT` would delete a real folder of that name.
-            job = replace(job, input=self.session.evidence_folder())
-        return RealJob(**vars(replace(job, timeout=timeout)), properties=self.properties, overwrite=overwrite)
+            real = replace(real, input=self.session.evidence_folder())
+        return replace(real, timeout=timeout, overwrite=overwrite)
 
 
 class RealRun(Run):

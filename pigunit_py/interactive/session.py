@@ -2,8 +2,10 @@
 
 import contextlib
 import functools
+import math
 import tempfile
 import threading
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,8 +18,15 @@ from pigunit_py.interactive.display import Preview
 from pigunit_py.model import Job, PigError, Result, RunError
 from pigunit_py.real_run import overlaps, places, report
 from pigunit_py.runtime.launcher import Launcher
-from pigunit_py.script import parameters
+from pigunit_py.script import misspelling, parameters
 from pigunit_py.script.scan import Script
+
+
+def real_job(job: Job, label: str, properties: Mapping[str, str]) -> RealJob:
+    """The job with no time limit, once its parameters are checked. `label` is what the user calls those."""
+    places.check_output(job.params.get("OUTPUT"))
+    misspelling.check(job, label, optional=["OUTPUT"])
+    return RealJob(**vars(replace(job, timeout=math.inf)), properties=properties)
 
 
 class RealSession(Session):
@@ -32,9 +41,8 @@ class RealSession(Session):
         with contextlib.ExitStack() as lifetime:
             self._evidence = lifetime.enter_context(places.scratch())
             real = functools.partial(Real, verbose=verbose)
-            self._real = lifetime.enter_context(Engine(launcher, profile=real))
-            self._for_calls = lifetime.enter_context(Engine(launcher))  # its JVM starts at its first job
-            self._real.start()
+            self.real = lifetime.enter_context(Engine(launcher, profile=real))
+            self._for_calls = lifetime.enter_context(Engine(launcher))
             self._lifetime = lifetime.pop_all()
 
     def close(self) -> None:
@@ -50,7 +58,7 @@ class RealSession(Session):
         try:
             with self._one_at_a_time:
                 if isinstance(job, RealJob):
-                    return self._real.run(job)
+                    return self.real.run(job)
                 result = self._for_calls.run(job)
         except RunError as error:
             self._complete(error, job)

@@ -156,16 +156,23 @@ def _traces(lines: list[str]) -> list[_Trace]:
         elif not (frame := _FRAME.fullmatch(line)):
             pending.append(line)
         elif pending:
-            message = "\n".join(pending).strip("\n")
-            if follows_frames and message.startswith("Caused by: "):
-                traces[-1].chain.append(_Thrown(message.removeprefix("Caused by: "), frame[1] or ""))
-            elif follows_frames and _awaits_last_line(traces[-1].chain[-1].message):
-                traces[-1].chain[-1].message += "\n" + re.sub(rf"^({_CLASS}: )\1", r"\1", message)
-            elif not (follows_frames and message.lstrip().startswith("Suppressed: ")):
+            if not (follows_frames and _extend(traces[-1].chain, pending, frame[1] or "")):
                 thrown = _Thrown(_from_trace_start(pending), frame[1] or "")
                 traces.append(_Trace("" if follows_frames else logger, [thrown]))
             pending, follows_frames = [], True
     return traces
+
+
+def _extend(chain: list[_Thrown], lines: list[str], frame: str) -> bool:
+    """Adds the lines between two runs of frames to the chain. False if they start another trace."""
+    message = "\n".join(lines).strip("\n")
+    if message.startswith("Caused by: "):
+        chain.append(_Thrown(message.removeprefix("Caused by: "), frame))
+    elif _awaits_last_line(chain[-1].message):
+        chain[-1].message += "\n" + re.sub(rf"^({_CLASS}: )\1", r"\1", message)
+    else:
+        return message.lstrip().startswith("Suppressed: ")
+    return True
 
 
 def _awaits_last_line(message: str) -> bool:
@@ -192,14 +199,20 @@ def _explain(chain: list[_Thrown]) -> str:
         text += f" at {root.frame}"
     for outer in reversed(chain[: chain.index(root)]):
         if not outer.frame.startswith(_PLATFORM):  # a function's author wrote this message
-            said = _tidy(outer.message)
-            text = said if text.split("\n")[-1] in said else text if said in text else f"{said}\n{text}"
+            text = _joined(_tidy(outer.message), text)
     whole = "\n".join(each.message for each in reversed(chain))
     if not python and (function := re.search(r"POUserFunc\(org\.apache\.pig\.builtin\.(\w+)\)", whole)):
         text = f"In {function[1]}: {text}"
     if not _LOCATION.search(root.message) and (location := _LOCATION.search(whole)):
         text = _place(location) + ("\n" if python else "") + text
     return text
+
+
+def _joined(outer: str, inner: str) -> str:
+    """Both messages, unless one repeats the other."""
+    if inner.split("\n")[-1] in outer:
+        return outer
+    return inner if outer in inner else f"{outer}\n{inner}"
 
 
 def _tidy(message: str) -> str:
@@ -220,15 +233,20 @@ def _place(location: re.Match[str]) -> str:
 
 def _last_error(lines: list[str]) -> str:
     """For a log with no useful stack trace: its last error, or else the lines that are not log records."""
-    records = [(index, record) for index, line in enumerate(lines) if (record := RECORD.match(line))]
-    errors = [(index, record) for index, record in records if record["level"] in ("ERROR", "FATAL")]
-    if useful := [each for each in errors if not _VAGUE.search(each[1]["message"])] or errors:
-        start, record = useful[-1]
-        end = next((index for index, _ in records if index > start), len(lines))
-        rest = [line for line in lines[start + 1 : end] if not _FRAME.fullmatch(line)]
-        return _tidy("\n".join([record["message"], *rest]))
-    printed = [line for line in lines if line.strip() and not line.startswith(("log4j:", "WARNING: "))]
-    return "\n".join(line for line in printed if not RECORD.match(line)) or "Pig failed and gave no reason."
+    outside_records: list[str] = []
+    errors: list[list[str]] = []  # each one's message, and the lines up to the next record
+    current: list[str] = []
+    for line in lines:
+        if record := RECORD.match(line):
+            current = [record["message"]]
+            errors += [current] * (record["level"] in ("ERROR", "FATAL"))
+        elif not _FRAME.fullmatch(line):
+            current.append(line)
+            if line.strip() and not line.startswith(("log4j:", "WARNING: ")):
+                outside_records.append(line)
+    if useful := [each for each in errors if not _VAGUE.search(each[0])] or errors:
+        return _tidy("\n".join(useful[-1]))
+    return "\n".join(outside_records) or "Pig failed and gave no reason."
 
 
 def _shorten(text: str) -> str:

@@ -32,23 +32,26 @@ def functions_in(statement: Statement) -> Iterator[NamedFunction]:
 def _in_pig_latin(statement: Statement) -> Iterator[NamedFunction]:
     tokens = statement.tokens
     words = [token.text.lower() for token in tokens] + ["", ""]
-    uses = {"load": "load", "into": "store"}
     for first, token in enumerate(tokens):
         if token.kind is not Kind.WORD or words[first - 1] == ".":
             continue
         last = first
         while words[last + 1] == "." and last + 2 < len(tokens):
             last += 2
-        before = ["", "", "", *words[max(0, first - 3) : first]][-3:]
-        if first == 2 and words[0] == "define":
-            use = "define"
-        elif before[2] == "using":
-            use = uses.get(before[0], "")
-        elif before[1:] == ["partition", "by"]:
-            use = "partition"
-        else:
-            use = "call" * (words[last + 1] == "(")
+        use = _use(words, first, last)
         if use:
             name = "".join(each.text for each in tokens[first : last + 1])
             alias = tokens[1].text if use == "define" else ""
             yield NamedFunction(use, name, token.start, tokens[last].end, statement, alias)
+
+
+def _use(words: list[str], first: int, last: int) -> str:
+    """How the statement uses the name that runs from `first` to `last`; "" if that is no function."""
+    before = ["", "", "", *words[max(0, first - 3) : first]][-3:]
+    if first == 2 and words[0] == "define":
+        return "define"
+    if before[2] == "using":
+        return {"load": "load", "into": "store"}.get(before[0], "")
+    if before[1:] == ["partition", "by"]:
+        return "partition"
+    return "call" if words[last + 1] == "(" else ""

@@ -22,16 +22,14 @@ def check(job: Job, label: str, optional: Collection[str] = ()) -> None:
     if job.params.keys() <= {each.name for each in main.references()}:
         return
     values = parameters.resolve(job, None, in_test=False).values
-    found = sources.follow(main, job.folders, values, job.stand_ins)
+    found = sources.of_job(job, main, values)
     if not found.is_complete:
         return
-    scripts = [*found.scripts, *(Script(each) for each in job.given.values() if isinstance(each, str))]
-    in_files = parameters.in_param_files(job.param_files)
-    used = {each.name for script in scripts for each in script.references()}
-    used |= {each[1] or each[2] for value in in_files.values() for each in REFERENCE.finditer(value)}
-    defaults = {each.name for script in scripts for each in script.declarations() if each.is_default}
-    defaults.discard("OUTPUT")  # pigkit sets it
-    left_at_default = ((defaults | set(optional)) & used) - values.keys()
+    used = {each.name for script in found.scripts for each in script.references()}
+    in_files = " ".join(parameters.in_param_files(job.param_files).values())
+    used |= {each[1] or each[2] for each in REFERENCE.finditer(in_files)}
+    defaults = _defaults(found.scripts) - {"OUTPUT"}  # pigkit sets it
+    left_at_default = (defaults.union(optional) & used) - values.keys()
     for name, meant in itertools.product(
         sorted(job.params.keys() - used - defaults), sorted(left_at_default)
     ):
@@ -40,6 +38,10 @@ def check(job: Job, label: str, optional: Collection[str] = ()) -> None:
                 f"{label}: nothing uses the parameter '{name}', and '{meant}' is left at its default. "
                 f"Did you mean '{meant}'? If not, set both."
             )
+
+
+def _defaults(scripts: Collection[Script]) -> set[str]:
+    return {each.name for script in scripts for each in script.declarations() if each.is_default}
 
 
 def _is_typo(typed: str, meant: str) -> bool:

@@ -9,7 +9,7 @@ from pigunit_py.engine.jvm.messages import Place, Report
 from pigunit_py.model import MAVEN, PROJECT_FILE, Job, Need, PigError
 from pigunit_py.script.functions import NamedFunction, functions_in
 from pigunit_py.script.locations import load_paths
-from pigunit_py.script.scan import FILE_COMMANDS, Script
+from pigunit_py.script.scan import FILE_COMMANDS, Script, Statement
 from pigunit_py.script.stand_ins import Editor, program
 
 _PIGGYBANK = "org.apache.pig:piggybank:0.17.0"
@@ -40,13 +40,17 @@ def find(cause: str, report: Report, editor: Editor) -> Need | None:
     """`report` is the JVM's, of a failed run."""
     if found := re.search(r"Undefined parameter : (\w+)", cause):
         return Need("params", found[1], "...", "parameter")
-    scripts = [Script(text) for text in report.texts]
+    statements = _statements(report)
     loads = [place for place in report.places if place.use == "load"]
     needs = [
-        *_classes(cause, report, scripts, loads, editor),
-        *_paths(cause, report, scripts, loads, editor),
+        *_classes(cause, report, statements, loads, editor),
+        *_paths(cause, report, statements, loads, editor),
     ]
     return needs[0] if needs else None
+
+
+def _statements(report: Report) -> list[Statement]:
+    return [statement for text in report.texts for statement in Script(text).statements]
 
 
 def is_thrown_in(report: Report, *methods: str) -> bool:
@@ -106,8 +110,7 @@ def instead_of(allowance: str, report: Report) -> Need | None:
     """The stand-in that would spare the script this `allow`. There is none for a command in %declare."""
     if allowance == "storers":
         return Need("classes", report.refused_storer, "", "storer")
-    statements = [statement for text in report.texts for statement in Script(text).statements]
-    programs = [program(each) for each in statements if each.tokens[0].text.lower() == allowance]
+    programs = [program(each) for each in _statements(report) if each.tokens[0].text.lower() == allowance]
     if is_thrown_in(report, "PreprocessorContext.processShellCmd") or not any(programs):
         return None
     return Need("paths", next(filter(None, programs)), "", allowance)
@@ -120,33 +123,31 @@ def stub_name(function: str) -> str:
 
 
 def _classes(
-    cause: str,
-    report: Report,
-    scripts: Sequence[Script],
-    loads: Sequence[Place],
-    editor: Editor,
+    cause: str, report: Report, statements: Sequence[Statement], loads: Sequence[Place], editor: Editor
 ) -> Iterator[Need]:
-    functions = [
-        each for script in scripts for statement in script.statements for each in functions_in(statement)
-    ]
-    classes = {each.alias: each.name for each in functions if each.alias}
-    missing = _NO_SUCH_CLASS.findall(cause)
-    if _LACKS_A_JAR.search(cause):  # the cause names only a dependency of the script's class
-        missing += [
-            each.name
-            for each in functions
-            if is_thrown_in(report, f"{each.name}.<init>", f"{each.name}.<clinit>")
-        ]
-        missing += [classes.get(name, name) for name in report.unloadable]
-    if "CapturedRows" in cause:  # a LOAD uses the class that is captured for a STORE
-        missing += [
-            classes.get(each.function, each.function) for each in loads if each.function in editor.captured
-        ]
-    for name in missing:
-        uses = [each for each in functions if not each.alias and name in (each.name, classes.get(each.name))]
-        loaded = [each.name for each in loads if name in (each.function, classes.get(each.function))]
+    functions = [each for statement in statements for each in functions_in(statement)]
+    defined = {each.alias: each.name for each in functions if each.alias}
+    for name in _unusable(cause, report, functions, [each.function for each in loads], editor):
+        name = defined.get(name, name)
+        spellings = {name, *(alias for alias in defined if defined[alias] == name)}
+        uses = [each for each in functions if not each.alias and each.name in spellings]
         if uses and not name.startswith("org.pigkit."):
+            loaded = [each.name for each in loads if each.function in spellings]
             yield _class_need(name, uses, loaded, is_absent=not _LACKS_A_JAR.search(cause))
+
+
+def _unusable(
+    cause: str, report: Report, functions: Sequence[NamedFunction], loaders: Sequence[str], editor: Editor
+) -> Iterator[str]:
+    """The functions that may be to blame, as the script names them."""
+    yield from _NO_SUCH_CLASS.findall(cause)
+    if _LACKS_A_JAR.search(cause):  # the cause names only a dependency of the script's class
+        for name in (each.name for each in functions):
+            if is_thrown_in(report, f"{name}.<init>", f"{name}.<clinit>"):
+                yield name
+        yield from report.unloadable
+    if "CapturedRows" in cause:  # a LOAD uses the class that is captured for a STORE
+        yield from filter(editor.captured.__contains__, loaders)
 
 
 def _class_need(name: str, uses: Sequence[NamedFunction], loaded: Sequence[str], is_absent: bool) -> Need:
@@ -166,12 +167,10 @@ def _class_need(name: str, uses: Sequence[NamedFunction], loaded: Sequence[str],
 
 
 def _paths(
-    cause: str, report: Report, scripts: Sequence[Script], loads: Sequence[Place], editor: Editor
+    cause: str, report: Report, statements: Sequence[Statement], loads: Sequence[Place], editor: Editor
 ) -> list[Need]:
     needs = []
-    for named in (
-        each for script in scripts for statement in script.statements for each in statement.paths()
-    ):
+    for named in (each for statement in statements for each in statement.paths()):
         text = named.token.value
         for path in _files_in(text, named.use):
             is_download = path.startswith("ivy://") and is_thrown_in(report, "RegisterResolver.parseRegister")
@@ -180,7 +179,8 @@ def _paths(
                 needs.append(
                     Need("paths", editor.as_written(path), _suggested(path, named.use), named.use, alias)
                 )
-    # `a/b.jar` in the cause also looks like `b.jar`.
+    # STOREs come last. If the cause is about input, a LOAD comes before a file command, and otherwise after.
+    # Then the longer path comes first, since a cause that names `a/b.jar` also matches `b.jar`.
     is_input = "Input path" in cause or "Input Pattern" in cause
     return sorted(
         needs, key=lambda need: (need.use == "store", (need.use in FILE_COMMANDS) == is_input, -len(need.key))

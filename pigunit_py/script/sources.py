@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pigunit_py.model import StandIn
+from pigunit_py.model import Job, StandIn
 from pigunit_py.script.scan import REFERENCE, Kind, Script
 
 
@@ -14,6 +14,13 @@ class Sources:
     scripts: list[Script]  # the main one, then each that it reaches with IMPORT, `run` or `exec`
     is_complete: bool  # false if there is more that only Pig can find
     params: dict[str, str]  # the given ones, and those that the scripts declare
+
+
+def of_job(job: Job, script: Script, params: Mapping[str, str]) -> Sources:
+    """As `follow`, and with the statements that the test gives."""
+    found = follow(script, [each.absolute() for each in job.folders], params, job.stand_ins)
+    found.scripts.extend(Script(source) for source in job.given.values() if isinstance(source, str))
+    return found
 
 
 def follow(

@@ -13,7 +13,7 @@ from pigunit_py.runtime import jars
 from pigunit_py.script import sources
 from pigunit_py.script.functions import NamedFunction, functions_in
 from pigunit_py.script.locations import load_paths
-from pigunit_py.script.scan import Kind, NamedPath, Script, Statement
+from pigunit_py.script.scan import Kind, NamedPath, Script, Statement, Token
 
 # Pig finds a class in these packages by its short name.
 _IMPORTED = ("", "org.apache.pig.builtin.", "org.apache.pig.impl.builtin.")
@@ -97,10 +97,7 @@ class Editor:
 
     def _path_edits(self, statement: Statement, params: Mapping[str, str]) -> list[Edit]:
         if (name := program(statement)) and (other := self._redirect(name, params)) != name:
-            if other and statement.command != "sh":
-                raise PigkitError(f"In paths, '{name}' can only be left out, with \"\".")
-            replaced = statement.tokens[1] if other else statement
-            return [(replaced.start, replaced.end, other or "")]
+            return [_program_edit(statement, name, other)]
         new = {named: self._new_path(named, params) for named in statement.paths()}
         left_out = [named for named, path in new.items() if path is None]
         if left_out and (statement.command or left_out[0].use not in ("ship", "cache")):
@@ -119,9 +116,7 @@ class Editor:
             parts = [self._redirect(each, params) for each in load_paths(path)]
             return ",".join(filter(None, parts)) or (path and str(self._own_folder("empty")))
         if named.use == "cache":
-            files = [each.partition("#") for each in path.split(",")]
-            found = [(self._redirect(file, params), mark + link) for file, mark, link in files]
-            return ",".join(file + link for file, link in found if file) or None
+            return ",".join(self._cached_files(path, params)) or None
         new = self._redirect(path, params)
         if named.use == "store" and new is None:
             self._stored.append(path.rstrip("/") + "/")
@@ -129,6 +124,12 @@ class Editor:
         if named.use == "ship" and new and os.path.basename(new) != os.path.basename(path):
             return self._link(new, os.path.basename(path))  # the command knows the file by its old name
         return new
+
+    def _cached_files(self, text: str, params: Mapping[str, str]) -> Iterator[str]:
+        """Each is FILE#LINK."""
+        for file, mark, link in (each.partition("#") for each in text.split(",")):
+            if new := self._redirect(file, params):
+                yield new + mark + link
 
     def _redirect(self, path: str, params: Mapping[str, str]) -> str | None:
         if path in self.redirected or self.as_written(path).startswith(f"{self._scratch}/"):
@@ -168,6 +169,14 @@ def program(statement: Statement) -> str:
     if statement.command in ("sh", "illustrate"):
         return words[1] if statement.command == "sh" else statement.command
     return "sql" if words[0].lower() == "sql" and words[1] not in ("=", ",", "(") else ""
+
+
+def _program_edit(statement: Statement, name: str, other: str | None) -> Edit:
+    if not other:
+        return statement.start, statement.end, ""
+    if statement.command != "sh":
+        raise PigkitError(f"In paths, '{name}' can only be left out, with \"\".")
+    return statement.tokens[1].start, statement.tokens[1].end, other
 
 
 def edited(text: str, edits: Sequence[Edit]) -> str:
@@ -213,12 +222,15 @@ def _class_edits(function: NamedFunction, name: str, entry: StandIn) -> list[Edi
 def _without_files(statement: Statement, left_out: Sequence[NamedPath]) -> Iterator[Edit]:
     """Takes files out of SHIP(...) and CACHE(...), with their commas, and a clause that is left empty."""
     tokens, gone = statement.tokens, {named.token for named in left_out}
-    for start, keyword in enumerate(tokens if gone else ()):
-        if keyword.text.lower() in ("ship", "cache"):
-            end = next((at for at in range(start, len(tokens)) if tokens[at].text == ")"), start)
-            files = [at for at in range(start, end) if tokens[at].kind is Kind.STRING]
-            kept = [at for at in files if tokens[at] not in gone]
-            stay = {start, start + 1, end, *kept, *(at - 1 for at in kept[1:])} if kept else set()
-            yield from (
-                (tokens[at].start, tokens[at].end, "") for at in range(start, end + 1) if at not in stay
-            )
+    clauses = [at for at, token in enumerate(tokens) if token.text.lower() in ("ship", "cache")]
+    for start in clauses if gone else ():
+        end = next((at for at in range(start, len(tokens)) if tokens[at].text == ")"), start)
+        kept = [each for each in tokens[start:end] if each.kind is Kind.STRING and each not in gone]
+        yield from _only(tokens[start : end + 1], kept)
+
+
+def _only(clause: Sequence[Token], files: Sequence[Token]) -> Iterator[Edit]:
+    """Removes all of `KEYWORD(FILE, ...)` but these files, and what they need around them."""
+    commas = [clause[clause.index(each) - 1] for each in files[1:]]
+    staying = {*clause[:2], *files, *commas, clause[-1]} if files else set()
+    return ((each.start, each.end, "") for each in clause if each not in staying)

@@ -1,9 +1,11 @@
 import random
+from pathlib import Path
 
 import pytest
 
 from pigunit_py import PigkitError
-from pigunit_py.script.parameters import pig_parameters
+from pigunit_py.model import Job
+from pigunit_py.script.parameters import in_param_files, pig_parameters, resolve
 
 PIECES = [*"'\"`\\$ \n\t\r;{}#=,)au0é😀", "$P1", "${P2}", "\\u0041", "--", "/*", " as ", "%declare "]
 LOAD = "rows = LOAD 'unused' AS (n:int, text:chararray);\n"
@@ -71,3 +73,20 @@ def test_a_bad_name_is_refused(name):
 
 def test_an_alias_named_like_a_command_is_no_command():
     assert pig_parameters({"X": "a b"}, "set = LOAD '$X';\nls  = LOAD '$X';") == ["X='a b'"]
+
+
+@pytest.mark.parametrize(("in_test", "output"), [(True, "/scratch"), (False, "/warehouse")])
+def test_which_value_a_parameter_gets(tmp_path, in_test, output):
+    (tmp_path / "file").write_text("OUTPUT = /warehouse\nINPUT = /logs\nA = file\nB = file\n")
+    job = Job(script="", input=Path("/rows"), params={"A": "own"}, param_files=[tmp_path / "file"])
+    values = resolve(job, Path("/scratch"), in_test).values
+    assert [values[name] for name in ("OUTPUT", "INPUT", "A", "B")] == [output, "/rows", "own", "file"]
+
+
+def test_a_parameter_file_is_read_as_pig_reads_it(pig, tmp_path):
+    file = tmp_path / "file"
+    file.write_text("# X = no\nA = 'a b' # why\nB=\"$A/c\"\r\nC = word # why\nD = /path # kept\nE = 7\n")
+    values = in_param_files([file])
+    columns = ", ".join(f"'${name}'" for name in "ABCDE")
+    run = pig.run(f"{LOAD}out = FOREACH rows GENERATE {columns};", param_files=[file], given=ROWS)
+    assert tuple(values.values()) == run["out"][0] == ("a b", "a b/c", "word", "/path # kept", "7")

@@ -100,3 +100,31 @@ def test_the_table_tells_text_from_null_and_keeps_it_text():
         "(the first 5 of 1,000 rows)",
     ]
     assert "&lt;b&gt;日本" in preview._repr_html_() and "<b>" not in preview._repr_html_()
+
+
+def show_triple(folder, files, *arguments):
+    for name, text in {"pigkit.toml": "", **files}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return CliRunner().invoke(main, ["run", str(folder / "daily"), "--show", *arguments])
+
+
+def test_a_triple_lends_its_rows_and_stand_ins(tmp_path):
+    files = {
+        "job.pig": "REGISTER /opt/geo.jar;\nvisits = LOAD '/warehouse/visits' AS (ip:chararray, n:int);\n"
+        "many = FILTER visits BY n > $LEAST; named = FOREACH many GENERATE acme.Name(ip) AS name, n;\n"
+        "DUMP many; STORE named INTO 'named';",
+        "pigkit.toml": '[paths]\n"/opt/geo.jar" = ""',
+        "daily/case.toml": 'script = "../job.pig"\n[params]\nLEAST = 9\n[classes]\n"acme.Name" = "UPPER()"',
+        "daily/given/visits.tsv": "a\t1\nb\t2\nc\t3\n",
+    }
+    done = show_triple(tmp_path, files, "named", "-p", "LEAST=1", "--rows", "1")
+    table = ["named: name:chararray, n:int", "", "name  n", "----  -", "B     2", "(the first 1 of 2 rows)"]
+    assert done.stdout.splitlines() == table, done.output
+    assert not list(tmp_path.rglob("named"))
+
+
+def test_a_triple_that_may_change_things_is_not_run(tmp_path):
+    files = {"daily/script.pig": f"sh touch {tmp_path}/ran\n{LOAD}", "daily/case.toml": 'allow = ["sh"]'}
+    assert "case.toml has 'allow'" in show_triple(tmp_path, files, "sales").output
+    assert not (tmp_path / "ran").exists()
