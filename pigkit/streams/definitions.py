@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
+from types import SimpleNamespace
+
 from pigkit.options import Signature, parse_options
 from pigkit.streams.errors import StreamError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
-    from typing import Any, Optional, Union
+    from typing import Any
 
     Options = dict[str, Any]
     Function = Callable[..., Iterable[Any]]
-    Schema = Union[str, Callable[[Options], str], None]
-    Split = Union[bool, Callable[[Options], bool]]
-    InferSchema = Optional[Callable[..., Optional[str]]]
 
 
 class Definition:
     """A decorated function. Calling it calls the function, so that one can build on another."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, **traits: Any) -> None:
+        self.traits = SimpleNamespace(**traits)  # the arguments of its decorator
         self.function = function
         self.__doc__ = function.__doc__
 
@@ -41,23 +41,3 @@ class Definition:
                 raise StreamError(f"the option '{name}=...' is needed")
         from_python = {name: value for name, value in given.items() if not isinstance(value, str)}
         return {**signature.defaults, **options, **from_python}
-
-
-class LoaderDefinition(Definition):
-    def __init__(
-        self,
-        function: Function,
-        schema: Schema,
-        split: Split,
-        dot_folders: bool,
-        infer_schema: InferSchema,
-        whole_if_starts_with: str,
-        seeks: bool,
-    ) -> None:
-        super().__init__(function)
-        self.schema = schema
-        self.split = split
-        self.dot_folders = dot_folders
-        self.infer_schema = infer_schema
-        self.whole_if_starts_with = whole_if_starts_with
-        self.seeks = seeks

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+from itertools import chain
 
 from pigkit.streams.errors import Damaged, StreamError
 
@@ -30,8 +31,16 @@ class Input:
 
     end: int | None = None  # set only for a loader that seeks, in a split that is not its file's last
 
-    def __init__(self, path: str, chunks: Iterable[bytes], start: int = 0, head: bytes | None = None) -> None:
+    def __init__(
+        self,
+        path: str,
+        chunks: Iterable[bytes],
+        start: int = 0,
+        head: bytes | None = None,
+        is_plain: bool = False,
+    ) -> None:
         self.path = path
+        self.is_plain = is_plain  # its bytes are not compressed, whatever its name says
         self.start = start
         self.size_read = 0
         self.has_head = head is not None or not start
@@ -76,29 +85,25 @@ class Input:
     def previewed(self) -> tuple[Input, Input]:
         """Two views of the file: one to peek at, and one that replays what was peeked at and reads on."""
         kept: list[bytes] = []
-        damage: list[Damaged] = []
 
         def preview() -> Iterator[bytes]:
-            try:
-                for chunk in self:
-                    kept.append(chunk)
-                    yield chunk
-            except Damaged as error:
-                damage.append(error)
-                raise
+            for chunk in self:
+                kept.append(chunk)
+                yield chunk
 
-        def whole() -> Iterator[bytes]:
-            yield from kept
-            if damage:
-                raise damage[0]
-            yield from self
-
-        return Input(self.path, preview(), self.start), Input(self.path, whole(), self.start)
+        first, second = (
+            Input(self.path, each, self.start, None, self.is_plain) for each in (preview(), chain(kept, self))
+        )
+        return first, second
 
     def decompressed(self) -> Input:
         """The file's content, if the ending of its name says that it is compressed. Otherwise itself."""
         name = self.path.lower()
-        return Input(self.path, _decompress(self, name)) if name.endswith(_COMPRESSED) else self
+        return (
+            Input(self.path, _decompress(self, name))
+            if name.endswith(_COMPRESSED) and not self.is_plain
+            else self
+        )
 
 
 class FileInput(Input):
@@ -180,8 +185,7 @@ def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
     if not os.path.isdir(path):
         with open(path, "rb") as stream:
             name = os.path.abspath(path)
-            file = FileInput(name, stream) if stream.seekable() else Input(name, chunks_of(stream))
-            yield file.decompressed()
+            yield FileInput(name, stream) if stream.seekable() else Input(name, chunks_of(stream))
         return
     for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
         if not is_hidden(entry.name, entry.is_dir(), dot_folders):
@@ -230,6 +234,6 @@ def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -
                 if member.islnk() or member.issym():
                     on_link(path)
                 elif member.isfile() and (stream := tar.extractfile(member)):
-                    yield Input(path, content(stream)).decompressed()
+                    yield Input(path, content(stream))
     except tarfile.TarError as error:
         raise Damaged(str(error)) from error

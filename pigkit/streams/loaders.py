@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pigkit.streams import standalone
-from pigkit.streams.definitions import LoaderDefinition
+from pigkit.streams.definitions import Definition
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,32 +11,32 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
-    from pigkit.streams.definitions import Function, InferSchema, Schema, Split
+    from pigkit.streams.definitions import Function, Options
 
 
 def loader(
-    schema: Schema = None,
+    schema: str | Callable[[Options], str] | None = None,
     *,
-    split: Split = True,
+    split: bool | Callable[[Options], bool] = True,
     dot_folders: bool = False,
-    infer_schema: InferSchema = None,
+    infer_schema: Callable[..., str | None] | None = None,
     whole_if_starts_with: str = "",
     seeks: bool = False,
 ) -> Callable[[Function], Loader]:
     """Makes a generator of rows from a `Source` into a loader for `org.pigkit.Loader`.
 
     With no `schema`, the AS clause gives the columns. With neither, `infer_schema(source, **options)`
-    is asked for the schema of each input in turn, until it gives one. `split=False` asks for whole files.
+    is asked for the schema of each input in turn, until it gives one that is no `Draft`.
+    `split=False` asks for whole files.
     `schema` and `split` may be functions of the options. `dot_folders` enters folders such as `.Sent` too.
     A file whose text starts with `whole_if_starts_with` is not split. With `seeks`, Hadoop sends only the
     bytes that the loader reads from `source.seekable()`, and splits files anywhere, not at line ends.
     """
-    return lambda function: Loader(
-        function, schema, split, dot_folders, infer_schema, whole_if_starts_with, seeks
-    )
+    traits = dict(locals())  # the arguments, by name
+    return lambda function: Loader(function, **traits)
 
 
-class Loader(LoaderDefinition):
+class Loader(Definition):
     def rows(self, data: str | os.PathLike[str] | bytes, **options: Any) -> Iterator[dict[str, Any]]:
         """Reads a local file, a folder or some bytes with no Pig, and gives a dict for each row."""
         return standalone.read_rows(self, data, options)

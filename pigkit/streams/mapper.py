@@ -16,8 +16,10 @@ _HADOOP_DECOMPRESSES = (".gz", ".bz2", ".deflate")
 _BOM_SIZE = 3
 
 
-def mapped_input(stdin: IO[bytes], job: Mapping[str, str], path: str, may_split: bool) -> Input:
-    """`job` is the mapper's environment, in which Streaming puts every setting of the job."""
+def from_stdin(stdin: IO[bytes], job: Mapping[str, str], path: str, may_split: bool) -> Input:
+    """`job` is the environment, in which Hadoop Streaming puts every setting of the job."""
+    if not job.get(FILE):
+        return Input(path, chunks_of(stdin), is_plain=True)
     start, name = int(job.get("mapreduce_map_input_start", 0)), path.lower()
     is_archive = name.endswith(ARCHIVES)
     if start and (is_archive or not may_split):
@@ -27,11 +29,10 @@ def mapped_input(stdin: IO[bytes], job: Mapping[str, str], path: str, may_split:
     if job.get("textinputformat_record_delimiter") != "\n":
         if is_archive:
             raise StreamError(f"{path}: Hadoop would change the archive's bytes. Give the job {_EXACT_LINES}")
-        return Input(path, chunks, start)
-    if name.endswith(_HADOOP_DECOMPRESSES):
-        return Input(path, _without_added_break(chunks, None, is_archive), start)
-    size = int(job.get("mapreduce_map_input_length", 0))
-    return Input(path, _without_added_break(chunks, size, is_archive), start).decompressed()
+        return Input(path, chunks, start, is_plain=True)
+    is_plain = name.endswith(_HADOOP_DECOMPRESSES)
+    size = None if is_plain else int(job.get("mapreduce_map_input_length", 0))
+    return Input(path, _without_added_break(chunks, size, is_archive), start, is_plain=is_plain)
 
 
 def _without_added_break(chunks: Iterator[bytes], size: int | None, is_archive: bool) -> Iterator[bytes]:

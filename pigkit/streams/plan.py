@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
-    from pigkit.streams.definitions import LoaderDefinition
+    from pigkit.streams.definitions import Definition
 
 HOW_TO_DECLARE = "add AS (name:type, ...) to the LOAD, or give the option 'schema=name:type, ...'"
 _COMMON_OPTIONS = " (and any loader takes bad_records, max_bad_percent and partitions)"
@@ -24,33 +24,27 @@ class LoadPlan:
     until `reading.infer_schema` sets them.
     """
 
-    def __init__(
-        self, loader: LoaderDefinition, given: Mapping[str, Any], declared: str | None = None
-    ) -> None:
-        options = dict(given)
+    def __init__(self, loader: Definition, given: Mapping[str, Any], declared: str | None = None) -> None:
+        self.loader, self.traits, options = loader, loader.traits, dict(given)
         self.skips_bad_records, self.max_bad_percent = _take_skipping(options)
-        if loader.schema is None:
+        if self.traits.schema is None:
             declared = options.pop("schema", declared)
         partitions = options.pop("partitions", None)
         self._given_partitions = None if partitions is None else parse_columns(partitions)
         self.partitions: dict[str, str] = {}  # for each column that folders supply, their name for it
-        self.loader = loader
         self.options = loader.bind(options, _COMMON_OPTIONS)
-        self.splits = bool(loader.split(self.options) if callable(loader.split) else loader.split)
-
-        schema = loader.schema(self.options) if callable(loader.schema) else loader.schema
+        self.splits, schema = (
+            bool(self._for_options(self.traits.split)),
+            self._for_options(self.traits.schema),
+        )
         self.schema_is_inferred = not (schema or declared)
-        if self.schema_is_inferred and not loader.infer_schema:
+        if self.schema_is_inferred and not self.traits.infer_schema:
             raise StreamError(f"this loader reads the columns that you declare: {HOW_TO_DECLARE}")
         self.uses_as_clause = bool(declared) and not schema and "schema" not in given
         self.fields = parse_columns(schema or declared or "")
 
-    def start(self, source: object) -> Iterable[Any]:
-        return self.loader.function(source, **self.options)
-
-    def infer_schema(self, source: object) -> str | None:
-        assert self.loader.infer_schema
-        return self.loader.infer_schema(source, **self.options)
+    def _for_options(self, trait: Any) -> Any:
+        return trait(self.options) if callable(trait) else trait
 
     def add_partitions(self, types: Mapping[str, str], as_clause: str | None) -> list[Field]:
         """Sets `partitions`, from the type for each name in the folders. Gives the columns to add."""

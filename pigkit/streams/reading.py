@@ -103,7 +103,7 @@ class Reading:
         rows, places, width, copies = self._rows, self._places, len(self._fields), self._copies
         full_at = BATCH_INPUT - self._input_held
         try:
-            for row in self.plan.start(source):
+            for row in self.plan.loader(source, **self.plan.options):
                 if type(row) is not tuple or len(row) != width or copies:
                     if type(row) is Batch:
                         yield from self._flush()
@@ -157,7 +157,7 @@ def infer_schema(plan: LoadPlan, inputs: Iterable[Input], location: str) -> None
     def ask(file: Input) -> Iterator[str | None]:
         source = Source(file, plan, plan.fields, Batcher((), _to_python, problems), problems)
         try:
-            yield plan.infer_schema(source)
+            yield plan.traits.infer_schema(source, **plan.options)
         except (Exception, SystemExit) as error:
             _raise_located(error, source)
 
@@ -176,14 +176,15 @@ def infer_schema(plan: LoadPlan, inputs: Iterable[Input], location: str) -> None
 def _unpack(
     file: Input, read: Callable[[Input], Iterator[Any]], plan: LoadPlan, problems: Problems, depth: int = 0
 ) -> Iterator[Any]:
-    """What `read` gives for the file, or for each of its members if it is an archive."""
+    """What `read` gives for the file's content, or for each of its members if it is an archive."""
+    file = file.decompressed()
     try:
         if not file.path.lower().endswith(ARCHIVES):
             yield from read(file)
         elif depth == MAX_DEPTH_OF_ARCHIVES:
             raise StreamError(f"{file.path}: archives are nested more than {depth} deep")
         else:
-            for member in members(file, plan.loader.dot_folders, lambda path: problems.bad(path, _LINK)):
+            for member in members(file, plan.traits.dot_folders, lambda path: problems.bad(path, _LINK)):
                 yield from _unpack(member, read, plan, problems, depth + 1)
         for _ in file:  # finds damage after the point where the loader stopped reading
             pass

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from pigkit.schema import Field
-    from pigkit.streams.definitions import LoaderDefinition
+    from pigkit.streams.definitions import Definition
 
 USAGE = """usage: {program} [NAME=VALUE]... [FILE or FOLDER]...
 
@@ -34,15 +34,11 @@ Prints a row a line, and reads stdin where no file is named. Beside the loader's
 """
 
 
-def read_rows(loader: LoaderDefinition, data: Any, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    if isinstance(data, bytes):
-        path = options.pop("path", "-")
-        inputs: Iterable[Input] = [Input(path, chunks_of(io.BytesIO(data))).decompressed()]
-    else:
-        path = os.fspath(data)
-        inputs = local_inputs(path, loader.dot_folders)
+def read_rows(loader: Definition, data: Any, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    path = options.pop("path", "-") if isinstance(data, bytes) else os.fspath(data)
     columns = options.pop("columns", None)
     plan = LoadPlan(loader, options)
+    inputs = [Input(path, chunks_of(io.BytesIO(data)))] if isinstance(data, bytes) else _files([path], plan)
     inputs = _after_inferring(plan, inputs, path)
     fields = _choose(plan, columns)
     names = [str(field.name) for field in fields]
@@ -51,7 +47,11 @@ def read_rows(loader: LoaderDefinition, data: Any, options: dict[str, Any]) -> I
             yield dict(zip(names, row))
 
 
-def main(loader: LoaderDefinition, arguments: Sequence[str] | None) -> None:
+def _files(paths: Iterable[str], plan: LoadPlan) -> Iterable[Input]:
+    return chain.from_iterable(local_inputs(path, plan.traits.dot_folders) for path in paths)
+
+
+def main(loader: Definition, arguments: Sequence[str] | None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if "--help" in arguments or "-h" in arguments:
         print(USAGE.format(program=os.path.basename(sys.argv[0])))
@@ -71,33 +71,26 @@ def main(loader: LoaderDefinition, arguments: Sequence[str] | None) -> None:
         sys.stdout = output
 
 
-def _lines(loader: LoaderDefinition, arguments: Sequence[str]) -> Iterator[str]:
+def _lines(loader: Definition, arguments: Sequence[str]) -> Iterator[str]:
     # Imported here, because a worker imports this file too and has no use for them.
     from pigkit.values.json_writing import json_lines
     from pigkit.values.pig_text import pig_lines
 
-    def is_option(argument: str) -> bool:  # a path may hold = too, as `year=2012/` does
-        name, equals, _ = argument.partition("=")
-        return bool(equals) and name.isidentifier() and not os.path.exists(argument)
-
-    options = dict(argument.split("=", 1) for argument in arguments if is_option(argument))
-    paths: Iterable[str] = [argument for argument in arguments if not is_option(argument)]
+    options, named = _options_and_paths(arguments)
     form = options.pop("format", "pig")
     if form not in ("pig", "jsonl"):
         raise StreamError(f"format is 'pig' or 'jsonl', not '{form}'")
     mapped_file = os.environ.get(mapper.FILE)
     stdin_path = options.pop("path", (mapped_file or "-").removeprefix("file:"))
-    location = ", ".join(paths) or stdin_path
-    if options.pop("listed", "").lower() == "true":
-        paths = filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer))
-    columns = options.pop("columns", None)
+    is_listed, columns = options.pop("listed", "").lower() == "true", options.pop("columns", None)
     plan = LoadPlan(loader, options)
-    inputs: Iterable[Input] = [Input(stdin_path, chunks_of(sys.stdin.buffer))]
-    if paths:
-        inputs = chain.from_iterable(local_inputs(path, loader.dot_folders) for path in paths)
-    elif mapped_file:
-        inputs = [mapper.mapped_input(sys.stdin.buffer, os.environ, stdin_path, plan.splits)]
-    inputs = _after_inferring(plan, inputs, location)
+    if is_listed:
+        inputs = _files(filter(None, (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer)), plan)
+    elif named:
+        inputs = _files(named, plan)
+    else:
+        inputs = [mapper.from_stdin(sys.stdin.buffer, os.environ, stdin_path, plan.splits)]
+    inputs = _after_inferring(plan, inputs, ", ".join(named) or stdin_path)
     fields = _choose(plan, columns)
 
     reading = Reading(plan, fields)
@@ -112,6 +105,17 @@ def _lines(loader: LoaderDefinition, arguments: Sequence[str]) -> Iterator[str]:
         print(counter if mapped_file else f"{kind}: {count} in all", file=sys.stderr)
 
 
+def _options_and_paths(arguments: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    options, paths = {}, []
+    for argument in arguments:
+        name, equals, value = argument.partition("=")
+        if equals and name.isidentifier() and not os.path.exists(argument):  # `year=2012/` may be a path
+            options[name] = value
+        else:
+            paths.append(argument)
+    return options, paths
+
+
 def _after_inferring(plan: LoadPlan, inputs: Iterable[Input], location: str) -> Iterable[Input]:
     """Infers the schema if need be, and gives the inputs from their start again, though they may be pipes."""
     if not plan.schema_is_inferred:
@@ -122,7 +126,7 @@ def _after_inferring(plan: LoadPlan, inputs: Iterable[Input], location: str) -> 
     def previews() -> Iterator[Input]:
         for file in rest:
             if isinstance(file, FileInput):
-                opened.append(local_inputs(file.path, plan.loader.dot_folders))
+                opened.append(_files([file.path], plan))
                 yield file
             else:
                 preview, whole = file.previewed()

@@ -23,7 +23,7 @@ def storer(suffix: str = "", *, compressible: bool = True) -> Callable[[Function
     """
     if not isinstance(suffix, str):
         raise StreamError("write @storer(), or @storer(suffix='.txt')")
-    return lambda function: Storer(function, suffix, compressible)
+    return lambda function: Storer(function, suffix=suffix, compressible=compressible)
 
 
 class Rows:
@@ -66,11 +66,6 @@ class Rows:
 
 
 class Storer(Definition):
-    def __init__(self, function: Function, suffix: str, compressible: bool) -> None:
-        super().__init__(function)
-        self.suffix = suffix
-        self.compressible = compressible
-
     def chunks(self, rows: Rows, options: Mapping[str, Any]) -> Iterator[bytes]:
         for piece in self.function(rows, **self.bind(options)):
             if isinstance(piece, str):

@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-JOB, FILE, DATA, END, DAMAGED, DONE, VALUE, REPORT, FAILED = b"JFDEXZVR!"
+JOB, FILE, DATA, END, DONE, VALUE, REPORT, FAILED = b"JFDEZVR!"
 MARSHAL_VERSION = 2  # the last without references between values, which Java would have to follow
 _GREETING = b"\0pigkit\0"
 _PIPE_SIZE = 1 << 20

@@ -53,8 +53,8 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
                 "partitions": plan.partitions,
             },
             "splitting": plan.splits,
-            "whole_if_starts_with": plan.loader.whole_if_starts_with,
-            "entering_dot_folders": plan.loader.dot_folders,
+            "whole_if_starts_with": plan.traits.whole_if_starts_with,
+            "entering_dot_folders": plan.traits.dot_folders,
             "limiting_skips": plan.skips_bad_records and plan.max_bad_percent != 100,
         },
     }
@@ -104,8 +104,8 @@ def _packed(column: Any) -> Any:
 
 
 def _inputs(plan: LoadPlan, channel: Channel) -> Iterator[Input]:
-    channel.send_value(FILE, (plan.loader.dot_folders, plan.loader.seeks))
-    return _served_inputs(channel) if plan.loader.seeks else _fed_inputs(channel)
+    channel.send_value(FILE, (plan.traits.dot_folders, plan.traits.seeks))
+    return _served_inputs(channel) if plan.traits.seeks else _fed_inputs(channel)
 
 
 def _served_inputs(channel: Channel) -> Iterator[Input]:
@@ -116,7 +116,7 @@ def _served_inputs(channel: Channel) -> Iterator[Input]:
             return
         path, start, end, size = loads(payload)
         stream = io.BufferedReader(_ServedFile(channel, size))
-        yield FileInput(path, stream, start, end if end < size else None).decompressed()
+        yield FileInput(path, stream, start, end if end < size else None)
 
 
 class _ServedFile(io.RawIOBase):
@@ -155,7 +155,7 @@ def _fed_inputs(channel: Channel) -> Iterator[Input]:
     while (frame := channel.receive())[0] == FILE:
         path, start, head = loads(frame[1])
         sent = chunks()
-        yield Input(path, sent, start, head).decompressed()
+        yield Input(path, sent, start, head)
         for _ in sent:  # what follows damage
             pass
 

@@ -24,8 +24,7 @@ if TYPE_CHECKING:
 def describe(job: dict[str, Any], channel: Channel) -> None:
     storer, options = find_definition(job, Storer)
     storer.bind(options)
-    settings = {"suffix": storer.suffix, "compressible": storer.compressible}
-    channel.send_value(VALUE, {"settings": settings, **to_ship(job)})
+    channel.send_value(VALUE, {"settings": vars(storer.traits), **to_ship(job)})
 
 
 def run(job: dict[str, Any], channel: Channel) -> None:

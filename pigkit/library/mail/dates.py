@@ -81,9 +81,7 @@ def to_millis(value: str, warn: Callable[[str], None], zone: str = "") -> int | 
     """
     tidy = " ".join(without_comments(value).lower().split())
     match = next(filter(None, (form.match(tidy) for form in _FORMS)), None)
-    parts = match.groupdict("") if match else {}
-    local = _local_time(parts) if parts else None
-    if not match or not local:
+    if not match or not (local := _local_time(parts := match.groupdict(""))):
         warn("unreadable date")
         return None
     day, seconds = local

@@ -179,16 +179,21 @@ def read(source: Source, quoting: str, zone: str) -> Iterator[dict[str, Any]]:
     readers = [(column.name, column.read) for column in COLUMNS if column.name in source.wanted]
     texts = ((line, raw) for line, raw in _messages(source, quoting) if raw and not raw.isspace())
     for position, (line, raw) in enumerate(texts, 1):
-        if not headers.FIELD_START.match(raw) and (stray := _STRAY_LINES.match(raw)):
-            if not raw.startswith((b"From ", b">From ")):  # the separator from an earlier delivery is usual
-                source.warn("lines between a separator and its headers passed over")
-            raw = raw[stray.end() :]
+        if not headers.FIELD_START.match(raw):
+            raw = _from_first_field(raw, source)
         message = _Message(raw, source, position, zone)
         if message.is_mail() and headers.FIELD_START.match(raw):
             yield {name: read_column(message) for name, read_column in readers}
         elif not _SERVER_FILE.search(source.path):
             start = headers.to_text(raw[:60].partition(b"\n")[0])
             source.bad(f"this is not a mail message. Is it the right loader? It starts {start!r}", line=line)
+
+
+def _from_first_field(raw: bytes, source: Source) -> bytes:
+    stray = _STRAY_LINES.match(raw)
+    if stray and not raw.startswith((b"From ", b">From ")):  # the separator of an earlier delivery is usual
+        source.warn("lines between a separator and its headers passed over")
+    return raw[stray.end() :] if stray else raw
 
 
 def _messages(source: Source, quoting: str) -> Iterator[tuple[int, bytes]]:

@@ -80,11 +80,14 @@ def read(entity: bytes) -> tuple[str, str | None, list[str]]:
     except RecursionError:  # parts nested hundreds deep
         return to_text(entity.partition(b"\n\n")[2]), "text/plain", []
     if any(map(_has_html, parts)) or all(map(_is_html, parts)):
-        # Alternatives are chosen by now, so other text beside HTML adds to it, as a footer or a patch does.
-        shown = [part for part in parts if _is_html(part) or _adds_text(part)]
-        texts = [_text(part) if _is_html(part) else _as_html(_text(part)) for part in shown]
-        return "\n".join(texts), "text/html" if parts else None, names
+        return _joined_as_html(parts), "text/html" if parts else None, names
     return "\n".join(_text(part) for part in parts if not _is_html(part)), "text/plain", names
+
+
+def _joined_as_html(parts: list[_Part]) -> str:
+    """Alternatives are chosen by now, so other text beside HTML adds to it, as a footer or a patch does."""
+    shown = [part for part in parts if _is_html(part) or _adds_text(part)]
+    return "\n".join(_text(part) if _is_html(part) else _as_html(_text(part)) for part in shown)
 
 
 def _text(part: _Part) -> str:
@@ -145,10 +148,9 @@ def _text_parts(part: _Part) -> list[_Part]:
         # A multipart gets here only if its boundary never occurs, and then all of it counts as text.
         is_text = part.get_content_maintype() in ("text", "multipart")
         return [part] if is_text else []
-    children = [child for child in cast("list[_Part]", part.get_payload()) if _is_inline(child)]
     found: list[list[_Part]] = []
     has_own_text = False
-    for child in children:
+    for child in filter(_is_inline, cast("list[_Part]", part.get_payload())):
         # An enclosed message after the sender's words is a quotation. With none before it, it is the text.
         is_enclosed = child.get_content_maintype() == "message"
         if not (is_enclosed and has_own_text) and (texts := _text_parts(child)):

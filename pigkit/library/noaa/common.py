@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Callable
 
-from pigkit.layout import Column, Csv, Place
+from pigkit.layout import Column, Csv, Place, integer
 
 # ISD's quality codes for a value that passed, or that NOAA accepted. Any other code is not a pass.
 ISD_PASSED = frozenset(["", *"01459ACIMPRU"])
@@ -35,6 +35,22 @@ def checked(column: Column, has_passed: Callable[..., bool], *codes: Place) -> C
         return value if has_passed(*texts[count:]) else None
 
     return column._replace(places=column.places + codes, read=read_passed, read_keeping_failed=read_any)
+
+
+def ceiling(place: Place, doc: str, unlimited_doc: str = "") -> tuple[Column, Column]:
+    """The ceiling's height, and whether it is unlimited, which NOAA stores as 22000."""
+    stored = integer("ceiling_m", place, missing=(-9999, 99999))
+    is_unlimited = {None: None, 22000: True}.get
+    return (
+        integer("ceiling_m", place, doc, missing=(-9999, 99999, 22000))._replace(type="int"),
+        Column(
+            "ceiling_unlimited",
+            "boolean",
+            stored.places,
+            lambda raw: is_unlimited(stored.read(raw), False),
+            unlimited_doc,
+        ),
+    )
 
 
 def station(*places: Place) -> Column:

@@ -125,21 +125,30 @@ def _is_in_stored_units(names: list[str], rows: list[list[str]]) -> bool:
     """Whether the first rows prove that values are in stored units (tenths), unlike those of an order."""
     if not rows:
         return True
-    positions = {element: names.index(element) for element in _elements(names)}
-    found = [(name, row[at]) for row in rows if len(row) == len(names) for name, at in positions.items()]
-    numbers = [(name, raw) for name, raw in found if raw and re.fullmatch(r" *-?\d+([.,]\d*)? *", raw)]
+    numbers = list(_numbers(names, rows))
     values = [(name, float(raw.replace(",", "."))) for name, raw in numbers if "9999" not in raw]
     if not all(value.is_integer() for _, value in values):
         return False
     too_large = [abs(value) > _BEYOND_FAHRENHEIT for name, value in values if name in _AIR_TEMPERATURES]
-    if sum(too_large) > len(too_large) / 4:  # a few may be errors
-        return True
-    # NCEI's files by station have a header of their own, and pad their numbers. An order's rain has decimals.
-    is_by_station = list(filter(None, names))[:6] == _BY_STATION_HEADER
-    if not is_by_station or any("." in raw or "," in raw for _, raw in numbers):
+    return sum(too_large) > len(too_large) / 4 or _is_by_station(names, numbers)  # a few may be errors
+
+
+def _numbers(names: list[str], rows: list[list[str]]) -> Iterator[tuple[str, str]]:
+    """Each element's name with the text of each of its numbers."""
+    for element in _elements(names):
+        at = names.index(element)
+        cells = (row[at] for row in rows if len(row) == len(names) and row[at])
+        yield from ((element, raw) for raw in cells if re.fullmatch(r" *-?\d+([.,]\d*)? *", raw))
+
+
+def _is_by_station(names: list[str], numbers: list[tuple[str, str]]) -> bool:
+    """NCEI's files by station have their own header, and pad their numbers. An order's rain has decimals."""
+    if list(filter(None, names))[:6] != _BY_STATION_HEADER or any(
+        "." in raw or "," in raw for _, raw in numbers
+    ):
         return False
     is_padded = any(len(raw) == 5 and raw[0] == " " for _, raw in numbers)
-    return is_padded or any(name == "PRCP" and value for name, value in values)
+    return is_padded or any(int(raw) for name, raw in numbers if name == "PRCP" and "9999" not in raw)
 
 
 @cache

@@ -8,10 +8,9 @@ from functools import partial
 from typing import Any, Callable
 
 from pigkit.layout import Column, Place, cell, integer, number, text, timestamp
-from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, checked
+from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, ceiling, checked
 
 _MISSING = -9999
-_UNLIMITED = 22000
 
 # Each value names its source, and the source decides what the value's codes mean.
 _ISD_SOURCES = frozenset(["313", "314", "315", "322", "335", "343", "344", "346"])
@@ -129,21 +128,12 @@ def _report_type(*texts: str) -> str | None:
 
 
 _KILOMETRES = number("visibility_m", cell("visibility"), missing=(_MISSING, 999.999))
-_CEILING = integer("ceiling_m", cell("ceiling_height"), missing=(_MISSING, 99999))
+_CEILING, _UNLIMITED = ceiling(cell("ceiling_height"), "null when unlimited, and in early files")
 
 
 def _metres(raw: str) -> int | None:
     kilometres = _KILOMETRES.read(raw)
     return None if kilometres is None else round(kilometres * 1000)
-
-
-def _is_unlimited(raw: str) -> bool | None:
-    height = _CEILING.read(raw)
-    return None if height is None else height == _UNLIMITED
-
-
-def _limited_ceiling(raw: str) -> int | None:
-    return None if _is_unlimited(raw) else _CEILING.read(raw)
 
 
 _DIRECTION = integer(
@@ -169,13 +159,8 @@ COLUMNS = [
     ),
     *_measured("wind_speed", "wind_speed_mps"),
     *_measured("wind_gust", "wind_gust_mps"),
-    *_with_quality(
-        "ceiling_height",
-        Column(
-            "ceiling_m", "int", _CEILING.places, _limited_ceiling, "null when unlimited, and in early files"
-        ),
-    ),
-    _checked("ceiling_height", Column("ceiling_unlimited", "boolean", _CEILING.places, _is_unlimited)),
+    *_with_quality("ceiling_height", _CEILING),
+    _checked("ceiling_height", _UNLIMITED),
     *_with_quality("visibility", Column("visibility_m", "int", _KILOMETRES.places, _metres)),
     number("latitude", cell("LATITUDE"), "degrees north"),
     number("longitude", cell("LONGITUDE"), "degrees east"),

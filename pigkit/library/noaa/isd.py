@@ -8,14 +8,13 @@ from typing import Any
 from pigkit.layout import Column, FixedWidth, Place, Request, at, cell, integer, number, text, timestamp
 from pigkit.layout.delimited import Cells
 from pigkit.library.noaa import isd_groups
-from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, checked, station
+from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, ceiling, checked, station
 
 _MANDATORY_WIDTH = 105
 _PLACE_VALUES = (1000, 100, 10, 1)  # of the four digits that give the variable part's length
-_UNLIMITED = 22000
 
 _WIND_SPEED = at(66, 69, "WND", 4)
-_CEILING = integer("ceiling_m", at(71, 75, "CIG", 1), "null when unlimited", missing=(99999, _UNLIMITED))
+_CEILING, _UNLIMITED = ceiling(at(71, 75, "CIG", 1), "null when unlimited", "stored as 22000")
 _CEILING_QUALITY = at(76, 76, "CIG", 2)
 _TIME = timestamp(
     "time", at(16, 23), "of the report; a station can have several at one time", time=at(24, 27)
@@ -37,12 +36,6 @@ def _wind_type(code: str, speed: str) -> str | None:
     if code in ("9", ""):
         return "C" if speed == "0000" else None
     return code
-
-
-def _is_unlimited(raw: str) -> bool | None:
-    if raw == str(_UNLIMITED):
-        return True
-    return None if _CEILING.read(raw) is None else False
 
 
 COLUMNS = [
@@ -69,11 +62,7 @@ COLUMNS = [
     ),
     *_with_quality(number("wind_speed_mps", _WIND_SPEED, scale=10, missing=9999), at(70, 70, "WND", 5)),
     *_with_quality(_CEILING, _CEILING_QUALITY),
-    checked(
-        Column("ceiling_unlimited", "boolean", _CEILING.places, _is_unlimited, "stored as 22000"),
-        _passed,
-        _CEILING_QUALITY,
-    ),
+    checked(_UNLIMITED, _passed, _CEILING_QUALITY),
     text("ceiling_method", at(77, 77, "CIG", 3), "how the ceiling was found", missing="9"),
     _yes_or_no("cavok", at(78, 78, "CIG", 4), "ceiling and visibility OK", yes="Y"),
     *_with_quality(

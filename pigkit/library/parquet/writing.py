@@ -97,7 +97,11 @@ def _as_stored(field: Field, arrow_field: Any) -> Callable[[Any], Any] | None:
     if field.type == "bag":
         row = _as_stored(Field(None, "tuple", field.fields), arrow_field.type.value_field)
         return row and (lambda bag: bag and list(map(row, bag)))
-    parts = list(map(_as_stored, field.fields, arrow_field.type)) if field.fields else []
+    return _each_as_stored(list(map(_as_stored, field.fields, arrow_field.type))) if field.fields else None
+
+
+def _each_as_stored(parts: list[Any]) -> Callable[[Any], Any] | None:
+    """As `_as_stored` for a tuple, given that function for each of its fields."""
     if not any(parts):
         return None
     return lambda items: items and tuple(part(each) if part else each for part, each in zip(parts, items))

@@ -22,7 +22,7 @@ import org.apache.pig.data.Tuple;
 
 /** A Python process, and the frames that cross to it. pigkit/worker/channel.py has the protocol. */
 public final class Worker implements Closeable {
-    public static final byte JOB = 'J', FILE = 'F', DATA = 'D', END = 'E', DAMAGED = 'X', DONE = 'Z';
+    public static final byte JOB = 'J', FILE = 'F', DATA = 'D', END = 'E', DONE = 'Z';
     public static final byte VALUE = 'V';
     private static final byte REPORT = 'R', FAILED = '!';
 
