@@ -111,7 +111,7 @@ def _decode_run(match: re.Match[str]) -> str:
     if not match[0].isascii():
         return match[0]
     try:
-        parts = decode_header(match[0])
+        parts = decode_header(re.sub(_WORD, _split_at_padding, match[0]))
     except HeaderParseError:
         return match[0]
     # RFC 2231 lets a language follow the charset, after a star.
@@ -119,6 +119,13 @@ def _decode_run(match: re.Match[str]) -> str:
         part if isinstance(part, str) else to_text(part, charset and charset.partition("*")[0])
         for part, charset in parts
     )
+
+
+def _split_at_padding(word: re.Match[str]) -> str:
+    """Makes a word of each padded run of base64. Pythons differ in what they do with data after padding."""
+    _, charset, encoding, text, _ = word[0].split("?")
+    runs = re.findall("[^=]+=*", text) if encoding in "bB" else []
+    return " ".join(f"=?{charset}?{encoding}?{run}?=" for run in runs) or word[0]
 
 
 def without_comments(value: str) -> str:

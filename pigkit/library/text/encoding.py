@@ -57,7 +57,8 @@ def from_base64(text, decode):
         except (Error, ValueError):
             data = b""
         # `binascii` skips stray characters without an error, so check that it used them all.
-        if (len(data) + 2) // 3 * 4 != len(text):
+        # On some Pythons, that includes padding in the middle.
+        if (len(data) + 2) // 3 * 4 != len(text) or (not JYTHON and b"=" in to_bytes(text)[:-2]):
             data = a2b_base64(_standard_base64(to_bytes(text)))
         return utf_8_decode(data, "strict", True)[0] if decode else data
     except ValueError:
