@@ -7,6 +7,10 @@ import sys
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
 _JYTHON = "Was the file written for Jython? Register it USING jython."
+_DEBUGGER = (
+    "A debugger has no terminal inside Pig. To debug a function, import it in a test and call it with"
+    " those arguments. To debug a loader, run its file as a program. Inside Pig, use print()."
+)
 _JAVA_PACKAGES = ("java", "javax", "org", "com")
 
 
@@ -41,18 +45,17 @@ def explain(error: BaseException) -> str:
         place, detail, error = f"{error}: ", error.detail, error.__cause__
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not _is_plumbing(frame.filename)]
+    # With no terminal, pdb raises BdbQuit, or from Python 3.14 on calls sys.exit.
+    is_debugger = type(error).__name__ == "BdbQuit" or "do_quit" in [frame.name for frame in frames]
     lines = [f"{place}{type(error).__name__}: {error}\n", "Traceback (most recent call last):\n"]
     lines += traceback.format_list(theirs if theirs or isinstance(error, SyntaxError) else frames)
     lines += traceback.format_exception_only(type(error), error)
-    return "\n".join(filter(None, ["".join([*lines, detail]).rstrip(), _advice(error)]))
+    return "\n".join(
+        filter(None, ["".join([*lines, detail]).rstrip(), _DEBUGGER if is_debugger else _advice(error)])
+    )
 
 
 def _advice(error: BaseException) -> str:
-    if type(error).__name__ == "BdbQuit":
-        return (
-            "A debugger has no terminal inside Pig. To debug a function, import it in a test and call it with"
-            " those arguments. To debug a loader, run its file as a program. Inside Pig, use print()."
-        )
     if isinstance(error, ModuleNotFoundError):
         if str(error.name).partition(".")[0] in _JAVA_PACKAGES:
             return _JYTHON

@@ -22,7 +22,6 @@ import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.util.UDFContext;
 import org.pigkit.streams.RowWriter;
 import org.pigkit.worker.StreamCall;
-import org.pigkit.worker.Task;
 import org.pigkit.worker.Worker;
 
 /** {@code STORE rows INTO 'path' USING org.pigkit.Storer('file.py', ...)} runs a Python `@storer`. */
@@ -73,7 +72,7 @@ public class Storer extends StoreFunc {
                 Path part = getDefaultWorkFile(context, suffix);
                 OutputStream out = part.getFileSystem(conf).create(part, false);
                 String schema = settings().getProperty("schema", "");
-                Worker worker = call.start(conf, Collections.singletonMap("schema", schema)).reportingTo(Task.of(context));
+                Worker worker = call.start(conf, Collections.singletonMap("schema", schema)).reportingTo(context);
                 return new RowWriter(worker, codec == null ? out : codec.createOutputStream(out));
             }
         };

@@ -11,7 +11,6 @@ import org.apache.pig.StaticDataCleanup;
 import org.pigkit.worker.Interpreter;
 import org.pigkit.worker.Packages;
 import org.pigkit.worker.PythonFile;
-import org.pigkit.worker.Task;
 import org.pigkit.worker.Worker;
 
 /**
@@ -81,7 +80,7 @@ public final class Workers {
                 Map<String, Object> job = new HashMap<>();
                 job.put("task", "serve functions");
                 job.put("packages", packages);
-                entry = new Entry(key, new Conversation(new Worker("", python, PythonFile.library().getPath(), job).reportingTo(Task.current())));
+                entry = new Entry(key, new Conversation(new Worker("", python, PythonFile.library().getPath(), job)));
                 entry.watcher = Worker.inBackground("watcher", entry);
                 RUNNING.add(entry);
             }

@@ -10,7 +10,6 @@ import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
-import org.pigkit.worker.Task;
 import org.pigkit.worker.Unmarshaller;
 import org.pigkit.worker.Worker;
 
@@ -39,7 +38,7 @@ public final class RowReader extends RecordReader<Void, Tuple> {
 
     @Override
     public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
-        worker = plan.startWorker(context.getConfiguration()).reportingTo(Task.of(context));
+        worker = plan.startWorker(context.getConfiguration()).reportingTo(context);
         server = new FileServer(entersDotFolders -> (CombineFileSplit) split, context.getConfiguration(), context);
     }
 

@@ -16,9 +16,12 @@ import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigHadoopLogger;
+import org.apache.pig.backend.hadoop.executionengine.physicalLayer.PhysicalOperator;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
+import org.apache.pig.tools.pigstats.PigStatusReporter;
 
 /** A Python process, and the frames that cross to it. pigkit/worker/channel.py has the protocol. */
 public final class Worker implements Closeable {
@@ -36,7 +39,8 @@ public final class Worker implements Closeable {
     private final DataInputStream input;
     private final StringBuffer stderr = new StringBuffer();
     private final Thread stderrCopier;
-    private volatile Task task = Task.NONE;
+    /** A loader's or storer's task, as those run before Pig has set up its own reporters. Null for functions. */
+    private volatile TaskAttemptContext task;
     private boolean greeted;
     private volatile Throwable abortCause;
 
@@ -74,7 +78,7 @@ public final class Worker implements Closeable {
     }
 
     /** Says where the worker's counters and signs of life go. */
-    public Worker reportingTo(Task task) {
+    public Worker reportingTo(TaskAttemptContext task) {
         this.task = task;
         return this;
     }
@@ -111,9 +115,20 @@ public final class Worker implements Closeable {
     }
 
     private void report(Tuple report) throws IOException {
-        task.progress();
+        // Hadoop kills a task that is silent for too long.
+        if (task != null) {
+            task.progress();
+        } else if (PhysicalOperator.getReporter() != null) {
+            PhysicalOperator.getReporter().progress();
+        }
         for (Tuple counter : (DataBag) report.get(0)) {
-            task.count((String) counter.get(0), (String) counter.get(1), ((Number) counter.get(2)).longValue());
+            String group = (String) counter.get(0), name = (String) counter.get(1);
+            long amount = ((Number) counter.get(2)).longValue();
+            if (task != null) {
+                task.getCounter(group, name).increment(amount);
+            } else {
+                PigStatusReporter.getInstance().incrCounter(group, name, amount);
+            }
         }
         for (Tuple message : (DataBag) report.get(1)) {
             LOG.warn(prefix + message.get(0));
