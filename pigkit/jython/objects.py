@@ -19,7 +19,7 @@ MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, List  # noqa: F401
 
-# What Pig hands to Jython that is, or may hold, something other than a Python value.
+# The classes of argument that need converting, or may hold a value that does.
 FOREIGN = frozenset([array, DateTime, BigDecimal, list, tuple, dict])
 _zones = {}  # type: Dict[int, Any]
 
@@ -48,15 +48,18 @@ def reader(raw, joda):
             return value if are_plain(value) else map(read, value)
         if kind is dict and not are_plain((value.values(),)):
             return dict(zip(value.keys(), map(read, value.values())))
-        if kind is DateTime and not joda:
-            return _from_joda(value)
-        if kind is BigDecimal:
-            from decimal import Decimal
-
-            return Decimal(value.toString())
-        return value
+        return _read_scalar(value) if kind in foreign else value
 
     return read
+
+
+def _read_scalar(value):
+    # type: (Any) -> Any
+    if value.__class__ is BigDecimal:
+        from decimal import Decimal
+
+        return Decimal(value.toString())
+    return _from_joda(value) if value.__class__ is DateTime else value
 
 
 def _from_joda(time):

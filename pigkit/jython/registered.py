@@ -52,8 +52,8 @@ def wrap(declared, function, frame):
         objects.FOREIGN,
     )
     wrapper.__defaults__ = function.__defaults__
-    # A field with no name lets a script make two calls without AS, and only a schema function can give one.
-    # But each time that Pig asks such a function, it runs the file again, unless that has its own globals.
+    # Only a schema function can leave the result unnamed, which lets a script make two calls without AS.
+    # But unless the file has its own globals, Pig runs all of it again each time that it calls one.
     if field and not declared.check and (field.name or not has_own_globals(frame)):
         wrapper.outputSchema = str(field)
     else:

@@ -59,7 +59,7 @@ public final class Partials {
         return pickle == null ? TUPLES.newTuple(ROWS) : TUPLES.newTuple(Arrays.<Object>asList(STATE, pickle));
     }
 
-    /** The items as one, if that needs no call to Python; else null. */
+    /** Merges the items without calling Python if there is only one, or they hold few rows. Otherwise gives null. */
     public static Tuple handOn(DataBag items) throws IOException {
         if (items.size() == 1) {
             return items.iterator().next();

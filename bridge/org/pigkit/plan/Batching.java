@@ -108,7 +108,7 @@ public final class Batching {
 
     private static boolean canHoldRowsBefore(PhysicalOperator operator, PhysicalPlan plan) throws IOException {
         List<PhysicalOperator> before = plan.getPredecessors(operator);
-        // Embedded scripts that run side by side can announce one plan twice.
+        // When embedded scripts run side by side, Pig can show one plan to the listener twice.
         boolean isDone = before != null && before.get(0) instanceof HoldBack;
         return !isDone && (before == null || before.size() == 1) && !operator.isAccumulative() && isSafeFrom(operator, plan);
     }

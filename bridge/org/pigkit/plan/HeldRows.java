@@ -74,7 +74,7 @@ final class HeldRows {
     }
 
     private Object copyBag(DataBag bag) {
-        // Asked first, because a half-read bag that has spilled keeps its file open.
+        // The size is checked before reading, because a spilled bag that is read only in part keeps its file open.
         canWait &= !(bag instanceof ReadOnceBag) && bag.size() < MOST_BYTES / (4 * OBJECT_BYTES);
         if (!canWait) {
             return bag;
@@ -90,7 +90,7 @@ final class HeldRows {
     }
 
     private Object copyMap(Map<?, ?> map) {
-        // Pig gives some classes of map a meaning of their own. The copy keeps the order in which the map prints.
+        // Pig treats some classes of map specially, so only plain ones are copied. The copy keeps the order of the keys.
         canWait &= map.getClass() == HashMap.class || map.getClass() == LinkedHashMap.class;
         Map<Object, Object> entries = new LinkedHashMap<>();
         for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -99,10 +99,10 @@ final class HeldRows {
         return entries;
     }
 
-    /** Works out the steps that need the result of a call if `thatWait`, and otherwise the other steps. */
-    void runSteps(boolean thatWait) throws IOException {
+    /** Runs either the steps that need answers from Python, or those that do not. */
+    void runSteps(boolean needingAnswers) throws IOException {
         for (Step step : steps) {
-            if (step.waits == thatWait && !rows.isEmpty()) {
+            if (step.needsAnswers == needingAnswers && !rows.isEmpty()) {
                 run(step);
             }
         }
@@ -113,7 +113,7 @@ final class HeldRows {
         Batchable.Calls batch = calls[step.index] = step.call == null ? null : step.function().newCalls();
         Object[] conditions = step.guard == null ? null : values[step.guard.condition.index];
         for (int row = 0; row < column.length; row++) {
-            if (conditions != null && (conditions[row] == Slot.SKIPPED || !step.guard.test.passes(conditions[row]))) {
+            if (conditions != null && !step.guard.allows(conditions[row])) {
                 column[row] = Slot.SKIPPED;
             } else {
                 fillSlots(step.inside, row);

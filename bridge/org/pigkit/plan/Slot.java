@@ -18,7 +18,7 @@ final class Slot extends ExpressionOperator implements Supplier<Object> {
     static final Object SKIPPED = new Object();
     private static final long serialVersionUID = 1;
 
-    /** A call's slot stands for its arguments, which nothing reads any more. The function asks for the value. */
+    /** A call's slot replaces its arguments and gives Pig null for them. The function reads its result with `get`. */
     private final boolean isForCall;
     private transient Object value;
     private transient boolean isUnread;

@@ -3,6 +3,8 @@ package org.pigkit.plan;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.POStatus;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.PhysicalOperator;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.Result;
@@ -22,21 +24,13 @@ final class Step implements Serializable {
 
     /** What a condition must have given for Pig to go on to the expression behind it. */
     enum Test {
-        TRUE, FALSE, NOT_TRUE, NOT_FALSE, NOT_NULL;
+        TRUE(Boolean.TRUE::equals), FALSE(Boolean.FALSE::equals),
+        NOT_TRUE(TRUE.passes.negate()), NOT_FALSE(FALSE.passes.negate()), NOT_NULL(Objects::nonNull);
 
-        boolean passes(Object value) {
-            switch (this) {
-                case TRUE:
-                    return Boolean.TRUE.equals(value);
-                case FALSE:
-                    return Boolean.FALSE.equals(value);
-                case NOT_TRUE:
-                    return !Boolean.TRUE.equals(value);
-                case NOT_FALSE:
-                    return !Boolean.FALSE.equals(value);
-                default:
-                    return value != null;
-            }
+        final Predicate<Object> passes;
+
+        Test(Predicate<Object> passes) {
+            this.passes = passes;
         }
     }
 
@@ -50,6 +44,10 @@ final class Step implements Serializable {
             this.condition = condition;
             this.test = test;
         }
+
+        boolean allows(Object conditionsValue) {
+            return conditionsValue != Slot.SKIPPED && test.passes.test(conditionsValue);
+        }
     }
 
     final int index;
@@ -60,8 +58,8 @@ final class Step implements Serializable {
     final List<Step> inside;
     /** The call as it stands in the plan; null for a condition. */
     final POUserFunc call;
-    /** Whether it needs the result of some call. */
-    final boolean waits;
+    /** Whether its guard or its operands need an answer from Python. */
+    final boolean needsAnswers;
     private final PhysicalPlan expression;
     /** A condition itself, or a copy of the call that has kept the arguments; null for a call with none. */
     private final PhysicalOperator source;
@@ -74,11 +72,8 @@ final class Step implements Serializable {
         this.expression = expression;
         this.source = source;
         this.call = call;
-        boolean waits = guard != null && guard.condition.waits;
-        for (Step step : inside) {
-            waits |= step.call != null || step.waits;
-        }
-        this.waits = waits;
+        needsAnswers = (guard != null && guard.condition.needsAnswers)
+            || inside.stream().anyMatch(step -> step.call != null || step.needsAnswers);
     }
 
     Batchable function() {

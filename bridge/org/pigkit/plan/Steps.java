@@ -58,31 +58,40 @@ final class Steps {
 
     /** Gives the outermost steps at or below this operator. */
     private List<Step> cut(PhysicalOperator operator, Guard guard) throws CloneNotSupportedException {
-        List<Step> steps = new ArrayList<>();
-        Test test = testBeforeRightSide(operator);
         if (operator instanceof POBinCond) {
-            POBinCond choice = (POBinCond) operator;
-            if (hasCall(choice.getLhs()) || hasCall(choice.getRhs())) {
-                Step condition = condition(choice.getCond(), DataType.BOOLEAN, guard);
-                choice.setCond(condition.slot);
-                steps.add(condition);
-                steps.addAll(cut(choice.getLhs(), new Guard(condition, Test.TRUE)));
-                steps.addAll(cut(choice.getRhs(), new Guard(condition, Test.FALSE)));
-            } else {
-                steps = cut(choice.getCond(), guard);
-            }
-        } else if (test != null && hasCall(((BinaryExpressionOperator) operator).getRhs())) {
-            BinaryExpressionOperator both = (BinaryExpressionOperator) operator;
-            Step condition = condition(both.getLhs(), both.getResultType(), guard);
-            both.setLhs(condition.slot);
-            steps.add(condition);
-            steps.addAll(cut(both.getRhs(), new Guard(condition, test)));
-        } else if (test != null || readsAllOperands(operator)) {
+            return cutChoice((POBinCond) operator, guard);
+        }
+        Test test = testBeforeRightSide(operator);
+        if (test != null && hasCall(((BinaryExpressionOperator) operator).getRhs())) {
+            return cutShortCircuit((BinaryExpressionOperator) operator, test, guard);
+        }
+        List<Step> steps = new ArrayList<>();
+        if (test != null || readsAllOperands(operator)) {
             for (PhysicalOperator operand : operands(operator)) {
                 steps.addAll(cut(operand, guard));
             }
         }
         return isCall(operator) ? Collections.singletonList(call((POUserFunc) operator, steps, guard)) : steps;
+    }
+
+    private List<Step> cutChoice(POBinCond choice, Guard guard) throws CloneNotSupportedException {
+        if (!hasCall(choice.getLhs()) && !hasCall(choice.getRhs())) {
+            return cut(choice.getCond(), guard);
+        }
+        Step condition = condition(choice.getCond(), DataType.BOOLEAN, guard);
+        choice.setCond(condition.slot);
+        List<Step> steps = new ArrayList<>(Collections.singleton(condition));
+        steps.addAll(cut(choice.getLhs(), new Guard(condition, Test.TRUE)));
+        steps.addAll(cut(choice.getRhs(), new Guard(condition, Test.FALSE)));
+        return steps;
+    }
+
+    private List<Step> cutShortCircuit(BinaryExpressionOperator both, Test test, Guard guard) throws CloneNotSupportedException {
+        Step condition = condition(both.getLhs(), both.getResultType(), guard);
+        both.setLhs(condition.slot);
+        List<Step> steps = new ArrayList<>(Collections.singleton(condition));
+        steps.addAll(cut(both.getRhs(), new Guard(condition, test)));
+        return steps;
     }
 
     /** Null unless the operator's left side decides whether Pig evaluates its right side. */

@@ -58,7 +58,7 @@ final class Answers implements Closeable {
         return count;
     }
 
-    /** A result that has been received, and is not before the last one asked for. */
+    /** Results must be asked for in order, and only once they have been received. */
     Object get(int number) throws IOException {
         while (number >= first + results.length) {
             Object frame = frames.remove();

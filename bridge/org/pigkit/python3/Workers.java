@@ -32,7 +32,7 @@ public final class Workers {
         /** The version of each file that the worker has run. */
         final Map<String, Integer> versions = new HashMap<>();
         volatile Thread owner = Thread.currentThread();
-        /** Whether it has served the planning of a local job, and that job's first task may take it. */
+        /** Whether a local job's first task may take over this worker, which Pig used to plan the job. */
         boolean isOffered;
         Thread watcher;
 
