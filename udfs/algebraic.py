@@ -167,7 +167,7 @@ class min_row(extremes.Extreme):
     choose = min
 
 
-@algebraic(schemas.counted, rows=True, joda=True, empty=[])
+@algebraic(schemas.adding("count", "long"), rows=True, joda=True, empty=[])
 class value_counts(counts.Counts):
     """Each distinct row with a last field `count:long`: the most common first, ties in sorted order.
 

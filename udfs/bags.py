@@ -89,7 +89,7 @@ def bag_zip(*bags):
     return None if None in bags else reshaping.zipped(bags)
 
 
-@outputSchema(schemas.numbered, joda=True)
+@outputSchema(schemas.adding("i", "long"), joda=True)
 def bag_enumerate(bag, start=0):
     # type: (Optional[Bag], Optional[int]) -> Optional[Bag]
     """Adds the field `i:long` to each row: its place in the bag, counted from `start`.
@@ -199,7 +199,7 @@ def bag_intersection(*bags):
         stayed = FOREACH weeks GENERATE bags.bag_intersection(before, after);
         -- ({(1)})
     """
-    return sets.narrowed(set.intersection, bags)
+    return sets.first_bag_after(set.intersection, bags)
 
 
 @outputSchema(schemas.any_of_bags, joda=True)
@@ -217,7 +217,7 @@ def bag_difference(*bags):
         gone = FOREACH weeks GENERATE bags.bag_difference(before, after);
         -- ({(3)})
     """
-    return sets.narrowed(set.difference, bags)
+    return sets.first_bag_after(set.difference, bags)
 
 
 @outputSchema("double", check=schemas.one_column_of_numbers)

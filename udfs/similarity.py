@@ -58,7 +58,7 @@ def minhash(bag, size=128):
     return signatures.signature(bag, whole(size, "size", 1, signatures.MOST_HASHES)) if bag else None
 
 
-@outputSchema("double", check=signatures.check_both, untyped="bytes")
+@outputSchema("double", check=signatures.check_signatures, untyped="bytes")
 def minhash_similarity(first, second):
     # type: (Optional[bytes], Optional[bytes]) -> Optional[float]
     """Estimates `jaccard` from two signatures of one size. At size 128, the standard error is about 0.04.
@@ -75,7 +75,9 @@ def minhash_similarity(first, second):
     return None if first is None or second is None else signatures.agreement(first, second)
 
 
-@outputSchema("{(bucket:long)}", check=signatures.check_first, untyped="bytes")
+@outputSchema(
+    "{(bucket:long)}", check=lambda inputs: signatures.check_signatures(inputs[:1]), untyped="bytes"
+)
 def minhash_bands(signature, similarity=0.8):
     # type: (Optional[bytes], float) -> Any
     """Cuts a signature into bands, and gives a bucket for each. GROUP by bucket to find similar sets.

@@ -9,9 +9,9 @@ if __name__ == "__lib__":  # Pig is registering this file: find pigkit, and shar
     pigkit.own_namespace()
 
 from pigkit import outputSchema
-from pigkit.library import whole
+from pigkit.library import schemas, whole
 from pigkit.library.bags import reshaping, windows
-from pigkit.library.statistics.moving import UNBOUNDED, moving_means, moving_sums
+from pigkit.library.statistics.moving import UNBOUNDED
 
 MYPY = False
 if MYPY:
@@ -20,7 +20,7 @@ if MYPY:
     from pigkit.library.comparing import Bag  # noqa: F401
 
 
-@outputSchema(windows.adding("row_number", "long"), joda=True)
+@outputSchema(schemas.adding("row_number", "long"), joda=True)
 def row_number(bag):
     # type: (Optional[Bag]) -> Optional[Bag]
     """Adds the field `row_number:long`, counted from 1.
@@ -41,7 +41,7 @@ def row_number(bag):
     return bag and reshaping.numbered(bag, 1)
 
 
-@outputSchema(windows.adding("row_rank", "long"), joda=True)
+@outputSchema(windows.adding("row_rank", "rank"), joda=True)
 def row_rank(bag, keys):
     # type: (Optional[Bag], Optional[Bag]) -> Optional[Bag]
     """Adds the field `row_rank:long`, which is SQL's `RANK`: tied rows share a rank, and a gap follows them.
@@ -66,7 +66,7 @@ def row_rank(bag, keys):
     return windows.extended(bag, keys, windows.ranks, False)
 
 
-@outputSchema(windows.adding("dense_rank", "long"), joda=True)
+@outputSchema(windows.adding("dense_rank", "rank"), joda=True)
 def dense_rank(bag, keys):
     # type: (Optional[Bag], Optional[Bag]) -> Optional[Bag]
     """Adds the field `dense_rank:long`: as `row_rank`, but with no gap after tied rows.
@@ -82,7 +82,7 @@ def dense_rank(bag, keys):
     return windows.extended(bag, keys, windows.ranks, True)
 
 
-@outputSchema(windows.adding("lag", windows.same_type), joda=True)
+@outputSchema(windows.adding("lag", "value"), joda=True)
 def lag(bag, values, offset=1, default=None):
     # type: (Optional[Bag], Optional[Bag], int, Any) -> Optional[Bag]
     """Adds the field `lag`: the value from `offset` rows earlier, or `default` where there is no such row.
@@ -100,7 +100,7 @@ def lag(bag, values, offset=1, default=None):
     return windows.extended(bag, values, windows.shifted, -whole(offset, "offset"), default)
 
 
-@outputSchema(windows.adding("lead", windows.same_type), joda=True)
+@outputSchema(windows.adding("lead", "value"), joda=True)
 def lead(bag, values, offset=1, default=None):
     # type: (Optional[Bag], Optional[Bag], int, Any) -> Optional[Bag]
     """Adds the field `lead`: the value from `offset` rows later, or `default` where there is no such row.
@@ -116,7 +116,7 @@ def lead(bag, values, offset=1, default=None):
     return windows.extended(bag, values, windows.shifted, whole(offset, "offset"), default)
 
 
-@outputSchema(windows.adding("running_sum", windows.type_of_sum), joda=True)
+@outputSchema(windows.adding("running_sum", "sum"), joda=True)
 def running_sum(bag, values):
     # type: (Optional[Bag], Optional[Bag]) -> Optional[Bag]
     """Adds the field `running_sum`: the sum of the values so far, in the type that Pig's `SUM` gives.
@@ -129,10 +129,10 @@ def running_sum(bag, values):
         totals = FOREACH shops GENERATE w.running_sum(sorted, sorted.sold);
         -- ({(1,5,5),(2,,5),(3,2,7)})
     """
-    return windows.extended(bag, values, windows.of_numbers, moving_sums, UNBOUNDED, 0)
+    return windows.extended(bag, values, windows.sums, UNBOUNDED, 0)
 
 
-@outputSchema(windows.adding("running_mean", windows.type_of_mean), joda=True)
+@outputSchema(windows.adding("running_mean", "mean"), joda=True)
 def running_mean(bag, values):
     # type: (Optional[Bag], Optional[Bag]) -> Optional[Bag]
     """Adds the field `running_mean:double`: the mean of the values so far.
@@ -145,10 +145,10 @@ def running_mean(bag, values):
         means = FOREACH shops GENERATE w.running_mean(sorted, sorted.sold);
         -- ({(1,5,5.0),(2,,5.0),(3,2,3.5)})
     """
-    return windows.extended(bag, values, windows.of_numbers, moving_means, UNBOUNDED, 0)
+    return windows.extended(bag, values, windows.sums, UNBOUNDED, 0, True)
 
 
-@outputSchema(windows.adding("moving_sum", windows.type_of_sum), joda=True)
+@outputSchema(windows.adding("moving_sum", "sum"), joda=True)
 def moving_sum(bag, values, preceding, following=0):
     # type: (Optional[Bag], Optional[Bag], int, int) -> Optional[Bag]
     """Adds the field `moving_sum`: the sum over the row, `preceding` rows before it and `following` after.
@@ -164,10 +164,10 @@ def moving_sum(bag, values, preceding, following=0):
         totals = FOREACH shops GENERATE w.moving_sum(sorted, sorted.sold, 1);
         -- ({(1,5,5),(2,1,6),(3,2,3)})
     """
-    return windows.extended(bag, values, windows.of_numbers, moving_sums, preceding, following)
+    return windows.extended(bag, values, windows.sums, preceding, following)
 
 
-@outputSchema(windows.adding("moving_mean", windows.type_of_mean), joda=True)
+@outputSchema(windows.adding("moving_mean", "mean"), joda=True)
 def moving_mean(bag, values, preceding, following=0):
     # type: (Optional[Bag], Optional[Bag], int, int) -> Optional[Bag]
     """Adds the field `moving_mean:double`: the mean over the same rows as `moving_sum`.
@@ -180,4 +180,4 @@ def moving_mean(bag, values, preceding, following=0):
         smooth = FOREACH shops GENERATE w.moving_mean(sorted, sorted.sold, 1, 1);
         -- ({(1,5,3.0),(2,1,3.0),(3,3,2.0)})
     """
-    return windows.extended(bag, values, windows.of_numbers, moving_means, preceding, following)
+    return windows.extended(bag, values, windows.sums, preceding, following, True)

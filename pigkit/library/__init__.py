@@ -5,7 +5,7 @@ Each folder says on which Python it runs. The files beside this one run on Jytho
 
 MYPY = False
 if MYPY:  # Jython has no typing module
-    from typing import Any, Callable, Dict, List, TypeVar  # noqa: F401
+    from typing import Any, Callable, List, TypeVar  # noqa: F401
 
     T = TypeVar("T")
 
@@ -29,7 +29,7 @@ def once(make):
 @once
 def numpy_if_there():
     # type: () -> Any
-    """None on Jython, and on a node that lacks it. A plain loop then gives the same results more slowly."""
+    """The numpy module, or None on Jython and where it is not installed."""
     try:
         import numpy
     except ImportError:
@@ -53,10 +53,19 @@ def whole(value, name, least=None, most=None):
     return number
 
 
-def remember(known, key, value):
-    # type: (Dict[Any, T], Any, T) -> T
-    """Caches a value in `known`, which stays small even if the key differs from row to row."""
-    if len(known) >= _MOST_REMEMBERED:
-        known.clear()
-    known[key] = value
-    return value
+class Cached(dict):  # type: ignore[type-arg]
+    """Decorates a function, which is then called as `function[a, b]` and remembers its results.
+
+    Jython has no `lru_cache`, and on the way to each row a look-up costs less than a call.
+    """
+
+    def __init__(self, compute):
+        # type: (Callable[..., Any]) -> None
+        self._compute = compute
+
+    def __missing__(self, key):
+        # type: (Any) -> Any
+        if len(self) >= _MOST_REMEMBERED:  # the key may differ from row to row
+            self.clear()
+        value = self[key] = self._compute(*key) if type(key) is tuple else self._compute(key)
+        return value

@@ -29,8 +29,8 @@ def in_box(lat, lon, south, west, north, east):
         return west <= lon <= east or west <= lon - 360.0 <= east or west <= lon + 360.0 <= east
     if not west > east:
         raise ValueError("expected longitudes, found west %s and east %s" % (west, east))
-    if west - east > 360.0:  # one counts to 360, and the other from -180
+    if west - east > 360.0:  # west is on the scale 0 to 360, and east on -180 to 180
         west -= 360.0
-    # Asking about the gap that the box leaves rounds no edge.
+    # Test the gap outside the box, since adding 360 to an edge could round it.
     in_gap = east < lon < west or east < lon - 360.0 < west or east < lon + 360.0 < west
     return abs(lon) <= 360.0 and not in_gap

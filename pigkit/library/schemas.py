@@ -6,7 +6,7 @@ from pigkit.schema import Field
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Sequence, Tuple  # noqa: F401
+    from typing import Any, Callable, Dict, Sequence, Tuple  # noqa: F401
 
     Fields = Sequence[Field]
 
@@ -36,9 +36,10 @@ def bag_of_numbers(inputs):
 
 
 def one_column(inputs):
-    # type: (Fields) -> None
+    # type: (Fields) -> Field
     if len(columns(inputs[0])) > 1:
         raise ValueError("expected a bag with one column, as in rows.price, found %s" % inputs[0])
+    return one_value(inputs)
 
 
 def one_column_of_numbers(inputs):
@@ -63,6 +64,7 @@ def common(first, second):
 
 def any_of(inputs):
     # type: (Fields) -> Field
+    """A field that can hold any of the arguments."""
     if not inputs:
         raise ValueError("expected at least one argument")
     if any(field.type == "chararray" for field in inputs):
@@ -100,13 +102,18 @@ def one_value(inputs):
     return Field(None, found[0].type, found[0].fields)
 
 
-def with_column(inputs, name, kind, inside=()):
-    # type: (Fields, str, str, Fields) -> Field
-    """The first argument's bag with one more column, whose name gains underscores until it is new."""
-    found = columns(inputs[0])
-    while name in [field.name for field in found]:
-        name += "_"
-    return Field(None, "bag", found and found + (Field(name, kind, inside),))
+def adding(name, kind, inside=()):
+    # type: (str, str, Fields) -> Callable[[Fields], Field]
+    """A schema function for the first bag with one more column. A name that is taken gains underscores."""
+
+    def schema(inputs):
+        # type: (Fields) -> Field
+        found, free = columns(inputs[0]), name
+        while free in [field.name for field in found]:
+            free += "_"
+        return Field(None, "bag", found and found + (Field(free, kind, inside),))
+
+    return schema
 
 
 def zipped(inputs):
@@ -114,18 +121,14 @@ def zipped(inputs):
     """The columns of all the bags. A name in more than one gets its bag's number: `bag1::id`."""
     if () in list(map(columns, inputs)):
         return Field(None, "bag")
-    numbered = [(number, field) for number, bag in enumerate(inputs, 1) for field in bag.fields]
-    names = [field.name for _, field in numbered]
-    return Field(
-        None,
-        "bag",
-        [
-            Field("bag%d::%s" % (number, field.name), field.type, field.fields)
-            if field.name and names.count(field.name) > 1
-            else field
-            for number, field in numbered
-        ],
-    )
+    names = [field.name for bag in inputs for field in bag.fields]
+    found = []
+    for number, bag in enumerate(inputs, 1):
+        for field in bag.fields:
+            is_shared = field.name and names.count(field.name) > 1
+            name = "bag%d::%s" % (number, field.name) if is_shared else field.name
+            found.append(Field(name, field.type, field.fields))
+    return Field(None, "bag", found)
 
 
 def parts(inputs):
@@ -159,16 +162,6 @@ def vector(inputs):
         found = found[0].fields
     numbers(found)
     return Field(None, "tuple", [Field(field.name, "double") for field in found])
-
-
-def numbered(inputs):
-    # type: (Fields) -> Field
-    return with_column(inputs, "i", "long")
-
-
-def counted(inputs):
-    # type: (Fields) -> Field
-    return with_column(inputs, "count", "long")
 
 
 def times(inputs):

@@ -57,7 +57,7 @@ def _literal(value):
     kind = value.__class__
     if kind is Text:
         return repr(value) if JYTHON else "u" + ascii(value)
-    if kind is int or kind is Long:
+    if kind in (int, Long):
         return str(value) if -2147483648 <= value <= 2147483647 else "%dL" % value
     if kind is tuple:
         return ("(%s,)" if len(value) == 1 else "(%s)") % ", ".join(map(_literal, value))

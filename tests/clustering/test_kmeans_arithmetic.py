@@ -6,7 +6,7 @@ import pytest
 from pigkit.library.clustering import blocks
 from pigkit.library.clustering.functions import as_point, cluster_totals, shuffled_sample
 from pigkit.library.clustering.kmeans import Round, spread_out
-from pigkit.library.clustering.points import decode, encode, nearest, seeded_hash
+from pigkit.library.clustering.points import decoded, encode, nearest, seeded_hash
 from pigkit.testing import check_algebraic
 
 
@@ -15,7 +15,7 @@ def rows_of(points):
 
 
 def converge(points, start):
-    centres = decode(encode(np.asarray(start).tolist()))
+    centres = decoded[encode(np.asarray(start).tolist())]
     for done in range(1, 300):
         latest = Round(centres, cluster_totals([blocks.packed(points)], centres=encode(centres)))
         centres = latest.centres

@@ -108,6 +108,7 @@ def test_dates(agree):
         for clock in ("00:00", "00:30", "01:00", "23:30"):
             for zone in ("America/Sao_Paulo", "Pacific/Apia"):
                 rows += [(f"{day} {clock}", pattern, zone) for pattern in ("", "yyyy-MM-dd HH:mm")]
+    rows += [(text, "", None) for text in ("+20130105", "-20130105", "12-01-05", "2013-1-5 1:02")]
     found = agree("date_to_millis", "text:chararray, pattern:chararray, zone:chararray", rows)
     assert 0.1 < found.count(None) / len(found) < 0.5
 

@@ -34,16 +34,16 @@ def union(bags):
     return rows and _first_of_each(rows, keys(rows))
 
 
-def narrowed(narrow, bags):
+def first_bag_after(operation, bags):
     # type: (Any, Sequence[Optional[Bag]]) -> Optional[Bag]
-    """The first bag's distinct rows that `narrow` keeps. It is `set.intersection` or `set.difference`."""
+    """The first bag's distinct rows that are left after `set.intersection` or `set.difference`."""
     rows = bags[0]
     if not rows:
         return None if bags.count(None) == len(bags) else []
     row_keys = keys(rows)
     kept = set(row_keys)
     for bag in bags[1:]:
-        kept = narrow(kept, keys(bag or []))
+        kept = operation(kept, keys(bag or []))
     wanted = list(map(kept.__contains__, row_keys))
     rows = list(compress(rows, wanted))
     return rows if len(rows) == len(kept) else _first_of_each(rows, list(compress(row_keys, wanted)))

@@ -1,8 +1,8 @@
 """MinHash signatures and their bands. Users keep signatures, so no hash here may change.
 
-Each row is hashed once, into one of the signature's places, which keeps its least hash. An empty place
-copies another, found by a fixed random walk. That is one-permutation hashing with Shrivastava's "optimal
-densification", and its cost does not grow with the number of rows times the number of places.
+Each row is hashed once, and the hash picks one of the signature's places. Each place keeps its least hash,
+and an empty place copies another, found by a fixed random walk. That is one-permutation hashing with
+Shrivastava's "optimal densification". It costs rows plus places, where plain MinHash costs rows times places.
 """
 
 from __future__ import absolute_import, division
@@ -11,7 +11,7 @@ from hashlib import md5
 from operator import eq
 from struct import Struct, pack, unpack
 
-from pigkit.library import remember, schemas
+from pigkit.library import Cached, schemas
 from pigkit.library.comparing import canonical
 from pigkit.library.spelling import to_bytes
 from pigkit.schema import Field
@@ -27,7 +27,6 @@ _RECALL = 0.99
 _MULTIPLIER, _MODULUS = 48271, 2**31 - 1  # Park and Miller's generator
 _place_and_hash = Struct(">ii8x").unpack
 _first_long = Struct(">q8x").unpack
-_widths = {}  # type: Dict[Any, int]
 
 
 def signature(rows, size):
@@ -67,15 +66,15 @@ def agreement(first, second):
 
 def buckets(signature, similarity):
     # type: (bytes, float) -> List[Any]
-    wanted = _size_of(signature), similarity
-    step = 4 * (_widths.get(wanted) or remember(_widths, wanted, band_width(*wanted)))
+    step = 4 * _band_width[_size_of(signature), similarity]
     return [
         _first_long(md5(pack(">i", start) + signature[start : start + step]).digest())
         for start in range(0, len(signature) - step + 1, step)
     ]
 
 
-def band_width(size, similarity):
+@Cached
+def _band_width(size, similarity):
     # type: (int, float) -> int
     if similarity is None or not 0 < float(similarity) <= 1:
         raise ValueError("the similarity must be above 0 and at most 1, not %s" % similarity)
@@ -85,20 +84,14 @@ def band_width(size, similarity):
     raise ValueError("a signature of %d hashes is too short to find a similarity of %s" % (size, similarity))
 
 
-def check_both(inputs):
+def check_signatures(inputs):
     # type: (Sequence[Field]) -> None
     for field in inputs:
         if field.type != "bytearray":
             raise ValueError("expected a signature from minhash, found %s" % field)
 
 
-def check_first(inputs):
-    # type: (Sequence[Field]) -> None
-    check_both(inputs[:1])
-
-
 def pairs_schema(inputs):
     # type: (Sequence[Field]) -> Field
-    schemas.one_column(inputs)
-    member = schemas.one_value(inputs)
+    member = schemas.one_column(inputs)
     return Field(None, "bag", [Field(name, member.type, member.fields) for name in ("first", "second")])

@@ -6,52 +6,40 @@ from operator import add
 
 from pigkit.library import schemas, whole
 from pigkit.library.comparing import keys
-from pigkit.library.statistics.moving import UNBOUNDED
-from pigkit.schema import UNTYPED, Field
+from pigkit.library.statistics import moving
 
 MYPY = False
 if MYPY:
     from typing import Any, Callable, List, Optional, Sequence  # noqa: F401
 
     from pigkit.library.comparing import Bag  # noqa: F401
+    from pigkit.schema import Field  # noqa: F401
 
 _SUM_TYPES = {"int": "long", "long": "long", "biginteger": "biginteger", "bigdecimal": "bigdecimal"}
 
 
-def adding(name, kind):
-    # type: (str, Any) -> Callable[[Sequence[Field]], Field]
-    """A schema function. `kind` is the new field's type, or a function from the second bag to a Field."""
+def adding(name, result):
+    # type: (str, str) -> Callable[[Sequence[Field]], Field]
+    """A schema function. `result` says what the new field is: a "rank", "value", "sum" or "mean"."""
 
     def schema(inputs):
         # type: (Sequence[Field]) -> Field
-        for bag in inputs[:2]:
-            schemas.columns(bag)
-        added = kind(inputs[1]) if callable(kind) else Field(None, kind)
-        return schemas.with_column(inputs, name, added.type, added.fields)
+        schemas.columns(inputs[1])
+        if result == "rank":
+            return schemas.adding(name, "long")(inputs)
+        value = schemas.one_column(inputs[1:])
+        if result == "value":
+            return schemas.adding(name, value.type, value.fields)(inputs)
+        schemas.numbers(inputs[1].fields)
+        kind = _SUM_TYPES.get(value.type, "double") if result == "sum" else "double"
+        return schemas.adding(name, kind)(inputs)
 
     return schema
 
 
-def same_type(values):
-    # type: (Field) -> Field
-    schemas.one_column([values])
-    return values.fields[0] if values.fields else UNTYPED
-
-
-def type_of_sum(values):
-    # type: (Field) -> Field
-    schemas.one_column_of_numbers([values])
-    return Field(None, _SUM_TYPES.get(same_type(values).type, "double"))
-
-
-def type_of_mean(values):
-    # type: (Field) -> Field
-    schemas.one_column_of_numbers([values])
-    return Field(None, "double")
-
-
 def extended(bag, columns, compute, *options):
     # type: (Optional[Bag], Optional[Bag], Callable[..., List[Any]], *Any) -> Optional[Bag]
+    """The bag with the field that `compute(columns, *options)` gives for each row."""
     if bag is None or columns is None:
         return None
     if len(bag) != len(columns):
@@ -77,7 +65,7 @@ def shifted(rows, offset, default):
     return values[len(beyond) :] + beyond if offset > 0 else (beyond + values)[: len(values)]
 
 
-def of_numbers(rows, moving, preceding, following):
-    # type: (Bag, Callable[..., List[Any]], Any, Any) -> List[Any]
-    reach = whole(preceding, "preceding", UNBOUNDED), whole(following, "following", UNBOUNDED)
-    return moving([value for (value,) in rows], *reach)
+def sums(rows, preceding, following, mean=False):
+    # type: (Bag, Any, Any, bool) -> List[Any]
+    reach = whole(preceding, "preceding", moving.UNBOUNDED), whole(following, "following", moving.UNBOUNDED)
+    return moving.sums([value for (value,) in rows], reach, mean)

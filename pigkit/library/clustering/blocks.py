@@ -28,7 +28,7 @@ def point_at(block, index, dimensions):
 
 def assign(block, centres):
     # type: (bytes, Sequence[Point]) -> Tuple[List[int], List[float], List[Tuple[int, Point]]]
-    """What `nearest` gives for a block's points, and the number and the sum of each centre's points."""
+    """Each point's nearest centre, its squared distance, and the count and sum of each centre's points."""
     numpy, dimensions = numpy_if_there(), len(centres[0])
     if numpy is None:
         numbers = struct.unpack("<%dd" % (len(block) // 8), block)

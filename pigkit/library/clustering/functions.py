@@ -6,7 +6,7 @@ from math import sqrt
 
 from pigkit import algebraic, outputSchema
 from pigkit.library.clustering.blocks import assign, packed, point_at, totals_of
-from pigkit.library.clustering.points import decode, nearest, seeded_hash, total
+from pigkit.library.clustering.points import decoded, nearest, seeded_hash, total
 from pigkit.values import JYTHON
 
 MYPY = False
@@ -17,13 +17,12 @@ if MYPY:
 
 # Beyond this, a sum of squared distances could overflow.
 _LARGEST = 1e140
-_decoded = {}  # type: Dict[str, List[Point]]
 
 
 @outputSchema("(id:chararray, point:())", untyped="text")
 def as_point(row):
     # type: (Sequence[Any]) -> Optional[Tuple[str, Point]]
-    """From a path, an id and the coordinates, all as text. A blank line gives null."""
+    """Parses a row of text: the path, the id and the coordinates. A blank line gives null."""
     try:
         point = tuple([float(text) + 0.0 for text in row[2:]])  # adding 0 turns -0 into 0
         if sum(map(abs, point)) < _LARGEST and point:
@@ -32,11 +31,11 @@ def as_point(row):
         pass
     if "".join(filter(None, row[1:])).strip():
         line = " ".join(text or "" for text in row[1:])
-        raise ValueError("%s, in the row '%s': %s" % (row[0], line[:80], _fault(row[2:])))
+        raise ValueError("%s, in the row '%s': %s" % (row[0], line[:80], _why_unreadable(row[2:])))
     return None
 
 
-def _fault(coordinates):
+def _why_unreadable(coordinates):
     # type: (Sequence[Optional[str]]) -> str
     for place, text in enumerate(coordinates, 1):
         if text is None:
@@ -53,30 +52,8 @@ def _fault(coordinates):
 @outputSchema("block:bytearray", batch=not JYTHON)
 def in_blocks(points):
     # type: (Any) -> Any
-    """Packs a batch of points into the result for its first row. Jython is handed one point at a time."""
+    """Returns the packed batch for the first row, and null for the rest. Jython gets one point a call."""
     return packed([points]) if JYTHON else [packed(points)] + [None] * (len(points) - 1)
-
-
-@algebraic("{(dimensions:int, size:long, example:chararray)}", rows=True)
-class shapes(object):
-    """How many points have each number of coordinates, with the id of one."""
-
-    def initial(self, rows):
-        # type: (Any) -> Any
-        return self.intermediate([[(len(point), 1, name or "") for name, point in rows]])
-
-    def intermediate(self, states):
-        # type: (Any) -> Any
-        merged = {}  # type: Dict[int, Any]
-        for state in states:
-            for dimensions, size, name in state:
-                _, so_far, example = merged.get(dimensions) or (dimensions, 0, name)
-                merged[dimensions] = dimensions, so_far + size, min(example, name)
-        return list(merged.values())
-
-    def final(self, state):
-        # type: (Any) -> Any
-        return sorted(state)
 
 
 @algebraic("{(point:())}")
@@ -85,7 +62,7 @@ class shuffled_sample(object):
 
     def __init__(self, size=1, seed=0, centres="", radius=0.0):
         # type: (int, int, str, float) -> None
-        self.size, self.seed, self.centres, self.limit = size, seed, decode(centres), radius * radius
+        self.size, self.seed, self.centres, self.limit = size, seed, decoded[centres], radius * radius
 
     def initial(self, points):
         # type: (List[Point]) -> Any
@@ -117,7 +94,7 @@ class cluster_totals(object):
 
     def __init__(self, centres):
         # type: (str) -> None
-        self.centres = decode(centres)
+        self.centres = decoded[centres]
 
     def initial(self, blocks):
         # type: (List[bytes]) -> Any
@@ -148,7 +125,7 @@ class canopy_totals(object):
 
     def __init__(self, centres, radius=0.0):
         # type: (str, float) -> None
-        self.centres, self.limit = decode(centres), radius * radius
+        self.centres, self.limit = decoded[centres], radius * radius
 
     def initial(self, points):
         # type: (List[Point]) -> Any
@@ -178,8 +155,8 @@ def _added(many_totals):
 @outputSchema("(cluster:int, distance:double)", batch=not JYTHON)
 def nearest_centre(points, centres=""):
     # type: (Any, str) -> Any
-    """For a batch of points, or on Jython for one."""
-    clusters, distances, _ = assign(packed([points] if JYTHON else points), _centres(centres))
+    """Takes a batch of points, or on Jython one point."""
+    clusters, distances, _ = assign(packed([points] if JYTHON else points), decoded[centres])
     found = list(zip(clusters, map(sqrt, distances)))
     return found[0] if JYTHON else found
 
@@ -187,12 +164,5 @@ def nearest_centre(points, centres=""):
 @outputSchema("{(canopy:int)}")
 def canopies_over(point, centres="", radius=0.0):
     # type: (Point, str, float) -> List[int]
-    _, distances = nearest(_centres(centres), [point])
+    _, distances = nearest(decoded[centres], [point])
     return [index for index, squared in enumerate(distances) if squared <= radius * radius]
-
-
-def _centres(text):
-    # type: (str) -> List[Point]
-    if text not in _decoded:
-        _decoded[text] = decode(text)
-    return _decoded[text]

@@ -25,9 +25,9 @@ parsed = FOREACH lines GENERATE FLATTEN(as_point(TOTUPLE(*))) AS (id, point);
 points = FILTER parsed BY point IS NOT NULL;
 """
 _KEEP = """
-DEFINE shapes $adapters.Aggregate('$functions', 'shapes');
 STORE points INTO '$kept' USING org.apache.pig.impl.io.InterStorage();
-found = FOREACH (GROUP points ALL) GENERATE FLATTEN(shapes(points));
+lengths = FOREACH points GENERATE id, (int) SIZE(point) AS dimensions;
+shapes = FOREACH (GROUP lengths BY dimensions) GENERATE group, COUNT_STAR(lengths), MIN(lengths.id);
 """
 _LOAD = """
 points = LOAD '$kept' USING org.apache.pig.impl.io.InterStorage() AS (id:chararray, point:());
@@ -69,7 +69,7 @@ class Points(object):
         if settings["PYTHON"] not in _ADAPTERS:
             raise ValueError("PYTHON must be python3 or jython, not '%s'" % settings["PYTHON"])
         self._shared = {"kept": scratch_path(), "adapters": _ADAPTERS[settings["PYTHON"]]}
-        shapes = query(_START + _PARSE % "$INPUT" + _KEEP, "found", **self._shared)
+        shapes = sorted(query(_START + _PARSE % "$INPUT" + _KEEP, "shapes", **self._shared))
         if not shapes:
             raise ValueError("There are no points in %s" % settings["INPUT"])
         if len(shapes) > 1:
@@ -80,12 +80,12 @@ class Points(object):
 
     def query(self, pig_latin, alias, **values):
         # type: (str, str, **Any) -> List[Any]
-        """The rows of an alias of a script that starts from `points`."""
+        """Runs a script that can use the alias `points`, and returns the rows of `alias`."""
         return query(_START + _LOAD + pig_latin, alias, **dict(values, **self._shared))
 
     def finish(self, pig_latin, means, **values):
         # type: (str, List[Point], **Any) -> None
-        """Runs a script that starts from `points`, and from `centres`, which numbers the `means`."""
+        """Runs a script that can use `points`, and the numbered `means` as the alias `centres`."""
         listed = scratch_file(
             "".join("\t".join(map(repr, (i,) + mean)) + "\n" for i, mean in enumerate(means))
         )
@@ -104,8 +104,8 @@ class Points(object):
         # type: () -> List[Point]
         """The rows of $CENTRES, in their order."""
         rows = query(_START + _PARSE % "$CENTRES", "points", **self._shared)
-        if not 1 <= len(rows) <= min(self.size, MOST_CENTRES):
-            most = min(self.size, MOST_CENTRES)
+        most = min(self.size, MOST_CENTRES)
+        if not 1 <= len(rows) <= most:
             raise ValueError("CENTRES holds %d centres; these points can have 1 to %d" % (len(rows), most))
         for name, centre in rows:
             if len(centre) != self.dimensions:

@@ -27,7 +27,7 @@ def spread_out(sample, count, seed):
     while len(centres) < count:
         trials = []
         for trial in range(2 + int(log(count))):
-            candidate = sample[_drawn(distances, seeded_hash(seed, (len(centres), trial)))]
+            candidate = sample[_weighted_choice(distances, seeded_hash(seed, (len(centres), trial)))]
             shorter = list(map(min, distances, nearest(sample, [candidate])[1]))  # type: Any
             trials.append((sum(shorter), candidate, shorter))
         _, best, distances = min(trials)
@@ -35,7 +35,7 @@ def spread_out(sample, count, seed):
     return sorted(centres)
 
 
-def _drawn(weights, chance):
+def _weighted_choice(weights, chance):
     # type: (Sequence[float], float) -> int
     left = chance * sum(weights)
     for index, weight in enumerate(weights):
@@ -55,7 +55,7 @@ class Round(object):
         self.variance = _variance(centres, clusters, self.inertia)
 
         empty = [index for index, size in enumerate(sizes) if not size]
-        self.refilled = len(empty) if self.inertia else 0  # 0: every point lies on a centre
+        self.refilled = len(empty) if self.inertia else 0  # with no inertia, no point is off its centre
         for index, (_, donor, point) in zip(empty[: self.refilled], farthest):
             sizes[donor], sums[donor] = sizes[donor] - 1, tuple(map(sub, sums[donor], point))
             sizes[index], sums[index] = 1, point

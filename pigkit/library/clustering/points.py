@@ -6,6 +6,8 @@ import hashlib
 import struct
 from operator import mul, sub
 
+from pigkit.library import Cached
+
 MYPY = False
 if MYPY:
     from typing import Any, Dict, Iterable, List, Sequence, Tuple  # noqa: F401
@@ -27,8 +29,7 @@ def search(points, centres):
         distances.append(least)
     return indexes, distances
 """
-_MOST_WRITTEN_OUT = 80  # the JVM does not compile a much longer method
-_searches = {}  # type: Dict[int, Any]
+_MOST_UNROLLED = 80  # the JVM does not compile a much longer method
 
 
 def encode(points):
@@ -37,7 +38,8 @@ def encode(points):
     return "/".join(",".join(map(repr, point)) for point in points)
 
 
-def decode(text):
+@Cached
+def decoded(text):
     # type: (str) -> List[Point]
     return [tuple(map(float, point.split(","))) for point in text.split("/") if point]
 
@@ -52,17 +54,15 @@ def distance(point, other):
 def nearest(points, centres):
     # type: (Sequence[Point], Sequence[Point]) -> Tuple[List[int], List[float]]
     """For each point, the index of the nearest centre (the first of equals), and the distance to it."""
-    dimensions = len(centres[0])
-    if dimensions not in _searches:
-        _searches[dimensions] = _search_in(dimensions)
-    return _searches[dimensions](points, centres)  # type: ignore[no-any-return]
+    return _search_in[len(centres[0])](points, centres)  # type: ignore[no-any-return]
 
 
+@Cached
 def _search_in(dimensions):
     # type: (int) -> Any
-    """Jython is five times as fast with the sum written out as with a loop over the coordinates."""
+    """Compiles `_SEARCH` with a term for each coordinate, which Jython runs five times as fast as a loop."""
     parts = {"point": "point", "centre": "centre", "distance": "distance(point, centre)"}
-    if dimensions <= _MOST_WRITTEN_OUT:
+    if dimensions <= _MOST_UNROLLED:
         axes = range(dimensions)
         parts["point"] = "".join("x%d, " % axis for axis in axes)
         parts["centre"] = "".join("c%d, " % axis for axis in axes)

@@ -4,7 +4,7 @@ from __future__ import absolute_import
 
 from hashlib import md5
 
-from pigkit.library import remember
+from pigkit.library import Cached
 from pigkit.library.comparing import canonical
 from pigkit.library.spelling import to_bytes
 from pigkit.library.text.encoding import md5_of_text
@@ -12,23 +12,22 @@ from pigkit.values import Text
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Tuple  # noqa: F401
-
-_samplers = {}  # type: Dict[Any, Tuple[str, str]]
+    from typing import Any, Tuple  # noqa: F401
 
 
 def is_sampled(key, rate, seed):
     # type: (Any, Any, Any) -> bool
-    start, cut = _samplers.get((rate, seed)) or _new_sampler(rate, seed)
+    salt, cut = _salt_and_cut[rate, seed]  # type: str, str
     if key.__class__ is Text:
-        return md5_of_text(start + key) < cut  # type: ignore[no-any-return]
-    return md5(to_bytes(start) + to_bytes(canonical(key))).hexdigest() < cut
+        return md5_of_text(salt + key) < cut  # type: ignore[no-any-return]
+    return md5(to_bytes(salt) + to_bytes(canonical(key))).hexdigest() < cut
 
 
-def _new_sampler(rate, seed):
+@Cached
+def _salt_and_cut(rate, seed):
     # type: (Any, Any) -> Tuple[str, str]
     """The salt that is hashed before each key, and the lowest digest that is not sampled."""
     if rate is None or not 0 <= float(rate) <= 1:
         raise ValueError("expected a rate from 0 to 1, found %s" % rate)
-    cut = "g" if float(rate) == 1 else "%032x" % int(float(rate) * 2**128)
-    return remember(_samplers, (rate, seed), (to_bytes(seed).decode("utf-8") + ":", Text(cut)))
+    cut = "g" if float(rate) == 1 else "%032x" % int(float(rate) * 2**128)  # "g" sorts after any digest
+    return to_bytes(seed).decode("utf-8") + ":", Text(cut)

@@ -23,8 +23,8 @@ if MYPY:
 
     from pigkit.library.comparing import Bag  # noqa: F401
 
-    # The number of rows seen; then, by each held row's spelling, the row and its count if that is above 1.
-    Held = Tuple[int, Dict[str, Any], Dict[str, int]]
+    # The number of rows seen, the rows kept, and the counts of those that repeat. Keys are the rows as text.
+    State = Tuple[int, Dict[str, Any], Dict[str, int]]
 
 
 class Reservoir(object):
@@ -37,14 +37,14 @@ class Reservoir(object):
         self.salt = "%s:" % seed
 
     def initial(self, rows):
-        # type: (Bag) -> Held
+        # type: (Bag) -> State
         spellings = literals(rows)
         held = dict(zip(spellings, rows))
         counts = counted(spellings) if len(held) < len(rows) else {}
-        return self._earliest(len(rows), held, _only(counts, [key for key in counts if counts[key] > 1]))
+        return self._pruned(len(rows), held, _only(counts, [key for key in counts if counts[key] > 1]))
 
     def intermediate(self, states):
-        # type: (List[Held]) -> Held
+        # type: (List[State]) -> State
         states = sorted(states, key=lambda state: len(state[1]))
         seen, held, counts = states.pop()
         for its_seen, its_rows, its_counts in states:
@@ -53,10 +53,10 @@ class Reservoir(object):
             seen += its_seen
             held.update(its_rows)
             counts.update(its_counts)
-        return self._earliest(seen, held, counts)
+        return self._pruned(seen, held, counts)
 
     def final(self, state):
-        # type: (Held) -> Bag
+        # type: (State) -> Bag
         _, held, counts = state
         queue = [(self._wait(key) / counts.get(key, 1), key, counts.get(key, 1) - 1) for key in held]
         heapify(queue)
@@ -72,12 +72,12 @@ class Reservoir(object):
         # type: (str) -> float
         return -log1p(-float.fromhex("0." + md5_of_text(self.salt + spelling)[:13]))
 
-    def _earliest(self, seen, held, counts):
-        # type: (int, Dict[str, Any], Dict[str, int]) -> Held
+    def _pruned(self, seen, held, counts):
+        # type: (int, Dict[str, Any], Dict[str, int]) -> State
         if len(held) <= 2 * self.room:
             return seen, held, counts
         deadline = self.room / seen
-        # For a lone row, the digest that `_wait` would turn into the deadline is quicker to compare.
+        # Comparing digests is quicker than calling `_wait`, so turn the deadline into a digest.
         latest = "%013x" % int(-expm1(-deadline) * 16**13)
         spellings = list(held)
         digests = map(md5_of_text, map(add, [self.salt] * len(held), spellings))

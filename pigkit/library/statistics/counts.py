@@ -16,7 +16,7 @@ if MYPY:
 
 
 class Counts(object):
-    """A state is the count of each row's key, and the rows of any keys that are not the row itself."""
+    """A state is two dicts: each key's count, and each key's row where the row cannot be its own key."""
 
     def initial(self, rows):
         # type: (Any) -> Tally

@@ -22,9 +22,12 @@ def floats(values):
     return values if type(values) is list and type(values[0]) is float else list(map(float, values))
 
 
-def stage(compute, *columns):
+def summarize(compute, *columns):
     # type: (Callable[..., Any], *Sequence[Any]) -> Any
-    """The state that `compute` makes of columns of doubles. Only the state's last number can underflow."""
+    """Calls `compute` on columns of doubles, and again in Decimals if its tuple overflowed or underflowed.
+
+    Only the tuple's last number is checked for underflow.
+    """
     state = compute(*columns)
     if abs(state[-1]) > 1e-250 and sum(map(abs, state)) < 1e250:
         return state
@@ -36,10 +39,10 @@ def stage(compute, *columns):
 
 def merge(compute, states):
     # type: (Callable[..., Any], Sequence[Any]) -> Any
-    """As `stage`, where each column holds one number from every state."""
+    """Combines states, by calling `compute` with a column for each of their numbers."""
     columns = list(zip(*states))
     return (
-        stage(compute, *columns)
+        summarize(compute, *columns)
         if _NUMBERS.issuperset(map(type, columns[-1]))
         else _in_decimals(compute, columns)
     )

@@ -16,14 +16,12 @@ if MYPY:
 _WHOLE_DOUBLES = 2.0**53  # from here up, a double skips whole numbers
 
 
-def _size(value):
+def _order_as_number(value):
     # type: (Any) -> Any
     """As `order`, but an untyped field that spells a number is that number, as it is to Pig's MAX."""
     if type(value) is tuple:
-        return order(()) + tuple(map(_size, value))
-    if type(value) is not bytes:
-        return order(value)
-    if value.strip(b" +-.0123456789eE") not in (b"", b"Infinity"):
+        return order(()) + tuple(map(_order_as_number, value))
+    if type(value) is not bytes or value.strip(b" +-.0123456789eE") not in (b"", b"Infinity"):
         return order(value)
     try:
         number = float(value)
@@ -46,15 +44,16 @@ class Extreme(object):
         # type: (Bag) -> Bag
         values = column(rows, self.position)
         if None in values or has_nan(values):
-            return self.initial(
-                [row for row, value in zip(rows, values) if value is not None and value == value]
-            )
-        if values and type(values[0]) is bytes and b"NaN" in values:
+            return self.initial([row for row, each in zip(rows, values) if each is not None and each == each])
+        if not values:
+            return []
+        is_untyped = type(values[0]) is bytes
+        if is_untyped and b"NaN" in values:
             return self.initial([row for row, value in zip(rows, values) if value != b"NaN"])
-        if values and (type(values[0]) is bytes or type(values[0]) not in SORTED_ALIKE):
-            values = list(map(_size, values))
-        best = [self.choose(values)] if values else []
-        return best and [pick(self.choose, list(compress(rows, map(eq, values, best * len(values)))))]
+        if is_untyped or type(values[0]) not in SORTED_ALIKE:
+            values = list(map(_order_as_number, values))
+        is_best = map(eq, values, [self.choose(values)] * len(values))
+        return [pick(self.choose, list(compress(rows, is_best)))]
 
     def intermediate(self, states):
         # type: (Sequence[Bag]) -> Bag

@@ -6,7 +6,7 @@ from functools import reduce
 from math import exp, log
 from operator import mul, truediv
 
-from pigkit.library.statistics.doubles import INFINITY, floats, merge, quotient, stage
+from pigkit.library.statistics.doubles import INFINITY, floats, merge, quotient, summarize
 
 MYPY = False
 if MYPY:
@@ -26,7 +26,7 @@ class GeometricMean(object):
         values = floats(values)
         least, greatest = min(values), max(values)
         if not 0 < least <= greatest < INFINITY:
-            return _unusual(values)
+            return _state_of_special_values(values)
         # A logarithm costs as much as eight multiplications. So multiply runs of values that are too short to
         # overflow, and take one logarithm for each run.
         run = max(1, int(_SAFE_LOG / max(-log(least), log(greatest), 1.0)))
@@ -47,9 +47,9 @@ class GeometricMean(object):
         return min(max(exp(min(logs / size, log(greatest))), least), greatest)
 
 
-def _unusual(values):
+def _state_of_special_values(values):
     # type: (List[float]) -> State
-    """The state of values among which is a negative one, a zero, an infinity or NaN."""
+    """For values that include a negative number, a zero, an infinity or NaN."""
     for value in values:
         if value < 0:
             raise ValueError("geometric_mean takes no negative values, but found %r" % value)
@@ -62,7 +62,7 @@ class HarmonicMean(object):
     def initial(self, values):
         # type: (Sequence[Any]) -> Any
         numbers = _not_negative(values, "values")
-        return stage(_reciprocals, numbers) if all(numbers) else (1, len(numbers), 1.0)
+        return summarize(_reciprocals, numbers) if all(numbers) else (1, len(numbers), 1.0)
 
     def intermediate(self, states):
         # type: (Sequence[Any]) -> Any
@@ -86,7 +86,7 @@ class WeightedMean(object):
 
     def initial(self, values, weights):
         # type: (Sequence[Any], Sequence[Any]) -> Any
-        return stage(_weighted_sums, floats(values), _not_negative(weights, "weights"))
+        return summarize(_weighted_sums, floats(values), _not_negative(weights, "weights"))
 
     def intermediate(self, states):
         # type: (Sequence[Any]) -> Any
@@ -112,7 +112,7 @@ class VectorMean(object):
             vectors = [vector for vector in columns[0] if None not in vector]
             _one_length(map(len, vectors))
             columns = tuple(zip(*vectors))
-        return (len(columns[0]),) + stage(_sums, *map(floats, columns)) if columns else ()
+        return (len(columns[0]),) + summarize(_sums, *map(floats, columns)) if columns else ()
 
     def intermediate(self, states):
         # type: (Sequence[Any]) -> Any

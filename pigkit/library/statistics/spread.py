@@ -4,7 +4,7 @@ from __future__ import absolute_import, division
 
 from operator import mul, sub
 
-from pigkit.library.statistics.doubles import floats, merge, quotient, stage
+from pigkit.library.statistics.doubles import floats, merge, quotient, summarize
 from pigkit.values import Long
 
 MYPY = False
@@ -13,7 +13,7 @@ if MYPY:
 
     State = Tuple[Any, Any, Any, Any]
 
-_LARGE_WHOLE = 2**50  # a little further on, doubles skip whole numbers
+_LARGE_WHOLE = 2**50  # close to 2**53, beyond which doubles skip whole numbers
 
 
 class Spread(object):
@@ -30,7 +30,7 @@ class Spread(object):
         if type(first) is Long and _LARGE_WHOLE < abs(first) < 2**64:
             count, origin, offset, squares = _moments(floats([value - first for value in values]))
             return count, first + Long(origin), offset + (origin - Long(origin)), squares
-        return stage(_moments, floats(values))  # type: ignore[no-any-return]
+        return summarize(_moments, floats(values))  # type: ignore[no-any-return]
 
     def intermediate(self, states):
         # type: (Sequence[State]) -> State

@@ -11,8 +11,7 @@ MYPY = False
 if MYPY:
     from typing import Any, Dict, Optional, Tuple  # noqa: F401
 
-_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_IN_SCHEME = _LETTERS + "0123456789+.-"
+_IN_SCHEME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-"
 
 
 def parts(url):
@@ -21,7 +20,7 @@ def parts(url):
     path, _, fragment = url.strip().partition("#")
     path, _, query = path.partition("?")
     scheme, colon, rest = path.partition(":")
-    if colon and scheme and scheme[0] in _LETTERS and not scheme.strip(_IN_SCHEME):
+    if colon and scheme[:1].isalpha() and not scheme.strip(_IN_SCHEME):
         path = rest
     else:
         scheme = ""

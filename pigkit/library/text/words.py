@@ -82,7 +82,7 @@ def tokens(text, lower):
     if len(raw) != length:
         return _finder()((text.lower() if lower else text).replace("\u2019", "'").replace("\xad", ""))
     spaced = latin_1_decode(raw.translate(_SPACED_LOWER if lower else _SPACED))[0]
-    if "'" in spaced:  # only one between two letters stays
+    if "'" in spaced:  # keep only the apostrophes that stand between two letters
         spaced = (" %s " % spaced).replace("''", "  ").replace(" '", "  ").replace("' ", "  ")
     return spaced.split()
 

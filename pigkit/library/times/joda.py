@@ -2,7 +2,6 @@
 
 from __future__ import absolute_import
 
-from java.lang import IllegalArgumentException
 from java.util import Locale
 from org.joda.time import DateTimeFieldType, DateTimeZone, IllegalInstantException
 from org.joda.time.format import DateTimeFormat, DateTimeFormatterBuilder
@@ -17,7 +16,7 @@ if MYPY:
 def zone_rule(name):
     # type: (str) -> Any
     """A function from the time on a zone's clocks to the instant."""
-    zone = _checked(DateTimeZone.forID, name)
+    zone = DateTimeZone.forID(name)
 
     def in_zone(wall):
         # type: (int) -> Any
@@ -30,7 +29,7 @@ def zone_rule(name):
 def pattern_parser(pattern, zone):
     # type: (str, str) -> Tuple[Any, Any]
     """Joda's own parser, and one that also reads a midnight which summer time skips."""
-    formatter = _checked(DateTimeFormat.forPattern, pattern).withLocale(Locale.ENGLISH)
+    formatter = DateTimeFormat.forPattern(pattern).withLocale(Locale.ENGLISH)
     parse, in_zone = formatter.withZone(DateTimeZone.forID(zone)).parseMillis, zone_rule(zone)
 
     def thorough(text):
@@ -46,49 +45,16 @@ def pattern_parser(pattern, zone):
 def iso_parser(zone):
     # type: (str) -> Any
     """Reads the usual forms of ISO 8601, many times as fast as a parser in Jython."""
+    new, fields = DateTimeFormatterBuilder, DateTimeFieldType
 
-    def digits(field, count=2):
-        # type: (str, int) -> Any
-        return (
-            DateTimeFormatterBuilder()
-            .appendFixedDecimal(getattr(DateTimeFieldType, field)(), count)
-            .toParser()
-        )
+    def parser(pattern):
+        # type: (str) -> Any
+        return DateTimeFormat.forPattern(pattern).getParser()
 
-    year, month, day = digits("year", 4), digits("monthOfYear"), digits("dayOfMonth")
-    fraction = DateTimeFormatterBuilder().appendFractionOfSecond(1, 9).toParser()
-    offset = DateTimeFormatterBuilder().appendTimeZoneOffset("Z", True, 2, 2).toParser()
-    seconds = _maybe(":", digits("secondOfMinute"), _maybe(".", fraction))
-    clock = _join(
-        _either(" ", "T"), digits("hourOfDay"), ":", digits("minuteOfHour"), seconds, _maybe(offset)
-    )
-    date = _join(year, _either(_join("-", month, "-", day), _join(month, day)))
-    formatter = DateTimeFormatterBuilder().append(date).append(_maybe(clock)).toFormatter()
+    # A pattern would also read fewer digits, such as the 12 of 12-01-05 as a year.
+    compact = new().appendFixedDecimal(fields.monthOfYear(), 2).appendFixedDecimal(fields.dayOfMonth(), 2)
+    date = new().appendFixedDecimal(fields.year(), 4).append(None, [parser("-MM-dd"), compact.toParser()])
+    seconds = new().appendPattern(":ss").appendOptional(parser(".SSSSSSSSS")).toParser()
+    clock = new().append(None, [parser(" "), parser("'T'")]).appendPattern("HH:mm").appendOptional(seconds)
+    formatter = date.appendOptional(clock.appendOptional(parser("ZZ")).toParser()).toFormatter()
     return formatter.withZone(DateTimeZone.forID(zone)).parseMillis
-
-
-def _join(*parts):
-    # type: (*Any) -> Any
-    """A parser of these parsers and literal texts, one after another."""
-    builder = DateTimeFormatterBuilder()
-    for part in parts:
-        (builder.appendLiteral if isinstance(part, str) else builder.append)(part)
-    return builder.toParser()
-
-
-def _either(*choices):
-    # type: (*Any) -> Any
-    return DateTimeFormatterBuilder().append(None, [_join(choice) for choice in choices]).toParser()
-
-
-def _maybe(*parts):
-    # type: (*Any) -> Any
-    return DateTimeFormatterBuilder().appendOptional(_join(*parts)).toParser()
-
-
-def _checked(look_up, name):
-    # type: (Any, str) -> Any
-    try:
-        return look_up(name)
-    except IllegalArgumentException as error:
-        raise ValueError(error.getMessage())

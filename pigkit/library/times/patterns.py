@@ -17,8 +17,11 @@ _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\
 _OFFSET = r"[+-](?:[01]\d|2[0-3])(?:(?::[0-5]\d){1,2}|(?:[0-5]\d){1,2})?"
 _TOKEN = re.compile(r"(([A-Za-z])\2*)|''|'((?:[^']|'')*)'?|.", re.DOTALL)
 
-_MONTHS = "January February March April May June July August September October November December"
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_NAMES = {
+    "M": "January February March April May June July August September October November December",
+    "E": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
+    "a": "AM PM",
+}
 _AMERICAN = {"E": "New_York", "C": "Chicago", "M": "Denver", "P": "Los_Angeles"}
 _ZONE_NAMES = {"UTC": "UTC", "UT": "UTC", "GMT": "UTC"} | {
     letter + season: f"America/{city}" for letter, city in _AMERICAN.items() for season in ("ST", "DT")
@@ -77,10 +80,8 @@ def pattern_parser(pattern: str, zone: str) -> tuple[Parser, Parser]:
         if token[1]:
             field, read = _field(token[1], following)
             expression += f"({field})"
-            letters.append({"Y": "y", "E": "e", "z": "zone"}.get(token[2], token[2]))
+            letters.append("z" if token[1][:3] == "ZZZ" else {"Y": "y", "E": "e"}.get(token[2], token[2]))
             readers.append(read)
-            if token[1].startswith("ZZZ"):
-                letters[-1] = "zone"
         else:
             expression += re.escape((token[3] or token[0]).replace("''", "'"))
     fullmatch = re.compile(expression, re.ASCII | re.IGNORECASE).fullmatch
@@ -91,7 +92,7 @@ def pattern_parser(pattern: str, zone: str) -> tuple[Parser, Parser]:
             raise ValueError(text)
         fields = {letter: read(part) for letter, read, part in zip(letters, readers, match.groups())}
         wall = _days(fields) * DAY + _millis_of_day(fields)
-        return wall - fields["Z"] if "Z" in fields else zone_rule(fields.get("zone", zone))(wall)
+        return wall - fields["Z"] if "Z" in fields else zone_rule(fields.get("z", zone))(wall)
 
     return parse, parse
 
@@ -100,21 +101,14 @@ def _field(token: str, following: str | None) -> tuple[str, Parser]:
     """A regular expression for a run of one letter, and the function that reads what it matches."""
     letter, length = token[0], len(token)
     if letter in "yYx":
-        # A year takes all the digits that it can, unless another number follows at once.
-        is_followed = following and following[0] in "yYxMdDwemsHkKhS" and not following.startswith("MMM")
-        if length == 2:
-            return (r"\d\d" if is_followed else "[+-]?" + _digits(9)), _short_year
-        return ("" if letter == "Y" else "[+-]?") + _digits(length if is_followed else 9), int
-    if letter == "E" or token.startswith("MMM"):
-        names = (_WEEKDAYS if letter == "E" else _MONTHS).split()
-        return _choice({form: number for number, name in enumerate(names, 1) for form in (name, name[:3])})
+        return _year_field(token, following or " ")
+    if letter in "Ea" or token.startswith("MMM"):
+        return _choice(_NAMES[letter])
     if letter in _RANGES:
         least, most = _RANGES[letter]
         return _digits(len(str(most))), lambda text: range(least, most + 1).index(int(text)) + least
     if letter == "S":
         return _digits(length), lambda text: int((text + "00")[:3])
-    if letter == "a":
-        return _choice({"AM": 0, "PM": 12})
     if letter == "Z":
         return (r"[\w/+-]+", str) if length > 2 else ("Z|" + _OFFSET, _offset_millis)
     if letter == "z" and length < 4:
@@ -122,13 +116,23 @@ def _field(token: str, following: str | None) -> tuple[str, Parser]:
     raise ValueError(f"Python 3 cannot read '{token}'" + (", but Jython can" if letter in "GC" else ""))
 
 
+def _year_field(token: str, following: str) -> tuple[str, Parser]:
+    """A year takes all the digits that it can, unless another number follows at once."""
+    is_followed = following[0] in "yYxMdDwemsHkKhS" and not following.startswith("MMM")
+    if len(token) == 2:
+        return (r"\d\d" if is_followed else "[+-]?" + _digits(9)), _short_year
+    return ("" if token[0] == "Y" else "[+-]?") + _digits(len(token) if is_followed else 9), int
+
+
 def _digits(most: int) -> str:
     """As many digits as there are, up to `most`. It never backtracks to let a later field match."""
     return rf"(?:\d{{{most}}}|\d{{1,{most}}}(?!\d))"
 
 
-def _choice(values: dict[str, int]) -> tuple[str, Parser]:
-    spellings = {case(name): value for name, value in values.items() for case in (str, str.lower, str.upper)}
+def _choice(names: str) -> tuple[str, Parser]:
+    """Reads one of these names, or its first three letters, as its number from 1."""
+    forms = {form: number for number, name in enumerate(names.split(), 1) for form in (name, name[:3])}
+    spellings = {case(form): number for form, number in forms.items() for case in (str, str.lower, str.upper)}
     return "(?-i:" + "|".join(spellings) + ")", spellings.__getitem__
 
 
@@ -167,5 +171,5 @@ def _days(fields: dict[str, Any]) -> int:
 
 def _millis_of_day(fields: dict[str, Any]) -> int:
     get = fields.get
-    hour = get("H", get("k", get("K", get("h", 0)) % 12 + get("a", 0))) % 24
+    hour = get("H", get("k", get("K", get("h", 0)) % 12 + 12 * (get("a") == 2))) % 24  # 2 is PM
     return ((hour * 60 + get("m", 0)) * 60 + get("s", 0)) * 1000 + get("S", 0)  # type: ignore[no-any-return]

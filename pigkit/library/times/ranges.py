@@ -3,16 +3,14 @@
 from __future__ import absolute_import
 
 from pigkit import warn
-from pigkit.library import remember
+from pigkit.library import Cached
 from pigkit.library.comparing import millis_of
 from pigkit.library.times.parsing import parse_millis
 from pigkit.values import Long, Text
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Optional  # noqa: F401
-
-_bounds = {}  # type: Dict[Any, Any]
+    from typing import Any, Optional  # noqa: F401
 
 
 def millis(time):
@@ -34,16 +32,17 @@ def millis(time):
 
 def in_range(time, start, end):
     # type: (Any, Any, Any) -> Optional[bool]
-    start, end = _bounds.get(start) or _bound(start), _bounds.get(end) or _bound(end)
+    start, end = _bound[start], _bound[end]
     time = millis(time)
     if time is None:
         return None
     return (start is None or start <= time) and (end is None or time < end)
 
 
+@Cached
 def _bound(time):
     # type: (Any) -> Any
     found = millis(time)
     if found is None and time is not None:
         raise ValueError("cannot read the bound %.100r as a time" % time)
-    return remember(_bounds, time, found)
+    return found
