@@ -6,6 +6,7 @@ import atexit
 import faulthandler
 import gc
 import marshal
+import os
 import sys
 from importlib import import_module, invalidate_caches
 
@@ -45,6 +46,8 @@ def main() -> None:
     faulthandler.enable(all_threads=False, **({"c_stack": False} if sys.version_info >= (3, 14) else {}))
     gc.set_threshold(100_000)  # rows come by the thousand, and hold no cycles
     atexit.register(channel.send, DONE)  # it runs last, so the task waits for the user's own handlers
+    if scratch := os.environ.get("PIGKIT_SANDBOX"):  # the test engine sets it
+        import_module("pigkit.worker.sandbox").guard_this_process(scratch)
     try:
         job = _await_job(channel)
         if job["packages"]:

@@ -44,7 +44,7 @@ def command(
     for name, given in of_coverage.items():
         values = given if isinstance(given, tuple) else [given]
         flags += [f"--pig-{name.replace('_', '-')}={value}" for value in values if value is not None]
-    with contextlib.closing(Lender()) as lender:
+    with contextlib.closing(Lender(for_watch=watch)) as lender:
         if not docker and _will_run_here(arguments):
             lender.start()  # the JVM starts while pytest is imported
         sys.exit(_run([*_TRIPLES_ONLY, "--no-header", *flags, *arguments], lender, watch))

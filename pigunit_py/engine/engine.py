@@ -45,7 +45,6 @@ class Engine:
         self._access = self.profile.access(None).reading([path.absolute() for path in visible])
         self._cannot_start = ""  # the error message, once the JVM has failed to start
         self._numbers = itertools.count(1)
-        self._links: Sequence[tuple[str, str]] = ()  # the last request's
 
     def __enter__(self) -> Self:
         return self
@@ -112,7 +111,6 @@ class Engine:
                 }
                 reply = self._converse(process, task, request, {**usual, **(answers or {})}, tick)
         finally:
-            self._links = request.links
             if not self._access.cwd.is_dir():  # the script removed the JVM's working folder
                 self._stop()
         if type(reply) is messages.Reply:
@@ -120,11 +118,9 @@ class Engine:
         return reply
 
     def original(self, path: Path) -> Path:
-        """The file that the last job read by this path, which may be a link to it or a copy of it."""
-        for copy, original in [*self._links, (str(library.build().resolve()), str(DATA))]:
-            if path.resolve().is_relative_to(copy):
-                return Path(original, path.resolve().relative_to(copy)).resolve()
-        return path.resolve()
+        """The file to report for one that a job read: its own source, if it is of the built library."""
+        path, built = path.resolve(), library.build().resolve()
+        return (DATA / path.relative_to(built)).resolve() if path.is_relative_to(built) else path
 
     def _ready_process(self, task: Task) -> Process:
         if self._cannot_start:

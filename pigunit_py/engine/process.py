@@ -7,8 +7,8 @@ import queue
 import signal
 import subprocess
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Self
 
@@ -35,6 +35,8 @@ class Program:
     module: str  # of engine/jvm/, whose `main` the JVM runs
     jars: Sequence[Path]
     java_options: Sequence[str]
+    env: Mapping[str, str] = field(default_factory=dict)
+    before_exec: Callable[[], None] | None = None  # runs in the new process
     seconds_to_stop: float = 0  # how long the JVM gets to tidy up before it is killed
 
 
@@ -104,7 +106,9 @@ class Process:
                     writes=[scratch, *access.writes],
                     leftovers=[scratch],
                     temporary=scratch / "tmp",
-                    env={"MALLOC_ARENA_MAX": "1", **os.environ},  # or each test's threads grow glibc's pools
+                    # Without the limit, each test's threads grow glibc's pools.
+                    env={"MALLOC_ARENA_MAX": "1", **os.environ, **program.env},
+                    preexec_fn=program.before_exec,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=stderr,

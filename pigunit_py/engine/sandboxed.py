@@ -1,19 +1,22 @@
 """The engine's profile for tests: a working folder that is filled for each job, and a quick start."""
 
 import contextlib
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from pigunit_py.engine import outcome, package
+from pigkit.worker import sandbox
+from pigunit_py.engine import outcome, package, system_calls
 from pigunit_py.engine.jvm import messages
 from pigunit_py.engine.process import Access, Program
 from pigunit_py.engine.task import Task
-from pigunit_py.engine.user_code import UserCode
 from pigunit_py.engine.workspace import Workspace
+from pigunit_py.errors import PigkitError
 from pigunit_py.model import Result
 from pigunit_py.runtime import java
 from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.script import sources
 
 _JAVA_OPTIONS = [
     "-XX:TieredStopAtLevel=1",  # tests are short: quick compilation beats peak speed
@@ -22,20 +25,48 @@ _JAVA_OPTIONS = [
 ]
 # Most of Pig runs a few times a test, and would be interpreted for a whole suite. Java 8 lacks this option.
 _COMPILE_SOONER = "-XX:CompileThresholdScaling=0.03"
+_REFUSALS = {
+    sandbox.REFUSED: "A function or command tried to change {}. A test never changes the project's files. "
+    "Name the file by its path from the working folder, which gives the test a copy, or use $OUTPUT.",
+    sandbox.STALE: "The script changes {}, and a function or command opens it. A test never changes the real "
+    "file, so that code would read its old content. Use a relative path, or one under $OUTPUT.",
+}
 
 
 class Sandboxed:
     is_for_tests = True
 
-    def __init__(self, launcher: Launcher, scratch: Path) -> None:
+    def __init__(self, launcher: Launcher, scratch: Path, sees_looks: bool = False) -> None:
+        """With `sees_looks`, `on_use` also hears of the paths that a job only asks about."""
+        self.on_use: Callable[[str, str], None] | None = None  # gets each of the user's paths, and its use
         self._launcher = launcher
+        self._scratch = scratch
+        self._sees_looks = sees_looks
         self._workspace = Workspace(scratch)
+        self._guard = sandbox.Guard(str(scratch))
+        self._supervisor: system_calls.Supervisor | None = None
+        self._hadoops_own = re.compile(
+            rf"{re.escape(str(scratch))}/(tmp/(hadoop|staging)|run.*/_temporary)\b"
+        )
+
+    @property
+    def sees_every_use(self) -> bool:
+        return bool(self._supervisor and self._supervisor.is_active)
 
     def program(self) -> Program:
         self._workspace.folder.mkdir(parents=True, exist_ok=True)
         sooner = [_COMPILE_SOONER] if self._launcher.java_version() > 8 else []
         options = [*_JAVA_OPTIONS, *sooner, *java.serial_collector()]
-        return Program(module="server", jars=[package.engine_jar(self._launcher)], java_options=options)
+        jars = [package.engine_jar(self._launcher)]
+        if system_calls.is_available() and not self._launcher.confined:
+            self._supervisor = system_calls.Supervisor(self._allows, self._sees_looks)
+        return Program(
+            module="server",
+            jars=jars,
+            java_options=options,
+            env={"PIGKIT_SANDBOX": str(self._scratch)},
+            before_exec=self._supervisor.install if self._supervisor else None,
+        )
 
     def access(self, task: Task | None) -> Access:
         return Access(self._workspace.folder)
@@ -52,20 +83,43 @@ class Sandboxed:
             "pig.stats.notaskreport": "true",  # local jobs have none to give
             "pig.script.info.enabled": "false",
         }
+        project = [*task.folders, task.file, *filter(None, [job.input])]
+        self._guard.start(*(spell(path) for path in project for spell in (os.path.abspath, os.path.realpath)))
+        if self.on_use and not self.sees_every_use:
+            for path in _named_files(task):
+                self.on_use(str(path), sandbox.READ)
         try:
-            workspace.fill(
-                task.folders, [each.absolute() for each in job.sandbox.hidden], _levels_climbed(task)
-            )
-            self._code = UserCode(task.scripts, task.params.values, workspace.folder, task.editor.files())
-            workspace.protect(self._code.paths_at_risk())
-            request.working, request.links = str(workspace.top), workspace.links
+            request.working = str(workspace.top)
+            request.links = workspace.fill(task.folders, job.sandbox.hidden, _levels_climbed(task))
             yield
         finally:
-            workspace.move_out(task.folder)
+            workspace.move_out(task.folder, knows_changes=self.sees_every_use)
 
     def result(self, task: Task, report: messages.Report) -> Result:
-        self._code.refuse_stale_reads(report.changed_outside)
+        """A refusal fails the test even if the code went on, as a command does after most errors."""
+        for reason, message in _REFUSALS.items():
+            for path in self._guard.recorded(reason):
+                raise PigkitError(message.format(path))
         return outcome.result(task, report, self._workspace)
+
+    def _allows(self, path: str, use: str) -> bool:
+        if self._hadoops_own.match(path):  # most paths are, and looking for links in each is slow
+            return True
+        is_allowed = self._guard.allows(path, use)
+        if use not in (sandbox.LOOK, sandbox.READ):
+            self._workspace.note_change(sandbox.target(path, sandbox.REMOVE))
+        if on_use := self.on_use:
+            for origin in self._workspace.origins(path):
+                on_use(origin, use if use == sandbox.LOOK else sandbox.READ)  # to copy a file is to read it
+            on_use(path, use if is_allowed else sandbox.LOOK)
+        return is_allowed
+
+
+def _named_files(task: Task) -> Iterator[Path]:
+    """What the scripts themselves name for Pig to read."""
+    for named in (named for script in task.scripts for named in script.paths() if named.use != "store"):
+        path = sources.located(sources.substituted(named.token.value, task.params.values), task.folders)
+        yield from [path, *path.rglob("*")]
 
 
 def _levels_climbed(task: Task) -> int:

@@ -1,79 +1,62 @@
-"""The JVM's working folder. A JVM cannot change folder, so this one is refilled for each job.
+"""The JVM's working folder. A JVM cannot change folder, so this one is given links to each job's files.
 
-It holds links to the user's files, and copies of those that the user's own code might write to.
+The links to the largest folder, as a rule the project's root, stay from one job to the next.
 """
 
-import contextlib
 import os
 import re
-import shutil
-from collections.abc import Collection, Iterable, Sequence
+import time
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from pigkit.worker.sandbox import WORKING
+
 MAX_CLIMB = 8  # how far a script may climb with `../`
-# The most that is copied for one job. What lies beyond these limits stays a link.
-MAX_COPIED_ENTRIES = 1000
-MAX_COPIED_BYTES = 64 * 2**20
-_NAME = "pigkit-cwd"
+_COARSEST_CLOCK = 2  # seconds. Within them, a folder can change and keep its time of modification
 
 
 class Workspace:
     def __init__(self, scratch: Path) -> None:
-        self.top = scratch / _NAME
-        self.folder = self.top.joinpath(*[_NAME] * MAX_CLIMB)
-        self.links: list[tuple[str, str]] = []  # each entry, and the user's file that it stands for
-        self._copies: dict[str, int] = {}  # each with its time of modification
-        self._levels = [self.folder, *self.folder.parents[:MAX_CLIMB]]
-        self._path = re.compile(rf"(?:file:/*)?{re.escape(str(scratch))}((?:/{_NAME})+)")
+        self.top = scratch / WORKING
+        self.folder = self.top.joinpath(*[WORKING] * MAX_CLIMB)
+        self._levels = [_Level(str(each)) for each in (self.folder, *self.folder.parents[:MAX_CLIMB])]
+        self._path = re.compile(rf"(?:file:/*)?{re.escape(str(scratch))}((?:/{WORKING})+)")
 
-    def fill(self, folders: Sequence[Path], hidden: Collection[Path], climb: int) -> None:
-        """Links the folders' entries into the working folder, and likewise for `climb` levels of parents."""
-        self.links = []
-        for level in self._levels[: climb + 1]:
-            self._link(list(dict.fromkeys(map(str, folders))), str(level), set(map(str, hidden)))
+    def fill(self, folders: Sequence[Path], hidden: Collection[Path], climb: int) -> list[tuple[str, str]]:
+        """Links the folders' entries into the working folder, and likewise for `climb` levels of parents.
+
+        Returns pairs of a path here and the user's path that it stands for, as Overlay.java takes them.
+        """
+        pairs = []
+        real_hidden = {f"{os.path.realpath(each.parent)}/{each.name}" for each in hidden}
+        for height, level in enumerate(self._levels):
+            folders = folders if height <= climb else []
+            pairs += level.fill(list(dict.fromkeys(map(os.path.realpath, folders))), real_hidden)
             folders = [folder.parent for folder in folders]
+        return pairs
 
-    def protect(self, paths: Iterable[str]) -> None:
-        """Puts copies in place of the links at and below these relative paths, so that writes stay here."""
-        pending = [os.path.normpath(f"{self.folder}/{path}") for path in paths]
-        pending = [path for path in pending if path.startswith(f"{self.top}/") and not path.endswith(_NAME)]
-        for path in pending:
-            _replace_linked_parents(path)
-        room = MAX_COPIED_BYTES
-        for path in pending:  # grows as folders are opened
-            if os.path.isdir(path):
-                names = os.listdir(path) if os.access(path, os.R_OK) else None
-                if names is not None and len(pending) + len(names) <= MAX_COPIED_ENTRIES:
-                    _replace_linked_folder(path)
-                    pending += [f"{path}/{name}" for name in names]
-            elif _is_worth_copying(path) and (size := os.path.getsize(path)) <= room:
-                room -= size
-                original = os.readlink(path)
-                os.unlink(path)
-                shutil.copy2(original, path)
-                self._copies[path] = os.stat(path).st_mtime_ns
+    def note_change(self, path: str) -> None:
+        if place := self._place(path):
+            place[0].touched.add(place[1].split("/")[1] if place[1] else "")
 
-    def move_out(self, target: Path) -> None:
-        """Empties the folder, keeping what the script made there under `target`."""
-        while self._copies:
-            path, modified = self._copies.popitem()
-            with contextlib.suppress(OSError):  # the script removed it
-                if os.lstat(path).st_mtime_ns == modified:
-                    os.unlink(path)
-        for level in filter(os.path.isdir, self._levels):
-            for entry in os.scandir(level):
-                if entry.is_symlink():
-                    os.unlink(entry)
-                elif entry.name != _NAME:
-                    moved = self.moved(Path(entry), target)
-                    moved.parent.mkdir(parents=True, exist_ok=True)
-                    os.rename(entry, moved)
+    def origins(self, path: str) -> list[str]:
+        """The user's paths that this one would stand for, if they existed."""
+        place = self._place(path)
+        return [source + place[1] for source in place[0].sources] if place else []
+
+    def move_out(self, target: Path, knows_changes: bool) -> None:
+        """Moves what the script made to `target`. `knows_changes` says that `note_change` was told of all."""
+        for level in self._levels:
+            for path in level.clear(knows_changes):
+                moved = self.moved(Path(path), target)
+                moved.parent.mkdir(parents=True, exist_ok=True)
+                os.rename(path, moved)
 
     def moved(self, path: Path, target: Path) -> Path:
         """Where `move_out(target)` puts this path."""
         for height, level in enumerate(self._levels):
-            if path.is_relative_to(level):
-                return target / ("cwd" + "-parent" * height) / path.relative_to(level)
+            if path.is_relative_to(level.folder):
+                return target / ("cwd" + "-parent" * height) / path.relative_to(level.folder)
         return path
 
     def as_written(self, text: str) -> str:
@@ -83,45 +66,84 @@ class Workspace:
     def _relative(self, found: re.Match[str]) -> str:
         return "/".join([".."] * (MAX_CLIMB + 1 - found[1].count("/"))) or "."
 
-    def _link(self, sources: Sequence[str], target: str, hidden: Collection[str]) -> None:
-        by_name: dict[str, list[tuple[os.DirEntry[str], str]]] = {}
-        for source in sources:
-            real_source = os.path.realpath(source)
-            for entry in os.scandir(source):
-                if entry.path not in hidden:
-                    by_name.setdefault(entry.name, []).append((entry, real_source))
-        for name, entries in by_name.items():
-            first, real_source = entries[0]
-            folders = [entry.path for entry, _ in entries if entry.is_dir()]
-            # A triple's udfs/ adds to the project's, but its input/ must hold only its own rows.
-            if len(folders) > 1 and first.is_dir() and name != "input":
-                os.mkdir(f"{target}/{name}")
-                self._link(folders, f"{target}/{name}", hidden)
-            else:
-                origin = os.path.realpath(first) if first.is_symlink() else os.path.join(real_source, name)
-                os.symlink(origin, f"{target}/{name}")
-                self.links.append((f"{target}/{name}", origin))
+    def _place(self, path: str) -> "tuple[_Level, str] | None":
+        found = self._path.match(path)
+        return found and (self._levels[MAX_CLIMB + 1 - found[1].count("/")], path[found.end() :])
 
 
-def _is_worth_copying(path: str) -> bool:
-    if not (os.path.islink(path) and os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
-    # The user's own link to a program, such as .venv/bin/python, finds its libraries by where it leads.
-    return not (os.path.islink(os.readlink(path)) and os.access(path, os.X_OK))
+class _Level:
+    """The working folder, or one of its parents."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.sources: list[str] = []
+        self.touched: set[str] = set()  # the names to look at after the job
+        self._main = ""  # the source whose links stay
+        self._listings: dict[str, tuple[int, set[str], set[str]]] = {}
+        self._kept: set[str] = set()
+
+    def fill(self, sources: list[str], hidden: set[str]) -> list[tuple[str, str]]:
+        self.sources = sources
+        self._listings = {source: self._listing(source) for source in sources}
+        names = {source: names for source, (_, names, _) in self._listings.items()}
+        main = max(reversed(sources), key=lambda source: len(names[source]), default="")
+        # What is not simply an entry of the main source is linked for this job alone.
+        self.touched = {os.path.basename(path) for path in hidden if os.path.dirname(path) == main}
+        for source, (_, all_names, links) in self._listings.items():
+            self.touched |= links if source == main else all_names
+        self._keep(main, names.get(main, set()) - self.touched)
+        pairs = [pair for name in self.touched for pair in _link(name, sources, self.folder, hidden)]
+        pairs += [(f"{main}/{name}", f"{main}/{name}") for name in self.touched]  # exempt from the next pair
+        return [*pairs, (self.folder, main)] if main else []
+
+    def clear(self, knows_changes: bool) -> Iterator[str]:
+        """Removes the links that do not stay, and yields all else that the job left."""
+        if not os.path.isdir(self.folder):  # the script removed it
+            self._kept = set()
+            return
+        if not knows_changes:
+            self.touched |= self._kept.union(os.listdir(self.folder))
+        for name in self.touched - {WORKING, "", ".", ".."}:
+            path = f"{self.folder}/{name}"
+            try:
+                if os.readlink(path) == f"{self._main}/{name}" and name in self._kept:
+                    continue
+                os.unlink(path)
+            except OSError:  # it is no link
+                yield from filter(os.path.exists, [path])
+            self._kept.discard(name)
+
+    def _keep(self, main: str, names: set[str]) -> None:
+        right = self._kept & names if main == self._main else set()
+        for name in self._kept - right:
+            os.unlink(f"{self.folder}/{name}")
+        self._main, self._kept = main, right
+        for name in names - right:
+            os.symlink(f"{main}/{name}", f"{self.folder}/{name}")
+            self._kept.add(name)
+
+    def _listing(self, source: str) -> tuple[int, set[str], set[str]]:
+        """The time of the folder's last change, the names in it, and those of them that are links."""
+        changed = os.stat(source).st_ctime_ns
+        if source in self._listings and self._listings[source][0] == changed:
+            return self._listings[source]
+        is_settled = time.time() - changed / 1e9 > _COARSEST_CLOCK
+        entries = list(os.scandir(source))
+        links = {entry.name for entry in entries if entry.is_symlink()}
+        return changed if is_settled else 0, {entry.name for entry in entries}, links
 
 
-def _replace_linked_parents(path: str) -> None:
-    parent = os.path.dirname(path)
-    if not parent.endswith(f"/{_NAME}"):
-        _replace_linked_parents(parent)
-        _replace_linked_folder(parent)
-
-
-def _replace_linked_folder(path: str) -> None:
-    """Turns a link to a folder into a real folder of links."""
-    if os.path.islink(path):
-        original = os.readlink(path)
-        os.unlink(path)
-        os.mkdir(path)
-        for name in os.listdir(original):
-            os.symlink(f"{original}/{name}", f"{path}/{name}")
+def _link(name: str, sources: list[str], target: str, hidden: set[str]) -> Iterator[tuple[str, str]]:
+    """Links the name to the first source that has it, and yields each link with the path that it leads to."""
+    paths = [f"{source}/{name}" for source in sources]
+    paths = [path for path in paths if path not in hidden and os.path.lexists(path)]
+    folders = list(filter(os.path.isdir, paths))
+    # A triple's udfs/ adds to the project's, but its input/ must hold only its own rows.
+    if len(folders) > 1 and folders[0] == paths[0] and name != "input":
+        os.mkdir(f"{target}/{name}")
+        for inner in {inner for folder in folders for inner in os.listdir(folder)}:
+            yield from _link(inner, folders, f"{target}/{name}", hidden)
+    elif paths:
+        origin = os.path.realpath(paths[0])
+        os.symlink(origin, f"{target}/{name}")
+        yield f"{target}/{name}", origin

@@ -1,6 +1,7 @@
 """An engine that starts before pytest does, or that serves several of its runs. This imports no pytest."""
 
 import contextlib
+import functools
 import itertools
 import os
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pigunit_py import settings
 from pigunit_py.engine.engine import Engine
+from pigunit_py.engine.sandboxed import Sandboxed
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import launcher
 
@@ -19,7 +21,8 @@ if TYPE_CHECKING:
 class Lender:
     """A pytest plugin. If it cannot start an engine, each test tries for itself and reports the cause."""
 
-    def __init__(self) -> None:
+    def __init__(self, for_watch: bool = False) -> None:
+        self._profile = functools.partial(Sandboxed, sees_looks=for_watch)
         self._engine: Engine | None = None
         self._is_in_docker = False
 
@@ -27,7 +30,9 @@ class Lender:
         self._require(docker)
         with contextlib.suppress(PigkitError):
             if not self._engine:
-                self._engine = Engine(launcher.choose(docker, settings.mode_for_tests()), visible=visible)
+                self._engine = Engine(
+                    launcher.choose(docker, settings.mode_for_tests()), visible, self._profile
+                )
             self._engine.start()
 
     def close(self) -> None:

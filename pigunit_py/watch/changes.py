@@ -1,104 +1,103 @@
-"""Reports the files that change."""
+"""Reports the files that change.
 
-import contextlib
+The system tells of changes in the project. What tests read is also compared with how it was, several times a
+second, since it may lie anywhere and a notification ends with the folder that it was set on.
+"""
+
 import os
-import queue
 import re
-import tempfile
-import threading
+import stat
 import time
+from collections.abc import Generator
 from pathlib import Path
+from typing import Any
 
 from pigunit_py.errors import PigkitError
 
 _QUIET_MILLISECONDS = 10  # an editor's save is several changes, which end with a pause this long
-# Tools' own folders, and editors' swap files. Hadoop skips these names too.
-_NOISE = re.compile(
-    r"/(\.(git|hg|svn|idea|venv|tox|hypothesis|\w+_cache)|__pycache__)(/|$)|/\.(#[^/]*|[^/]*\.sw.|DS_Store)$"
+_MILLISECONDS_BETWEEN_LOOKS = 100
+_SHARE_OF_TIME_TO_LOOK = 0.02
+# Tools' own folders, and the files that editors make beside the one that they save.
+NOISE = re.compile(
+    r"/(\.(git|hg|svn|idea|venv|tox|hypothesis|\w+_cache)|__pycache__)(/|$)|/\.(#[^/]*|[^/]*\.sw.|DS_Store)$|~$"
 )
 
 
 class Changes:
     def __init__(self) -> None:
-        self._inbox: queue.SimpleQueue[dict[Path, float] | Exception] = queue.SimpleQueue()
-        self._trees: list[Path] = []
-        self._single_folders: set[Path] = set()
-        self._threads: list[threading.Thread] = []
-        self._stop = threading.Event()
+        self._root = Path()
+        self._batches: Generator[set[tuple[Any, str]], None, None] | None = None
+        self._states: dict[str, object] = {}
+        self._next_look = 0.0
 
-    def watch(self, path: Path) -> None:
-        """From now on, reports changes to this file, or to anything in this folder."""
-        if any(map(path.is_relative_to, self._trees)):
-            return
-        if os.path.isdir(path):
-            self._trees.append(path)
-            self._start(path, recursive=True)
-        # A watch on the path itself ends when something else is renamed over it, as an editor does to save.
-        if path.parent not in self._single_folders and os.path.isdir(path.parent):
-            self._single_folders.add(path.parent)
-            self._start(path.parent, recursive=False)
-
-    def wait(self) -> dict[Path, float]:
-        """Each path that has changed since the last call, with the `time.monotonic` of its first change."""
-        changed: dict[Path, float] = {}
-        while not changed or not self._inbox.empty():
-            batch = self._inbox.get()
-            if isinstance(batch, Exception):
-                raise PigkitError(
-                    f"Cannot watch for changes: {batch}\nWATCHFILES_FORCE_POLLING=1 works without the "
-                    "system's notifications."
-                ) from batch
-            changed = batch | changed
-        self._trees = [tree for tree in self._trees if tree not in changed]  # replaced, so watch it anew
-        return changed
-
-    def close(self) -> None:
-        self._stop.set()
-        for thread in self._threads:
-            thread.join()
-
-    def _start(self, folder: Path, recursive: bool) -> None:
-        ready = threading.Event()
-        thread = threading.Thread(target=self._listen, args=(folder, recursive, ready), daemon=True)
-        thread.start()
-        self._threads.append(thread)
-        ready.wait()
-
-    def _listen(self, folder: Path, recursive: bool, ready: threading.Event) -> None:
+    def watch_project(self, root: Path) -> None:
         import watchfiles  # imported before pytest starts, it brings in a plugin that pytest would warn of
 
         def matters(change: watchfiles.Change, path: str) -> bool:
             is_folders_time = change is watchfiles.Change.modified and os.path.isdir(path)
-            return not (
-                is_folders_time or _NOISE.search(path.removeprefix(str(folder))) or _is_ours(path, folder)
-            )
+            return not (is_folders_time or NOISE.search(path.removeprefix(str(root))))
 
-        try:
-            for batch in watchfiles.watch(
-                folder,
+        if not self._batches:
+            self._root = root
+            self._batches = watchfiles.watch(
+                root,
                 watch_filter=matters,
-                recursive=recursive,
                 step=_QUIET_MILLISECONDS,
-                stop_event=self._stop,
                 ignore_permission_denied=True,
-                rust_timeout=5 * _QUIET_MILLISECONDS,
-                yield_on_timeout=True,  # the first batch, even an empty one, says that the watch is set
-            ):
-                ready.set()
-                if batch:
-                    self._inbox.put({Path(path): time.monotonic() for _, path in batch})
-        except Exception as error:
-            self._inbox.put(error)
-        finally:
-            ready.set()
+                rust_timeout=_MILLISECONDS_BETWEEN_LOOKS,
+                yield_on_timeout=True,
+            )
+            self._notified()  # the watch is set only when its first batch is asked for
+
+    def watch(self, path: str) -> None:
+        """Reports from now on when the file changes, comes or goes. `FOLDER/` means the names in a folder."""
+        if path not in self._states:
+            self._states[path] = _state(path)
+
+    def accept(self, paths: set[str]) -> None:
+        """Does not report how these have changed so far."""
+        self._states |= {path: _state(path) for path in paths & self._states.keys()}
+
+    def wait(self) -> set[str]:
+        """The paths that have changed since the last call."""
+        while True:
+            changed = self._notified()
+            if str(self._root) in changed:  # it was replaced, so the next round watches it anew
+                self.close()
+            if (changed or time.monotonic() > self._next_look) and (changed := changed | self._look()):
+                return changed
+
+    def close(self) -> None:
+        if self._batches:
+            self._batches.close()
+            self._batches = None
+
+    def _notified(self) -> set[str]:
+        if not self._batches:
+            time.sleep(_MILLISECONDS_BETWEEN_LOOKS / 1000)
+            return set()
+        try:
+            return {path for _, path in next(self._batches)}
+        except (OSError, RuntimeError) as error:
+            raise PigkitError(
+                f"Cannot watch for changes: {error}\nWATCHFILES_FORCE_POLLING=1 works without the "
+                "system's notifications."
+            ) from error
+
+    def _look(self) -> set[str]:
+        started = time.monotonic()
+        before, self._states = self._states, {path: _state(path) for path in list(self._states)}
+        self._next_look = started + (time.monotonic() - started) / _SHARE_OF_TIME_TO_LOOK
+        return {path for path, state in self._states.items() if state != before[path]}
 
 
-def _is_ours(path: str, watched: Path) -> bool:
-    """Whether the path is in one of pigkit's scratch folders, or is where our stdout or stderr goes."""
-    temporary = re.escape(os.path.realpath(tempfile.gettempdir()))
-    scratch = re.match(rf"{temporary}/pigkit-(watch-)?\w{{8}}(/|$)", path)
-    if scratch and not watched.is_relative_to(scratch[0]):  # a project may have such a name
-        return True
-    with contextlib.suppress(OSError):
-        return any(os.path.samestat(os.stat(path), os.fstat(descriptor)) for descriptor in (1, 2))
-    return False
+def _state(path: str) -> object:
+    try:
+        if path.endswith("/"):
+            return {name for name in os.listdir(path) if not NOISE.search(f"/{name}")}
+        found = os.stat(path)
+    except OSError:
+        return None
+    if stat.S_ISREG(found.st_mode):
+        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return stat.S_IFMT(found.st_mode)

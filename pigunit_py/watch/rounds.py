@@ -6,26 +6,33 @@ exactly when a fresh run would.
 
 import contextlib
 import os
+import re
+import sys
+import sysconfig
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import pytest
 
+from pigkit.worker.sandbox import LOOK, READ, use_of_open
 from pigunit_py import settings
 from pigunit_py.coverage import recorder
+from pigunit_py.engine.sandboxed import Sandboxed
 from pigunit_py.harness.lender import Lender, holds_triple
 from pigunit_py.harness.session import Session
 from pigunit_py.harness.triple import Triple
-from pigunit_py.watch.changes import Changes
-from pigunit_py.watch.reads import Reads
+from pigunit_py.runtime import cache
+from pigunit_py.watch.changes import NOISE, Changes
 
 _SETTINGS_FILES = ("pigkit.toml", "pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 _REPORT_OPTIONS = ("xmlpath", "log_file", "pig_coverage_xml", "pig_coverage_html")
 _SECONDS_FOR_OUTPUT_TO_ARRIVE = 0.3
 _MOST_NAMED = 3
+_SCRATCH = re.compile(r"/pigkit-(watch-)?\w{8}(/|$)")  # an engine's folder, or that of the rounds
 
 
 def run(arguments: Sequence[str], lender: Lender) -> int:
@@ -56,7 +63,10 @@ class Rounds:
         self.has_begun = False
         self._lender = lender
         self._changes = changes
-        self._reads: dict[Path, Reads] = {}  # by the triple's folder
+        self._reads: dict[Path, set[str]] = {}  # by the triple's folder
+        self._reading: set[str] | None = None  # those of the triple that is running
+        self._written: set[str] = set()  # by this round's tests, outside the project
+        self._knows_reads = False
         self._passed: set[Path] = set()
         self._reports: list[Path] = []
         self._root = Path.cwd()
@@ -65,53 +75,74 @@ class Rounds:
         self._is_interrupted = False
         self._count = 0
         self._ended = 0.0
-        self._changed_in_rounds: dict[Path, set[int]] = {}
+        self._changed_in_round: dict[Path, int] = {}
+        installed = map(sysconfig.get_path, ("stdlib", "purelib"))
+        self._fixed = tuple(f"{each}/" for each in ("/proc", "/sys", "/dev", cache.root(), *installed))
+        sys.addaudithook(self._on_audit_event)
 
     def run(self, arguments: Sequence[str]) -> int:
         self._count += 1
         status = pytest.main([*arguments], plugins=[self._lender, self])
-        self._ended = time.monotonic()
+        self._ended = time.time()
+        self._changes.accept(self._written)  # or each round would start the next
+        self._written = set()
         if self._is_interrupted:
             raise KeyboardInterrupt
         return status
 
-    def note(self, changed: dict[Path, float]) -> list[Path]:
+    def note(self, changed: set[str]) -> list[str]:
         """Forgets the passes that the changes put in doubt. Returns the changes that call for a round."""
-        return [path for path, when in sorted(changed.items()) if self._calls_for_round(path, when)]
+        return list(filter(self._calls_for_round, sorted(changed)))
 
-    def _calls_for_round(self, path: Path, when: float) -> bool:
+    def _calls_for_round(self, name: str) -> bool:
+        path = Path(name)
         if any(map(path.is_relative_to, self._reports)):
             return False
-        forms = {path, Path(os.path.realpath(path))}
-        naming = {folder for folder, reads in self._reads.items() if any(map(reads.names, forms))}
-        is_in_project = path.is_relative_to(self._root)
-        others = self._may_read(path) if is_in_project else set()
-        self._passed -= naming | others
-
+        readers = {folder for folder, reads in self._reads.items() if name in reads}
         is_for_jvm = any(map(path.is_relative_to, _read_by_the_jvm()))
-        if is_for_jvm or (naming and path.suffix == ".jar"):  # Java may still have the old jar open
+        if is_for_jvm or (readers and path.suffix == ".jar"):  # Java may still have the old jar open
             self._lender.close()
-        is_setting = path.name.removeprefix(".") in _SETTINGS_FILES
-        if is_for_jvm or is_setting:
+        if is_for_jvm or path.name.removeprefix(".") in _SETTINGS_FILES:
             self._passed.clear()
             return True
-        is_new = is_in_project and (holds_triple(path) or (self._measures_coverage and path.suffix == ".pig"))
-        return bool(naming or is_new or (others and not self._is_echo(path, when)))
+        self._passed -= readers
+        is_in_project = path.is_relative_to(self._root) and not name.endswith("/")
+        return (is_in_project and self._may_matter(path)) or bool(readers)
 
-    def _may_read(self, path: Path) -> set[Path]:
-        is_of_a_triple = any(folder in self._reads for folder in path.parents if folder != self._root)
-        return {folder for folder, reads in self._reads.items() if reads.may_read(path, is_of_a_triple)}
+    def _may_matter(self, path: Path) -> bool:
+        """Whether a file of the project calls for a round even if no triple is known to have read it."""
+        owners = self._reads.keys() & {path, *path.parents}
+        self._passed -= owners
+        if not (self._knows_reads or owners - {self._root}):
+            self._passed.clear()
+        is_new = holds_triple(path) or (self._measures_coverage and path.suffix == ".pig")
+        return is_new or (len(self._passed) < len(self._reads) and not self._is_echo(path))
 
-    def _is_echo(self, path: Path, when: float) -> bool:
-        """Whether the rounds themselves seem to change the file, as with `| tee log`.
+    def _is_echo(self, path: Path) -> bool:
+        """Whether two rounds in a row changed the file, as with `| tee log`. Rounds would never stop."""
+        changed = path.stat().st_mtime if os.path.exists(path) else time.time()
+        if changed > self._ended + _SECONDS_FOR_OUTPUT_TO_ARRIVE:
+            return False
+        before, self._changed_in_round[path] = self._changed_in_round.get(path, -1), self._count
+        return before >= self._count - 1
 
-        Such a change must not start a round, or rounds would never stop.
-        """
-        last_two = {self._count - 1, self._count}
-        during = self._changed_in_rounds.get(path, set()) & last_two
-        if when < self._ended:
-            during = self._changed_in_rounds[path] = during | {self._count}
-        return during == last_two and when < self._ended + _SECONDS_FOR_OUTPUT_TO_ARRIVE
+    def _on_audit_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """pigkit itself reads some of a triple's files, such as its expected rows."""
+        if event == "open" and self._reading is not None and isinstance(arguments[0], str | Path):
+            path = os.path.abspath(arguments[0])
+            if use_of_open(arguments[2]) == READ:
+                self._on_use(path, READ)
+
+    def _on_use(self, path: str, use: str) -> None:
+        reading, below_root = self._reading, path.removeprefix(str(self._root))
+        if reading is None or path.startswith(self._fixed) or _SCRATCH.search(below_root):
+            return
+        if use not in (READ, LOOK):
+            self._written |= {path, os.path.dirname(path) + "/"}
+        elif not NOISE.search(below_root):
+            name = os.path.join(path, "") if use == READ and os.path.isdir(path) else path.rstrip("/")
+            reading.add(name)
+            self._changes.watch(name)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
@@ -121,8 +152,10 @@ class Rounds:
         self.has_begun = True
         self._root = Session.of(config).root
         self._lender.start(config.option.pig_docker, [self._root])
-        for path in [self._root, *_read_by_the_jvm()]:
-            self._changes.watch(path)
+        self._changes.watch_project(self._root)
+        for path in _read_by_the_jvm():
+            for each in [path, *path.rglob("*")]:
+                self._changes.watch(str(each))
         reports = [getattr(config.option, name, None) for name in _REPORT_OPTIONS]
         self._reports = [Path(os.path.abspath(each)) for each in reports if each]
 
@@ -141,19 +174,24 @@ class Rounds:
         if not all(isinstance(item, Triple) for item in items):
             raise pytest.UsageError("--watch runs only triples. Run tests written in Python with pytest.")
         items[:] = [item for item in items if item.path.parent not in self._passed]
-        self._reads = {folder: self._reads[folder] for folder in self._passed}
-        for item in items:
-            reads = self._reads[item.path.parent] = Reads(item.path.parent, self._root)
-            for place in sorted(reads.places):
-                self._changes.watch(place)
+        # A triple that fails early reads less, so what it read before still counts.
+        folders = [*self._passed, *(item.path.parent for item in items)]
+        self._reads = {folder: self._reads.get(folder, set()) for folder in folders}
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        sandbox = Session.of(item.config).engine.profile
+        assert isinstance(sandbox, Sandboxed)
+        self._reading, sandbox.on_use = self._reads[item.path.parent], self._on_use
+        try:
+            yield
+            self._passed.add(item.path.parent)
+        finally:
+            self._reading = sandbox.on_use = None
+            self._knows_reads = sandbox.sees_every_use
 
     def pytest_report_collectionfinish(self) -> list[str]:
         return [f"{len(self._passed):,} more passed earlier, and no change affects them"] * bool(self._passed)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
-        if call.when == "call" and call.excinfo is None:
-            self._passed.add(item.path.parent)
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self._is_interrupted = excinfo.type is KeyboardInterrupt  # pytest's own stops are subclasses

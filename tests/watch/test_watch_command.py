@@ -12,10 +12,13 @@ import threading
 import psutil
 import pytest
 
+from pigunit_py.engine import system_calls
+
 LOAD = "a = LOAD '$INPUT' AS (n:int);"
 STORE = "STORE b INTO '$OUTPUT';"
 FILES = {
     "pytest.ini": "",
+    "notes.txt": "",
     "plain/script.pig": f"{LOAD} b = FOREACH a GENERATE n + 1; {STORE}",
     "macro/script.pig": f"IMPORT 'more.pig'; {LOAD} b = more(a); {STORE}",
     "more.pig": "DEFINE more(a) RETURNS b { $b = FOREACH $a GENERATE n + 1; };",
@@ -100,11 +103,21 @@ def test_each_save_gets_the_verdict_of_a_fresh_run(watching, tmp_path):
     (tmp_path / "new/script.pig").rename(tmp_path / "outside.pig")
     (tmp_path / "new/case.toml").write_text("script = '../../outside.pig'")
     (tmp_path / "new").rename(folder / "new")
-    assert verdicts() == {"new": "PASSED"}
+    assert verdicts() == {"new": "PASSED", "modern": "PASSED"}  # Python 3 lists the folder, to import from it
     (tmp_path / "outside.pig").unlink()
     assert verdicts() == {"new": "FAILED"}
     save("../outside.pig", FILES["plain/script.pig"])
     assert verdicts() == {"new": "PASSED"}
+
+    # A file that a command only asks about.
+    script = f"{LOAD} b = STREAM a THROUGH `sh stop.sh`; {STORE}"
+    save("plain/stop.sh", f"cat > /dev/null; [ -e {tmp_path}/stop ] || echo 2")
+    verdicts()
+    save("plain/script.pig", script)
+    assert verdicts() == {"plain": "PASSED"}
+    if system_calls.is_available():
+        save("../stop", "")
+        assert verdicts() == {"plain": "FAILED"}
 
     assert jvm.is_running()
     started = psutil.Process(watching.process.pid).children(recursive=True)

@@ -1,12 +1,15 @@
 """Which triples a round runs. Rounds run in this process, on the JVM that is already warm."""
 
-import time
+import shutil
 
 import pytest
 
 from pigunit_py import plugin
+from pigunit_py.engine import system_calls
+from pigunit_py.engine.sandboxed import Sandboxed
 from pigunit_py.harness.session import Session
 from pigunit_py.runtime import cache
+from pigunit_py.watch.changes import Changes
 from pigunit_py.watch.rounds import Rounds
 
 COPY = "b = LOAD '$INPUT'; STORE b INTO '$OUTPUT';"
@@ -15,16 +18,14 @@ a = LOAD '$INPUT'; b = FOREACH a GENERATE f.f(); STORE b INTO '$OUTPUT';"""
 
 
 class Project:
-    """Stands where the lender and the watcher do, and notes what pytest runs."""
+    """Stands where the lender does, and notes what pytest runs."""
 
     def __init__(self, root, engine):
         self.root, self.engine, self.restarts = root, engine, 0
-        self.rounds = Rounds(self, self)
+        self.changes = Changes()
+        self.rounds = Rounds(self, self.changes)
 
     def start(self, *_):
-        pass
-
-    def watch(self, _):
         pass
 
     def close(self):
@@ -51,8 +52,13 @@ class Project:
         self.status = self.rounds.run([*plain, f"--basetemp={self.root}-evidence", *options])
         return self.outcomes
 
-    def calls_for_round(self, name, seconds_ago=0):
-        return bool(self.rounds.note({self.root.joinpath(name).resolve(): time.monotonic() - seconds_ago}))
+    def calls_for_round(self, name):
+        return bool(self.rounds.note({str(self.root.joinpath(name).resolve())}))
+
+    def round_after_save(self):
+        while not self.rounds.note(self.changes.wait()):
+            pass
+        return self.run()
 
 
 @pytest.fixture
@@ -61,7 +67,8 @@ def project(pig, pytestconfig, tmp_path, monkeypatch):
     project = Project(tmp_path / "project", plugin.session_of(pytestconfig).engine)
     project.write("pytest.ini", "")
     monkeypatch.chdir(project.root)
-    return project
+    yield project
+    project.changes.close()
 
 
 def test_triples_that_were_not_reached_stay_due(project):
@@ -92,21 +99,74 @@ def test_settings_and_the_class_path_affect_every_triple(project, monkeypatch, n
     assert (project.run(), project.restarts) == ({"a": "passed"}, restarts)
 
 
-def test_a_file_with_a_computed_name_counts_but_a_log_starts_no_endless_rounds(project):
+READERS = {
+    "python3": LOOK_UP.replace("jython", "python3"),
+    "jython": LOOK_UP,
+    "command": "a = LOAD '$INPUT'; b = STREAM a THROUGH `sh f.sh`; STORE b INTO '$OUTPUT';",
+}
+
+
+@pytest.mark.skipif(not system_calls.is_available(), reason="only Linux shows system calls")
+@pytest.mark.parametrize("folder", ["data", "../outside"])
+def test_any_file_that_a_triple_read_starts_its_round(project, folder):
     project.triple("plain")
-    project.triple("computes", LOOK_UP)
-    project.write("f.py", "@outputSchema('n:int')\ndef f():\n    return int(open('n%d.txt' % 1).read())")
-    project.write("n1.txt", "1")
-    assert project.run("--junit-xml=report.xml") == {"plain": "passed", "computes": "passed"}
+    for name, script in READERS.items():
+        project.triple(name, script)
+        project.write(f"{name}/which", str(project.root / folder / name))
+        project.write(f"{folder}/{name}", "1")
+    project.write(
+        "f.py",
+        "from pigkit import outputSchema\n@outputSchema('n:int')\n"
+        "def f():\n    return int(open(open('which').read()).read())",
+    )
+    project.write("f.sh", "cat > /dev/null; cat $(cat which)")
+    assert set(project.run("--junit-xml=../report.xml").values()) == {"passed"}
+    assert not project.calls_for_round("unread.txt")
+    for name in READERS:
+        project.write(f"{folder}/{name}", "1\n")
+        assert project.round_after_save() == {name: "passed"}
+
+
+@pytest.mark.parametrize("sees_every_use", [True, False])
+def test_a_replaced_folder_is_still_watched(project, tmp_path, monkeypatch, sees_every_use):
+    if not sees_every_use:
+        monkeypatch.setattr(Sandboxed, "sees_every_use", False)
+    macro = "DEFINE m(r) RETURNS s { $s = FOREACH $r GENERATE 1; };"
+    project.write("../lib/m.pig", macro)
+    project.triple(
+        "a", f"IMPORT '{tmp_path}/lib/m.pig'; a = LOAD '$INPUT'; b = m(a); STORE b INTO '$OUTPUT';"
+    )
+    assert project.run() == {"a": "passed"}
+    shutil.copytree(tmp_path / "lib", tmp_path / "new")
+    shutil.rmtree(tmp_path / "lib")
+    (tmp_path / "new").rename(tmp_path / "lib")
+    assert project.round_after_save() == {"a": "passed"}
+    project.write("../lib/m.pig", macro.replace("1", "2"))
+    assert project.round_after_save() == {"a": "failed"}
+
+
+def test_where_reads_are_unknown_any_file_counts_but_a_log_starts_no_endless_rounds(project, monkeypatch):
+    monkeypatch.setattr(Sandboxed, "sees_every_use", False)
+    project.triple("a")
+    project.triple("b")
+    project.write("log", "")
+    project.run("--junit-xml=report.xml")
     assert not project.calls_for_round("report.xml")
     assert not project.calls_for_round("../beside-the-project")
-    assert project.calls_for_round("log", seconds_ago=60)
-    assert project.run() == {"computes": "passed"}
-    assert not project.calls_for_round("log", seconds_ago=60)
+    assert project.calls_for_round("a/new")
+    assert project.run() == {"a": "passed"}
+    assert project.calls_for_round("log")
+    assert project.run() == {"a": "passed", "b": "passed"}
+    assert not project.calls_for_round("log")
 
-    project.write("n1.txt", "2")
-    assert project.calls_for_round("n1.txt")
-    assert project.run() == {"computes": "failed"}
+
+def test_a_file_that_a_triple_reads_and_writes_starts_no_endless_rounds(project, tmp_path):
+    project.triple("a", READERS["command"])
+    project.write("f.sh", f"cat {tmp_path}/log >&2; echo >> {tmp_path}/log; cat")
+    project.write("../log", "")
+    assert project.run() == {"a": "passed"}
+    project.write("a/input", "1\n")
+    assert project.changes.wait() == {str(project.root / "a/input")}
 
 
 def test_coverage_is_always_that_of_every_triple(project):

@@ -32,11 +32,11 @@ public class Overlay {
     private final Map<File, File> entryByOrigin = new HashMap<>();
     private final Set<File> shadowed = ConcurrentHashMap.newKeySet();
     private final Set<File> used = ConcurrentHashMap.newKeySet();
-    private final Set<String> changedOutside = ConcurrentHashMap.newKeySet();
 
     /**
      * @param working the top of the working folder's chain of parents; like shadow, it lies inside scratch
-     * @param links pairs of an entry in the working folder and the user's file that it stands for, nearest first
+     * @param links pairs of a path in the working folder and the user's path that it stands for, nearest first.
+     *     A pair also applies to what lies below it, unless that has a pair of its own
      * @param own the test's own folders
      */
     public Overlay(String scratch, String working, String shadow, List<List<String>> links, List<String> own) {
@@ -48,11 +48,6 @@ public class Overlay {
             entryByOrigin.putIfAbsent(new File(link.get(1)), new File(link.get(0)));
         }
         own.forEach(folder -> used.add(new File(folder)));
-    }
-
-    /** The absolute paths that the script has changed, and that other programs therefore see out of date. */
-    public List<String> changedOutside() {
-        return new ArrayList<>(changedOutside);
     }
 
     /** The folder that stands in for another file system, such as HDFS. */
@@ -83,26 +78,23 @@ public class Overlay {
     synchronized File writable(File named, boolean keepContent) throws IOException {
         File file = locate(named);
         markUsed(named);
-        if (!isInside(named, scratch)) {
-            changedOutside.add(named.getPath());
-        }
         File original = file;
         if (isInside(file, working)) {
             replaceLinkedFolders(file.getParentFile());
-            if (!Files.isSymbolicLink(file.toPath())) {
-                return file;
+            if (Files.isSymbolicLink(file.toPath())) {
+                original = canonical(file);
+                Files.delete(file.toPath());
             }
-            original = canonical(file);
-            Files.delete(file.toPath());
-        } else if (isInside(file, scratch)) {
-            return file;
-        } else {
+        } else if (!isInside(file, scratch)) {
             file = shadowOf(original);
             file.getParentFile().mkdirs();
             shadowed.add(original);
         }
-        if (keepContent && original.isFile()) {
+        if (keepContent && !original.equals(file) && original.isFile()) {
             FileUtils.copyFile(original, file);
+        }
+        if (!isInside(named, scratch) && named.exists()) { // other programs must not read its old content
+            FileUtils.write(new File(scratch, "changed"), named + "\0", "UTF-8", true);
         }
         return file;
     }
@@ -110,7 +102,8 @@ public class Overlay {
     /** Whether `named` is, or lies below, one of the user's files or a link that a command made. */
     boolean isFromUser(File named) {
         File file = locate(named);
-        return origin(file) != null || (isInside(file, working) && !canonical(file).equals(file));
+        File origin = origin(file);
+        return !isInside(file, scratch) || (origin != null && (origin.exists() || !canonical(file).equals(file)));
     }
 
     /** The names in a folder, some of which the script may have removed. */

@@ -52,7 +52,6 @@ class Launches(object):
         self.finished = []  # type: List[messages.Launch]
         self.refused_storer = ""
         self.has_failed = False
-        self.changed_outside = []  # type: List[str]  # as the last launch began
         self.fixed_settings = None  # type: Any
         self.probes = None  # type: Any  # in a run that measures coverage
         # Pig has properties that forbid `sh` and `sql`. They apply to nested scripts and backticks as well.
@@ -93,7 +92,6 @@ class Launches(object):
             _read_only_the_start(plan, self.job.most_rows)
         if self.fixed_settings:
             self._restore_fixed_settings()
-        self.changed_outside = ScratchFileSystem.overlay.changedOutside()
         self.send(messages.Running(steps=_steps(plan)))
         stores = [operator for operator in plan.getOperators() if isinstance(operator, LOStore)]
         described = [

@@ -189,7 +189,6 @@ class Report(Reply):
     captured = ()  # type: Sequence[Tuple[str, str]]  # each captured STORE's folder, and its own location
     imported = ()  # type: Sequence[str]
     measured = None  # type: Any
-    changed_outside = ()  # type: Sequence[str]
     # What explains a failure.
     thrown_in = ()  # type: Sequence[str]  # CLASS.METHOD, for each frame of the exception and its causes
     refused_storer = ""

@@ -13,7 +13,6 @@ from org.apache.pig.parser import QueryParserStringStream
 from org.apache.pig.scripting import ScriptEngine
 from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import PigStatsUtil, ScriptState
-from org.pigkit.engine import ScratchFileSystem
 
 from . import internals, messages
 from .aliases import Server
@@ -77,9 +76,6 @@ def run(job, channel, new_server=Server, new_grunt=Grunt):
     report.imported = [each.file.getCanonicalPath() for each in internals.MACRO_FILES.values()]
     if launches.probes:
         report.measured = launches.probes.report()
-    # `sh` may run after the last job.
-    changed = ScratchFileSystem.overlay.changedOutside() if "sh" in job.allow else launches.changed_outside
-    report.changed_outside = changed
     return report
 
 
