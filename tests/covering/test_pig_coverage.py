@@ -373,18 +373,18 @@ def test_a_test_sees_one_run_with_pigs_own_plan(cover):
     assert cover(script, test, files={"numbers": "1\n2\n", "note.sh": "echo ran >> $1"}).hits() == {1: 1}
 
 
-def test_a_covered_script_is_not_measured_again_for_the_table_alone(inner_pytest):
-    test = """import pytest
+def test_a_covered_script_is_not_measured_again_for_the_table_alone(inner_pytest, tmp_path):
+    test = f"""import pytest
 @pytest.mark.parametrize('number', range(3))
-def test(pig, number, request):
-    pig.run('s.pig', params={'LOG': request.path.with_name('log')}, aliases=['a'], allow=['sh'])['a']"""
+def test(pig, number):
+    pig.run('s.pig', params=dict(LOG='{tmp_path}/log'), aliases=['a'], allow=['sh'])['a']"""
     files = {
         "s.pig": "sh bash note.sh $LOG\na = LOAD 'note.sh';",
         "note.sh": "echo ran >> $1",
         "test_s.py": test,
     }
     inner_pytest("--pig-coverage", "--pig-coverage-under=100", files=files).assert_outcomes(passed=3)
-    assert (inner_pytest.path / "log").read_text().count("ran") == 3 + 1
+    assert (tmp_path / "log").read_text().count("ran") == 3 + 1
 
 
 def test_only_the_definition_that_a_test_gets_is_checked(cover):
