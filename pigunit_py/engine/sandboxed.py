@@ -25,6 +25,7 @@ _JAVA_OPTIONS = [
 ]
 # Most of Pig runs a few times a test, and would be interpreted for a whole suite. Java 8 lacks this option.
 _COMPILE_SOONER = "-XX:CompileThresholdScaling=0.03"
+_PIGS_OWN = r"/(tmp/(hadoop|staging)|run\d+/(temp|output/_\w+|output$|stdout|printed|pig\.log))(/|$)"
 _REFUSALS = {
     sandbox.REFUSED: "A function or command tried to change {}. A test never changes the project's files. "
     "Name the file by its path from the working folder, which gives the test a copy, or use $OUTPUT.",
@@ -45,9 +46,7 @@ class Sandboxed:
         self._workspace = Workspace(scratch)
         self._guard = sandbox.Guard(str(scratch))
         self._supervisor: system_calls.Supervisor | None = None
-        self._hadoops_own = re.compile(
-            rf"{re.escape(str(scratch))}/(tmp/(hadoop|staging)|run.*/_temporary)\b"
-        )
+        self._pigs_own = re.compile(re.escape(str(scratch)) + _PIGS_OWN)
 
     @property
     def sees_every_use(self) -> bool:
@@ -59,7 +58,7 @@ class Sandboxed:
         options = [*_JAVA_OPTIONS, *sooner, *java.serial_collector()]
         jars = [package.engine_jar(self._launcher)]
         if system_calls.is_available() and not self._launcher.confined:
-            self._supervisor = system_calls.Supervisor(self._allows, self._sees_looks)
+            self._supervisor = system_calls.Supervisor(self._allows, self._minds_reads, self._sees_looks)
         return Program(
             module="server",
             jars=jars,
@@ -102,11 +101,14 @@ class Sandboxed:
                 raise PigkitError(message.format(path))
         return outcome.result(task, report, self._workspace)
 
+    def _minds_reads(self) -> bool:
+        return bool(self.on_use or self._guard.recorded(sandbox.CHANGED))
+
     def _allows(self, path: str, use: str) -> bool:
-        if self._hadoops_own.match(path):  # most paths are, and looking for links in each is slow
+        if self._pigs_own.match(path):  # most paths are, and looking for links in each is slow
             return True
         is_allowed = self._guard.allows(path, use)
-        if use not in (sandbox.LOOK, sandbox.READ):
+        if use not in (sandbox.LOOK, sandbox.READ) and sandbox.WORKING in path:
             self._workspace.note_change(sandbox.target(path, sandbox.REMOVE))
         if on_use := self.on_use:
             for origin in self._workspace.origins(path):

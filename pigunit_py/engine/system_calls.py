@@ -14,7 +14,7 @@ import socket
 import struct
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pigkit.worker.sandbox import CREATE, LOOK, READ, REMOVE, WRITE, use_of_open
@@ -36,6 +36,7 @@ _ALLOW, _NOTIFY, _FAIL = 0x7FFF0000, 0x7FC00000, 0x50000
 _FLAGS = 0b11100  # SPEC_ALLOW and NEW_LISTENER; TSYNC_ESRCH makes a kernel older than 5.7 refuse
 _RECEIVE, _SEND, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
 _NO_NEW_PRIVILEGES, _AT_FDCWD, _AT_REMOVEDIR = 38, -100, 0x200
+_PATH_MAX, _ONE = 4096, ctypes.c_long(1)
 _NOTIFICATION = struct.Struct("=QI4xi12x6q")  # its id, the thread, the call and its arguments
 _RESPONSE = struct.Struct("=Q8xiI")  # the id, minus an errno, and whether the call goes ahead
 
@@ -50,10 +51,13 @@ def is_available() -> bool:
 class Supervisor:
     """Serves one process, which is started with `install` as Popen's `preexec_fn`."""
 
-    def __init__(self, allows: Callable[[str, str], bool], sees_looks: bool) -> None:
-        """`allows` gets an absolute path and its use, on another thread. To see each LOOK takes time."""
+    def __init__(
+        self, allows: Callable[[str, str], bool], minds_reads: Callable[[], bool], sees_looks: bool
+    ) -> None:
+        """`allows` gets an absolute path and its use, on another thread. It may be spared READs and LOOKs."""
         self.is_active = False
-        self._allows = allows
+        self._allows, self._minds_reads = allows, minds_reads
+        self._text = ctypes.create_string_buffer(_PATH_MAX)
         column, self._architecture, self._seccomp = _MACHINES[os.uname().machine]
         uses = [use for use in _CALLS if sees_looks or use != LOOK]
         rows = [(use, call.split("/")) for use in uses for call in _CALLS[use].split()]
@@ -79,57 +83,48 @@ class Supervisor:
     def _serve(self, ours: socket.socket) -> None:
         with ours, self._theirs:
             received = socket.recv_fds(ours, 1, 1)[1]
-        for descriptor in received:
-            self.is_active = True
-            with open(descriptor, "rb", buffering=0) as listener:
+        for listener in received:
+            probe = ctypes.create_string_buffer(b"readable")  # a container may forbid process_vm_readv
+            self.is_active = bool(self._text_at(os.getpid(), ctypes.addressof(probe)))
+            with open(listener, "rb", buffering=0):
                 with contextlib.suppress(OSError):  # since Linux 6.6, this makes each answer much quicker
                     fcntl.ioctl(listener, _SET_FLAGS, 1)
                 waiting = select.poll()
                 waiting.register(listener, select.POLLIN)
                 while not waiting.poll()[0][1] & select.POLLHUP:  # until the last process has ended
                     with contextlib.suppress(FileNotFoundError, InterruptedError):  # the caller gave up
-                        self._answer(descriptor)
+                        while True:  # before Linux 6.11, this waits for ever after the last call
+                            self._answer(listener)
 
     def _answer(self, listener: int) -> None:
         notification = fcntl.ioctl(listener, _RECEIVE, bytes(_NOTIFICATION.size))
         identity, thread, call, *arguments = _NOTIFICATION.unpack(notification)
-        error = 0
+        use, letters = self._calls[call]
+        if "f" in letters:
+            use = use_of_open(arguments[letters.index("f")])
+        elif "u" in letters and arguments[letters.index("u")] & _AT_REMOVEDIR:
+            use = WRITE  # as for rmdir, a link must first become a folder
         try:
-            for path, use in _uses(thread, *self._calls[call], arguments):
-                if not self._allows(path, use):
-                    error = errno.EROFS
+            paths = self._paths(thread, letters, arguments) if use != READ or self._minds_reads() else []
+            error = 0 if all(self._allows(path, use) for path in paths) else errno.EROFS
         except OSError as failure:  # such as a full disk, while a copy was made
             error = failure.errno or errno.EIO
         fcntl.ioctl(listener, _SEND, _RESPONSE.pack(identity, -error, not error))
 
+    def _paths(self, thread: int, letters: str, arguments: Sequence[int]) -> list[str]:
+        paths, start = [], "cwd"
+        for letter, argument in zip(letters, arguments):
+            if letter == "d":
+                folder = ctypes.c_int(argument).value
+                start = "cwd" if folder == _AT_FDCWD else f"fd/{folder}"
+            elif letter == "p" and (path := self._text_at(thread, argument)):
+                paths.append(path if path[0] == "/" else os.readlink(f"/proc/{thread}/{start}") + "/" + path)
+            elif letter == "m":  # Pig makes each STREAM command executable, and most are so already
+                paths = [path for path in paths if (os.stat(path).st_mode ^ argument) & 0o7777]
+        return paths
 
-def _uses(thread: int, use: str, letters: str, arguments: Sequence[int]) -> Iterator[tuple[str, str]]:
-    named = dict(zip(letters, arguments))
-    if "f" in named:
-        use = use_of_open(named["f"])
-    elif named.get("u", 0) & _AT_REMOVEDIR:
-        use = WRITE  # as for rmdir, a link must first become a folder
-    folder = _AT_FDCWD
-    for letter, argument in zip(letters, arguments):
-        if letter == "d":
-            folder = ctypes.c_int(argument).value
-        elif letter == "p" and (path := _path_at(thread, argument, folder)):
-            # Pig makes each STREAM command executable, and most are so already.
-            changes_nothing = "m" in named and (os.stat(path).st_mode ^ named["m"]) & 0o7777 == 0
-            if not changes_nothing:
-                yield path, use
-
-
-def _path_at(thread: int, address: int, folder: int) -> str:
-    """Empty if the call names no path, or the process keeps its memory secret, as ssh-agent does."""
-    try:
-        memory = os.open(f"/proc/{thread}/mem", os.O_RDONLY)
-    except PermissionError:
-        return ""
-    try:
-        path = os.fsdecode(os.pread(memory, 4096, address).partition(b"\0")[0]) if address else ""
-    finally:
-        os.close(memory)
-    if not path or path.startswith("/"):
-        return path
-    return os.readlink(f"/proc/{thread}/{'cwd' if folder == _AT_FDCWD else f'fd/{folder}'}") + "/" + path
+    def _text_at(self, thread: int, address: int) -> str:
+        """Empty for a null pointer, or if the process keeps its memory secret, as ssh-agent does."""
+        local, remote = (struct.pack("qq", at, _PATH_MAX) for at in (ctypes.addressof(self._text), address))
+        size = self._libc.process_vm_readv(thread, local, _ONE, remote, _ONE, None)
+        return os.fsdecode(self._text.value) if size > 0 else ""

@@ -22,9 +22,6 @@ import org.apache.hadoop.fs.FileUtil;
  * it is first changed. From then on it lives under the shadow folder, where only Hadoop's file system finds it.
  */
 public class Overlay {
-    /** Most paths are Hadoop's own temporary files, and looking for links in each is slow. */
-    private static final File TEMPORARY = new File(System.getProperty("java.io.tmpdir"));
-
     private final File scratch;
     private final File working;
     private final File shadow;
@@ -60,7 +57,7 @@ public class Overlay {
     /** The file to read in place of `named`. */
     File locate(File named) {
         File file = named.getPath().contains("/.") ? named.toPath().normalize().toFile() : named;
-        if (isInside(file, working) || isInside(file, TEMPORARY)) {
+        if (isInside(file, scratch)) { // most paths are, and looking for links in each is slow
             return file;
         }
         File real = canonical(file);

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
@@ -74,7 +75,7 @@ public class ScratchFileSystem extends RawLocalFileSystem {
             return false;
         }
         if (overlay.isFromUser(named(path)) && isCheckingOutput() && overlay.isLeftover(named(path))) {
-            FileUtil.fullyDelete(writable(path, false));
+            deleteTree(writable(path, false));
             return false;
         }
         return true;
@@ -137,7 +138,8 @@ public class ScratchFileSystem extends RawLocalFileSystem {
         if (!recursive && pathToFile(path).isDirectory() && listStatus(path).length > 0) {
             throw new IOException("Directory " + path + " is not empty");
         }
-        return FileUtil.fullyDelete(writable(path, false));
+        deleteTree(writable(path, false));
+        return true;
     }
 
     @Override
@@ -185,6 +187,16 @@ public class ScratchFileSystem extends RawLocalFileSystem {
     private File named(Path path) {
         File file = super.pathToFile(path);
         return uri == null ? file : new File(overlay.rootOf(uri.getScheme() + "_" + uri.getAuthority()), file.getPath());
+    }
+
+    /** Hadoop's version tries several times to delete each folder before it has emptied it. */
+    private static void deleteTree(File file) throws IOException {
+        if (Files.isDirectory(file.toPath(), LinkOption.NOFOLLOW_LINKS)) {
+            for (File child : FileUtil.listFiles(file)) {
+                deleteTree(child);
+            }
+        }
+        Files.deleteIfExists(file.toPath());
     }
 
     private static boolean isCheckingOutput() {
