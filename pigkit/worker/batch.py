@@ -18,12 +18,12 @@ A batch is `(number of rows, columns)`. Each column has the quickest of these fo
 
 from __future__ import annotations
 
+from pigkit.schema import Field
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
-
-    from pigkit.schema import Field
 
 
 def values_of(column: Any, as_array: bool = False) -> Any:
@@ -78,3 +78,10 @@ def described(fields: Iterable[Field]) -> list[tuple[Any, ...]]:
         (field.name, "bytearray" if field.type == "any" else field.type, described(field.fields))
         for field in fields
     ]
+
+
+def to_fields(described: Any) -> Any:
+    """A schema as org.pigkit.Schemas writes it, or None where Pig knows none."""
+    if described is None:
+        return None
+    return tuple(Field(name, kind, to_fields(inside)) for name, kind, inside in described)

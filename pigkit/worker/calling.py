@@ -17,10 +17,10 @@ from marshal import loads
 from pigkit.failures import Crash, PlainError
 from pigkit.function.binding import Binding, Refusal
 from pigkit.function.declaration import declaration_of
-from pigkit.schema import Field, parse_schema
+from pigkit.schema import Field
 from pigkit.worker import other_engines
 from pigkit.worker.bags import BagCalls
-from pigkit.worker.batch import described
+from pigkit.worker.batch import described, to_fields
 from pigkit.worker.calls import Calls
 from pigkit.worker.channel import DATA, DONE, VALUE, Channel
 from pigkit.worker.files import run_file, to_ship
@@ -61,7 +61,7 @@ def _use(
     question: dict[str, Any], functions: dict[str, Any], place: str, bound: list[Calls]
 ) -> dict[str, Any]:
     kind, (_, function, *options) = question["kind"], question["definition"]
-    inputs = None if question["inputs"] is None else parse_schema(question["inputs"])
+    inputs = to_fields(question["inputs"])
     options_in_call = 0
     if inputs and kind != "Udf" and all(field.type != "bag" for field in inputs[1:]):
         inputs, options_in_call = inputs[:1], len(inputs) - 1

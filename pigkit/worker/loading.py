@@ -23,7 +23,7 @@ from pigkit.streams.plan import LoadPlan
 from pigkit.streams.problems import SKIPPED
 from pigkit.streams.reading import Reading, infer_schema
 from pigkit.values.policies import LOADED
-from pigkit.worker.batch import described
+from pigkit.worker.batch import described, to_fields
 from pigkit.worker.channel import DATA, FILE, VALUE, Channel
 from pigkit.worker.definitions import find_definition
 from pigkit.worker.files import to_ship
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 def describe(job: dict[str, Any], channel: Channel) -> None:
     """Checks a LOAD while Pig plans the job, and says what Pig needs to know."""
+    job["declared"] = schema_text(to_fields(job["as_clause"])) if job["as_clause"] else None
     plan = _load_plan(job)
     if plan.schema_is_inferred:
         infer_schema(plan, _inputs(plan, channel), job["location"])

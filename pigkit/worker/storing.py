@@ -7,10 +7,9 @@ from __future__ import annotations
 
 from marshal import loads
 
-from pigkit.schema import parse_schema
 from pigkit.streams.errors import StreamError
 from pigkit.streams.storers import Rows, Storer
-from pigkit.worker.batch import rows_of
+from pigkit.worker.batch import rows_of, to_fields
 from pigkit.worker.channel import DATA, VALUE, Channel
 from pigkit.worker.definitions import find_definition
 from pigkit.worker.files import to_ship
@@ -32,7 +31,7 @@ def run(job: dict[str, Any], channel: Channel) -> None:
         while (frame := channel.receive())[0] == DATA:
             yield rows_of(loads(frame[1]))
 
-    rows = Rows(parse_schema(job["schema"]), batches())
+    rows = Rows(to_fields(job["schema"]), batches())
     pending = bytearray()
     storer, options = find_definition(job, Storer)
     for chunk in storer.chunks(rows, options):

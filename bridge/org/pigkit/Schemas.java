@@ -2,6 +2,7 @@ package org.pigkit;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.ResourceSchema;
@@ -10,7 +11,11 @@ import org.apache.pig.data.DataType;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 
-/** Carries schemas between Pig and `pigkit.schema.Field`. Pig's own parser would refuse a column named `group`. */
+/**
+ * Carries schemas between Pig and a worker, both ways as (name, type, fields inside) for each field.
+ *
+ * <p>Text would not do, as Pig's own parser refuses a column named `group`.
+ */
 public final class Schemas {
     private static final ResourceFieldSchema[] NONE = {};
 
@@ -26,7 +31,6 @@ public final class Schemas {
         return isOpen ? NONE : field.getSchema().getFields();
     }
 
-    /** From a bag of (name, type, bag of the fields inside), as `pigkit.schema.Field` has them. */
     public static ResourceFieldSchema[] fromPython(Object described) throws IOException {
         List<ResourceFieldSchema> fields = new ArrayList<>();
         for (Tuple each : (DataBag) described) {
@@ -43,40 +47,27 @@ public final class Schemas {
         return fields.toArray(NONE);
     }
 
-    /** As `pigkit.schema.parse_schema` reads it. */
-    public static String text(Schema schema) {
-        return text(new ResourceSchema(schema).getFields());
+    /** Null where Pig does not know the schema. */
+    public static List<Object> toPython(Schema schema) {
+        return schema == null ? null : toPython(new ResourceSchema(schema).getFields());
     }
 
-    public static String text(ResourceFieldSchema[] fields) {
-        List<String> texts = new ArrayList<>();
+    public static List<Object> toPython(ResourceFieldSchema[] fields) {
+        List<Object> described = new ArrayList<>();
         for (ResourceFieldSchema field : fields) {
-            texts.add((field.getName() == null ? "" : spelt(field.getName()) + ":") + typeText(field));
+            byte type = field.getType();
+            ResourceFieldSchema[] inside = inside(field);
+            boolean wrapsRow = type == DataType.BAG && inside.length == 1 && inside[0].getType() == DataType.TUPLE;
+            String typeName = type == DataType.NULL || type == DataType.UNKNOWN ? "bytearray" : DataType.findTypeName(type);
+            String name = field.getName() == null ? null : plainName(field.getName());
+            described.add(Arrays.asList(name, typeName, toPython(wrapsRow ? inside(inside[0]) : inside)));
         }
-        return String.join(", ", texts);
+        return described;
     }
 
     /** Pig names a relation that has no alias as in `30-3::x`, and a Java loader can give a column any name. */
-    private static String spelt(String name) {
+    private static String plainName(String name) {
         String plain = name.replaceAll("[\\s,(){}\\[\\]]|(?<!:):(?!:)", "_");
         return !plain.isEmpty() && Character.isLetter(plain.charAt(0)) ? plain : "c" + plain;
-    }
-
-    private static String typeText(ResourceFieldSchema field) {
-        switch (field.getType()) {
-            case DataType.TUPLE:
-                return "(" + text(inside(field)) + ")";
-            case DataType.BAG:
-                ResourceFieldSchema[] row = inside(field);
-                boolean lacksTuple = row.length > 1 || (row.length == 1 && row[0].getType() != DataType.TUPLE);
-                return lacksTuple ? "{(" + text(row) + ")}" : "{" + text(row) + "}";
-            case DataType.MAP:
-                return "[" + text(inside(field)) + "]";
-            case DataType.NULL:
-            case DataType.UNKNOWN:
-                return "bytearray";
-            default:
-                return DataType.findTypeName(field.getType());
-        }
     }
 }

@@ -49,7 +49,7 @@ public class Storer extends StoreFunc {
 
     @Override
     public void checkSchema(ResourceSchema schema) {
-        settings().setProperty("schema", Schemas.text(schema.getFields()));
+        settings().put("schema", Schemas.toPython(schema.getFields()));
     }
 
     @Override
@@ -71,7 +71,7 @@ public class Storer extends StoreFunc {
                 String suffix = settings().getProperty("suffix") + (codec == null ? "" : codec.getDefaultExtension());
                 Path part = getDefaultWorkFile(context, suffix);
                 OutputStream out = part.getFileSystem(conf).create(part, false);
-                String schema = settings().getProperty("schema", "");
+                Object schema = settings().getOrDefault("schema", Collections.emptyList());
                 Worker worker = call.start(conf, Collections.singletonMap("schema", schema)).reportingTo(context);
                 return new RowWriter(worker, codec == null ? out : codec.createOutputStream(out));
             }

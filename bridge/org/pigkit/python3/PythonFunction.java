@@ -40,7 +40,7 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
         question.put("kind", kind.getSimpleName());
         question.put("stage", stage);
         question.put("definition", Arrays.asList(definition));
-        question.put("inputs", input == null ? null : Schemas.text(asWritten(input)));
+        question.put("inputs", Schemas.toPython(asWritten(input)));
         return question;
     }
 

@@ -59,7 +59,7 @@ public final class LoadPlan {
             Arrays.stream(LoadFunc.getPathStrings(location)).map(Path::new).collect(Collectors.toList());
         Map<String, Object> job = new HashMap<>();
         job.put("location", location);
-        job.put("declared", asClause == null ? null : Schemas.text(asClause));
+        job.put("as_clause", Schemas.toPython(asClause));
         job.put("patterns", patterns.stream().map(each -> each.toUri().getPath()).collect(Collectors.toList()));
         job.put("partition_folders", folders = InputFiles.partitionFolders(patterns, this.conf = conf));
         Map<?, ?> loader;
