@@ -183,7 +183,7 @@ class Reader:
             while not lines:
                 lines.extend(io.StringIO(next(later), newline=""))
             taken.append(line := lines.popleft())
-            return self._marked(line)
+            return self._marked(line) if '""' in line or "\0" in line or "\\" in line else line
 
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
         dialect: dict[str, Any] = {"delimiter": self._separator, "skipinitialspace": self._skips_spaces}
@@ -192,17 +192,15 @@ class Reader:
             first, problem = self.line, ""
             try:
                 cells = next(reader) or [""]
-                if len(taken) > 1 and any(map(self._may_be_rows, cells)):
+                if len(taken) > 1 and self._may_hold_rows(cells):
                     raise csv.Error("a quoted cell holds lines that could as well be rows")
             except csv.Error as error:
                 extent = f", in a record that runs to line {first + len(taken) - 1}" * (len(taken) > 1)
                 cells, problem = [taken[0]], f"bad quoting: {error}{extent}"
             raw = "".join(taken)
-            if '""' in raw or "\0" in raw:
-                cells = [_QUOTED_EMPTY if c == _QUOTED_EMPTY + '""' else c.replace(_NUL, "\0") for c in cells]
             self.line += len(taken)
             taken.clear()
-            yield Record(first, cells, raw, problem)
+            yield Record(first, _restored(cells) if '""' in raw or "\0" in raw else cells, raw, problem)
 
     def _marked(self, line: str) -> str:
         """The line, with marks on what the csv module would lose."""
@@ -212,6 +210,9 @@ class Reader:
         if '""' in line and self._quoting != "none":
             line = self._empty_quotes.sub(_QUOTED_EMPTY + '""', line)
         return line.replace("\0", _NUL)
+
+    def _may_hold_rows(self, cells: list[str]) -> bool:
+        return "".join(cells).count(self._separator) >= self._width - 1 and any(map(self._may_be_rows, cells))
 
     def _may_be_rows(self, cell: str) -> bool:
         """Whether the cell is what two stray quotes would make of the rows between them."""
@@ -371,6 +372,10 @@ def _is_regular(cells: list[str], width: int, rows: int) -> bool:
 
 def line_breaks(text: str) -> int:
     return text.count("\n") + text.count("\r") - text.count("\r\n")
+
+
+def _restored(cells: list[str]) -> list[str]:
+    return [_QUOTED_EMPTY if cell == _QUOTED_EMPTY + '""' else cell.replace(_NUL, "\0") for cell in cells]
 
 
 def _unmarked(cells: list[str]) -> list[str]:
