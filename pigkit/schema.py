@@ -128,6 +128,11 @@ def _field(tokens, depth):
         raise _unexpected(kind, "a type")
     if kind in SCALAR_TYPES:
         return Field(name, kind)
+    return Field(name, kind, _inside(kind, tokens, depth))
+
+
+def _inside(kind, tokens, depth):
+    # type: (str, List[str], int) -> Tuple[Field, ...]
     opener, closer = list(_BRACKETS[kind])
     if tokens[-1] != opener:
         raise _unexpected(tokens[-1], "%s after %s" % (opener, kind))
@@ -139,7 +144,7 @@ def _field(tokens, depth):
         inside = inside[0].fields
     if kind == "map" and len(inside) > 1:
         raise ValueError("a map has one type of value, as in map[int]")
-    return Field(name, kind, inside)
+    return inside
 
 
 def _is_type(word):

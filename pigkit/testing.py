@@ -104,13 +104,13 @@ def _copy(value):
 
 def _alike(one, other):
     # type: (Any, Any) -> bool
-    if isinstance(one, float) and isinstance(other, float) and one != other:
+    if one == other or type(one) is not type(other):
+        return bool(one == other)
+    if isinstance(one, float):
         both_nan = one != one and other != other
         return both_nan or abs(one - other) <= _TOLERANCE * min(abs(one), abs(other)) < float("inf")
-    if isinstance(one, dict) and isinstance(other, dict):
+    if isinstance(one, dict):
         return set(one) == set(other) and all(_alike(one[key], other[key]) for key in one)
-    if isinstance(one, list) and isinstance(other, list):
-        return _alike(tuple(sorted(one, key=repr)), tuple(sorted(other, key=repr)))
-    if isinstance(one, tuple) and isinstance(other, tuple):
-        return len(one) == len(other) and all(map(_alike, one, other))
-    return bool(one == other)
+    if isinstance(one, list):
+        one, other = tuple(sorted(one, key=repr)), tuple(sorted(other, key=repr))
+    return isinstance(one, tuple) and len(one) == len(other) and all(map(_alike, one, other))

@@ -64,7 +64,7 @@ class Arguments:
             kind = hint.type if hint.type in SCALAR_TYPES else self._unannotated
             try:
                 is_text = kind == "chararray" and isinstance(value, bytes)
-                return lenient_text(value) if is_text else SCALARS[kind](value)  # type: ignore[arg-type]
+                return lenient_text(value) if is_text else SCALARS[kind](value)
             except ValueError as error:
                 raise Misfit(f"'{name}' cannot take the untyped {shown(value)}: {error}") from None
         if not isinstance(value, (tuple, list, dict)):

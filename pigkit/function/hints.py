@@ -38,7 +38,7 @@ def hints_of(function: Any) -> dict[str, Field]:
         if sys.version_info < (3, 14):
             raise
         # Python 3.14 evaluates them only now, and one may use a name that only a type checker imports.
-        import annotationlib
+        import annotationlib  # type: ignore[import-not-found]
 
         annotations = annotationlib.get_annotations(function, format=annotationlib.Format.STRING)
     names = _Names(getattr(function, "__globals__", {}))
@@ -57,13 +57,9 @@ def _hint(annotation: Any, names: _Names, depth: int = 0) -> Field:
             return _hint(getattr(origin, alias), names, depth + 1)
     if origin is Union or origin is getattr(sys.modules["types"], "UnionType", Union):
         return _either([_hint(each, names, depth + 1) for each in arguments if each is not type(None)])
-    name = _type_of(origin)
-    if name not in ("tuple", "list", "map"):
-        return Field(None, name)
-    inside = [_hint(each, names, depth + 1) for each in arguments]
-    if name == "tuple" and Ellipsis not in arguments:
-        return Field(None, name, inside)
-    return Field(None, "map", inside[1:]) if name == "map" else Field(None, "list", inside[:1])
+    name = "list" if origin is tuple and Ellipsis in arguments else _type_of(origin)
+    inside = {"tuple": arguments, "list": arguments[:1], "map": arguments[1:]}.get(name, ())
+    return Field(None, name, [_hint(each, names, depth + 1) for each in inside])
 
 
 def _type_of(kind: Any) -> str:

@@ -56,8 +56,12 @@ def listed(values: Any) -> list[Any]:
     items: list[Any] = values.tolist() if kind and kind in "biufOUS" and values.ndim else list(values)
     if kind != "f" and not (kind == "O" and hasattr(values, "iloc")):
         return items
+    return _with_nulls(items, values, kind == "f")
+
+
+def _with_nulls(items: list[Any], values: Any, is_float: bool) -> list[Any]:
     missing = values.isna() if hasattr(values, "isna") else values != values
-    has_large = kind == "f" and (abs(values) >= _EXACT_BELOW).any()
+    has_large = is_float and (abs(values) >= _EXACT_BELOW).any()
     if not (has_large or missing.any()):
         return items
     if values.ndim > 1:

@@ -128,12 +128,12 @@ def column_parser(field: Field, date_order: str | None = None) -> Callable[[Sequ
     To save a pass, it may leave a number's range unchecked: every loader's columns are checked later.
     """
     parse, number = cell_parser(field, date_order), _QUICK_READERS.get(field.type)
+    if field.type == "chararray":
+        return lambda cells: list(cells) if all(cells) else [cell or None for cell in cells]
+    if field.type == "bytearray":
+        return lambda cells: [cell.encode("utf-8", "surrogateescape") if cell else None for cell in cells]
 
     def parse_column(cells: Sequence[str]) -> list[Any]:
-        if field.type == "chararray":
-            return list(cells) if all(cells) else [cell or None for cell in cells]
-        if field.type == "bytearray":
-            return [cell.encode("utf-8", "surrogateescape") if cell else None for cell in cells]
         if number and "_" not in "".join(cells):
             try:
                 if all(cells):

@@ -45,6 +45,7 @@ class Converter(object):
         self._made = {}  # type: Dict[Any, Any]  # a cache, by type, map key or tuple of keys
         is_wrapped = self.type in self.wrappers
         self._exact = None if is_wrapped else policy.exact.get(self.type)
+        self._fits = frozenset([self._exact, _NULL])
         self._ranged = None if is_wrapped else policy.ranged.get(self.type)
         if self.type in policy.scalars:
             self.convert = self._scalar(self.wrappers.get(self.type))
@@ -54,7 +55,9 @@ class Converter(object):
         self._key_class = policy.exact.get("chararray")
         self._converters = [part.convert for part in self.parts]
         self._exact_classes = tuple([part._exact for part in self.parts])
-        self._is_flat = all(part.type in policy.scalars for part in self.parts)
+        self._needs_no_copy = not policy.copies or all(part.type in policy.scalars for part in self.parts)
+        self._only_type = self.parts[0].type if len(self.parts) == 1 else None
+        self._only_scalar = self.parts[0] if self._only_type in policy.scalars else None
 
     def _parts_of(self, field):
         # type: (Field) -> List[Converter]
@@ -94,7 +97,7 @@ class Converter(object):
         """Whether no value needs converting. Asking by column spares a Python call for each one."""
         kind = self.type
         if self._exact:
-            return _all_are(self._exact, values, True)
+            return _all_are(self._exact, values, True) if JYTHON else self._fits.issuperset(map(type, values))
         if self._ranged:
             return _all_are(self._ranged, values, not JYTHON) and _all_within(RANGES[kind], values)
         if not _all_are(_CONTAINERS.get(kind), values, False):
@@ -176,9 +179,7 @@ class Converter(object):
             value = self._container(value)
             if value is None:
                 return None
-            if value.__class__ is not list and self.parts and hasattr(value, "keys"):
-                value = [None if key is None else value[key] for key in self._keys_for(value)]
-            value = tuple(value if value.__class__ is list else self._items(value))
+            value = tuple(value if value.__class__ is list else self._values_in(value))
         exact_classes, index = self._exact_classes, 0
         if not exact_classes:
             return tuple(map(self._any, value))
@@ -189,6 +190,12 @@ class Converter(object):
                 return tuple([convert(item) for convert, item in zip(self._converters, value)])
             index += 1  # noqa: SIM113  # Jython's enumerate costs more than the check
         return value
+
+    def _values_in(self, value):
+        # type: (Any) -> Any
+        if self.parts and hasattr(value, "keys"):
+            return [None if key is None else value[key] for key in self._keys_for(value)]
+        return self._items(value)
 
     def _keys_for(self, entries):
         # type: (Any) -> Any
@@ -204,7 +211,7 @@ class Converter(object):
 
     def _bag(self, value):
         # type: (Any) -> Any
-        rows, row = value, self.parts[0]
+        rows, row, bare = value, self.parts[0], self.parts[0]._only_scalar
         if value.__class__ is not list:
             value = self._container(value)
             if value is None:
@@ -212,12 +219,11 @@ class Converter(object):
             rows = list(self._items(value))
         if JYTHON:
             # Pig itself wraps each bare value of a bag in a tuple.
-            bare = self.wrappers and len(row.parts) == 1 and row._is_flat
-            if not rows or (row.parts[0] if bare and type(rows[0]) is not tuple else row)._all_fit(rows):
+            if row._all_fit(rows) or (self.wrappers and bare and bare._all_fit(rows)):
                 return rows
-        elif len(rows) > 4 and (row._is_flat or not self.policy.copies) and row._all_fit(rows):
+        elif len(rows) > 4 and row._needs_no_copy and row._all_fit(rows):
             return list(rows)
-        elif len(row.parts) == 1 and row._is_flat and row.parts[0]._all_fit(rows):
+        elif bare and bare._all_fit(rows):
             return list(zip(rows))
         return list(map(row.convert_row, rows))
 
@@ -226,28 +232,27 @@ class Converter(object):
         """As `convert`, for a bag's tuple: that is never null, and a bare value is a row of one field."""
         if isinstance(value, tuple):
             return self._tuple(value)
-        if value.__class__ not in _BUILT_IN and (is_record(value) or _is_array_row(value)):
-            value = self._container(value)
-        lone = self.parts[0].type if len(self.parts) == 1 else None
-        if isinstance(value, (tuple, list)):
-            if lone not in ("bag", "tuple"):
-                return self._tuple(value)
-            if len(value) == 1 and (lone == "tuple" or self.policy.lists_are_rows):
-                return self._row_or_bare(value)
-        elif self.parts and hasattr(value, "keys") and not self._is_bare_dict(value, lone):
+        items = self._container(value) if value.__class__ not in _BUILT_IN and _holds_a_row(value) else value
+        if isinstance(items, (tuple, list)):
+            return self._row_or_bare(items, value)
+        if self.parts and hasattr(value, "keys") and not self._is_bare_dict(value, self._only_type):
             return self._tuple(value)
-        elif self.parts and not lone:
+        if len(self.parts) > 1:
             raise self.misfit(value, "it has 1 fields, not %d" % len(self.parts))
         return self._tuple((value,))
 
-    def _row_or_bare(self, items):
-        # type: (Any) -> Any
-        """A list of one item may be the row, or the bag or tuple in the row's only field."""
+    def _row_or_bare(self, items, value):
+        # type: (Any, Any) -> Any
+        """The `items` of a value may be the row. Or the value may be the bag or tuple in its only field."""
+        if self._only_type not in ("bag", "tuple"):
+            return self._tuple(items)
+        if len(items) != 1 or (self._only_type == "bag" and not self.policy.lists_are_rows):
+            return self._tuple((value,))
         try:
             return self._tuple(items)
         except Misfit as error:
             try:
-                return self._tuple((items,))
+                return self._tuple((value,))
             except Misfit:
                 raise error
 
@@ -335,6 +340,7 @@ def _all_within(bounds, numbers):
         return _all_within(bounds, list(filter(None, numbers)))
 
 
-def _is_array_row(value):
+def _holds_a_row(value):
     # type: (Any) -> bool
-    return hasattr(value, "ndim") and bool(value.ndim or value.dtype.names)
+    """Whether it is an array, a record of numpy's, or any other record."""
+    return bool(value.ndim or value.dtype.names) if hasattr(value, "ndim") else is_record(value)

@@ -45,12 +45,16 @@ def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any
     if kind == "bag":
         return [value_as(container, bag, field) for bag in values]
     if kind == "tuple" and container != "Series":
-        width = len(field.fields) or max(map(len, filter(None, values)), default=0)
-        table = rows_as(container, [row or (None,) * width for row in values], field.fields)
-        return table.reshape(-1, 1) if container == "ndarray" and width == 1 and table.ndim == 1 else table
+        return _tuples_as(container, values, field.fields)
     if container == "DataFrame":
         return rows_as(container, list(zip(values)), [field])
     return _array(values, kind) if container == "ndarray" else series(values, kind).rename(field.name)
+
+
+def _tuples_as(container: str, values: Sequence[Any], fields: Sequence[Field]) -> Any:
+    width = len(fields) or max(map(len, filter(None, values)), default=0)
+    table = rows_as(container, [row or (None,) * width for row in values], fields)
+    return table.reshape(-1, 1) if container == "ndarray" and width == 1 and table.ndim == 1 else table
 
 
 def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Field]) -> Any:

@@ -133,10 +133,10 @@ def _clock(hour, minute, second, fraction, half, utc, sign, *offset):
     hour = int(hour)
     minute, second = [int(part.lstrip(":")) if part else 0 for part in (minute, second)]
     minute, second = minute + seconds // 60, second + seconds % 60
-    if hour > (12 if half else 23) or minute > 59 or second > 59:
+    if hour > (12 if half else 23) or max(minute, second) > 59:
         raise ValueError("there is no such time of day")
     if half:
-        hour = hour % 12 + (12 if half == "pm" else 0)
+        hour = hour % 12 + {"am": 0, "pm": 12}[half]
     return hour, minute, second, int(micros), _east(sign, *offset) if sign else 0 if utc else None
 
 

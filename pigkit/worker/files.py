@@ -59,7 +59,7 @@ def _prepare_imports(folders: list[str]) -> None:
     if not __path__:
         __path__.extend(folders)
         sys.path += folders  # last, so that a file named tokenize.py cannot break the standard library
-        sys.meta_path.insert(0, _Importer)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, _Importer)
         other_engines.provide_pig_util()
     modules = {name: path for each in _imports.values() for name, path in each.items()}
     _own_code.update(_files.values(), modules.values())

@@ -50,6 +50,11 @@ def test_a_record_lands_by_name(record):
     assert result("(lat:int, lon:int)", [record, record], batch=True) == [(60, 10)] * 2
 
 
+@pytest.mark.parametrize("record", [each for each in RECORDS if not isinstance(each, tuple | sqlite3.Row)])
+def test_so_does_one_that_is_the_only_field_of_a_bags_row(record):
+    assert result("{(p:(lat:int, lon:int))}", [record]) == [((60, 10),)]
+
+
 def test_other_names_keep_their_order_unless_one_is_in_the_wrong_place():
     assert result("(x:int, y:int)", Point(10, 60)) == result("(int, int)", Point(10, 60)) == (10, 60)
     assert result("(a::lat:int, b::lon:int)", Point(10, 60)) == (60, 10)
