@@ -74,16 +74,18 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     """A triple's data holds no tests, and nor does a UDF file whose name merely looks like a test's."""
     name = collection_path.name
     if name in ("build", "dist") and _is_triple(collection_path):  # pytest skips folders of these names
-        has_case = any((collection_path / each).exists() for each in ("case.toml", "output", "expected"))
-        is_ignored = collection_path.resolve() in [
-            Path(path).resolve() for path in config.option.ignore or ()
-        ]
-        return False if has_case and not is_ignored else None
+        return False if _is_wanted_triple(collection_path, config) else None
     looks_like_test = name.endswith((".py", ".txt")) and "test" in name
     if not (name in _DATA_FOLDERS or looks_like_test) or not _is_triple(collection_path.parent):
         return None
     holds_tests = collection_path.is_file() and _DEFINES_TESTS.search(collection_path.read_bytes())
     return None if holds_tests else True
+
+
+def _is_wanted_triple(folder: Path, config: pytest.Config) -> bool:
+    """A build's copy of a script.pig has no expected rows beside it."""
+    has_case = any((folder / each).exists() for each in ("case.toml", "output", "expected"))
+    return has_case and folder.resolve() not in [Path(path).resolve() for path in config.option.ignore or ()]
 
 
 def _is_triple(folder: Path) -> bool:

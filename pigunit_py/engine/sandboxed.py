@@ -109,7 +109,8 @@ class Sandboxed:
             return True
         is_allowed = self._guard.allows(path, use)
         if use not in (sandbox.LOOK, sandbox.READ) and sandbox.WORKING in path:
-            self._workspace.note_change(sandbox.target(path, sandbox.REMOVE))
+            for each in {use, sandbox.REMOVE}:  # both a link, and what it leads to
+                self._workspace.note_change(sandbox.target(path, each))
         if on_use := self.on_use:
             for origin in self._workspace.origins(path):
                 on_use(origin, use if use == sandbox.LOOK else sandbox.READ)  # to copy a file is to read it

@@ -93,6 +93,7 @@ class _Level:
             self.touched |= links if source == main else all_names
         self._keep(main, names.get(main, set()) - self.touched)
         pairs = [pair for name in self.touched for pair in _link(name, sources, self.folder, hidden)]
+        os.utime(self.folder, (0, 0))  # so that `clear` can tell whether an entry has come or gone since
         pairs += [(f"{main}/{name}", f"{main}/{name}") for name in self.touched]  # exempt from the next pair
         return [*pairs, (self.folder, main)] if main else []
 
@@ -101,7 +102,7 @@ class _Level:
         if not os.path.isdir(self.folder):  # the script removed it
             self._kept = set()
             return
-        if not knows_changes:
+        if not knows_changes and os.stat(self.folder).st_mtime:
             self.touched |= self._kept.union(os.listdir(self.folder))
         for name in self.touched - {WORKING, "", ".", ".."}:
             path = f"{self.folder}/{name}"
