@@ -15,10 +15,12 @@ MYPY = False
 if MYPY:
     from typing import Any, Iterator  # noqa: F401
 
+    from .messages import Run  # noqa: F401
+
 
 class Server(PigServer):  # type: ignore[misc]
     def __init__(self, context, job, stand_ins):
-        # type: (Any, messages.Run, Any) -> None
+        # type: (Any, Run, Any) -> None
         PigServer.__init__(self, context)
         self.stand_ins = stand_ins
         self.batches = [Batch()]  # `exec` runs a script in a batch of its own, inside the main one
