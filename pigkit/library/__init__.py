@@ -26,17 +26,6 @@ def once(make):
     return get
 
 
-@once
-def numpy_if_there():
-    # type: () -> Any
-    """The numpy module, or None on Jython and where it is not installed."""
-    try:
-        import numpy
-    except ImportError:
-        return None
-    return numpy
-
-
 def whole(value, name, least=None, most=None):
     # type: (Any, str, Any, Any) -> int
     """An argument as a whole number. It is text if it came from a DEFINE and has no default."""

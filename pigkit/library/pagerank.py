@@ -17,8 +17,8 @@ from operator import mul, sub
 from zlib import crc32
 
 from pigkit import loader, outputSchema
-from pigkit.library import numpy_if_there
 from pigkit.streams import Source
+from pigkit.values import if_installed
 
 _LINKS_IN_A_ROW = _PAGES_IN_A_NOTE = 10_000
 
@@ -107,7 +107,7 @@ class _Graph:
     """The distinct links between numbered pages. `pages` holds the start and the end of each link in turn."""
 
     def __init__(self, pages: array[int], size: int, damping: float) -> None:
-        self._size, self._damping, self._numpy = size, damping, numpy_if_there()
+        self._size, self._damping, self._numpy = size, damping, if_installed("numpy")
         if numpy := self._numpy:
             links = numpy.sort(numpy.asarray(pages[::2]) * size + pages[1::2])
             self._starts, self._ends = divmod(links[numpy.diff(links, prepend=-1) > 0], size)

@@ -10,13 +10,14 @@ import sys
 
 MYPY = False
 if MYPY:
-    from typing import Any  # noqa: F401
+    from typing import Any, Dict  # noqa: F401
 
 JYTHON = sys.platform.startswith("java")
 Text = type(b"".decode("ascii"))  # type: Any
 Long = type(2**64)  # type: Any
 
 _INFINITY = float("inf")
+_optional = {}  # type: Dict[str, Any]
 
 
 class Misfit(ValueError):
@@ -33,6 +34,17 @@ def shown(value):
     except ValueError:  # Python limits the digits of an int's text
         return "a number with thousands of digits"
     return text if len(text) <= 80 else text[:77] + "..."
+
+
+def if_installed(package):
+    # type: (str) -> Any
+    """A package that only makes things faster, such as numpy. None on Jython, and on a node that lacks it."""
+    if package not in _optional:
+        try:
+            _optional[package] = __import__(package)
+        except ImportError:
+            _optional[package] = None
+    return _optional[package]
 
 
 def is_decimal(value):

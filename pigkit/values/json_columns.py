@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
-from functools import cache
 from itertools import repeat
 from operator import itemgetter
 
+from pigkit.values import if_installed
 from pigkit.values.cells import FileData, only_key, other_spellings
 from pigkit.values.coercion import Converter
 from pigkit.values.json_reading import read_json
@@ -55,7 +55,8 @@ class JsonColumns:
             raise ValueError("the block must be read by its lines")
         items = data.replace(b"\n", b",\n")
         array = b"".join([b"[", memoryview(items)[:-2], b"]"])
-        orjson = self._is_flat and len(array) > _WORTH_AN_IMPORT and _orjson_if_there()
+        # orjson parses twice as fast as `json`.
+        orjson = self._is_flat and len(array) > _WORTH_AN_IMPORT and if_installed("orjson")
         objects = orjson.loads(array) if orjson else json.loads(array.decode())
         return self.of_objects(objects, len(items) - len(data))
 
@@ -98,16 +99,6 @@ class JsonColumns:
                         f"the declared columns are not keys of this object, but lie inside its '{key}'; "
                         "save the rows as an array of objects, or as one object a line"
                     )
-
-
-@cache
-def _orjson_if_there() -> Any:
-    """It parses twice as fast as `json`, and comes with pigkit. A cluster's nodes may lack it."""
-    try:
-        import orjson
-    except ImportError:
-        return None
-    return orjson
 
 
 def _is_ready(values: list[Any], kind: str) -> bool:

@@ -102,7 +102,7 @@ def test_numpy_changes_no_result(monkeypatch, dimensions):
     points = np.random.default_rng(0).normal(size=(300, dimensions))
     arguments = blocks.packed(points), [*points[:9].tolist(), [1e6] * dimensions]
     clusters, distances, totals = blocks.assign(*arguments)
-    monkeypatch.setattr(blocks, "numpy_if_there", lambda: None)
+    monkeypatch.setattr(blocks, "if_installed", lambda _: None)
     plain = blocks.assign(*arguments)
     # From Python 3.12, `sum` rounds less than numpy does.
     assert (clusters, pytest.approx(distances, rel=1e-14)) == plain[:2]

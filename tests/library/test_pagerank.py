@@ -31,7 +31,7 @@ def networkx_ranks(links, damping=0.85):
 @pytest.mark.parametrize("has_numpy", [True, False])
 def test_one_round_settles_a_graph_of_one_part(monkeypatch, seed, has_numpy):
     if not has_numpy:
-        monkeypatch.setattr(pagerank, "numpy_if_there", lambda: None)
+        monkeypatch.setattr(pagerank, "if_installed", lambda _: None)
     links, damping = graph(seed, 4 + 9 * seed, 1 + 20 * seed), [0.85, 0.0, 0.99][seed % 3]
     rows = [(row["links"],) for row in load.rows(text_of(links))]
     _, total, _, _, [(_, _, numbers)] = solve(0, rows, [], damping=damping, tolerance=seed % 2 * 1e-11)

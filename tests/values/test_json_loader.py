@@ -208,7 +208,7 @@ def test_a_node_without_orjson_loads_the_same_rows(kind, monkeypatch):
             return str(error)
 
     monkeypatch.setattr(json_columns, "_WORTH_AN_IMPORT", 0)
-    assert json_columns._orjson_if_there()
+    assert json_columns.if_installed("orjson")
     quickly = list(map(loaded, written))
-    monkeypatch.setattr(json_columns, "_orjson_if_there", lambda: None)
+    monkeypatch.setattr(json_columns, "if_installed", lambda _: None)
     assert quickly == list(map(loaded, written))

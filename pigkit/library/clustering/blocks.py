@@ -5,8 +5,8 @@ from __future__ import absolute_import
 import struct
 from itertools import chain
 
-from pigkit.library import numpy_if_there
 from pigkit.library.clustering.points import distance, nearest, total
+from pigkit.values import if_installed
 
 MYPY = False
 if MYPY:
@@ -29,7 +29,7 @@ def point_at(block, index, dimensions):
 def assign(block, centres):
     # type: (bytes, Sequence[Point]) -> Tuple[List[int], List[float], List[Tuple[int, Point]]]
     """Each point's nearest centre, its squared distance, and the count and sum of each centre's points."""
-    numpy, dimensions = numpy_if_there(), len(centres[0])
+    numpy, dimensions = if_installed("numpy"), len(centres[0])
     if numpy is None:
         numbers = struct.unpack("<%dd" % (len(block) // 8), block)
         points = list(zip(*[numbers[axis::dimensions] for axis in range(dimensions)]))
