@@ -81,9 +81,10 @@ class _Level:
         self._main = ""  # the source whose links stay
         self._listings: dict[str, tuple[int, set[str], set[str]]] = {}
         self._kept: set[str] = set()
+        self._kept_from: set[str] | None = None  # the listing that those were made for
 
     def fill(self, sources: list[str], hidden: set[str]) -> list[tuple[str, str]]:
-        self.sources = sources
+        self.sources, touched_before = sources, self.touched
         self._listings = {source: self._listing(source) for source in sources}
         names = {source: names for source, (_, names, _) in self._listings.items()}
         main = max(reversed(sources), key=lambda source: len(names[source]), default="")
@@ -91,7 +92,7 @@ class _Level:
         self.touched = {os.path.basename(path) for path in hidden if os.path.dirname(path) == main}
         for source, (_, all_names, links) in self._listings.items():
             self.touched |= links if source == main else all_names
-        self._keep(main, names.get(main, set()) - self.touched)
+        self._keep(main, names.get(main, set()), touched_before | self.touched)
         pairs = [pair for name in self.touched for pair in _link(name, sources, self.folder, hidden)]
         os.utime(self.folder, (0, 0))  # so that `clear` can tell whether an entry has come or gone since
         pairs += [(f"{main}/{name}", f"{main}/{name}") for name in self.touched]  # exempt from the next pair
@@ -100,7 +101,7 @@ class _Level:
     def clear(self, knows_changes: bool) -> Iterator[str]:
         """Removes the links that do not stay, and yields all else that the job left."""
         if not os.path.isdir(self.folder):  # the script removed it
-            self._kept = set()
+            self._kept, self._kept_from = set(), None
             return
         if not knows_changes and os.stat(self.folder).st_mtime:
             self.touched |= self._kept.union(os.listdir(self.folder))
@@ -114,14 +115,20 @@ class _Level:
                 yield from filter(os.path.exists, [path])
             self._kept.discard(name)
 
-    def _keep(self, main: str, names: set[str]) -> None:
-        right = self._kept & names if main == self._main else set()
-        for name in self._kept - right:
-            os.unlink(f"{self.folder}/{name}")
-        self._main, self._kept = main, right
-        for name in names - right:
-            os.symlink(f"{main}/{name}", f"{self.folder}/{name}")
-            self._kept.add(name)
+    def _keep(self, main: str, names: set[str], in_doubt: set[str]) -> None:
+        """Links the names that are not `touched`. If the listing is the last job's, few can be wrong."""
+        if names is not self._kept_from:
+            in_doubt = names | self._kept
+        self._kept_from = None
+        for name in in_doubt:
+            is_wanted = name in names and name not in self.touched
+            if name in self._kept and not (is_wanted and main == self._main):
+                self._kept.remove(name)
+                os.unlink(f"{self.folder}/{name}")
+            if is_wanted and name not in self._kept:
+                os.symlink(f"{main}/{name}", f"{self.folder}/{name}")
+                self._kept.add(name)
+        self._main, self._kept_from = main, names
 
     def _listing(self, source: str) -> tuple[int, set[str], set[str]]:
         """The time of the folder's last change, the names in it, and those of them that are links."""

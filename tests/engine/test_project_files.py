@@ -1,12 +1,14 @@
 """No kind of code changes a file of the project, however it comes by the name."""
 
 import os
+import random
 import sqlite3
 import sys
+from functools import partial
 
 import pytest
 
-from pigunit_py.engine import system_calls
+from pigunit_py.engine import system_calls, workspace
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Job
@@ -204,3 +206,26 @@ def test_an_absolute_path_finds_the_roots_file_even_if_the_triple_has_its_name(r
     files = {"x": "1\n", "y": "", "z": "", "t/x": "2\n"}
     script = f"a = LOAD 'x,{tmp_path}/x' AS (n:int);"
     assert rows(script, "a", files=files, folders=[tmp_path / "t", tmp_path]) == [(1,), (2,)]
+
+
+@pytest.mark.parametrize("knows_changes", [True, False])
+def test_each_job_finds_exactly_its_files_whatever_the_last_one_did(tmp_path, monkeypatch, knows_changes):
+    monkeypatch.setattr(workspace, "_COARSEST_CLOCK", -1)  # so that each listing is used again
+    chance, names = random.Random(1), "abcdef"
+    folders = {tmp_path / f"f{size}": chance.sample(names, size) for size in (1, 2, 4, 5)}
+    for folder, own in folders.items():
+        folder.mkdir()
+        for name in own:
+            (folder / name).write_text(folder.name)
+    space = workspace.Workspace(tmp_path / "scratch")
+    space.folder.mkdir(parents=True)
+    for number in range(200):
+        chosen = chance.sample(list(folders), 2)
+        space.fill(chosen, [], 0)
+        expected = {name: folder.name for folder in reversed(chosen) for name in folders[folder]}
+        assert {path.name: path.read_text() for path in space.folder.iterdir()} == expected
+        for path in (space.folder / name for name in chance.sample(names, chance.randrange(3))):
+            space.note_change(str(path))
+            path.unlink(missing_ok=True)
+            chance.choice([path.mkdir, path.touch, partial(path.symlink_to, "elsewhere"), path.exists])()
+        space.move_out(tmp_path / f"run{number}", knows_changes)
