@@ -5,12 +5,14 @@ import gzip
 import io
 import os
 import random
+import struct
 import sys
 import tarfile
 import zlib
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 
+import pyarrow
 import pytest
 
 from pigkit.schema import schema_text
@@ -260,6 +262,21 @@ def test_skipping_has_a_ceiling_however_the_input_is_cut(run_in):
     assert run_in(script, files, "a")["a"] == [(1,)]
     with pytest.raises(PigError, match=r'(?s)5 of 5 records are bad.*in/a, line 1.*f\.py", line 5'):
         run_in(script, files | {"in/a": "x\nx\n"}, "a")
+
+
+def test_hadoop_decompresses_what_python_does_not(run_in):
+    def block(text):  # Hadoop's framing of Snappy
+        packed = pyarrow.compress(text, "snappy", asbytes=True)
+        return struct.pack(">II", len(text), len(packed)) + packed
+
+    files = {
+        "f.py": NUMBERS,
+        "a.snappy": block(b"1\n2") + block(b"3\n"),
+        "b.snappy": block(b"1\n")[:8] + b"\xff" * 4,
+    }
+    assert run_in(load("a", "a.snappy", "f.py"), files, "a")["a"] == [(1,), (23,)]
+    with pytest.raises(PigError, match=r"cannot read .*b\.snappy"):
+        run_in(load("b", "b.snappy", "f.py", "bad_records=skip"), files, "b")
 
 
 def test_zeros_may_pad_compressed_data(run_in):
