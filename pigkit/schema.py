@@ -2,7 +2,7 @@
 
 MYPY = False
 if MYPY:  # Jython has no typing module
-    from typing import Dict, Iterable, List, Optional, Tuple  # noqa: F401
+    from typing import Any, Dict, Iterable, List, Optional, Tuple  # noqa: F401
 
 SCALAR_TYPES = frozenset(
     ["boolean", "int", "long", "float", "double", "biginteger", "bigdecimal"]
@@ -85,6 +85,17 @@ def schema_text(fields):
     # type: (Iterable[Field]) -> str
     """The fields as an AS clause would declare them, without its parentheses."""
     return ", ".join([str(field) for field in fields])
+
+
+def from_fields(fields):
+    # type: (Iterable[Field]) -> List[Any]
+    """A schema as nested lists, for JSON. Its text would not do: a loader may give a column any name."""
+    return [[field.name, field.type, from_fields(field.fields)] for field in fields]
+
+
+def to_fields(lists):
+    # type: (Any) -> Any
+    return None if lists is None else tuple([Field(name, kind, to_fields(it)) for name, kind, it in lists])
 
 
 def parse_schema(text):

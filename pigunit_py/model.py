@@ -84,6 +84,7 @@ class Measuring:
     """Asks for a run with probes, which gives the counts for coverage. Its rows are not to be trusted."""
 
     may_drop_results: bool  # if the script never reads what it stores, that need not be sorted or written
+    note: Callable[[Sequence[str]], list[str]]  # is told each LOAD's and STORE's paths, and names their files
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +120,7 @@ class Order:
 
     key: tuple[int, ...] | None  # the columns of the sort key; None if a later step dropped or changed one
     within: tuple[int, ...] = ()  # if only each group's rows are sorted, the columns of the group's key
+    descending: tuple[bool, ...] = ()  # for each column of the ORDER, even one that is dropped later
 
 
 # The bags that the plan sorts, each under its path through `Field.fields`. (2,) is the bag in column 2,
@@ -172,9 +174,8 @@ class Result:
     log: Path
     printed: str = ""  # `stdout`, mixed with what functions, loaders and commands wrote to stderr
     script_files: Sequence[Path] = ()  # the script's, and those that it reached with IMPORT, `run` or `exec`
-    measured: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # if asked for with Measuring; see coverage/counting.py
+    params: Mapping[str, str] = field(default_factory=dict)
+    measured: Mapping[str, Any] = field(default_factory=dict)  # see coverage/measuring.py
     checked: Checked = field(default_factory=Checked)
 
 

@@ -53,7 +53,10 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     if any(chosen) or config.option.pig_coverage_under is not None:
         from pigunit_py.coverage import recorder
 
-        config.pluginmanager.register(recorder.Recorder(config, session_of(config).root), recorder.NAME)
+        config.pluginmanager.register(
+            recorder.Recorder(config, session_of(config).root, lambda: session_of(config).engine),
+            recorder.NAME,
+        )
 
 
 def session_of(config: pytest.Config) -> "Session":

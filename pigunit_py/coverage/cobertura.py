@@ -43,7 +43,7 @@ def _lines(file: FileCoverage) -> Element:
         branches.update(branch.line for branch in step.branches)
         missed.update(branch.line for branch in file.missed(step))
         rows = file.hits(step) or 0
-        for line in [file.outline.line(step.start), *(branch.line for branch in step.branches)]:
+        for line in [step.span.line, *(branch.line for branch in step.branches)]:
             hits[line] = min(rows, hits.get(line, rows))  # a line with two statements counts the lesser
     lines = Element("lines")
     for number in sorted(hits):

@@ -1,176 +1,177 @@
-"""Credits what the probes counted to the statements that lead to something that the test checks.
+"""Credits what the probes counted to the statements that lead to something that the test checks."""
 
-The probes give `texts`, which Pig parsed, and `plans`, a list of steps for each launch. A step has:
-
-    alias           as Pig knows it
-    inputs, scalars the numbers of the steps that it reads
-    load, store     its location, if it is a LOAD or a STORE
-    text, at, calls where it comes from, and the macros' calls that led there; absent if Pig added it
-    rows            how many rows it produced
-    forks           each FILTER, SPLIT, JOIN, `?:` and CASE in it: a `span` of the text, and `ways` to count
-
-The engine adds three lists of locations: `dumped` for DUMP's rows, `kept` for each STORE that it added to the
-script, and `asked` for those of them that hold the aliases asked for.
-"""
-
-import fnmatch
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from pigunit_py.coverage.matching import ParsedText, Written
-from pigunit_py.coverage.outline import CALL, Outline, Step
+from pigunit_py.coverage.outline import Fork, Outline, fork_of
+from pigunit_py.plan import expressions as ex
+from pigunit_py.plan import operators as op
+from pigunit_py.plan.decoding import Decoder
+from pigunit_py.plan.syntax import CALL, RENAME, Statement
 
-ROWS, WAY = "rows", "way"
-# (ROWS, a statement's start, which of its aliases), or (WAY, a branch's place, its way).
-# A statement that leads to nothing checked has no entry, and one that gave no rows has 0.
-Place = tuple[str, int, int]
-Counts = dict[str, dict[Place, int]]  # by the file's path
+ROWS, DIED, WAY = "rows", "died", "way"
+# (ROWS, a statement's start, which of its aliases). The number after its last alias is for what it stores.
+#   A statement that leads to nothing checked has no entry, and one that gave no rows has 0.
+# (DIED, a statement's start, 0), if it had all its input and gave no rows.
+# (WAY, a fork, one of its ways).
+Place = tuple[str, int | Fork, int]
+Counts = dict[Path | None, Counter[Place]]  # by file
+_Output = tuple[Statement, int]  # one of a statement's aliases
 
-_Plan = Sequence[Mapping[str, Any]]
-_Calls = tuple[tuple[str, int], ...]  # each macro's name, and the line that calls it
-_Credit = tuple[Written, Place, _Calls, int]
+
+class Launch:
+    """A plan that ran with probes. engine/jvm/probes.py says what they count."""
+
+    def __init__(self, exported: Mapping[str, Any], outlines: Sequence[Outline]) -> None:
+        decoder = Decoder(exported, [each.script for each in outlines])
+        self._loads = {step.span for each in outlines for step in each.steps if step.verb == "LOAD"}
+        self.batch = decoder.batch
+        self.counts: dict[object, list[int]] = {decoder.records[at]: each for at, each in exported["counts"]}
+        # The files that each LOAD read and each STORE wrote, as StoredFiles names them.
+        self.files: dict[op.Operator, list[str]] = {
+            decoder.records[at]: each for at, each in exported["files"]
+        }
+        self.stores = [each for each in self.batch.operators if isinstance(each, op.Store)]
+
+    def rows(self, operator: op.Operator) -> int:
+        return self.counts.get(_source(operator), [0])[0]
+
+    def has_run(self, operator: op.Operator) -> bool:
+        """A LOAD counts with its given rows. Any other statement that the test replaced has not run."""
+        statement = operator.statement
+        return bool(
+            statement and statement.span and (not statement.is_replaced or statement.span in self._loads)
+        )
 
 
 def count(
-    measured: Mapping[str, Any], outlines: Sequence[Outline], checked: Collection[str], added: Sequence[str]
+    launches: Sequence[Launch],
+    checked: Collection[op.Operator],
+    stores_in: Callable[[list[str]], set[op.Operator]],
 ) -> Counts:
-    """`checked` are the locations whose rows the test looked at; `added`, those of pigkit's own STOREs."""
-    finder = _Finder(measured["texts"], outlines, added)
-    most: dict[tuple[str, Place, _Calls], int] = {}
-    for plan, numbers in _leading_to(checked, measured["plans"]):
-        in_plan: Counter[tuple[str, Place, _Calls]] = Counter()
-        for number in numbers:
-            for written, place, calls, amount in finder.credits(plan, plan[number]):
-                in_plan[str(written.outline.script.path), place, calls] += amount
+    """`checked` are the STOREs whose rows the test looked at. `stores_in` says which wrote some files."""
+    # To check an alias's rows is to check each STORE of it.
+    seen = {_identity(_source(store)) for store in checked}
+    loaded: set[op.Operator] = set()
+    most: Counter[tuple[Path | None, Place, Hashable]] = Counter()
+    for launch in reversed(launches):  # a later one may load what an earlier one stored
+        live = op.upstream(
+            each for each in launch.stores if each in loaded or _identity(_source(each)) in seen
+        )
+        loaded |= stores_in(
+            [file for each in live if isinstance(each, op.Load) for file in launch.files.get(each, ())]
+        )
+        in_launch: Counter[tuple[Path | None, Place, Hashable]] = Counter()
+        for statement, place, amount in [*_rows(launch, live), *_ways(launch, live)]:
+            in_launch[statement.span.path if statement.span else None, place, _calls(statement)] += amount
         # Pig runs a statement again for each DUMP, and for each alias that the test asks for.
-        most |= {key: max(amount, most.get(key, 0)) for key, amount in in_plan.items()}
+        for key, amount in in_launch.items():
+            most[key] = max(amount, most[key])
     counts: Counts = {}
     for (path, place, _), amount in most.items():
-        add(counts, {path: {place: amount}})
+        counts.setdefault(path, Counter()).update({place: amount})
     return counts
 
 
 def add(total: Counts, more: Counts) -> None:
     for path, amounts in more.items():
-        in_file = total.setdefault(path, {})
-        for place, amount in amounts.items():
-            in_file[place] = in_file.get(place, 0) + amount
+        total.setdefault(path, Counter()).update(amounts)
 
 
-def _leading_to(checked: Collection[str], plans: Sequence[_Plan]) -> Iterator[tuple[_Plan, set[int]]]:
-    """Each plan, with the numbers of its steps that lead to a checked location.
+def _source(operator: op.Operator) -> op.Operator:
+    """The script's own operator whose rows a STORE, or an operator that Pig added, passes on."""
+    while operator.inputs and (isinstance(operator, op.Store) or not operator.node):
+        operator = operator.inputs[0]
+    return operator
 
-    The last plan comes first, since it may load what an earlier one stored.
-    """
-    stores = [(plan, step) for plan in plans for step in plan if step.get("store") in checked]
-    seen = {_identity(_source(plan, store)) for plan, store in stores}
-    loaded: list[str] = []
-    for plan in reversed(plans):
-        pending = [
-            number
-            for number, step in enumerate(plan)
-            if "store" in step
-            and (
-                _identity(_source(plan, step)) in seen
-                or any(_overlap(step["store"], each) for each in loaded)
-            )
+
+def _identity(operator: op.Operator) -> Hashable:
+    """The same for one operator in all plans."""
+    return (
+        operator.alias,
+        operator.node and operator.node.span,
+        operator.statement and _calls(operator.statement),
+    )
+
+
+def _calls(statement: Statement) -> Hashable:
+    return tuple(call.span for call in statement.calls)
+
+
+def _rows(launch: Launch, live: Sequence[op.Operator]) -> Iterator[tuple[Statement, Place, int]]:
+    rows: dict[_Output, int] = {}
+    for operator in filter(launch.has_run, live):  # of a statement's several operators, the last has its rows
+        assert operator.statement
+        outputs = operator.statement.outputs
+        rows[operator.statement, outputs.index(operator.node) if operator.node in outputs else 0] = (
+            launch.rows(operator)
+        )
+        if not launch.rows(operator) and all(map(launch.rows, operator.sources)):
+            for each in (operator.statement, *operator.statement.calls):
+                yield each, (DIED, each.span.start if each.span else 0, 0), 1
+    _credit_calls(launch.batch.statements, {}, rows)
+    for (statement, output), amount in rows.items():
+        if statement.span:
+            yield statement, (ROWS, statement.span.start, output), amount
+
+
+def _credit_calls(
+    statements: Sequence[Statement], aliases: dict[str, _Output | None], rows: dict[_Output, int]
+) -> None:
+    """Gives each call of a macro the rows that the macro returns, and those that it stores."""
+    for statement in statements:
+        inner = dict(aliases) if statement.verb == CALL else aliases
+        _credit_calls(statement.body, inner, rows)
+        for number, output in enumerate(statement.outputs):
+            if statement.verb == CALL and (returned := inner.get(output.text)) in rows:
+                rows[statement, number] = rows[returned]
+            is_rename = statement.verb == RENAME
+            aliases[output.text] = aliases.get(statement.inputs[0].text) if is_rename else (statement, number)
+        stored = [
+            rows[each, len(each.outputs)]
+            for each in statement.body
+            if (each, len(each.outputs)) in rows and each.verb in ("STORE", CALL)
         ]
-        found: set[int] = set()
-        for number in pending:  # grows as inputs are found
-            if number not in found:
-                found.add(number)
-                pending += [*plan[number]["inputs"], *plan[number]["scalars"]]
-        loaded += [plan[number]["load"] for number in found if "load" in plan[number]]
-        yield plan, found
+        if stored and statement.verb == CALL:
+            rows[statement, len(statement.outputs)] = sum(stored)
 
 
-def _identity(step: Mapping[str, Any]) -> str:
-    """A key that identifies a statement across all plans."""
-    return repr([step.get(key) for key in ("alias", "at", "calls")])
+def _ways(launch: Launch, live: Sequence[op.Operator]) -> Iterator[tuple[Statement, Place, int]]:
+    for operator in filter(launch.has_run, live):
+        assert operator.statement
+        forks: list[op.Operator | ex.Expression] = [operator, *_nested(operator)]
+        forks += [each for each in operator.walk() if isinstance(each, ex.Choice)]
+        for forking in dict.fromkeys(forks):
+            if (fork := fork_of(forking.node)) and forking in launch.counts:
+                for way, amount in enumerate(_counters(launch, forking)):
+                    yield operator.statement, (WAY, fork, way), amount
 
 
-def _source(plan: _Plan, store: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The statement whose rows a STORE writes. To check those rows is to check the STORE."""
-    step: Mapping[str, Any] = plan[store["inputs"][0]]
-    while "rows" not in step and step["inputs"]:
-        step = plan[step["inputs"][0]]
-    return step
+def _nested(operator: op.Operator) -> list[op.Operator]:
+    return operator.nested if isinstance(operator, op.Foreach) else []
 
 
-def _overlap(stored: str, loaded: str) -> bool:
-    """Whether a location that is read, which may be a list or have wildcards, takes in stored rows."""
-    names = _names(stored)
-    for pattern in re.sub(r"\{[^{}]*\}", "*", loaded).split(","):
-        if all(map(fnmatch.fnmatchcase, names, _names(pattern))) or pattern == stored:
-            return True
-    return False
+def _counters(launch: Launch, forking: op.Operator | ex.Expression) -> list[int]:
+    """In the order of outline._ways."""
+    counts = launch.counts[forking]
+    if isinstance(forking, op.Filter):
+        return [counts[0], counts[1] + counts[2]]  # a null condition drops the row
+    if isinstance(forking, op.Join):
+        _, matched, *unmatched = counts
+        return [matched, sum(unmatched), *unmatched]
+    return _choice_counters(launch, forking) if isinstance(forking, ex.Choice) else []
 
 
-def _names(location: str) -> list[str]:
-    return [name for name in location.removeprefix("file:").split("/") if name not in ("", ".")]
-
-
-class _Finder:
-    def __init__(self, texts: Sequence[str], outlines: Sequence[Outline], added: Sequence[str]) -> None:
-        self._texts = texts
-        self._added = added
-        self._parsed: dict[tuple[int, str], ParsedText] = {}
-        self._scopes: dict[str, list[Written]] = {}
-        for outline in outlines:
-            for macro, steps in outline.by_macro.items():
-                self._scopes.setdefault(macro, []).extend(Written(outline, step) for step in steps)
-
-    def credits(self, plan: _Plan, step: Mapping[str, Any]) -> Iterator[_Credit]:
-        if "at" not in step:
-            return
-        calls = tuple((macro, line) for macro, line in step["calls"])
-        key = step["text"], calls[-1][0] if calls else ""
-        if key not in self._parsed:
-            self._parsed[key] = ParsedText(self._texts[key[0]], self._scopes.get(key[1], ()), self._added)
-        text = self._parsed[key]
-        if not (written := text.written(step["at"])):
-            return
-        for fork in step["forks"]:
-            if token := text.token(*fork["span"]):
-                for way, amount in enumerate(fork["ways"]):
-                    yield written, (WAY, token.start, way), calls, amount
-        token, outputs = text.token(step["at"], step["at"]), written.step.outputs
-        if token is written.step.keyword or token in outputs:  # not a statement in brackets
-            rows = _source(plan, step).get("rows", 0) if "store" in step else step["rows"]
-            output = outputs.index(token) if token in outputs else 0
-            yield from self._rows(written, output, calls, step["alias"], rows)
-
-    def _rows(self, written: Written, output: int, calls: _Calls, alias: str, rows: int) -> Iterator[_Credit]:
-        """Credits a statement, and then the call of its macro, if the macro returns or stores these rows."""
-        yield written, (ROWS, written.step.start, output), calls, rows
-        if not calls or not (caller := self._caller(calls, alias)):
-            return
-        if (returned := _returned_as(written, output)) is not None:
-            yield from self._rows(caller, returned, calls[:-1], alias, rows)
-        elif output == len(written.step.outputs):  # a STORE, or a call that made one
-            yield from self._rows(caller, len(caller.step.outputs), calls[:-1], alias, rows)
-
-    def _caller(self, calls: _Calls, alias: str) -> Written | None:
-        macro, line = calls[-1]
-        scope = self._scopes.get(calls[-2][0] if len(calls) > 1 else "", ())
-
-        def distance(each: Written) -> tuple[bool, int]:
-            return alias not in each.step.names, abs(each.outline.line(each.step.keyword.start) - line)
-
-        return min((each for each in scope if _is_call(each.step, macro)), key=distance, default=None)
-
-
-def _is_call(step: Step, macro: str) -> bool:
-    return step.verb == CALL and step.keyword.text == macro
-
-
-def _returned_as(written: Written, output: int) -> int | None:
-    """Which of its macro's results these rows are, if any."""
-    names = {token.text for token in written.step.outputs[output : output + 1]}
-    for later in written.outline.by_macro[written.step.macro]:
-        if later.start > written.step.start:
-            names -= {token.text for token in later.outputs}
-    returns = written.outline.returns[written.step.macro]
-    return next((index for index, name in enumerate(returns) if {f"${name}", f"${{{name}}}"} & names), None)
+def _choice_counters(launch: Launch, choice: ex.Expression) -> list[int]:
+    """Pig turns a CASE into a chain of `?:`, of which only the first has a node."""
+    assert choice.node
+    parts, chain = choice.node.children, [choice]
+    conditions = {"CASE_COND": len(parts[0].children), "CASE_EXPR": len(parts) // 3}.get(choice.node.kind, 1)
+    while len(chain) < conditions:
+        chain.append(next(each for each in chain[-1].operands[2].walk() if isinstance(each, ex.Choice)))
+    as_written = (
+        chain[::-1] if choice.node.kind == "CASE_EXPR" else chain
+    )  # `CASE x` tries its last WHEN first
+    return [launch.counts[each][0] for each in as_written] + [launch.counts[chain[-1]][1]]

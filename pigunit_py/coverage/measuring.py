@@ -1,24 +1,22 @@
 """Runs a test's script once more, with probes, after the test has its verdict."""
 
 import copy
-import fnmatch
 import math
-import posixpath
 import shutil
 import weakref
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from pigunit_py.coverage import counting
-from pigunit_py.coverage.counting import Counts
-from pigunit_py.coverage.outline import Outline
+from pigunit_py.coverage.counting import Counts, Launch
+from pigunit_py.coverage.outline import Outline, branches_of
+from pigunit_py.coverage.stored_files import StoredFiles
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Checked, Job, Measuring, Result
-from pigunit_py.script.scan import FILE_COMMANDS, REFERENCE
+from pigunit_py.plan.operators import Operator
+from pigunit_py.script.scan import FILE_COMMANDS
 
-_MOVES = {"cp", "mv", "copytolocal", "getmerge", "get"}
 _MAY_READ = {"load", "mapreduce", "dump", "exec", "run", "sh", "illustrate", *FILE_COMMANDS}
 
 
@@ -53,11 +51,23 @@ class MeasuredRun:
         for outline in self.outlines:
             if (path := outline.script.path) and outline.script.read(path).text != outline.script.text:
                 raise PigkitError(f"{path} has changed since the test ran it.")
-        measuring = Measuring(may_drop_results=not self._may_read_what_it_stored())
+        files = StoredFiles(self._folder.parent)
+        measuring = Measuring(not self._may_read_what_it_stored(), files.note)
         result = engine.run(replace(self._job, aliases=sorted(self._checked.aliases)), measuring=measuring)
-        shutil.rmtree(result.folder, ignore_errors=True)
-        checked = {*result.measured["asked"], *self._checked_stores(result)}
-        self.counts = counting.count(result.measured, self.outlines, checked, result.measured["kept"])
+        try:
+            launches = [Launch(each, self.outlines) for each in result.measured["launches"]]
+            files.stores = {store: each.files[store] for each in launches for store in each.stores}
+            self.counts = counting.count(launches, self._checked_stores(result, files), files.writers)
+        finally:
+            shutil.rmtree(result.folder, ignore_errors=True)
+        self._add_branches(launches)
+
+    def _add_branches(self, launches: Sequence[Launch]) -> None:
+        by_script = {outline.script: outline for outline in self.outlines}
+        outermost = [each for launch in launches for each in launch.batch.statements]
+        for statement in (each for outer in outermost for each in outer.walk()):
+            if statement.span and not statement.is_replaced:
+                by_script[statement.span.script].add_branches(statement.span.start, branches_of(statement))
 
     def _may_read_what_it_stored(self) -> bool:
         """Whether the script might read back what it stores.
@@ -65,38 +75,33 @@ class MeasuredRun:
         A later LOAD or command can, and so can a function once a command such as `exec` has run the STORE.
         """
         main, *others = self.outlines
-        first_store = min((step.start for step in main.steps if step.verb == "store"), default=math.inf)
-        later = {step.verb for step in main.steps if step.start > first_store}
+        first_store = min((step.span.start for step in main.steps if step.verb == "STORE"), default=math.inf)
+        later = {step.verb.lower() for step in main.steps if step.span.start > first_store}
         later |= {each.command for each in main.script.statements if each.start > first_store}
         in_macros = {step.verb for step in main.steps if step.macro}
         elsewhere = in_macros.union(*({step.verb for step in outline.steps} for outline in others))
         return (
             main.script.is_python
-            or bool(later & _MAY_READ or elsewhere & {"load", "store"})
+            or bool(later & _MAY_READ or elsewhere & {"LOAD", "STORE", "MAPREDUCE"})
             or any(isinstance(source, str) for source in self._job.given.values())
         )
 
-    def _checked_stores(self, result: Result) -> Iterator[str]:
+    def _checked_stores(self, result: Result, files: StoredFiles) -> set[Operator]:
         paths = [result.folder / path.relative_to(self._folder) for path in self._checked.paths]
-        # What an embedded script does with a result, and where a command moves one, is not in the plans.
-        is_embedded, moved = self.outlines[0].script.is_python, set(self._moved_names())
-        for store in result.stores:
-            is_read = any(
-                store.path.is_relative_to(each) or each.is_relative_to(store.path) for each in paths
-            )
-            if is_read or (paths and (is_embedded or _is_among(store.path, moved))):
-                yield store.location
-        if self._checked.stdout or (paths and is_embedded):
-            yield from result.measured["dumped"]
-
-    def _moved_names(self) -> Iterator[str]:
-        """The parts of the paths that the script moves or copies."""
-        for statement in (each for outline in self.outlines for each in outline.script.statements):
-            words = [token.value for token in statement.tokens]
-            if statement.command and _MOVES & {word.lower().lstrip("-") for word in words[:2]}:
-                for source in words[1:-1]:
-                    yield posixpath.basename(source.partition("/part-")[0].rstrip("/*"))
-
-
-def _is_among(path: Path, names: Collection[str]) -> bool:
-    return any(fnmatch.fnmatchcase(path.name, REFERENCE.sub("*", name)) for name in names)
+        # What an embedded script does with a result is not in the plans.
+        counts_all = bool(paths) and self.outlines[0].script.is_python
+        locations = {
+            *result.measured["asked"],
+            *result.measured["dumped"] * (self._checked.stdout or counts_all),
+        }
+        locations |= {store.location for store in result.stores if counts_all}
+        never_written = {
+            store.location
+            for store in result.stores
+            if any(store.path.is_relative_to(each) or each.is_relative_to(store.path) for each in paths)
+        }
+        return files.writers(files.note(paths)) | {
+            store
+            for store, written in files.stores.items()
+            if store.location in locations or (not written and store.location in never_written)
+        }

@@ -12,6 +12,7 @@ from pigunit_py.coverage import picture
 from pigunit_py.coverage.outline import Outline
 from pigunit_py.coverage.summary import FileCoverage, Totals
 from pigunit_py.script.scan import Kind
+from pigunit_py.script.source_map import Span
 
 _WORST_LAST = ("", "excluded", "covered", "partial", "missed")
 
@@ -58,13 +59,13 @@ def _lines(file: FileCoverage) -> list[_Line]:
         lines += [_Line([(part, style)]) for part in rest]
     for step in outline.steps:
         state, lacking = picture.state_of(file, step), {line for line, _ in file.gaps(step)}
-        for number in outline.lines(step):
+        for number in step.lines:
             own = "covered" if state == "partial" and number not in lacking else state
             lines[number - 1].state = max(own, lines[number - 1].state, key=_WORST_LAST.index)
         for number, words in file.gaps(step):
             lines[number - 1].gaps.append(words)
         if (hits := file.hits(step)) is not None:
-            lines[outline.line(step.start) - 1].rows = f"{hits:,}"
+            lines[step.span.line - 1].rows = f"{hits:,}"
     return lines if any(text for text, _ in lines[-1].pieces) else lines[:-1]
 
 
@@ -73,8 +74,8 @@ def _pieces(outline: Outline) -> Iterator[tuple[str, str]]:
     strings = [
         token for each in script.all_statements() for token in each.tokens if token.kind is Kind.STRING
     ]
-    marked = [(token, token.kind.value) for token in [*script.comments, *strings]]
-    marked += [(step.keyword, "keyword") for step in outline.steps]
+    marked = [(Span.of(script, token), token.kind.value) for token in [*script.comments, *strings]]
+    marked += [(step.keyword, "keyword") for step in outline.steps if step.keyword]
     done = 0
     for token, style in sorted(marked, key=lambda each: each[0].start):
         yield script.text[done : token.start], ""

@@ -5,8 +5,9 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pigunit_py.coverage.outline import CALL, RENAME, Step
+from pigunit_py.coverage.outline import Step
 from pigunit_py.coverage.summary import FileCoverage
+from pigunit_py.plan.syntax import CALL, RENAME
 
 HEIGHT = 40  # of a box, in pixels
 _GAP, _LAYER = 14, 64
@@ -55,18 +56,18 @@ class Picture:
 
 
 def state_of(file: FileCoverage, step: Step) -> str:
-    if not step.is_counted:
+    if not file.counts(step):
         return "excluded"
     return "missed" if not file.hits(step) else "partial" if file.missed(step) else "covered"
 
 
 def _state_of_output(file: FileCoverage, step: Step, output: int) -> str:
     """One branch of a SPLIT does not share the gaps of the others."""
-    if step.is_counted and not file.rows(step, output):
+    if file.counts(step) and not file.rows(step, output):
         return "missed"
-    if step.is_counted and step.verb == "split":
-        starts = [step.start, *(token.start for token in step.outputs[1:]), step.statement.end]
-        lacks = any(starts[output] <= branch.at < starts[output + 1] for branch in file.missed(step))
+    if file.counts(step) and step.verb == "SPLIT":
+        starts = [step.span.start, *(alias.start for alias in step.outputs[1:]), step.span.end]
+        lacks = any(starts[output] <= branch.fork[0] < starts[output + 1] for branch in file.missed(step))
         return "partial" if lacks else "covered"
     return state_of(file, step)
 
@@ -85,19 +86,21 @@ def _boxes(file: FileCoverage, steps: Sequence[Step]) -> list[Box]:
     boxes: list[Box] = []
     latest: dict[str, Box] = {}
     for step in steps:
-        line = file.outline.line(step.start)
+        line = step.span.line
         for name in step.inputs:
             if name.startswith("$") and name not in latest and step.verb != CALL:  # a macro's argument
                 boxes.append(latest.setdefault(name, Box(name, "argument", "", "excluded", line)))
         above = [latest[name] for name in dict.fromkeys(step.inputs) if name in latest]
         above += _scalars(step, latest, above)
         layer = max((box.layer + 1 for box in above), default=0)
-        verb = {CALL: "macro", RENAME: "same rows"}.get(step.verb, step.verb.upper())
-        for output, name in enumerate([token.text for token in step.outputs] or [_caption(step)]):
+        verb = {CALL: "macro", RENAME: "same rows"}.get(step.verb, step.verb)
+        for output, name in enumerate(
+            [alias.text for alias in step.outputs] or [step.location or step.callee or verb]
+        ):
             rows = file.rows(step, output)
             state = _state_of_output(file, step, output)
             boxes.append(
-                Box(name, verb, _rows(rows) if step.is_counted else "", state, line, layer, list(above))
+                Box(name, verb, _rows(rows) if file.counts(step) else "", state, line, layer, list(above))
             )
             if step.outputs:
                 latest[name] = latest["@"] = boxes[-1]
@@ -109,18 +112,12 @@ def _scalars(step: Step, latest: dict[str, Box], inputs: Sequence[Box]) -> list[
 
     An alias upstream of the step is left out, since there `a.n` may be a column of the grouped bag `a`.
     """
-    pairs = itertools.pairwise(step.tokens)
-    used = dict.fromkeys(latest[one.text] for one, other in pairs if other.text == "." and one.text in latest)
+    used = dict.fromkeys(latest[name] for name in step.dotted if name in latest)
     pending, seen = list(inputs) if used else [], set(inputs)
     for box in pending:  # grows as inputs are found
         pending += [each for each in box.above if each not in seen]
         seen.update(box.above)
     return [box for box in used if box not in seen]
-
-
-def _caption(step: Step) -> str:
-    words = [token.text.lower() for token in step.tokens]
-    return step.tokens[words.index("into") + 1].value or "''" if "into" in words[:-1] else step.keyword.text
 
 
 def _rows(rows: int | None) -> str:

@@ -1,7 +1,8 @@
 """The pytest plugin that --pig-coverage turns on: it adds up the runs of all tests, and reports on them."""
 
 import os
-from collections.abc import Iterator
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,13 @@ import pytest
 from pigunit_py.coverage import cobertura, counting, terminal
 from pigunit_py.coverage.counting import Counts
 from pigunit_py.coverage.measuring import MeasuredRun
-from pigunit_py.coverage.outline import CALL, Outline
+from pigunit_py.coverage.outline import Outline
 from pigunit_py.coverage.summary import FileCoverage, Totals
+from pigunit_py.engine import describing
 from pigunit_py.engine.engine import Engine
 from pigunit_py.model import Job, Result
 from pigunit_py.runtime.own_files import DATA
+from pigunit_py.script import sources
 from pigunit_py.script.scan import Script
 
 NAME = "pigkit-coverage"
@@ -22,8 +25,8 @@ _NOT_SOURCES = ("given", "site-packages")
 
 
 class Recorder:
-    def __init__(self, config: pytest.Config, root: Path) -> None:
-        self._config = config
+    def __init__(self, config: pytest.Config, root: Path, engine: Callable[[], Engine]) -> None:
+        self._config, self._engine = config, engine
         self._root = root.resolve()
         here, option = config.invocation_params.dir, config.option
         self._xml: Path | None = option.pig_coverage_xml and here / option.pig_coverage_xml
@@ -34,7 +37,8 @@ class Recorder:
             raise pytest.UsageError(f"There is no {missing} to measure the coverage of.")
         if self._least is not None and not 0 <= self._least <= 100:
             raise pytest.UsageError(f"The least coverage is a percentage from 0 to 100, not {self._least:g}.")
-        self._outlines: dict[str, Outline] = {}  # of the files to report on, by path
+        self._outlines: dict[Path | None, Outline] = {}  # of the files to report on
+        self._called: set[str] = set()  # the macros that a script calls, also by way of others
         self._counts: Counts = {}  # of the runs that are over
         self._runs: list[tuple[MeasuredRun, Engine]] = []
         self._unmeasured: list[str] = []
@@ -48,18 +52,19 @@ class Recorder:
             script = Script.read(path)
             # The engine's own folder holds a script that was given as text, and macros out of a jar.
             script.path = None if path.is_relative_to(result.folder.parent) else path
-            outlines.append(self._outline(script))
-        if any(str(each.script.path) in self._outlines and each.steps for each in outlines):
+            outlines.append(self._outline(engine, script, sources.with_declared(script, result.params)))
+        self._called |= _macros_called(outlines)
+        if any(each.script.path in self._outlines and each.steps for each in outlines):
             self._runs.append((MeasuredRun(job, result, outlines), engine))
 
-    def _outline(self, script: Script) -> Outline:
-        known = self._outlines.get(str(script.path))
+    def _outline(self, engine: Engine, script: Script, params: Mapping[str, str]) -> Outline:
+        known = self._outlines.get(script.path)
         if known and known.script.text == script.text:
             return known
-        outline = Outline(script)
+        outline = Outline(script, describing.parse(engine, script, params))
         if script.path and self._is_reported(script.path):
-            self._outlines[str(script.path)] = outline
-            self._counts.pop(str(script.path), None)  # the counts were for the file's old text
+            self._outlines[script.path] = outline
+            self._counts.pop(script.path, None)  # the counts were for the file's old text
         return outline
 
     def _is_reported(self, path: Path) -> bool:
@@ -87,7 +92,7 @@ class Recorder:
             counting.add(self._counts, self._counts_of(run))
 
     def _counts_of(self, run: MeasuredRun) -> Counts:
-        current = {str(each.script.path) for each in run.outlines if each in self._outlines.values()}
+        current = {each.script.path for each in run.outlines if each in self._outlines.values()}
         return {path: counts for path, counts in run.counts.items() if path in current}
 
     def _all_counts(self) -> Counts:
@@ -100,16 +105,12 @@ class Recorder:
         """Whether all that the run can reach is covered already, and no report shows numbers of rows."""
         if self._xml or self._html:
             return False
-        counts, macros = self._all_counts(), [""]
-        for macro in macros:  # grows as calls are found
-            for outline in run.outlines:
-                path, steps = str(outline.script.path), outline.by_macro.get(macro, [])
-                if path in self._outlines and any(
-                    map(FileCoverage(path, outline, counts.get(path, {})).gaps, steps)
-                ):
-                    return False
-                macros += {step.keyword.text for step in steps if step.verb == CALL} - set(macros)
-        return True
+        counts, called = self._all_counts(), _macros_called(run.outlines)
+        return not any(
+            FileCoverage("", each, counts.get(each.script.path, {}), each.by_macro.keys() - called).all_gaps
+            for each in run.outlines
+            if each.script.path in self._outlines
+        )
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
@@ -117,16 +118,18 @@ class Recorder:
         if (sent := getattr(node, "workeroutput", {}).get(NAME)) is None:
             self._unmeasured.append(f"The worker {node.gateway.id} crashed, and its tests were not measured.")
             return
-        for path, text in sent["texts"].items():
-            self._outline(Script(text, Path(path)))
-        counting.add(self._counts, sent["counts"])
-        self._unmeasured += sent["unmeasured"]
+        outlines, called, counts, unmeasured = pickle.loads(sent)
+        for path, outline in outlines.items():
+            for step in outline.steps:
+                self._outlines.setdefault(path, outline).add_branches(step.span.start, step.branches)
+        self._called |= called
+        counting.add(self._counts, counts)
+        self._unmeasured += unmeasured
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if hasattr(self._config, "workeroutput"):
-            texts = {path: outline.script.text for path, outline in self._outlines.items()}
-            sent = {"texts": texts, "counts": self._all_counts(), "unmeasured": self._unmeasured}
-            self._config.workeroutput[NAME] = sent
+            sent = self._outlines, self._called, self._all_counts(), self._unmeasured
+            self._config.workeroutput[NAME] = pickle.dumps(sent)
         elif not self._config.option.collectonly and session.exitstatus != pytest.ExitCode.USAGE_ERROR:
             self._report()
             if self._faults and session.exitstatus == pytest.ExitCode.OK:
@@ -163,13 +166,22 @@ class Recorder:
 
     def _files(self) -> Iterator[FileCoverage]:
         for source in self._sources:
-            for path in [source] if source.is_file() else _scripts_in(source):
-                if str(path) not in self._outlines:
-                    self._outline(Script.read(path))
+            for file in [source] if source.is_file() else _scripts_in(source):
+                if file not in self._outlines:
+                    self._outline(self._engine(), Script.read(file), {})
         counts = self._all_counts()
-        for name, outline in self._outlines.items():
-            if outline.steps:
-                yield FileCoverage(os.path.relpath(name, self._root), outline, counts.get(name, {}))
+        for path, outline in self._outlines.items():
+            if path and outline.steps:
+                uncalled = () if self._sources else outline.by_macro.keys() - self._called
+                yield FileCoverage(os.path.relpath(path, self._root), outline, counts.get(path, {}), uncalled)
+
+
+def _macros_called(outlines: Sequence[Outline]) -> set[str]:
+    """With "", which stands for the statements outside any macro."""
+    macros = [""]
+    for macro in macros:  # grows as calls are found
+        macros += {step.callee for each in outlines for step in each.by_macro.get(macro, ())} - set(macros)
+    return set(macros)
 
 
 def _scripts_in(folder: Path) -> Iterator[Path]:

@@ -1,10 +1,12 @@
 """What the tests covered of one file, for all three reports."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pigunit_py.coverage.counting import ROWS, WAY, Place
+from pigunit_py.coverage.counting import DIED, ROWS, WAY, Place
 from pigunit_py.coverage.outline import Branch, Outline, Step
+
+UNCHECKED, STARVED = "leads to nothing that a test checks", "got no rows"
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,22 @@ class Totals:
 
 
 class FileCoverage:
-    def __init__(self, name: str, outline: Outline, counts: Mapping[Place, int]) -> None:
+    def __init__(
+        self, name: str, outline: Outline, counts: Mapping[Place, int], uncalled: Collection[str] = ()
+    ) -> None:
+        """`uncalled` names the macros that are listed apart, since no script calls them."""
         self.name = name
         self.outline = outline
-        self.steps = [step for step in outline.steps if step.is_counted]
+        self.uncalled = [macro for macro in outline.by_macro if macro in uncalled]
+        self.steps = [step for step in outline.steps if self.counts(step)]
         self._counts = counts
+
+    def counts(self, step: Step) -> bool:
+        return step.is_counted and step.macro not in self.uncalled
 
     def rows(self, step: Step, output: int) -> int | None:
         """The rows of one of a statement's aliases. None if it leads to nothing that a test checks."""
-        return self._counts.get((ROWS, step.start, output))
+        return self._counts.get((ROWS, step.span.start, output))
 
     def hits(self, step: Step) -> int | None:
         """The rows of all its aliases, and those that it stores."""
@@ -48,17 +57,19 @@ class FileCoverage:
         return None if set(found) == {None} else sum(filter(None, found))
 
     def missed(self, step: Step) -> list[Branch]:
-        return [branch for branch in step.branches if not self._counts.get((WAY, branch.at, branch.way))]
+        return [branch for branch in step.branches if not self._counts.get((WAY, branch.fork, branch.way))]
 
     def gaps(self, step: Step) -> list[tuple[int, str]]:
         """Each line of the statement that lacks something, with the words that follow "line 12"."""
-        line, hits = self.outline.line(step.start), self.hits(step)
-        if not step.is_counted:
+        line, hits = step.span.line, self.hits(step)
+        if not self.counts(step):
             return []
         if hits is None:
-            return [(line, "leads to nothing that a test checks")]
+            return [(line, UNCHECKED)]
         if not hits:
-            return [(line, "never produced a row")]
+            return [
+                (line, "never produced a row" if self._counts.get((DIED, step.span.start, 0)) else STARVED)
+            ]
         return sorted(((branch.line, branch.missed) for branch in self.missed(step)), key=lambda gap: gap[0])
 
     @property

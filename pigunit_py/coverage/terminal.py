@@ -3,20 +3,20 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from pigunit_py.coverage.summary import FileCoverage, Totals
+from pigunit_py.coverage.summary import STARVED, UNCHECKED, FileCoverage, Totals
 
 
 def lines(files: Sequence[FileCoverage]) -> Iterator[str]:
     rows = [["Script", "Statements", "Branches", "Cover", "Missing"]]
-    for file in files:
+    for file in (each for each in files if each.steps or not each.uncalled):
         rows.append([file.name, *_cells(file.totals), _ranges(file, [line for line, _ in file.all_gaps])])
     rows.append(["TOTAL", *_cells(Totals.of(files)), ""])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *numbers, missing in rows:
         yield "  ".join([name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:]), missing]).rstrip()
     for file in files:
-        if gaps := file.all_gaps:
-            yield from ("", file.name, *(f"  {sentence}" for sentence in _sentences(file, gaps)))
+        if sentences := list(_sentences(file)):
+            yield from ("", file.name, *(f"  {sentence}" for sentence in sentences))
 
 
 def _cells(totals: Totals) -> list[str]:
@@ -27,19 +27,23 @@ def _cells(totals: Totals) -> list[str]:
     ]
 
 
-def _sentences(file: FileCoverage, gaps: Sequence[tuple[int, str]]) -> Iterator[str]:
-    for words, alike in itertools.groupby(gaps, key=lambda gap: gap[1]):
-        numbers = [line for line, _ in alike]
-        if len(numbers) > 1 and words.startswith("leads"):  # an untested macro would fill the screen
-            yield f"lines {_ranges(file, numbers)} lead{words.removeprefix('leads')}"
-        else:
-            yield from (f"line {number} {words}" for number in numbers)
+def _sentences(file: FileCoverage) -> Iterator[str]:
+    """One empty input, or one unchecked result, would otherwise fill the screen."""
+    gaps = file.all_gaps
+    folded = {each: [line for line, words in gaps if words == each] for each in (STARVED, UNCHECKED)}
+    for line, words in gaps:
+        if len(numbers := folded.get(words, [line])) == 1:
+            yield f"line {line} {words}"
+        elif line == numbers[0]:
+            yield f"lines {_ranges(file, numbers)} {words.replace('leads', 'lead')}"
+    if file.uncalled:
+        yield f"not counted, as no script calls them: {', '.join(file.uncalled)}"
 
 
 def _ranges(file: FileCoverage, missing: Sequence[int]) -> str:
     """Such as "3, 7-12". A range runs across lines that hold nothing to cover."""
     lacking = set(missing)
-    counted = lacking | {file.outline.line(step.start) for step in file.steps}
+    counted = lacking | {step.span.line for step in file.steps}
     runs = [
         list(run)
         for is_lacking, run in itertools.groupby(sorted(counted), lacking.__contains__)

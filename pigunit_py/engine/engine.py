@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from pigkit.schema import from_fields, to_fields
 from pigunit_py.engine import binstorage, outcome
 from pigunit_py.engine.aliases import Aliases
 from pigunit_py.engine.jvm import messages
@@ -78,16 +79,18 @@ class Engine:
         task = self.prepare(job)
         request = task.request(
             messages.Run,
-            given={alias: source if isinstance(source, str) else None for alias, source in job.given.items()},
+            given=task.given,
             aliases=list(job.aliases),
             wants_stored=STORED in job.aliases,
-            measuring=measuring and vars(measuring),
             python_lines=str(self.python_lines) if traces_python else "",
         )
-        answers: Answers = {
+        answers: dict[type[Message], Callable[[Any], Message]] = {
             messages.RowsWanted: functools.partial(_give_rows, task, survey),
             messages.EditText: functools.partial(_edit, task, survey),
         }
+        if measuring:
+            request.is_measuring, request.may_drop_results = True, measuring.may_drop_results
+            answers[messages.NoteFiles] = lambda asked: messages.NotedFiles(names=measuring.note(asked.paths))
         if survey:
             request.has_stand_ins = request.skips_commands = request.gives_every_load = True
         report: messages.Report = self.send(task, request, answers)
@@ -101,7 +104,11 @@ class Engine:
 
     def send(self, task: Task, request: messages.Request, answers: Answers | None = None) -> Any:
         """Has the JVM carry out a request that `task.request` made, and returns its Reply."""
-        usual: Answers = {messages.Mistake: _raise, messages.EditText: functools.partial(_edit, task, None)}
+        usual: Answers = {
+            messages.Mistake: _raise,
+            messages.EditText: functools.partial(_edit, task, None),
+            messages.RowsWanted: functools.partial(_give_rows, task, None),
+        }
         process = self._ready_process(task)
         try:
             with self.profile.around(task, request) as tick:
@@ -219,7 +226,7 @@ def _edit(task: Task, survey: Survey | None, question: messages.EditText) -> Mes
 
 
 def _give_rows(task: Task, survey: Survey | None, question: messages.RowsWanted) -> Message:
-    declared = messages.to_fields(question.schema)
+    declared = to_fields(question.schema)
     if survey:
         schema, rows = survey.rows_for(Load(question.name, question.path, question.statement, declared))
     else:
@@ -229,6 +236,4 @@ def _give_rows(task: Task, survey: Survey | None, question: messages.RowsWanted)
     path = task.folder / f"given-{question.name}"
     path.write_bytes(binstorage.encode(rows, schema))
     is_changed = schema and schema != declared
-    return messages.RowsGiven(
-        path=str(path), schema=messages.from_fields(schema or ()) if is_changed else None
-    )
+    return messages.RowsGiven(path=str(path), schema=from_fields(schema or ()) if is_changed else None)

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pigkit.schema import to_fields
 from pigunit_py.engine import batches
 from pigunit_py.engine.aliases import Aliases
-from pigunit_py.engine.jvm.messages import PRINTED, STDOUT, Launch, Report, Stored, to_fields
+from pigunit_py.engine.jvm.messages import PRINTED, STDOUT, Launch, Report, Stored
 from pigunit_py.engine.task import OUTPUT, TEMP, Task
 from pigunit_py.engine.workspace import Workspace
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import BagOrders, Job, Order, PigError, Refusal, Relation, Result, Store
+from pigunit_py.plan import decoding, order
 from pigunit_py.script import failure, needs
 from pigunit_py.script.locations import without_file_scheme
 from pigunit_py.script.scan import Kind, Script
@@ -53,10 +55,10 @@ def result(task: Task, report: Report, workspace: Workspace | None = None) -> Re
         log=task.log,
         printed=printed(folder),
         script_files=[*(each.path for each in task.scripts if each.path), *map(Path, report.imported)],
-        measured=(report.measured or {})
-        | {
+        params=task.params.values,
+        measured={
+            "launches": report.measured,
             "asked": [store.location for store in kept.values()],
-            "kept": [by_path[path].location for path in kept_paths if path in by_path],
             "dumped": [by_path[path].location for path in dumped],
         },
     )
@@ -118,20 +120,20 @@ def _warnings(log: str) -> list[str]:
 
 def _orders(store: Stored) -> tuple[Order | None, BagOrders]:
     """The order of the stored rows, and those of the bags inside them."""
-    orders = {tuple(path): Order(key and tuple(key), tuple(within)) for path, key, within in store.orders}
+    orders = dict(order.orders(decoding.records(store.plan)[0])) if store.plan else {}
     return orders.pop((), None), orders
 
 
 def _relation(store: Stored, with_rows: bool) -> Relation:
     parts = sorted(Path(store.path).glob("*-[0-9][0-9][0-9][0-9][0-9]*"))  # a SET can rename "part"
     found = batches.take(part for part in parts if part.suffix != ".crc")
-    order, bag_orders = _orders(store)
+    own_order, bag_orders = _orders(store)
     rows, found = (batches.rows(found), []) if with_rows else ([], found)
-    return Relation(to_fields(store.schema), order, rows, bag_orders, found)
+    return Relation(to_fields(store.schema), own_order, rows, bag_orders, found)
 
 
 def _store(store: Stored, workspace: Workspace | None, folder: Path, captured: dict[str, str]) -> Store:
-    order, bag_orders = _orders(store)
+    own_order, bag_orders = _orders(store)
     location, path = store.location, Path(store.path)
     if workspace:
         location, path = workspace.as_written(location), workspace.moved(path, folder)
@@ -144,7 +146,7 @@ def _store(store: Stored, workspace: Workspace | None, folder: Path, captured: d
         storer=store.storer,
         storer_arguments=tuple(store.arguments),
         schema=to_fields(store.schema),
-        order=order,
+        order=own_order,
         bag_orders=bag_orders,
     )
 

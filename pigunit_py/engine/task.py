@@ -28,6 +28,11 @@ class Task:
         self.scripts = sources.of_job(job, Script.read(self.file), self.params.values).scripts
         self.editor = stand_ins.Editor(job.stand_ins, self.folders, folder)
 
+    @property
+    def given(self) -> dict[str, str | None]:
+        """As a request has them."""
+        return {alias: each if isinstance(each, str) else None for alias, each in self.job.given.items()}
+
     def request(self, kind: type[_Request], **fields: Any) -> _Request:
         """A request about this task's script. The engine's profile adds the rest as it is sent."""
         text = "\n".join(each.text for each in self.scripts)

@@ -3,6 +3,7 @@
 Order counts only where the script sorts. Without this record, a script that stops sorting would still pass.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from pigunit_py.rows import tables
 from pigunit_py.rows.fixture_columns import column_names
 
 KEY = "sorted"
+_LISTS = ("by", "within", "directions")
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,20 @@ class Sort:
     bag: str  # the column, as in `a` or `a.b`; empty for the result's rows
     by: tuple[str, ...]  # empty if the sort key is not among the columns
     within: tuple[str, ...] = ()  # the group's columns, if each group's rows are sorted by themselves
+    # "asc" or "desc" for each column of the ORDER, even one that is dropped later. Format 2 has none.
+    directions: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         subject = f"the bag '{self.bag}' in {self.result}" if self.bag else self.result
         subject += f" within each {', '.join(self.within)}" if self.within else ""
-        return f"{subject} by {', '.join(self.by)}" if self.by else subject
+        return f"{subject} {self.key}".rstrip()
+
+    @property
+    def key(self) -> str:
+        """As ORDER would have it."""
+        pairs = itertools.zip_longest(self.by, self.directions[: len(self.by)])
+        columns = [f"{name} DESC" if direction == "desc" else name for name, direction in pairs]
+        return f"by {', '.join(columns)}" if columns else ", ".join(self.directions).upper()
 
 
 def of_result(result: str, relation: Relation) -> Iterator[Sort]:
@@ -39,7 +50,9 @@ def of_result(result: str, relation: Relation) -> Iterator[Sort]:
             names.append(column_name(fields, index))
             fields = fields[index].fields if index < len(fields) else ()
         by, within = (tuple(column_name(fields, at) for at in key or ()) for key in (each.key, each.within))
-        yield Sort(result, ".".join(names), by, within)
+        yield Sort(
+            result, ".".join(names), by, within, tuple("desc" if it else "asc" for it in each.descending)
+        )
 
 
 def column_name(schema: Schema, index: int) -> str:
@@ -57,14 +70,21 @@ def lost(recorded: Sequence[Sort], current: Sequence[Sort]) -> Iterator[str]:
         elif found.within and found.within != sort.within:
             yield f"case.toml: the script must sort {sort}, but it sorts {found}"
         # With an unknown key no rows tie, so comparing the rows checks the whole order.
-        elif found.by and found.by[: len(sort.by)] != sort.by:
-            yield f"case.toml: the script must sort {sort}, but it sorts by {', '.join(found.by)}"
+        elif not _starts_with(found.by or sort.by, sort.by) or not _starts_with(
+            found.directions, sort.directions
+        ):
+            yield f"case.toml: the script must sort {sort}, but it sorts {found.key}"
+
+
+def _starts_with(whole: Sequence[str], start: Sequence[str]) -> bool:
+    return whole[: len(start)] == start
 
 
 def is_unrecorded(recorded: Sequence[Sort], current: Sequence[Sort]) -> bool:
-    """Whether the script could stop one of its sorts, and `lost` would not notice."""
+    """Whether the script could stop or turn one of its sorts, and `lost` would not notice."""
     return bool(
-        {(sort.result, sort.bag) for sort in current} - {(sort.result, sort.bag) for sort in recorded}
+        {(sort.result, sort.bag) for sort in current if sort.directions}
+        - {(sort.result, sort.bag) for sort in recorded if sort.directions}
     )
 
 
@@ -73,20 +93,21 @@ def parse(entries: Any) -> list[Sort]:
         example = '{result = "output", by = ["total"]}'
         raise PigkitError(f"'{KEY}' must be a list of entries such as {example}, not {entries!r}")
     return [
-        Sort(
-            entry["result"], entry.get("bag", ""), tuple(entry.get("by", ())), tuple(entry.get("within", ()))
-        )
+        Sort(entry["result"], entry.get("bag", ""), *(tuple(entry.get(key, ())) for key in _LISTS))
         for entry in entries
     ]
 
 
 def _is_entry(entry: Any) -> bool:
-    if not isinstance(entry, dict) or not entry.keys() <= {"result", "bag", "by", "within"}:
+    if not isinstance(entry, dict) or not entry.keys() <= {"result", "bag", *_LISTS}:
         return False
-    by, within = entry.get("by", []), entry.get("within", [])
-    if not (isinstance(by, list) and isinstance(within, list)):
+    by, within, directions = lists = [entry.get(key, []) for key in _LISTS]
+    if not all(isinstance(each, list) for each in lists):
         return False
-    return all(isinstance(each, str) for each in (entry.get("result"), entry.get("bag", ""), *by, *within))
+    names = (entry.get("result"), entry.get("bag", ""), *by, *within)
+    return all(isinstance(each, str) for each in names) and all(
+        each in ("asc", "desc") for each in directions
+    )
 
 
 def recorded_in(path: Path, sorts: Sequence[Sort]) -> bytes:
@@ -99,6 +120,7 @@ def recorded_in(path: Path, sorts: Sequence[Sort]) -> bytes:
     for sort in sorts:
         entry = tomlkit.inline_table()
         fields = {"result": sort.result, "bag": sort.bag, "within": list(sort.within), "by": list(sort.by)}
+        fields["directions"] = list(sort.directions)
         entry.update({key: value for key, value in fields.items() if value})
         entries.append(entry)
     if KEY not in document:

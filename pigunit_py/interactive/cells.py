@@ -6,7 +6,7 @@ Nothing stays in the JVM between cells, so an interrupt or a crash loses no alia
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,13 +17,14 @@ from pigunit_py.engine.real import END_OF_REPLAY
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import options
 from pigunit_py.model import Job, RowSource
+from pigunit_py.plan.syntax import CALL, MACRO, Statement
 from pigunit_py.rows import tables
 from pigunit_py.runtime import library
-from pigunit_py.script import sources
+from pigunit_py.script import scan, sources
 from pigunit_py.script.parameters import pig_parameters
-from pigunit_py.script.scan import REFERENCE, Kind, Script, Statement, Token
+from pigunit_py.script.scan import REFERENCE, Script
 
-_LASTING = ("register", "import", "set", "cd")
+_LASTING = ("register", "IMPORT", "set", "cd")
 _LINE = re.compile(r"^line (\d+)|(?<=at )line (\d+)(?=, column)", re.MULTILINE)
 
 
@@ -32,7 +33,7 @@ class _Step:
     """One statement. Its names are those of aliases and functions, and `$NAME` for a parameter."""
 
     text: str
-    kind: str  # the command or the first word, in lower case; or "macro"
+    kind: str  # a command in lower case, or the statement's verb
     defines: tuple[str, ...]
     uses: frozenset[str]
 
@@ -60,6 +61,7 @@ class Cell:
 class Notebook:
     """The statements of the cells that have succeeded. They keep the values and rows that they were given."""
 
+    _parse: Callable[[Script], Sequence[Statement]]
     _steps: list[_Step] = field(default_factory=list)
     _params: dict[tuple[str, str], str] = field(default_factory=dict)  # a name of its own for each value
     _given: dict[str, RowSource] = field(default_factory=dict)
@@ -72,7 +74,7 @@ class Notebook:
         text = self._with_values(text, variables)
         text, loads = self._with_rows(text, inputs)
         script = Script(text)
-        own = list(_steps(script))
+        own = self._steps_of(script)
         last = [*loads, *own][-1:]
         shown = last[0].defines[0] if last and "@" in last[0].defines else None
         if last and (dump := re.fullmatch(r"dump\s+(\w+);", last[0].text, re.IGNORECASE)):
@@ -109,18 +111,14 @@ class Notebook:
         The statement then keeps that value when a later cell replays it, even if the variable has changed.
         """
         script = Script(text)
-        declarations = [step for step in [*self._steps, *_steps(script)] if step.kind.startswith("%")]
-        declared = {step.defines[0][1:] for step in declarations if step.kind == "%declare"}
-        has_default = {step.defines[0][1:] for step in declarations} | {"PIGKIT"}
-        macros = [each for each in script.statements if each.body]
+        earlier = Script("\n".join(step.text for step in self._steps if step.kind.startswith("%")))
+        declarations = [*earlier.declarations(), *script.declarations()]
+        declared = {each.name for each in declarations if not each.is_default}
+        left_to_pig = declared | ({"PIGKIT", *(each.name for each in declarations)} - variables.keys())
         references = [
             each
             for each in script.references()
-            if each.name not in declared
-            and (each.name in variables or each.name not in has_default)
-            and not any(
-                macro.start < each.start < macro.end and each.name in _words(macro.tokens) for macro in macros
-            )
+            if each.name not in left_to_pig and not script.is_macros_own(each)
         ]
         values = _values({each.name for each in references}, variables)
         pig_parameters(values, text)  # so that a refusal has the user's own name for the parameter
@@ -138,15 +136,18 @@ class Notebook:
             name = f"pigkit_rows{next(self._numbers)}"
             self._given[name] = functools.cache(tables.from_python(alias, rows).given)
             naming = f"{alias} = FOREACH {name} GENERATE *;"
-            for each in Script(text).statements:
-                first, *others = (token.text for token in each.tokens[:3])
-                if first == alias and [word.lower() for word in others] == ["=", "load"]:
-                    load = name + text[each.tokens[0].end : each.end]
-                    text = f"{text[: each.start]}{load} {naming}{text[each.end :]}"
-                    break
+            loading = (each for each in self._parse(Script(text)) if each.verb == "LOAD")
+            if span := next(
+                (each.span for each in loading if [it.text for it in each.outputs] == [alias]), None
+            ):
+                text = f"{text[: span.start]}{name}{span.text.removeprefix(alias)} {naming}{text[span.end :]}"
             else:
                 loads += f"{name} = LOAD '{name}'; {naming}\n"
-        return text, list(_steps(Script(loads)))
+        return text, self._steps_of(Script(loads)) if loads else []
+
+    def _steps_of(self, script: Script) -> list[_Step]:
+        parsed = {each.span.start: each for each in self._parse(script) if each.span}
+        return [_step(script, each, parsed.get(each.start)) for each in script.statements]
 
 
 def _values(names: Iterable[str], variables: Mapping[str, Any]) -> dict[str, str]:
@@ -157,13 +158,9 @@ def _values(names: Iterable[str], variables: Mapping[str, Any]) -> dict[str, str
 
 def _imports_parameters(steps: Iterable[_Step]) -> set[str]:
     """The parameters that IMPORTed files may use."""
-    imports = Script("\n".join(step.text for step in steps if step.kind in ("import", "run", "exec")))
+    imports = Script("\n".join(step.text for step in steps if step.kind in ("IMPORT", "run", "exec")))
     files = sources.follow(imports, [Path.cwd()], {"PIGKIT": str(library.build())}).scripts[1:]
-    names = set()
-    for statement in (each for file in files for each in file.statements):
-        arguments = _words(statement.tokens) if statement.body else set()
-        names |= {name[1:] for name in _names(statement, ()) if name[0] == "$"} - arguments
-    return names
+    return {each.name for file in files for each in file.references() if not file.is_macros_own(each)}
 
 
 def _needed(history: Sequence[_Step], own: Sequence[_Step], wanted: set[str]) -> list[_Step]:
@@ -172,23 +169,23 @@ def _needed(history: Sequence[_Step], own: Sequence[_Step], wanted: set[str]) ->
     Only these are run again, so an old LOAD of a file that has gone breaks no later cell.
     """
     # Pig allows a macro one definition, so the latest serves every call.
-    macros = {step.defines: step for step in history if step.kind == "macro"}
+    macros = {step.defines: step for step in history if step.kind == MACRO}
     for step in own:
-        if step.kind == "macro":
+        if step.kind == MACRO:
             macros.pop(step.defines, None)
     wanted = wanted.union(*(step.uses for step in macros.values()))
     for step in reversed(own):
         wanted = wanted.difference(step.defines) | step.uses
     kept = []
     for step in reversed(history):
-        if step.kind in _LASTING or (step.kind != "macro" and wanted.intersection(step.defines)):
+        if step.kind in _LASTING or (step.kind != MACRO and wanted.intersection(step.defines)):
             kept.append(step)
             wanted = wanted.difference(step.defines) | step.uses
     steps = [*macros.values(), *reversed(kept)]
     return [
         step
         for at, step in enumerate(steps)
-        if step.kind not in ("register", "import") or step not in steps[:at]
+        if step.kind not in ("register", "IMPORT") or step not in steps[:at]
     ]
 
 
@@ -201,41 +198,26 @@ def _with_latest_defaults(text: str, given: set[str]) -> str:
     return text
 
 
-def _steps(script: Script) -> Iterator[_Step]:
-    for statement in script.statements:
-        text = script.text[statement.start : statement.end]
-        kind = "macro" if statement.body else statement.command or statement.tokens[0].text.lower()
-        defining = _defining(statement, kind)
-        defines = tuple(token.text for token in defining)
-        if kind.startswith("%"):
-            defines = (f"${defines[0]}",)
-        elif not text.endswith(";"):
-            text += ";"
-        if defines and kind not in ("macro", "define") and not statement.command:
-            defines += ("@",)  # Pig's name for the latest alias
-        yield _Step(text, kind, defines, frozenset(_names(statement, defining)))
+def _step(script: Script, written: scan.Statement, parsed: Statement | None) -> _Step:
+    """Only a command of Grunt's has no `parsed` form."""
+    text = script.text[written.start : written.end]
+    params = {f"${found[1] or found[2]}" for found in REFERENCE.finditer(text)}
+    if written.command.startswith("%"):
+        return _Step(text, written.command, (f"${written.tokens[1].text}",), frozenset(params))
+    text = text if text.endswith(";") else f"{text};"
+    if not parsed:
+        return _Step(text, written.command, (), frozenset(params | {each.text for each in written.tokens}))
+    aliases = tuple(each.text for each in parsed.outputs)
+    # "@" is Pig's name for the latest alias.
+    defines = (*aliases, "@") if aliases else (parsed.name,) * (parsed.verb in (MACRO, "DEFINE"))
+    return _Step(text, parsed.verb, defines, frozenset(params | _names_in(parsed)))
 
 
-def _defining(statement: Statement, kind: str) -> list[Token]:
-    tokens = statement.tokens
-    if kind in ("macro", "define", "%declare", "%default"):
-        return tokens[1:2]
-    if kind == "split":
-        return [name for name, word in itertools.pairwise(tokens) if word.text.lower() in ("if", "otherwise")]
-    start = list(itertools.takewhile(lambda token: token.kind is Kind.WORD or token.text == ",", tokens))
-    is_assignment = not statement.command and [each.text for each in tokens[len(start) :][:1]] == ["="]
-    return start[::2] if is_assignment else []
-
-
-def _names(statement: Statement, defining: Sequence[Token]) -> set[str]:
-    tokens = [
-        token for each in [statement, *statement.body] for token in each.tokens if token not in defining
-    ]
-    params = {f"${found[1] or found[2]}" for token in tokens for found in REFERENCE.finditer(token.text)}
-    is_macro_call = "(" in [token.text for token in tokens[: len(defining) + 2]]
-    quoted = {token.value for token in tokens if token.kind is Kind.STRING} - {""}  # which may be aliases
-    return params | _words(tokens) | (quoted if is_macro_call else set())
-
-
-def _words(tokens: Iterable[Token]) -> set[str]:
-    return {token.text for token in tokens if token.kind is Kind.WORD or token.text == "@"}
+def _names_in(outer: Statement) -> set[str]:
+    """Every name that may be an alias, a macro or a function. A macro's argument may be one in quotes."""
+    names = set()
+    for statement in outer.walk():
+        own = statement.outputs or statement.clause.children[: statement.verb in (MACRO, "DEFINE")]
+        nodes = [each for each in statement.node.walk() if each not in own]
+        names |= {each.text.strip("'") if statement.verb == CALL else each.text for each in nodes}
+    return names

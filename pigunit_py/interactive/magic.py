@@ -41,7 +41,7 @@ def _parser() -> _Parser:
 class PigMagic:
     def __init__(self, shell: Any, pig: Pig) -> None:
         self._shell = shell
-        self._notebook = Notebook()
+        self._notebook = Notebook(pig.session.parse)
         self._pig = pig
 
     def close(self) -> None:

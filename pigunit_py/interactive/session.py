@@ -9,17 +9,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pigunit_py.engine import batches
+from pigunit_py.engine import batches, describing
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.real import Real, RealJob
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.session import Session
 from pigunit_py.interactive.display import Preview
 from pigunit_py.model import Job, PigError, Result, RunError
-from pigunit_py.real_run import overlaps, places, report
+from pigunit_py.plan import files
+from pigunit_py.plan.syntax import Statement
+from pigunit_py.real_run import places, report
 from pigunit_py.runtime.launcher import Launcher
-from pigunit_py.script import misspelling, parameters
+from pigunit_py.script import misspelling, sources
 from pigunit_py.script.scan import Script
+
+_NO_CHANGE = {"load", "register", "import", "ship", "cache"}  # of the uses of a path
 
 
 def real_job(job: Job, label: str, properties: Mapping[str, str]) -> RealJob:
@@ -72,8 +76,7 @@ class RealSession(Session):
         """Gets an alias's rows, and changes no file. `has_run` says whether the job has made its changes."""
         if Script.read(job.script).is_python:
             raise PigkitError("An embedded Python script has no aliases to fetch. STORE the rows instead.")
-        params = parameters.resolve(job, self._evidence, in_test=False).values  # no input lies in $OUTPUT
-        found = overlaps.find(job.script, params, job.folders[0])
+        found = self.overlaps(job)
         if has_run and found.changed_input:
             raise PigkitError(
                 f"The script has changed {found.changed_input}, which it loads, so '{alias}' cannot be "
@@ -83,6 +86,21 @@ class RealSession(Session):
         return self.run(
             replace(job, aliases=[alias], is_preview=True, skips_changes=skips_changes, first_rows=first_rows)
         )
+
+    def overlaps(self, job: RealJob) -> files.Overlaps:
+        scripts = sources.follow(Script.read(job.script), job.folders, job.params)
+        if (
+            scripts.is_complete
+            and {each.use for one in scripts.scripts for each in one.paths()} <= _NO_CHANGE
+        ):
+            return files.Overlaps(False, None)  # which spares a query the making of a model
+        with self._one_at_a_time:
+            model = describing.describe(self.real, replace(job, given={}, is_preview=True))
+        return files.overlaps(model, job.folders[0])
+
+    def parse(self, script: Script) -> list[Statement]:
+        with self._one_at_a_time:
+            return describing.parse(self.real, script, {}, RealJob(script="", folders=[Path.cwd()]))
 
     def preview(self, job: RealJob, alias: str, has_run: bool, most: int) -> Preview:
         relation = self.compute(job, alias, has_run, most + 1).relations[alias]

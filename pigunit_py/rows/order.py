@@ -92,7 +92,7 @@ def select(relation: Relation, columns: Sequence[int]) -> Relation:
     order, schema = relation.order, relation.schema or ()
     if order:
         key, within = moved(order.key or (), columns), moved(order.within, columns)
-        order = None if within is None else Order(key or None, within)
+        order = None if within is None else replace(order, key=key or None, within=within)
     return replace(
         relation,
         schema=tuple(schema[index] for index in columns),

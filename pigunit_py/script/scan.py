@@ -61,6 +61,11 @@ class Statement:
     def end(self) -> int:
         return max([self.tokens[-1].end, *(each.end for each in self.body[-1:])])
 
+    @property
+    def macro(self) -> str:
+        """The name of the macro that it defines, if any."""
+        return self.tokens[1].text if self.body and len(self.tokens) > 1 else ""
+
     def paths(self) -> Iterator["NamedPath"]:
         find = _paths_in_command if self.command else _paths_in_pig_latin
         return (NamedPath(use, token, self) for use, token in find(self))
@@ -115,6 +120,7 @@ _DECLARATION = re.compile(
     rf'(?:(?P<string>{_STRING}|"(?:\\"|[^"])*+"?)|{_BACKTICKS}|(?P<word>\S*))',
     _FLAGS,
 )
+_PRAGMA = re.compile(r"pragma:? *(\w+ +[\w-]+)", re.IGNORECASE)
 _CACHED_FILES = re.compile(r"(?:mapred|mapreduce\.job)\.cache\.(?:files|archives)")
 _IMPORTS_PIG = re.compile(r"^[ \t]*(?:from|import)[ \t]+org\.apache\.pig\.scripting\b", re.MULTILINE)
 _PYTHON_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}|"|')((?:\\.|[^\\])*?)(?:\1|\\?\Z)""", re.DOTALL)
@@ -123,10 +129,10 @@ _PYTHON_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}|"|')((?:\\.|[^\\])*?)(?:\1|\\
 class Script:
     """A scanned script. In embedded Python, each string literal is scanned as Pig Latin."""
 
-    def __init__(self, text: str, path: Path | None = None) -> None:
+    def __init__(self, text: str, path: Path | None = None, may_be_python: bool = True) -> None:
         self.text = text
         self.path = path
-        self.is_python = bool((path and path.suffix == ".py") or _IMPORTS_PIG.search(text))
+        self.is_python = may_be_python and bool((path and path.suffix == ".py") or _IMPORTS_PIG.search(text))
         self.statements: list[Statement] = []  # the outermost ones
         self.comments: list[Token] = []
         spans = [(0, len(text))]
@@ -159,6 +165,26 @@ class Script:
                 for found in REFERENCE.finditer(token.text):
                     start, end = (token.start + each for each in found.span())
                     yield Reference(found[1] or found[2], start, end, token, statement)
+
+    def has_pragma(self, words: str, start: int, end: int) -> bool:
+        """Whether a comment such as `-- pragma: no cover` is on a line of this part of the text."""
+        first, last = self.position(start)[0], self.position(max(start, end - 1))[0]
+        return any(first <= line <= last for line in self._pragmas.get(words, ()))
+
+    @functools.cached_property
+    def _pragmas(self) -> dict[str, list[int]]:
+        lines: dict[str, list[int]] = {}
+        for comment in self.comments:
+            for words in _PRAGMA.findall(comment.text):
+                lines.setdefault(" ".join(words.lower().split()), []).append(self.position(comment.start)[0])
+        return lines
+
+    def is_macros_own(self, use: Reference) -> bool:
+        """Whether it names an argument or a result of the macro that it is in."""
+        outer = self.statements[
+            bisect.bisect_right(self.statements, use.start, key=lambda each: each.start) - 1
+        ]
+        return bool(outer.body) and any(token.text == use.name for token in outer.tokens[2:])
 
     def declarations(self) -> Iterator[Declaration]:
         for statement in self.all_statements():

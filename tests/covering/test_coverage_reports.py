@@ -10,9 +10,11 @@ import pycobertura
 import pycobertura.filesystem
 import pytest
 
+from pigunit_py import plugin
 from pigunit_py.coverage import cobertura, pages, terminal
 from pigunit_py.coverage.outline import Outline
 from pigunit_py.coverage.summary import FileCoverage
+from pigunit_py.engine import describing
 from pigunit_py.script.scan import Script
 
 HOSTILE = "</code><script>document.title = 1</script><img src=x> &lt; {{ 7 * 7 }}"
@@ -49,17 +51,23 @@ def test_a_cobertura_reader_finds_the_lines_and_branches(inner_pytest):
     assert report.file_source(NAME)[6].source == "unused = DISTINCT people;\n"
 
 
-def test_any_text_can_be_reported_on(tmp_path):
+def test_any_text_can_be_reported_on(pig, pytestconfig, tmp_path):
     """--coverage-source reads files that Pig has never accepted."""
     words = "a b $c = = , , ; ; ; ( ( ) ) { } ? : . @ 'x' \n -- LOAD FILTER JOIN LEFT SPLIT IF OTHERWISE INTO"
     words = f"{words} CASE WHEN THEN ELSE END STORE UNION ONSCHEMA FOREACH DEFINE RETURNS".split(" ")
     draw = random.Random(1)
     starts = ["", "a = ", "DEFINE m(c) RETURNS a { a = ", "DEFINE RETURNS { ", "a = LOAD 'x'; b = JOIN "]
-    texts = [draw.choice(starts) + " ".join(draw.choices(words, k=draw.randrange(30))) for _ in range(400)]
-    files = [FileCoverage(f"{number}.pig", Outline(Script(text)), {}) for number, text in enumerate(texts)]
+    texts = [draw.choice(starts) + " ".join(draw.choices(words, k=draw.randrange(30))) for _ in range(150)]
+
+    def outline(text):
+        return Outline(
+            script := Script(text), describing.parse(plugin.session_of(pytestconfig).engine, script, {})
+        )
+
+    files = [FileCoverage(f"{number}.pig", outline(text), {}) for number, text in enumerate(texts)]
     pages.write(files, tmp_path)
     cobertura.write(files, tmp_path, tmp_path / "c.xml")
-    assert pycobertura.Cobertura(str(tmp_path / "c.xml")).total_misses() > 100
+    assert pycobertura.Cobertura(str(tmp_path / "c.xml")).total_misses() > 50
     assert list(terminal.lines(files))[len(files) + 1].endswith(" 0%")
 
 

@@ -252,11 +252,58 @@ def test_macros_are_reported_in_their_own_file(cover):
         "line 3 never sent a row to others",
         "line 7 never found `age > 0` false",
         "line 9 never found `c` false",
-        "lines 13-14 lead to nothing that a test checks",
+        "not counted, as no script calls them: idle",
     ]
-    assert report.hits("lib/m.pig") == {3: 3, 6: 2, 7: 2, 8: 2, 9: 2, 11: 1, 13: 0, 14: 0}
+    assert report.hits("lib/m.pig") == {3: 3, 6: 2, 7: 2, 8: 2, 9: 2, 11: 1}
     assert report.gaps() == ["line 4 never produced a row"]
     assert report.hits() == {3: 3, 4: 0, 5: 2, 6: 1}
+
+
+def test_a_macro_that_nothing_calls_counts_if_its_file_is_named(cover):
+    script = f"IMPORT 'm.pig';\n{PEOPLE}adults = over(people, 18);"
+    test = f"pig.run('s.pig', given={{'people': {ROWS}}})['adults']"
+    report = cover(script, test, "--pig-coverage-source=m.pig", files={"m.pig": MACROS})
+    assert "lines 6-14 lead to nothing that a test checks" in report.gaps("m.pig")
+
+
+def test_the_statement_where_the_rows_died_is_named_and_those_after_it_are_folded(cover):
+    later = "".join(f"old = FILTER old BY age > {age};\n" for age in range(50))
+    script = f"{PEOPLE}old = FILTER people BY age > 99;\n{later}both = JOIN old BY age, people BY age;"
+    report = cover(script, f"pig.run('s.pig', given={{'people': {ROWS}}})['both']")
+    assert report.gaps() == ["line 2 never produced a row", "lines 3-53 got no rows"]
+
+
+def test_a_branch_may_come_from_a_parameter_or_an_argument_or_be_in_a_macro(cover):
+    script = """%default PICK '(n > 0 ? 1 : 0)'
+        DEFINE m(x, value) RETURNS y {
+            p = FOREACH $x GENERATE n, $value, 0.5f AS f, null AS w;
+            $y = FOREACH p GENERATE n, $1, (n > 1 ? f : w);
+        };
+        a = LOAD 'a' AS (n:int);
+        b = m(a, '(n > 5 ? 1 : 0)');
+        c = FOREACH b GENERATE *, $PICK;"""
+    report = cover(script, "pig.run('s.pig')['c']", files={"a": "1\n2\n"})
+    assert report.gaps() == ["line 3 never found `n > 5` true", "line 8 never found `n > 0` false"]
+
+
+@pytest.mark.parametrize(
+    ("between", "location", "read"),
+    [
+        ("", "tmp/{good,mended}", False),
+        ("", "tmp/{some,mended}/part*", True),
+        ("rmf tmp/some\nSTORE a INTO 'tmp/some'; exec;", "tmp/some", False),
+        ("mv tmp/some moved", "moved", True),
+        ("cp tmp/some copy\nrmf tmp", "copy", True),
+        ("fs -cp tmp/good copy", "copy", False),
+    ],
+)
+def test_a_store_counts_only_if_its_own_files_are_read(cover, between, location, read):
+    script = f"""a = LOAD 'a' AS (v:int);
+        some = FILTER a BY v > 1;
+        STORE some INTO 'tmp/some'; STORE a INTO 'tmp/good'; exec;
+        {between}
+        b = LOAD '{location}';"""
+    assert cover(script, "pig.run('s.pig')['b']", files={"a": "1\n2\n"}).hits()[2] == read
 
 
 def test_lines_are_the_files_own_after_parameters_replacements_and_run(cover):

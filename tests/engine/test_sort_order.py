@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from pigunit_py.model import Order
@@ -41,12 +43,13 @@ SORTED = "g = " + NESTED % "GENERATE group AS k, s;" + ";"
 )
 def test_the_order_of_rows_follows_the_plan(run, steps, order):
     relation = run(LOAD + steps, "b", given={"a": ROWS}).relations["b"]
-    assert (relation.order, relation.bag_orders) == (order, {})
+    assert (relation.order and replace(relation.order, descending=()), relation.bag_orders) == (order, {})
     if order and order.key:  # and Pig's rows do come in that order
         for group in {tuple(row[at] for at in order.within) for row in relation.rows}:
             rows = [row for row in relation.rows if tuple(row[at] for at in order.within) == group]
             keys = [row[order.key[0]] for row in rows]
-            assert keys in (sorted(keys), sorted(keys, reverse=True))
+            is_rank = "RANK a" in steps  # whose first column rises whichever way its key goes
+            assert keys == sorted(keys, reverse=relation.order.descending[0] and not is_rank)
 
 
 @pytest.mark.parametrize(
@@ -72,6 +75,6 @@ def test_the_order_of_rows_follows_the_plan(run, steps, order):
 )
 def test_the_order_of_bags_follows_the_plan(run, steps, keys):
     result = run(f"{LOAD} {steps} STORE b INTO 'out';", "b", given={"a": ROWS})
-    wanted = {path: Order(key) for path, key in keys.items()}
+    wanted = {path: Order(key, descending=(True,)) for path, key in keys.items()}
     assert result.relations["b"].bag_orders == wanted
     assert result.stores[0].bag_orders == wanted

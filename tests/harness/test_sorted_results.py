@@ -20,15 +20,24 @@ def script(statement):
     return f"{LOAD}{statement}\nSTORE b INTO '$OUTPUT';"
 
 
+def without_key(direction):
+    return f"b = FOREACH (ORDER a BY n {direction}) GENERATE 1;"
+
+
 def test_update_records_a_sort_and_the_script_must_then_keep_it(inner_pytest):
     by_both, in_bag = "b = ORDER a BY n DESC, name;", IN_A_BAG.format("ORDER a BY n DESC")
     changes = {
         "same": (by_both, "c = ORDER a BY n DESC, name; b = LIMIT c 9;", ""),
         "longer_key": ("b = ORDER a BY n DESC;", by_both, ""),
-        "stops": (by_both, "b = FILTER a BY n > 0;", "must sort output by n, name, but it does not"),
-        "shorter_key": (by_both, "b = ORDER a BY n DESC;", "by n, name, but it sorts by n\n"),
-        "turned": (by_both, "b = ORDER a BY n, name;", "wrong order"),
-        "bag_stops": (in_bag, IN_A_BAG.format("FILTER a BY n > 0"), "the bag 'items' in output by n, but"),
+        "stops": (by_both, "b = FILTER a BY n > 0;", "must sort output by n DESC, name, but it does not"),
+        "shorter_key": (by_both, "b = ORDER a BY n DESC;", "by n DESC, name, but it sorts by n DESC\n"),
+        "turned": (by_both, "b = ORDER a BY n, name;", "but it sorts by n, name"),
+        "unseen_turned": (without_key("DESC"), without_key("ASC"), "must sort output DESC, but it sorts ASC"),
+        "bag_stops": (
+            in_bag,
+            IN_A_BAG.format("FILTER a BY n > 0"),
+            "the bag 'items' in output by n DESC, but",
+        ),
         "bag_turned": (in_bag, IN_A_BAG.format("ORDER a BY n"), "right tuples in the wrong order"),
     }
     first = {"output": None, "input__rows": SORTED_INPUT}
@@ -39,7 +48,7 @@ def test_update_records_a_sort_and_the_script_must_then_keep_it(inner_pytest):
         assert words in said[name] and bool(words) == bool(said[name]), name
     result = inner_pytest("--pig-update", "stops")
     result.stdout.fnmatch_lines(
-        ["updated stops/case.toml:", "  the script need no longer sort output by n, name"]
+        ["updated stops/case.toml:", "  the script need no longer sort output by n DESC, name"]
     )
     inner_pytest("stops").assert_outcomes(passed=1)
 
@@ -51,7 +60,9 @@ def test_update_keeps_the_rest_of_case_toml(inner_pytest):
     for key in ("n", "name"):
         files["t/script.pig"] = script(f"b = ORDER a BY {key};")
         inner_pytest("--pig-update", files=files).assert_outcomes(passed=1)
-        assert tomllib.loads(path.read_text())["sorted"] == [{"result": "expected/b", "by": [key]}]
+        assert tomllib.loads(path.read_text())["sorted"] == [
+            {"result": "expected/b", "by": [key], "directions": ["asc"]}
+        ]
         assert path.read_bytes().endswith(own.encode())
         files = {}
     inner_pytest("--pig-update").stdout.fnmatch_lines(["No file was changed."])
@@ -92,7 +103,7 @@ def test_in_a_sorted_bag_any_order_that_sorts_the_key_passes_and_no_other(seed):
     schema = parse_schema("id:int, outer:{(free:{(n:int)}, top:{(value:double, key:int)})}")
     for _ in range(100):
         top = sorted(((chance.random(), chance.randrange(3)) for _ in range(4)), key=lambda row: -row[1])
-        shuffled = [(value * (1 + 1e-12), key) for value, key in chance.sample(top, 4)]
+        shuffled = [(value * (1 + 1e-15), key) for value, key in chance.sample(top, 4)]
         rows = [(1, [([(1,), (2,)], top), ([], [])])]
         expected = [(1, [([], []), ([(2,), (1,)], shuffled)])]
         actual = Actual.of(schema, rows, None, Rules(), {(1, 1): Order((1,))})
@@ -113,8 +124,12 @@ def test_each_groups_rows_must_stay_sorted(inner_pytest):
     changes = {
         "same": (falling, falling, ""),
         "turned": (falling, each.format("ORDER a BY n"), "wrong order"),
-        "stops": (falling, each.format("FILTER a BY n > 0"), "must sort output within each name by n, but"),
-        "only_groups": ("b = ORDER a BY n DESC;", falling, "but it sorts output within each name by n"),
+        "stops": (
+            falling,
+            each.format("FILTER a BY n > 0"),
+            "must sort output within each name by n DESC, but",
+        ),
+        "only_groups": ("b = ORDER a BY n DESC;", falling, "but it sorts output within each name by n DESC"),
     }
     verdicts(inner_pytest, {name: files(change[0]) for name, change in changes.items()}, "--pig-update")
     said = verdicts(inner_pytest, {name: files(change[1]) for name, change in changes.items()})

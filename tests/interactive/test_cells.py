@@ -95,8 +95,8 @@ def test_mistakes_are_named(cell, variables, options, text, words):
         cell(text, options)
 
 
-def test_only_the_statements_that_a_cell_needs_are_repeated():
-    notebook = Notebook()
+def test_only_the_statements_that_a_cell_needs_are_repeated(real):
+    notebook = Notebook(real.session.parse)
     first = "REGISTER 'u.jar'\n%declare X `date`\nDEFINE m(x) RETURNS y { $y = LIMIT $x 1; };\n"
     first += "a = LOAD 'a'; gone = LOAD '$X'; SPLIT a INTO b IF true, c OTHERWISE; rmf out;\nd = m(b);"
     for text in [first, first, "d = FOREACH d { e = LIMIT z 1; GENERATE e; }"]:

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from pigunit_py import PigError, PigkitError, assert_rows
-from pigunit_py.real_run import java_classes, overlaps
+from pigunit_py.engine.real import RealJob
+from pigunit_py.plan.files import Overlaps
+from pigunit_py.real_run import java_classes
 from pigunit_py.real_run.progress import Progress
 
 LOAD = "sales = LOAD 'sales.tsv' AS (fruit:chararray, sold:int);\n"
@@ -169,12 +171,13 @@ def test_only_a_long_run_names_its_jobs():
         ("a = LOAD 'in'; STORE a INTO 'out1'; b = LOAD 'x,ou*/part-*';", True, None),
         ("%default D 'in'\na = LOAD '$D/day'; fs -rm -r in;", True, "in/day"),
         ("a = LOAD '*.tsv'; STORE a INTO 'out';", False, None),
-        ("STORE a INTO 'x/b/c'; a = LOAD '{a,x/b}/c';", True, None),
+        ("a = LOAD 'in'; STORE a INTO 'x/b/c'; a = LOAD '{a,x/b}/c';", True, None),
         ("a = LOAD 'in'; cp in backup;", False, None),
-        ("STORE a INTO 'tmp'; b = LOAD 'tmp'; rmf tmp;", True, "tmp"),
-        ("DEFINE m(p) RETURNS a { $a = LOAD '$p'; }; STORE z INTO 'x'; b = m('x');", True, None),
+        ("a = LOAD 'in'; STORE a INTO 'tmp'; b = LOAD 'tmp'; rmf tmp;", True, "tmp"),
+        ("DEFINE m(p) RETURNS a { $a = LOAD '$p'; }; z = m('z'); STORE z INTO 'x'; b = m('x');", True, None),
         ("exec other.pig; a = LOAD 'in';", True, None),
     ],
 )
-def test_which_scripts_load_what_they_change(script, may_load_own_changes, changed_input):
-    assert overlaps.find(script, {}, Path("/work")) == overlaps.Overlaps(may_load_own_changes, changed_input)
+def test_which_scripts_load_what_they_change(real, script, may_load_own_changes, changed_input):
+    job = RealJob(script=script, folders=[Path.cwd()])
+    assert real.session.overlaps(job) == Overlaps(may_load_own_changes, changed_input)

@@ -30,25 +30,22 @@ public abstract class Probe extends EvalFunc<Object> {
         SEEN.clear();
     }
 
-    public static synchronized long count(String id, boolean value) {
-        return seen(id).getOrDefault(value, 0L);
+    /** How often a condition was true, false and null. */
+    public static synchronized long[] truths(String id) {
+        Map<Object, Long> seen = seen(id);
+        return new long[] {seen.getOrDefault(true, 0L), seen.getOrDefault(false, 0L), seen.getOrDefault(null, 0L)};
     }
 
-    /** How often a condition was false or null. */
-    public static synchronized long others(String id) {
-        return count(id, false) + seen(id).getOrDefault(null, 0L);
-    }
-
-    /** For each input of a JOIN, how many of its rows have a match in all the others, and how many have not. */
-    public static synchronized long[][] matches(String[] inputs) {
-        long[][] counts = new long[inputs.length][2];
+    /** How many rows of a JOIN's first input have a match in all the others, and how many of each have not. */
+    public static synchronized long[] matches(String[] inputs) {
+        long[] counts = new long[1 + inputs.length];
         for (int index = 0; index < inputs.length; index++) {
             for (Map.Entry<Object, Long> key : seen(inputs[index]).entrySet()) {
                 boolean isMatched = !hasNull(key.getKey());
                 for (String other : inputs) {
                     isMatched &= seen(other).containsKey(key.getKey());
                 }
-                counts[index][isMatched ? 0 : 1] += key.getValue();
+                counts[isMatched ? 0 : 1 + index] += isMatched && index > 0 ? 0 : key.getValue();
             }
         }
         return counts;
@@ -70,8 +67,9 @@ public abstract class Probe extends EvalFunc<Object> {
         return groups;
     }
 
+    /** Pig looks only one level into a key, whether that is a column of tuples or has several parts. */
     private static boolean hasNull(Object key) {
-        return ((Tuple) key).getAll().contains(null);
+        return key == null || (key instanceof Tuple && ((Tuple) key).getAll().contains(null));
     }
 
     static synchronized void see(String id, Object value) {
@@ -109,56 +107,43 @@ public abstract class Probe extends EvalFunc<Object> {
         @Override
         public Object exec(Tuple arguments) throws IOException {
             synchronized (Probe.class) {
-                boolean isKept = count(id, true) < ((Number) arguments.get(0)).longValue();
+                boolean isKept = truths(id)[0] < ((Number) arguments.get(0)).longValue();
                 see(id, isKept);
                 return isKept;
             }
         }
     }
 
-    /** Gives its argument, one of the `size` parts of the key of a JOIN or GROUP. Pig works out a key's parts in order. */
+    /**
+     * Gives one of the `size` parts of the key of a JOIN or GROUP. Pig works out a key's parts in order. A part
+     * such as `*`, where there is no schema, comes as several arguments and is their tuple.
+     */
     public static class KeyPart extends Probe {
-        private static final ThreadLocal<List<Object>> PARTS = ThreadLocal.withInitial(ArrayList::new);
         private final int size;
+        private final boolean isRange;
+        private static final ThreadLocal<List<Object>> PARTS = ThreadLocal.withInitial(ArrayList::new);
 
-        public KeyPart(String id, String size) {
+        public KeyPart(String id, String size, String isRange) {
             super(id);
             this.size = Integer.parseInt(size);
+            this.isRange = Boolean.parseBoolean(isRange);
         }
 
         @Override
         public Object exec(Tuple arguments) throws IOException {
+            Object part = isRange ? TupleFactory.getInstance().newTuple(arguments.getAll()) : arguments.get(0);
             List<Object> parts = PARTS.get();
-            parts.add(arguments.get(0));
+            parts.add(part);
             if (parts.size() == size) {
-                see(id, TupleFactory.getInstance().newTuple(parts));
+                see(id, size == 1 ? part : TupleFactory.getInstance().newTuple(parts));
                 parts.clear();
             }
-            return arguments.get(0);
+            return part;
         }
 
         @Override
         public Schema outputSchema(Schema input) {
-            return input;
-        }
-    }
-
-    /** The key `BY *` where there is no schema. It gets the row's fields as its arguments. */
-    public static class WholeRow extends Probe {
-        public WholeRow(String id) {
-            super(id);
-        }
-
-        @Override
-        public Object exec(Tuple fields) {
-            Tuple row = TupleFactory.getInstance().newTuple(fields.getAll());
-            see(id, row);
-            return row;
-        }
-
-        @Override
-        public Schema outputSchema(Schema input) {
-            return new Schema(new Schema.FieldSchema(null, DataType.TUPLE));
+            return isRange ? new Schema(new Schema.FieldSchema(null, DataType.TUPLE)) : input;
         }
     }
 }

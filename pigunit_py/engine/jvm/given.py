@@ -8,6 +8,7 @@ from org.apache.pig import PigServer
 from org.apache.pig.impl.util import ObjectSerializer
 
 from pigkit.jython.objects import fields_of, schema_of
+from pigkit.schema import from_fields, to_fields
 
 from . import messages
 from .statements import Passage
@@ -109,13 +110,13 @@ class Given(object):
             # The loader needs its real input, or a jar that only the cluster has.
             plain = "%s = LOAD 'absent' USING PigStorage() %s;" % (alias, statement.as_clause)
             schema = self._schema(alias, [(plain, self._server.batches[-1].passages[-1][1])])
-        declared = None if schema is None else messages.from_fields(fields_of(schema))
+        declared = None if schema is None else from_fields(fields_of(schema))
         question = messages.RowsWanted(
             name=name, schema=declared, path=statement.path, statement=statement.original
         )
         answer = self._ask(question)
         if answer.schema is not None:
-            schema = schema_of(messages.to_fields(answer.schema))
+            schema = schema_of(to_fields(answer.schema))
         loader = "org.pigkit.engine.GivenRows('%s')" % ObjectSerializer.serialize(schema)
         return "%s = LOAD '%s' USING %s;" % (alias, answer.path, loader)
 

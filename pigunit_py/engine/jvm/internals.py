@@ -4,8 +4,9 @@ All but Tez's are looked up as the engine starts, so a version that lacks one fa
 """
 
 from java.lang import String, UnsupportedOperationException
+from java.util import List, Map
 from org.antlr.runtime import CommonTokenStream
-from org.antlr.runtime.tree import Tree
+from org.antlr.runtime.tree import CommonTree, Tree
 from org.apache.hadoop.metrics2.lib import DefaultMetricsSystem
 from org.apache.pig.tools.pigstats import PigStats
 from org.pigkit.engine import CachingInterpreter
@@ -22,6 +23,10 @@ LOGICAL_PLAN = private.field("org.apache.pig.PigServer$Graph", "lp")
 _DRIVER = "org.apache.pig.parser.QueryParserDriver"
 TOKENIZE = private.method(_DRIVER, "tokenize", String, String)
 EXPAND_MACROS = private.method(_DRIVER, "expandMacro", Tree)
+IMPORT_FILE = private.method(_DRIVER, "macroImport", CommonTree)
+DEFINE_MACRO = private.method(_DRIVER, "makeMacroDef", CommonTree, Map)
+INLINE_MACROS = private.method(_DRIVER, "inlineMacro", List, List)
+ERROR_LOCATION = private.field("org.apache.pig.parser.PigRecognitionException", "location")
 PARAMETERS = private.field("org.apache.pig.impl.PigContext", "preprocessorContext")
 MARK_STORES_AS_DONE = private.method("org.apache.pig.PigServer$Graph", "countExecutedStores")
 MACRO_FILES = private.static(_DRIVER, "fnameMap")  # by name

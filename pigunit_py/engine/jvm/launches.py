@@ -7,12 +7,13 @@ from org.apache.hadoop.fs import FileSystem, Path
 from org.apache.hadoop.mapreduce.lib.output import FileOutputFormat
 from org.apache.pig.backend.hadoop.datastorage import ConfigurationUtil
 from org.apache.pig.newplan.logical import Util
-from org.apache.pig.newplan.logical.relational import LOForEach, LOLoad, LOStore
+from org.apache.pig.newplan.logical.relational import LOForEach, LOLoad, LORank, LOSort, LOStore
 from org.pigkit.engine import BatchStorer, ScratchFileSystem
 
 from pigkit.jython.objects import fields_of
+from pigkit.schema import from_fields
 
-from . import internals, messages, plan_order
+from . import export_plan, internals, messages
 
 MYPY = False
 if MYPY:
@@ -94,12 +95,10 @@ class Launches(object):
             self._restore_fixed_settings()
         self.send(messages.Running(steps=_steps(plan)))
         stores = [operator for operator in plan.getOperators() if isinstance(operator, LOStore)]
-        described = [
-            _described(store) for store in stores if not store.isTmpStore() and self._is_to_file(store)
+        is_sorted = _sorts(plan)  # an export takes time, and only order needs one
+        return [
+            _described(each, is_sorted) for each in stores if not each.isTmpStore() and self._is_to_file(each)
         ]
-        if self.probes:
-            self.probes.insert(plan)
-        return described
 
     def after(self, stores, stats):
         # type: (List[messages.Stored], Any) -> None
@@ -137,16 +136,27 @@ class Launches(object):
         return is_to_file
 
 
-def _described(store):
-    # type: (Any) -> messages.Stored
+def _sorts(plan):
+    # type: (Any) -> bool
+    return any(
+        isinstance(step, (LOSort, LORank)) or (isinstance(step, LOForEach) and _sorts(step.getInnerPlan()))
+        for step in plan.getOperators()
+    )
+
+
+def _described(store, is_sorted):
+    # type: (Any, bool) -> messages.Stored
     schema = Util.translateSchema(store.getSchema())
+    records = export_plan.Records()
+    if is_sorted:
+        records.add(store)
     return messages.Stored(
         alias=store.getAlias(),
         location=store.getFileSpec().getFileName(),
         storer=store.getStoreFunc().getClass().getName(),
         arguments=list(store.getFileSpec().getFuncSpec().getCtorArgs() or []),
-        schema=None if schema is None else messages.from_fields(fields_of(schema)),
-        orders=plan_order.orders(store),
+        schema=None if schema is None else from_fields(fields_of(schema)),
+        plan=records.list,
     )
 
 
@@ -189,8 +199,11 @@ def _watched(engine_class):
             def launchPig(self, plan, name, context):
                 # type: (Any, str, Any) -> Any
                 stores = self.launches.before(plan)
+                read_probes = self.launches.probes and self.launches.probes.insert(plan)
                 stats = engine_class.launchPig(self, plan, name, context)
                 self.launches.after(stores, stats)
+                if read_probes:
+                    read_probes()
                 return stats
 
         _watched_classes[engine_class] = Watched

@@ -4,11 +4,9 @@ The host sends a Request. Until the JVM sends the Reply, it may ask Questions, e
 A message's fields are its class's attributes, whose values are their defaults.
 """
 
-from pigkit.schema import Field
-
 MYPY = False
 if MYPY:  # Jython has no typing module
-    from typing import Any, Iterable, List, Mapping, Optional, Sequence, Tuple  # noqa: F401
+    from typing import Any, Optional, Sequence, Tuple  # noqa: F401
 
 MARK = "pigkit-engine "  # starts each message from the JVM, whose stdout a UDF's process may share
 LOG, STDOUT, PRINTED = "pig.log", "stdout", "printed"  # files in Request.folder
@@ -42,21 +40,6 @@ def from_json(value):
     for name in value:
         setattr(message, name, from_json(value[name]) if name in message.nested else value[name])
     return message
-
-
-def from_fields(fields):
-    # type: (Iterable[Field]) -> List[Any]
-    """A schema as messages hold it. Its text would not do: a loader may give a column any name."""
-    return [[field.name, field.type, from_fields(field.fields)] for field in fields]
-
-
-def to_fields(schema):
-    # type: (Any) -> Any
-    return (
-        None
-        if schema is None
-        else tuple([Field(name, kind, to_fields(inside)) for name, kind, inside in schema])
-    )
 
 
 # Requests. A profile in server.py or real.py has a handler for each kind.
@@ -97,8 +80,18 @@ class Run(Request):
     aliases = ()  # type: Sequence[str]  # whose rows are wanted
     wants_stored = False  # whether the rows of every stored alias are wanted too
     most_rows = ALL_ROWS  # to keep of each alias
-    measuring = None  # type: Optional[Mapping[str, Any]]
+    is_measuring = may_drop_results = False  # see model.Measuring
     python_lines = ""  # the file to which Python 3 workers write the lines that they run
+
+
+class Describe(Run):
+    """Its Reply is a Description."""
+
+
+class Parse(Request):
+    """Its Reply is a Parsed."""
+
+    texts = ()  # type: Sequence[Sequence[str]]  # of each, the first spelling that parses is wanted
 
 
 # What the JVM says without waiting for an answer.
@@ -146,11 +139,31 @@ class RowsGiven(Message):
     schema = None  # type: Any  # if it differs from the script's
 
 
+class NoteFiles(Message):
+    """In a run that measures coverage, a LOAD is about to read these paths, or a STORE has written them."""
+
+    paths = ()  # type: Sequence[str]
+
+
+class NotedFiles(Message):
+    names = ()  # type: Sequence[str]
+
+
 # Replies, and their parts.
 
 
 class Reply(Message):
     """Ends a request. A bare Reply says that the engine itself failed, and the log says why."""
+
+
+class Parsed(Reply):
+    texts = ()  # type: Sequence[Any]  # see export_syntax.py
+
+
+class Description(Reply):
+    batches = ()  # type: Sequence[Any]  # see planning.py
+    imported = ()  # type: Sequence[str]
+    errors = ()  # type: Sequence[str]  # each ended the reading of a file
 
 
 class Place(Message):
@@ -166,7 +179,7 @@ class Stored(Message):
     alias = location = path = storer = ""
     arguments = ()  # type: Sequence[str]
     schema = None  # type: Any
-    orders = ()  # type: Sequence[Any]  # see plan_order.py
+    plan = ()  # type: Sequence[Any]  # if anything is sorted on the way: export_plan's records, from the STORE's
 
 
 class Launch(Message):
@@ -188,7 +201,7 @@ class Report(Reply):
     launches = ()  # type: Sequence[Launch]
     captured = ()  # type: Sequence[Tuple[str, str]]  # each captured STORE's folder, and its own location
     imported = ()  # type: Sequence[str]
-    measured = None  # type: Any
+    measured = ()  # type: Sequence[Any]  # each launch; see probes.py
     # What explains a failure.
     thrown_in = ()  # type: Sequence[str]  # CLASS.METHOD, for each frame of the exception and its causes
     refused_storer = ""

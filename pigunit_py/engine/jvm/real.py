@@ -34,7 +34,7 @@ class _RealProfile(object):
 
     def handle(self, job, channel):
         # type: (Any, Any) -> Any
-        if not isinstance(job, messages.Run):
+        if type(job) is not messages.Run:
             launches.confine_file_systems()
             return server.HANDLERS[type(job)](job, channel)
         grunt = (

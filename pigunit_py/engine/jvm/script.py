@@ -50,8 +50,8 @@ def run(job, channel, new_server=Server, new_grunt=Grunt):
     launches = Launches(context, job, channel.send)
     ScriptState.start(context.getExecutionEngine().instantiateScriptState()).setFileName(job.script)
     stand_ins = StandIns(context, job, channel.ask)
-    if job.measuring:
-        launches.probes = Probes(context, job.measuring["may_drop_results"])
+    if job.is_measuring:
+        launches.probes = Probes(context, job.may_drop_results, channel.ask)
     System.setProperty("pigkit.python.lines", job.python_lines)
     report = messages.Report()
     try:
@@ -75,7 +75,7 @@ def run(job, channel, new_server=Server, new_grunt=Grunt):
     report.captured = stand_ins.captured_locations()
     report.imported = [each.file.getCanonicalPath() for each in internals.MACRO_FILES.values()]
     if launches.probes:
-        report.measured = launches.probes.report()
+        report.measured = launches.probes.launches
     return report
 
 
@@ -120,14 +120,19 @@ def _run_embedded(context, script, language, launches):
     ScriptEngine.getInstance(language).run(context, script)
 
 
-def _run_pig_latin(context, job, stand_ins, report, new_server, new_grunt):
-    # type: (Any, messages.Run, StandIns, messages.Report, Any, Any) -> None
-    source = FileInputStream(job.script)
+def with_parameters(context, script):
+    # type: (Any, str) -> Any
+    source = FileInputStream(script)
     try:
         with_bootup = Utils.getCompositeStream(source, context.getProperties())
-        text = context.doParamSubstitution(BufferedReader(InputStreamReader(with_bootup)))
+        return context.doParamSubstitution(BufferedReader(InputStreamReader(with_bootup)))
     finally:
         source.close()
+
+
+def _run_pig_latin(context, job, stand_ins, report, new_server, new_grunt):
+    # type: (Any, messages.Run, StandIns, messages.Report, Any, Any) -> None
+    text = with_parameters(context, job.script)
     server = new_server(context, job, stand_ins)
     grunt = new_grunt(stand_ins.edit(text), server)  # for its commands, which the parser never sees
     grunt.setInteractive(False)

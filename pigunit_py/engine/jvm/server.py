@@ -17,7 +17,7 @@ from org.json.simple import JSONValue
 from org.pigkit.engine import Overlay, ScratchFileSystem
 from org.python.core.util.FileUtil import wrap as as_python_file
 
-from . import imports, launches, messages, script
+from . import describing, imports, launches, messages, script
 from .java_state import JavaState
 from .jython_state import JythonState
 from .leftovers import Leftovers, release_java_classes
@@ -59,7 +59,11 @@ class Channel(object):
 
 
 # For each kind of request, a function of the request and the channel that returns the Reply.
-HANDLERS = {messages.Run: script.run}  # type: Any
+HANDLERS = {
+    messages.Run: script.run,
+    messages.Describe: describing.describe,
+    messages.Parse: lambda request, channel: describing.parse(request),
+}  # type: Any
 
 
 class TestProfile(object):

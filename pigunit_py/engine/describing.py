@@ -1,0 +1,62 @@
+"""Asks Pig about a script without running it."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pigunit_py.engine.engine import Engine
+from pigunit_py.engine.jvm import messages
+from pigunit_py.errors import PigkitError
+from pigunit_py.model import Job
+from pigunit_py.plan import written
+from pigunit_py.plan.decoding import Decoder
+from pigunit_py.plan.model import Batch, Model, Problem
+from pigunit_py.plan.syntax import Statement
+from pigunit_py.script import placeholders
+from pigunit_py.script.scan import Script
+
+_BLANK = Job(script="")
+
+
+def describe(engine: Engine, job: Job) -> Model:
+    """The model of a script, with the job's parameters, stand-ins and given aliases.
+
+    It needs no data and no jar, runs none of the script's commands, and changes no file. Only the Python
+    files that the script registers are imported.
+    """
+    task = engine.prepare(job)
+    if task.scripts[0].is_python:
+        raise PigkitError(f"{task.file} is embedded Python, which makes its Pig Latin only as it runs.")
+    if made_up := placeholders.for_missing(task.scripts, task.params.values):
+        shutil.rmtree(task.folder)
+        task = engine.prepare(replace(job, params={**made_up, **job.params}))
+    reply: messages.Description = engine.send(
+        task, task.request(messages.Describe, given=task.given, skips_commands=True)
+    )
+    shutil.rmtree(task.folder, ignore_errors=True)
+    scripts = [each for each in task.scripts if each.path]
+    known = {engine.original(each.path) for each in scripts if each.path}
+    scripts += map(Script.read, {engine.original(Path(each)) for each in reply.imported} - known)
+    batches: list[Batch] = []
+    for each in reply.batches:
+        batches.append(Decoder(each, scripts, batches).batch)
+    *others, main = batches
+    unread = [Problem("SyntaxError", message, None) for message in reply.errors]
+    return Model([*others, replace(main, problems=[*main.problems, *unread])], scripts, made_up)
+
+
+def parse(engine: Engine, script: Script, params: Mapping[str, str], blank: Job = _BLANK) -> list[Statement]:
+    """The statements of one file as it is written, with no plan. That serves embedded Python too.
+
+    `blank` is a job with no script, of the kind that the engine's profile takes.
+    """
+
+    def in_pig(texts: Sequence[Sequence[str]]) -> Sequence[Any]:
+        task = engine.prepare(blank)
+        reply: messages.Parsed = engine.send(task, task.request(messages.Parse, texts=texts))
+        shutil.rmtree(task.folder, ignore_errors=True)
+        return reply.texts
+
+    return written.statements(script, params, in_pig)

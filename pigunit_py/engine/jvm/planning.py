@@ -1,0 +1,271 @@
+"""Has Pig make the plan of a whole batch, as QueryParserDriver.parse does, but goes on after an error.
+
+Nothing needs to be there: no data, no jar, and no imported file.
+"""
+
+from java.lang import Class, Throwable
+from java.util import ArrayList, HashMap
+from org.antlr.runtime.tree import CommonTreeNodeStream
+from org.apache.pig import FuncSpec, PigException
+from org.apache.pig.impl.util import UDFContext
+from org.apache.pig.parser import (
+    AstValidator,
+    LogicalPlanGenerator,
+    PigRecognitionException,
+    QueryParser,
+    QueryParserDriver,
+    QueryParserStringStream,
+)
+from org.apache.pig.tools.pigstats import ScriptState
+
+from . import internals
+from .export_plan import UNKNOWN_FUNCTION, Records, is_plumbing
+from .export_syntax import Texts, below, children, name_parts
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict, List, Set, Tuple  # noqa: F401
+
+_BRANCHES = (QueryParser.SPLIT_BRANCH, QueryParser.OTHERWISE)
+_FILES = (QueryParser.LOAD, QueryParser.STORE)
+
+
+def export(context, text, register):
+    # type: (Any, str, Callable[..., None]) -> Dict[str, Any]
+    """`register` carries out a REGISTER in a macro or an imported file."""
+    errors = {}  # type: Dict[Any, Any]  # by statement
+    tree, streams = _expanded(context, text, errors)
+    guessed = set()  # type: Set[Any]  # the LOADs and STOREs that do without their own function
+    while True:
+        attempt = _Attempt(context, register, errors, guessed)
+        if attempt.plan_all(children(tree)):
+            break
+    texts = Texts(context, streams)
+    records = Records(texts.place)
+    numbers = {operator: records.add(operator) for operator in attempt.operators()}
+    for operator, number in numbers.items():
+        record, statement = records.list[number], attempt.statements.get(operator)
+        if statement in errors:
+            inputs = [{"#": records.add(each)} for each in attempt.named[statement]]
+            records.list[number] = {
+                "class": "Unknown",
+                "alias": record["alias"],
+                "schema": None,
+                "inputs": inputs,
+                "node": texts.place(statement),
+            }
+        elif "is_guess" in record:
+            record["is_guess"] = statement in guessed
+    problems = [
+        {
+            "statement": texts.place(statement),
+            "node": _node_in(error) and texts.place(_node_in(error)),
+            "kind": type(_causes(error)[-1]).__name__,
+            "message": _causes(error)[-1].getMessage() or _causes(error)[-1].toString(),
+            "inputs": [records.add(each) for each in attempt.named.get(statement, ())],
+        }
+        for statement, error in errors.items()
+    ]
+    return dict(texts.exported, records=records.list, operators=sorted(numbers.values()), problems=problems)
+
+
+def _expanded(context, text, errors):
+    # type: (Any, str, Dict[Any, Any]) -> Tuple[Any, List[Any]]
+    """The tree with its imports and macros put in, and the streams of the script and the macros' bodies."""
+    driver, macros, seen = QueryParserDriver(context, "scope", HashMap()), ArrayList(), HashMap()
+    tokens = internals.TOKENIZE.invoke(None, [text, ScriptState.get().getFileName()])
+    tree = internals.NEW_PARSER.invoke(None, [tokens]).query().getTree()
+    streams = list(QueryParserStringStream.lastParse())
+
+    def succeeds(statement, method, *arguments):
+        # type: (Any, Any, *Any) -> Any
+        try:
+            return method.invoke(driver, list(arguments)) or True
+        except Throwable as error:
+            errors[statement] = error
+            return False
+
+    def pending(kind):
+        # type: (int) -> List[Any]
+        return [each for each in children(tree) if each.getType() == kind and each not in errors]
+
+    while pending(QueryParser.IMPORT):
+        for statement in pending(QueryParser.IMPORT):
+            succeeds(statement, internals.IMPORT_FILE, statement)
+    for statement in pending(QueryParser.STATEMENT):
+        define = statement.getFirstChildWithType(QueryParser.DEFINE)
+        if define and define.getFirstChildWithType(QueryParser.MACRO_DEF):
+            macros.addAll(filter(None, [succeeds(statement, internals.DEFINE_MACRO, define, seen)]))
+    for call in pending(QueryParser.MACRO_INLINE):
+        before = len(QueryParserStringStream.lastParse())
+        if succeeds(call, internals.INLINE_MACROS, ArrayList([call]), macros):
+            streams += list(QueryParserStringStream.lastParse())[before:]
+    return tree, streams
+
+
+class _Attempt(object):
+    def __init__(self, context, register, errors, guessed):
+        # type: (Any, Callable[..., None], Dict[Any, Any], Set[Any]) -> None
+        self.context, self.register, self.errors, self.guessed = context, register, errors, guessed
+        self.statements = {}  # type: Dict[Any, Any]  # of each operator that has an alias
+        self.named = {}  # type: Dict[Any, List[Any]]  # the operators that each refused statement names
+        self._originals = {}  # type: Dict[Any, Any]  # of the validator's copies of the statements
+        UDFContext.getUDFContext().reset()
+        UDFContext.getUDFContext().setClientSystemProps(context.getProperties())
+        self._validator = AstValidator(None)
+        self._generator = LogicalPlanGenerator(None, context, "scope", HashMap())
+        self._plan = self._generator.getLogicalPlan()
+
+    def operators(self):
+        # type: () -> List[Any]
+        return [each for each in self._plan.getOperators() if not is_plumbing(each)]
+
+    def plan_all(self, statements):
+        # type: (List[Any]) -> bool
+        """False if Pig refused a statement for the first time. That leaves a part of it in the plan."""
+        is_whole = True
+        for statement in statements:
+            while not self._succeeds(self._plan_one, statement):
+                is_whole = False
+        return is_whole and self._succeeds(lambda _: self._plan.validate(self.context, "scope", True), None)
+
+    def _succeeds(self, step, statement):
+        # type: (Callable[[Any], None], Any) -> bool
+        try:
+            step(statement)
+        except Throwable as error:
+            statement = statement or self._statement_of(_node_in(error))
+            if statement is None or statement in self.errors:
+                raise
+            if not self._leave_out_function(statement):
+                self.errors[statement] = error
+            return False
+        return True
+
+    def _plan_one(self, statement):
+        # type: (Any) -> None
+        aliases = self._generator.getOperators()
+        if statement in self.errors:
+            defined = _defined_by(statement)
+            names = [
+                each.getText().strip("'")
+                for each in below(statement)
+                if each not in defined and each.getText()
+            ]
+            self.named[statement] = list({aliases[name] for name in names if name in aliases})
+            for alias in defined:
+                self._generate(_parsed("%s = LOAD 'unknown';" % alias.getText()), statement)
+        elif statement.getType() == QueryParser.REGISTER:
+            self.register(*[each.getText().strip("'") for each in children(statement)[::2]])
+        else:
+            self._stand_in_for_missing(statement)
+            self._generate(statement, statement)
+
+    def _generate(self, tree, statement):
+        # type: (Any, Any) -> None
+        before = self._plan.size()
+        self._validator.setTreeNodeStream(CommonTreeNodeStream(tree))
+        checked = self._validator.statement().getTree()
+        self._originals[checked] = statement
+        self._generator.setTreeNodeStream(CommonTreeNodeStream(checked))
+        self._generator.statement()
+        if statement in self.errors or statement in self.guessed:
+            self.statements.update((each, statement) for each in list(self._plan.getOperators())[before:])
+
+    def _statement_of(self, node):
+        # type: (Any) -> Any
+        while node is not None and node not in self._originals:
+            node = node.getParent()
+        return self._originals.get(node)
+
+    def _stand_in_for_missing(self, statement):
+        # type: (Any) -> None
+        for node in below(statement):
+            if node.getType() == QueryParser.FUNC_EVAL:
+                name = "".join(each.getText() for each in name_parts(node))
+                if not self._can_make(name):
+                    self.context.registerFunction(
+                        name, FuncSpec(UNKNOWN_FUNCTION, [name, _needed_type(node)])
+                    )
+            elif node.getType() == QueryParser.EXECCOMMAND:  # SHIP wants its files to be there
+                while node.getChildCount():
+                    node.deleteChild(0)
+
+    def _can_make(self, name):
+        # type: (str) -> bool
+        try:
+            Class.getDeclaredMethods(self.context.getClassForAlias(name))
+            spec = self.context.getFuncSpecFromAlias(name)
+            return spec is None or (
+                spec.getClassName() != UNKNOWN_FUNCTION and bool(self.context.instantiateFuncFromSpec(spec))
+            )
+        except Throwable:
+            return False
+
+    def _leave_out_function(self, statement):
+        # type: (Any) -> bool
+        """Takes USING out of a LOAD or STORE. Its class may be missing, or need the data for a schema."""
+        uses = [
+            each for each in below(statement) if each.getType() in (QueryParser.FUNC, QueryParser.FUNC_REF)
+        ]
+        uses = [each for each in uses if each.getParent().getType() in _FILES]
+        for each in uses:
+            each.getParent().deleteChild(each.getChildIndex())
+            self.guessed.add(statement)
+        return bool(uses)
+
+
+def _parsed(text):
+    # type: (str) -> Any
+    return (
+        internals.NEW_PARSER.invoke(None, [internals.TOKENIZE.invoke(None, [text, None])])
+        .query()
+        .getTree()
+        .getChild(0)
+    )
+
+
+def _defined_by(statement):
+    # type: (Any) -> List[Any]
+    parts = children(statement)
+    if statement.getType() == QueryParser.SPLIT:
+        return [each.getChild(0) for each in parts if each.getType() in _BRANCHES]
+    if statement.getType() == QueryParser.MACRO_INLINE:
+        return children(parts[1])
+    is_assignment = statement.getType() in (QueryParser.STATEMENT, QueryParser.REALIAS)
+    return [each for each in parts[:1] if is_assignment and each.getType() == QueryParser.IDENTIFIER]
+
+
+def _needed_type(call):
+    # type: (Any) -> str
+    """Pig casts a bytearray to any other scalar, but to no condition, and FLATTEN keeps it one column."""
+    parent = call.getParent().getType()
+    return (
+        "boolean"
+        if parent == QueryParser.BOOL_COND
+        else "bag{}"
+        if parent == QueryParser.FLATTEN
+        else "bytearray"
+    )
+
+
+def _causes(error):
+    # type: (Any) -> List[Any]
+    found = []
+    while error is not None and error not in found:
+        found.append(error)
+        error = error.getCause() or (getattr(error, "getEx", None) and error.getEx())
+    return found
+
+
+def _node_in(error):
+    # type: (Any) -> Any
+    """The node that the innermost cause with a place names."""
+    for cause in reversed(_causes(error)):
+        if isinstance(cause, PigRecognitionException):
+            location = internals.ERROR_LOCATION.get(cause)
+        else:
+            location = cause.getSourceLocation() if isinstance(cause, PigException) else None
+        if location and location.node():
+            return location.node()
+    return None

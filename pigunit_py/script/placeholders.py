@@ -1,0 +1,67 @@
+"""Makes up values for parameters that have none. Pig cannot parse a script until each has one."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from pigunit_py.script.scan import Kind, Reference, Script
+
+_BEFORE_A_CONDITION = ("and", "or", "not", "if", "when")
+_AFTER_A_CONDITION = ("and", "or", "then", ";", ",", ")", "parallel", "")
+_JODA = {"yy": "01", "MMM": "Jan", "MMMM": "January", "EEEE": "Monday", "ZZ": "+00:00"}
+_JODA |= {"y": "2001", "Y": "2001", "E": "Mon", "a": "AM", "Z": "+0000", "z": "UTC"}
+
+
+def for_missing(scripts: Iterable[Script], known: Collection[str]) -> dict[str, str]:
+    """A value for each parameter that is neither `known` nor declared, nor a macro's own."""
+    uses: dict[str, list[Reference]] = {}
+    declared = set(known)
+    for script in scripts:
+        declared |= {each.name for each in script.declarations()}
+        for use in script.references():
+            if not script.is_macros_own(use):
+                uses.setdefault(use.name, []).append(use)
+    return {name: _for_all(name, each) for name, each in uses.items() if name not in declared}
+
+
+def _for_all(name: str, uses: list[Reference]) -> str:
+    """One that is used in paths gets its own name, so that paths differ. Otherwise it is 1, if it can be."""
+    in_path = [any(named.token is each.token for named in each.statement.paths()) for each in uses]
+    is_text = all(each.token.kind is Kind.STRING or each.statement.command for each in uses)
+    special = [value for value in map(for_use, uses) if value != "1"]
+    return special[0] if special else name.lower() if is_text and any(in_path) else "1"
+
+
+def for_use(use: Reference) -> str:
+    """A value that Pig accepts for a parameter here."""
+    tokens = use.statement.tokens
+    before = ["", "", *(token.text.lower() for token in tokens if token.start < use.token.start)]
+    after = [*(token.text for token in tokens if token.start > use.token.start), "", ""]
+    if use.token.kind is not Kind.WORD or use.statement.command:
+        is_date = before[-2:] == ["todate", "("] and after[0] == "," and after[1].startswith("'")
+        return date_text(after[1][1:-1]) if is_date else "1"
+    if before[-1] == "using":
+        return "PigStorage" if after[0] == "(" else "PigStorage()"
+    if _is_condition(before, after[0].lower()):
+        return "true"
+    if before[-1] == "as" or before[-2:] == ["as", "("]:
+        return "column"
+    if "order" in before and "by" in before and before[-1] != "parallel":
+        return "$0" if before[-1] in ("by", ",") else "ASC"
+    return "1"
+
+
+def date_text(pattern: str) -> str:
+    """The first of January 2001, in a pattern of Joda's as Pig Latin quotes it."""
+
+    def text(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0].strip("\\'")
+        return _JODA.get(found[0]) or _JODA.get(found[1]) or "1".zfill(max(len(found[0]), 2))
+
+    return re.sub(r"\\'.*?\\'|([A-Za-z])\1*", text, pattern)
+
+
+def _is_condition(before: list[str], after: str) -> bool:
+    previous = next(word for word in reversed(before) if word != "(")
+    starts_one = previous in _BEFORE_A_CONDITION or (previous == "by" and "filter" in before)
+    return (starts_one and after in _AFTER_A_CONDITION) or (before[-1] == "(" and after == "?")
