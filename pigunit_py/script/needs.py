@@ -1,16 +1,21 @@
 """Finds the missing path, class or parameter that made a script fail, and the entry that would supply it."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pigunit_py.engine.jvm.messages import Place, Report
 from pigunit_py.model import MAVEN, PROJECT_FILE, Job, Need, PigError
 from pigunit_py.script.functions import NamedFunction, functions_in
 from pigunit_py.script.locations import load_paths
 from pigunit_py.script.scan import FILE_COMMANDS, Script, Statement
 from pigunit_py.script.stand_ins import Editor, program
+
+if TYPE_CHECKING:
+    from pigunit_py.engine.jvm.messages import Place, Report
 
 _PIGGYBANK = "org.apache.pig:piggybank:0.17.0"
 _DATAFU = "org.apache.datafu:datafu-pig:1.6.1"

@@ -11,16 +11,18 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.pig.StoreFunc;
 import org.apache.pig.data.Tuple;
 
-/** Stores the rows that a real run hands to Python, as the columns that Python 3 functions also receive. */
+/** Stores the rows that a run hands to Python, as the columns that Python 3 functions also receive. */
 public class BatchStorer extends StoreFunc {
     /** Loads pigkit.jar. That is not on the class path, where it would hide a script's missing REGISTER. */
     public static volatile ClassLoader library;
 
     private final long most;
+    private final String style;
     private RecordWriter<Object, Tuple> writer;
 
-    /** @param most how many rows each task keeps */
-    public BatchStorer(String most) {
+    /** Each task keeps `most` rows. `style` names a Batch.Style. */
+    public BatchStorer(String most, String style) {
+        this.style = style;
         this.most = Long.parseLong(most);
     }
 
@@ -33,8 +35,8 @@ public class BatchStorer extends StoreFunc {
                 Path file = getDefaultWorkFile(task, "");
                 try {
                     return (RecordWriter<Object, Tuple>) library.loadClass("org.pigkit.worker.BatchWriter")
-                            .getConstructor(DataOutputStream.class, long.class)
-                            .newInstance(file.getFileSystem(task.getConfiguration()).create(file, false), most);
+                            .getConstructor(DataOutputStream.class, long.class, String.class)
+                            .newInstance(file.getFileSystem(task.getConfiguration()).create(file, false), most, style);
                 } catch (ReflectiveOperationException error) {
                     throw new IOException(error);
                 }

@@ -38,7 +38,9 @@ class Definitions(object):
         self.all = []  # type: List[Definition]
         self.counts = {}  # type: Dict[str, int]
         self.unkept = set()  # type: Set[Definition]  # wanted, and yet to run
-        self.storer = "org.pigkit.engine.BatchStorer('%d')" % job.most_rows
+        # A test gets a float's exact value, and a real run the double that prints alike.
+        style = "FOR_STORERS" if job.real else "BYTES"
+        self.storer = "org.pigkit.engine.BatchStorer('%d', '%s')" % (job.most_rows, style)
         self.stores_run = True  # false while a real run passes over the script's STOREs
         self._job, self._wanted = job, set(job.aliases)
         self._numbers = itertools.count()

@@ -13,11 +13,14 @@ public final class BatchWriter extends RecordWriter<Object, Tuple> {
 
     private final DataOutputStream file;
     private long room;
-    private Batch batch = new Batch(Batch.Style.FOR_STORERS);
+    private final Batch.Style style;
+    private Batch batch;
 
-    public BatchWriter(DataOutputStream file, long most) {
+    public BatchWriter(DataOutputStream file, long most, String style) {
         this.file = file;
         this.room = most;
+        this.style = Batch.Style.valueOf(style);
+        this.batch = new Batch(this.style);
     }
 
     @Override
@@ -44,6 +47,6 @@ public final class BatchWriter extends RecordWriter<Object, Tuple> {
         Marshaller out = new Marshaller().write(batch);
         file.writeInt(out.size());
         file.write(out.bytes(), 0, out.size());
-        batch = new Batch(Batch.Style.FOR_STORERS);
+        batch = new Batch(style);
     }
 }
