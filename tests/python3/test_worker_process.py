@@ -1,6 +1,7 @@
 """A worker is an ordinary Python process, and gives one result in every task."""
 
 import random
+import subprocess
 import sys
 
 import pytest
@@ -178,3 +179,19 @@ def test_modules_that_import_each_other_are_each_found_once(tmp_path):
         reached |= {other for n in reached for other in edges[n]}
     found = local_modules(str(tmp_path / "main.py"), [str(tmp_path)])
     assert found == {f"m{n}": str(tmp_path / f"m{n}.py") for n in reached}
+
+
+@pytest.mark.parametrize("adapter", ["org.pigkit.python3.Udf", "org.pigkit.Udf"])
+def test_a_task_that_cannot_see_the_files_runs_their_copies(tmp_path, adapter):
+    """The map task removes the files, so the reduce task must use what the job's configuration holds."""
+    spoiler = "import os\ndef spoil(n):\n    for name in 'g.py', 'late.py', 'house/deep.py':\n"
+    spoiler += "        os.remove(name)\n    return n"
+    for name, text in (MODULES | OTHERS | {"spoiler.py": spoiler}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    (tmp_path / "s.pig").write_text(f"""
+        REGISTER 'spoiler.py' USING python3; DEFINE f {adapter}('g.py', 'f');
+        b = FOREACH (GROUP (LOAD 'a') BY spoil($0)) GENERATE f(group); STORE b INTO '$OUTPUT';""")
+    command = [sys.executable, "-m", "pigunit_py", "run", "s.pig"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "latedeep\n"
+    assert not (tmp_path / "late.py").exists()
