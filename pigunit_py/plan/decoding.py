@@ -80,7 +80,9 @@ def _attach_projections(node: Node, ranges: dict[Node, Any]) -> None:
     for child in node.children:
         if child.kind in ("PERIOD", "POUND") and children:
             child.children.insert(0, whole := children.pop())
-            ranges[whole] = [*(ranges[whole] or ()), ranges[child][0]]  # or a call would lack its `)`
+            # A call that has a projection gets no range of its own, and would lack its `)`.
+            if whole.kind == "FUNC_EVAL":
+                ranges[whole] = [*(ranges[whole] or ()), ranges[child][0]]
         children.append(child)
     node.children = children
 
