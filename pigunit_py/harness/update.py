@@ -127,7 +127,9 @@ def _refuse_link_to_input(case: Case, target: Path, shown: Callable[[Path], str]
 def _record_change(case: Case, sorts: list[sorting.Sort], shown: Callable[[Path], str]) -> _Change:
     path = case.folder / "case.toml"
     lines = [f"{'updated' if path.exists() else 'wrote'} {shown(path)}:"]
-    lines += [f"  the script need no longer sort {sort}" for sort in case.sorts if sort not in sorts]
+    lines += [
+        f"  the script need no longer sort {sort}" for sort in case.sorts if any(sorting.lost([sort], sorts))
+    ]
     lines += [f"  the script must sort {sort}" for sort in sorts if sort not in case.sorts]
     return _Change(path, sorting.recorded_in(path, sorts), "\n".join(lines))
 

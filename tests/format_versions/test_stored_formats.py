@@ -93,7 +93,7 @@ def files_of(version):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize(("version", "triples"), [("1", 7), ("2", 2)])
+@pytest.mark.parametrize(("version", "triples"), [("1", 7), ("2", 2), ("3", 1)])
 def test_the_triples_pass(inner_pytest, version, triples):
     inner_pytest("--ignore=sorted_bags", files=files_of(version)).assert_outcomes(passed=triples)
 
@@ -118,6 +118,14 @@ def test_the_sorts_that_version_2_recorded_are_required(inner_pytest):
             "*must sort output/ranked by sold, fruit, but it does not",
             "*must sort the bag 'sales' in expected/best by sold, but it does not",
         ]
+    )
+
+
+def test_the_directions_that_version_3_recorded_are_required(inner_pytest):
+    files = files_of("3")
+    files["ranking/script.pig"] = files["ranking/script.pig"].replace(b" DESC", b"")
+    inner_pytest(files=files).stdout.fnmatch_lines(
+        ["*must sort output/names DESC, ASC, but it sorts ASC, ASC"]
     )
 
 
