@@ -212,19 +212,21 @@ class Reader:
         return line.replace("\0", _NUL)
 
     def _may_hold_rows(self, cells: list[str]) -> bool:
-        return "".join(cells).count(self._separator) >= self._width - 1 and any(map(self._may_be_rows, cells))
+        has_enough = "".join(cells).count(self._separator) >= self._width - 1
+        return has_enough and any(map(self._may_be_rows, cells, count()))
 
-    def _may_be_rows(self, cell: str) -> bool:
+    def _may_be_rows(self, cell: str, column: int) -> bool:
         """Whether the cell is what two stray quotes would make of the rows between them."""
         between = self._width - 1
         if self._quoting or not between or cell.count(self._separator) < between:
             return False
         lines = re.split(r"[\r\n]+", cell)
-        # Between commas and semicolons quotes are the standard, so it takes a whole row to doubt them.
-        if len(lines) < (3 if self._separator in ",;" else 2):
+        # Two lines are a sentence or an address if a space follows a comma, as it follows no separator.
+        is_prose = self._separator in ",;" and f"{self._separator} " in cell and not self._skips_spaces
+        if len(lines) < (3 if is_prose else 2):
             return False
-        rows = [lines[0] + lines[-1], *lines[1:-1]]
-        return all(row.count(self._separator) == between for row in rows)
+        counts = [line.count(self._separator) for line in lines]
+        return counts == [between - column, *[between] * (len(lines) - 2), column]
 
     def blocks(
         self,
@@ -305,7 +307,7 @@ class Reader:
         cells, broken, has_marks = cut
         breaks: Counter[int] = Counter()
         for place in broken:
-            if self._one_line_each or self._may_be_rows(cells[place]):
+            if self._one_line_each or self._may_be_rows(cells[place], place % (width + 1)):
                 return None
             breaks[place // (width + 1)] += line_breaks(cells[place])
         rows, first = len(cells) // (width + 1), self.line

@@ -71,7 +71,8 @@ def test_two_separators_that_fit_are_refused(load):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-@pytest.mark.parametrize(("separator", "between"), [("\t", 0), ("\t", 1), ("|", 0), (",", 1), (";", 2)])
+@pytest.mark.parametrize("separator", "\t|,;")
+@pytest.mark.parametrize("between", [0, 1, 2])
 def test_stray_quotes_swallow_no_rows(load, separator, between, line_end):
     rows = [(1, '"Gala apples', 10), *[(2, "pears", 20)] * between, (3, 'pipe 12"', 30), (4, "figs", 40)]
     text = "".join(separator.join(map(str, row)) + line_end for row in [("id", "item", "stock"), *rows])
@@ -85,6 +86,7 @@ def test_stray_quotes_swallow_no_rows(load, separator, between, line_end):
 
 def test_a_cell_of_several_lines_needs_no_option(load):
     assert load('a,b\n1,"hello\nworld, again"\n', "b:chararray") == [("hello\nworld, again",)]
+    assert load('a,b\n1,"Dear Bo,\nthanks"\n', "b:chararray") == [("Dear Bo,\nthanks",)]
     assert load('a\tb\n1\t"hello\nworld"\n', "b:chararray") == [("hello\nworld",)]
 
 
