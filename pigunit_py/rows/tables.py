@@ -213,8 +213,7 @@ class _Csv(Table):
 
 def _check_title(header: Header, record: Record) -> None:
     """An expected row that is taken for a title would not be missed."""
-    is_apart = header.has_gap_above or len(record.raw.split()) > 1
-    if not (record.is_comment or (record.filled == 1 and is_apart)):
+    if not (record.is_comment or (record.filled == 1 and header.has_gap_above)):
         raise ValueError("this may be a row. Move it below the header, or if it is a title, start it with #")
 
 

@@ -76,7 +76,7 @@ def test_a_number_agrees_in_each_digit_that_is_spelled_out(suffix, kind, value, 
     assert verdict(different, tolerance=1e-6) is None
 
 
-@pytest.mark.parametrize("above", ["cy", "cy,5", "cy,5\n", "cy,5,", "cy,5,z", "cy,,"])
+@pytest.mark.parametrize("above", ["cy", "cy,5", "cy,5\n", "cy,5,", "cy,5,z", "cy,,", "Cy Lee", "Cy Lee,,"])
 def test_a_row_above_the_header_is_not_taken_for_a_title(above):
     with pytest.raises(PigkitError, match="f, line 1"):
         difference(
