@@ -95,6 +95,7 @@ class Sandbox:
     hidden: Collection[Path] = ()  # entries of the job's folders that the script must not find
     allow: Collection[str] = ()  # of ALLOWANCES
     copies: Mapping[Path, Path] = field(default_factory=dict)  # maps an edited copy to the user's file
+    edited: Mapping[Path, str] = field(default_factory=dict)  # the text to run in place of a script's file
     options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
 
 

@@ -1,5 +1,6 @@
 """A job that is ready to be sent: its own folder, its files and its parameters."""
 
+import hashlib
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,7 +23,12 @@ class Task:
         self.log = folder / messages.LOG
         for name in (messages.LOG, messages.PRINTED):
             (folder / name).touch()
-        self.file = _script_file(job, folder)
+        self.copies = {str(path.resolve()): edited_copy(folder, path) for path in job.sandbox.edited}
+        for path, text in job.sandbox.edited.items():
+            edited_copy(folder, path).parent.mkdir(parents=True)
+            edited_copy(folder, path).write_bytes(text.encode())
+        file = _script_file(job, folder)
+        self.file = self.copies.get(str(file.resolve()), file) if self.copies else file
         self.folders = [each.absolute() for each in job.folders]
         self.params = parameters.resolve(job, folder / OUTPUT, in_test)
         self.scripts = sources.of_job(job, Script.read(self.file), self.params.values).scripts
@@ -41,6 +47,7 @@ class Task:
             "folder": str(self.folder),
             "params": parameters.pig_parameters(self.params.passed, text),
             "param_files": [str(file.absolute()) for file in self.job.param_files],
+            "copies": {path: str(copy) for path, copy in self.copies.items()},
             "has_stand_ins": bool(self.job.stand_ins),
         }
         return kind(**(usual | fields))
@@ -48,6 +55,11 @@ class Task:
     def files_read(self) -> list[Path]:
         job = self.job
         return [*self.editor.files(), *self.folders, self.file, *job.param_files, *filter(None, [job.input])]
+
+
+def edited_copy(folder: Path, path: Path) -> Path:
+    """Where a task's folder has the text that its job gives in place of a file. It keeps the file's name."""
+    return folder / "edited" / hashlib.sha256(bytes(path)).hexdigest()[:8] / path.name
 
 
 def _script_file(job: Job, folder: Path) -> Path:

@@ -13,6 +13,8 @@ from org.pigkit.engine import CachingInterpreter
 
 from pigkit.jython import private
 
+from .script_files import ScriptFiles
+
 MYPY = False
 if MYPY:
     from typing import Any  # noqa: F401
@@ -29,7 +31,8 @@ INLINE_MACROS = private.method(_DRIVER, "inlineMacro", List, List)
 ERROR_LOCATION = private.field("org.apache.pig.parser.PigRecognitionException", "location")
 PARAMETERS = private.field("org.apache.pig.impl.PigContext", "preprocessorContext")
 MARK_STORES_AS_DONE = private.method("org.apache.pig.PigServer$Graph", "countExecutedStores")
-MACRO_FILES = private.static(_DRIVER, "fnameMap")  # by name
+MACRO_FILES = ScriptFiles()  # by name
+private.field(_DRIVER, "fnameMap").set(None, MACRO_FILES)
 EXECUTION_ENGINE = private.field("org.apache.pig.impl.PigContext", "executionEngine")
 # It is public, but Jython would mistake it for the instance method of the same name.
 SET_STATS = private.method("org.apache.pig.tools.pigstats.PigStats", "start", PigStats)

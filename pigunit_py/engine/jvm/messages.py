@@ -55,6 +55,7 @@ class Request(Message):
     param_files = ()  # type: Sequence[str]
     properties = None  # type: Any  # by name
     allow = ()  # type: Sequence[str]
+    copies = None  # type: Any  # by a script's real path, the edited file to import or run in its place
     has_stand_ins = False  # whether to ask EditText for all that Pig parses
     skips_commands = False  # whether a %declare with backticks gives a placeholder, and runs nothing
     log = LOG

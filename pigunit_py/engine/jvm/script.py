@@ -31,6 +31,11 @@ class Grunt(GruntParser):  # type: ignore[misc]
         GruntParser.__init__(self, StringReader(text), server)
         self.server = server
 
+    def processScript(self, name, *rest):
+        # type: (Any, *Any) -> None
+        properties = self.server.getPigContext().getProperties()
+        self.super__processScript(internals.MACRO_FILES.to_run(name, properties), *rest)
+
     def processExplain(self, alias, script, is_verbose, style, target, *rest):
         # type: (Any, Any, bool, str, Any, *Any) -> None
         """`explain -out` writes past Hadoop's file system, so a test's plan goes to stdout instead."""
@@ -108,6 +113,7 @@ def new_context(job):
     context = PigContext(properties)
     context.setParams(ArrayList(job.params))
     context.setParamFiles(ArrayList(job.param_files))
+    internals.MACRO_FILES.copies = job.copies or {}
     return context
 
 
