@@ -3,13 +3,23 @@
 Each folder says on which Python it runs. The files beside this one run on Jython and on Python 3.
 """
 
+import sys
+
 MYPY = False
 if MYPY:  # Jython has no typing module
-    from typing import Any, Callable, List, TypeVar  # noqa: F401
+    from typing import Any, Callable, Iterable, List, TypeVar  # noqa: F401
 
     T = TypeVar("T")
 
 _MOST_REMEMBERED = 1000
+# From Python 3.12 on, `sum` corrects its rounding, but only if it starts from a plain int or float.
+_ZERO = False if sys.version_info >= (3, 12) else 0
+
+
+def add_up(values):
+    # type: (Iterable[Any]) -> Any
+    """Adds one value after another, as Pig's SUM does, so that every Python gives the same digits."""
+    return sum(values, _ZERO)
 
 
 def once(make):

@@ -17,6 +17,7 @@ from operator import mul, sub
 from zlib import crc32
 
 from pigkit import loader, outputSchema
+from pigkit.library import add_up
 from pigkit.streams import Source
 from pigkit.values import if_installed
 
@@ -144,7 +145,7 @@ def _settled(
         linked = list(map(mul, graph.follow(ranks), is_ours))
         dealt = (1 - fsum(linked)) / supply
         ranks, last = [rank + dealt * each for rank, each in zip(linked, given)], ranks
-        change, last_change = sum(map(abs, map(sub, ranks, last))), change
+        change, last_change = add_up(map(abs, map(sub, ranks, last))), change
         if change <= tolerance or change >= last_change:  # only rounding stops the change from shrinking
             return [rank / dealt for rank in ranks]
 

@@ -12,15 +12,27 @@ from pigkit.library.text.encoding import from_base64
 from pigkit.values.times import parse_datetime
 
 
-def read_on(python):
-    script = Path(__file__).with_name("read_odd_texts.py")
-    environment = {**os.environ, "PYTHONPATH": str(script.parents[2])}
-    return subprocess.check_output([python, script], env=environment, text=True).splitlines()
+def printed_by(python, *arguments):
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])}
+    return subprocess.check_output([python, *arguments], env=environment, text=True).splitlines()
+
+
+def test_the_library_adds_one_value_after_another():
+    code = (
+        "from pigkit.library.statistics.means import *; from pigkit.library.clustering.points import total\n"
+        "tenths = [0.1] * 10\n"
+        "print(*WeightedMean().initial(tenths, [1] * 10), *VectorMean().initial(tenths), *total(zip(tenths)))"
+    )
+    printed = printed_by(os.environ.get("PIGKIT_PYTHON", sys.executable), "-c", code)
+    assert printed == [
+        "10.0 {0} 10 {0} {0}".format(0.1 + 0.1 + 0.1 + 0.1 + 0.1 + 0.1 + 0.1 + 0.1 + 0.1 + 0.1)
+    ]
 
 
 @pytest.mark.skipif("PIGKIT_PYTHON" not in os.environ, reason="PIGKIT_PYTHON names no other Python")
 def test_another_python_reads_odd_texts_alike():
-    here, there = read_on(sys.executable), read_on(os.environ["PIGKIT_PYTHON"])
+    script = Path(__file__).with_name("read_odd_texts.py")
+    here, there = printed_by(sys.executable, script), printed_by(os.environ["PIGKIT_PYTHON"], script)
     assert len(here) == len(there) > 9000
     assert [pair for pair in zip(here, there) if pair[0] != pair[1]][:5] == []
 

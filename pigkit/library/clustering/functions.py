@@ -5,6 +5,7 @@ from itertools import compress
 from math import sqrt
 
 from pigkit import algebraic, outputSchema
+from pigkit.library import add_up
 from pigkit.library.clustering.blocks import assign, packed, point_at, totals_of
 from pigkit.library.clustering.points import decoded, nearest, seeded_hash, total
 from pigkit.values import JYTHON
@@ -106,13 +107,13 @@ class cluster_totals(object):
             for i, each in enumerate(distances)
             if each >= far
         ]
-        return totals, sum(distances), nlargest(count, farthest)
+        return totals, add_up(distances), nlargest(count, farthest)
 
     def intermediate(self, states):
         # type: (Any) -> Any
         totals, inertias, farthest = zip(*states)
         merged = sorted([each for some in farthest for each in some], reverse=True)
-        return _added(totals), sum(inertias), merged[: len(self.centres)]
+        return _added(totals), add_up(inertias), merged[: len(self.centres)]
 
     def final(self, state):
         # type: (Any) -> Any

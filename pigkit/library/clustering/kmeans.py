@@ -5,6 +5,7 @@ from __future__ import division
 from math import log
 from operator import sub
 
+from pigkit.library import add_up
 from pigkit.library.clustering.points import distance, divided, nearest, seeded_hash, total
 
 MYPY = False
@@ -29,7 +30,7 @@ def spread_out(sample, count, seed):
         for trial in range(2 + int(log(count))):
             candidate = sample[_weighted_choice(distances, seeded_hash(seed, (len(centres), trial)))]
             shorter = list(map(min, distances, nearest(sample, [candidate])[1]))  # type: Any
-            trials.append((sum(shorter), candidate, shorter))
+            trials.append((add_up(shorter), candidate, shorter))
         _, best, distances = min(trials)
         centres.append(best)
     return sorted(centres)
@@ -37,7 +38,7 @@ def spread_out(sample, count, seed):
 
 def _weighted_choice(weights, chance):
     # type: (Sequence[float], float) -> int
-    left = chance * sum(weights)
+    left = chance * add_up(weights)
     for index, weight in enumerate(weights):
         left -= weight
         if left < 0:
@@ -61,7 +62,7 @@ class Round(object):
             sizes[index], sums[index] = 1, point
 
         self.centres = [divided(each, size) if size else old for old, size, each in zip(centres, sizes, sums)]
-        self.shift = sum(map(distance, centres, self.centres))
+        self.shift = add_up(map(distance, centres, self.centres))
         self._is_still = all(
             abs(old - new) <= _ROUNDING * abs(old)
             for pair in zip(centres, self.centres)

@@ -6,7 +6,7 @@ import hashlib
 import struct
 from operator import mul, sub
 
-from pigkit.library import Cached
+from pigkit.library import Cached, add_up
 
 MYPY = False
 if MYPY:
@@ -48,7 +48,7 @@ def distance(point, other):
     # type: (Any, Point) -> Any
     """For many points at once, `point` may hold a numpy array for each coordinate."""
     gaps = list(map(sub, point, other))
-    return sum(map(mul, gaps, gaps))
+    return add_up(map(mul, gaps, gaps))
 
 
 def nearest(points, centres):
@@ -74,7 +74,7 @@ def _search_in(dimensions):
 
 def total(points):
     # type: (Iterable[Point]) -> Point
-    return tuple(map(sum, zip(*points)))
+    return tuple(map(add_up, zip(*points)))
 
 
 def divided(point, count):

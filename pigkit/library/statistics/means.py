@@ -6,6 +6,7 @@ from functools import reduce
 from math import exp, log
 from operator import mul, truediv
 
+from pigkit.library import add_up
 from pigkit.library.statistics.doubles import INFINITY, floats, merge, quotient, summarize
 
 MYPY = False
@@ -31,12 +32,12 @@ class GeometricMean(object):
         # overflow, and take one logarithm for each run.
         run = max(1, int(_SAFE_LOG / max(-log(least), log(greatest), 1.0)))
         products = [reduce(mul, values[start : start + run]) for start in range(0, len(values), run)]
-        return sum(map(log, products)), len(values), least, greatest
+        return add_up(map(log, products)), len(values), least, greatest
 
     def intermediate(self, states):
         # type: (List[State]) -> State
         logs, sizes, least, greatest = zip(*states)
-        return None if None in logs else sum(logs), sum(sizes), min(least), max(greatest)
+        return None if None in logs else add_up(logs), sum(sizes), min(least), max(greatest)
 
     def final(self, state):
         # type: (State) -> float
@@ -53,7 +54,7 @@ def _state_of_special_values(values):
     for value in values:
         if value < 0:
             raise ValueError("geometric_mean takes no negative values, but found %r" % value)
-    return None if 0 in values else sum(map(log, values)), len(values), min(values), max(values)
+    return None if 0 in values else add_up(map(log, values)), len(values), min(values), max(values)
 
 
 class HarmonicMean(object):
@@ -78,7 +79,7 @@ class HarmonicMean(object):
 
 def _reciprocals(values):
     # type: (Sequence[Any]) -> Any
-    return 0, len(values), sum(map(truediv, [type(values[0])(1)] * len(values), values))
+    return 0, len(values), add_up(map(truediv, [type(values[0])(1)] * len(values), values))
 
 
 class WeightedMean(object):
@@ -100,7 +101,7 @@ class WeightedMean(object):
 
 def _weighted_sums(values, weights):
     # type: (Sequence[Any], Sequence[Any]) -> Any
-    return sum(weights), sum(map(mul, values, weights))
+    return add_up(weights), add_up(map(mul, values, weights))
 
 
 class VectorMean(object):
@@ -143,4 +144,4 @@ def _not_negative(values, what):
 
 def _sums(*columns):
     # type: (*Sequence[Any]) -> Tuple[Any, ...]
-    return tuple(map(sum, columns))
+    return tuple(map(add_up, columns))

@@ -4,6 +4,7 @@ from __future__ import absolute_import, division
 
 from operator import mul, sub
 
+from pigkit.library import add_up
 from pigkit.library.statistics.doubles import floats, merge, quotient, summarize
 from pigkit.values import Long
 
@@ -46,10 +47,10 @@ class Spread(object):
 def _moments(values):
     # type: (Sequence[Any]) -> State
     count = len(values)
-    origin = sum(values) / count
+    origin = add_up(values) / count
     deviations = list(map(sub, values, [origin] * count))
-    offset = sum(deviations) / count
-    squares = sum(map(mul, deviations, deviations)) - count * offset * offset
+    offset = add_up(deviations) / count
+    squares = add_up(map(mul, deviations, deviations)) - count * offset * offset
     return count, origin, offset, type(squares)(0) if squares < 0 else squares
 
 
