@@ -1,6 +1,7 @@
 """The engine's profile for tests: a working folder that is filled for each job, and a quick start."""
 
 import contextlib
+import itertools
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from pigunit_py.model import Result
 from pigunit_py.runtime import java
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script import sources
+from pigunit_py.script.scan import Kind
 
 _JAVA_OPTIONS = [
     "-XX:TieredStopAtLevel=1",  # tests are short: quick compilation beats peak speed
@@ -32,6 +34,7 @@ _REFUSALS = {
     sandbox.STALE: "The script changes {}, and a function or command opens it. A test never changes the real "
     "file, so that code would read its old content. Use a relative path, or one under $OUTPUT.",
 }
+_NOT_STAMPED = re.compile(r"__pycache__|node_modules|\.(git|hg|svn|idea|tox|\w+_cache|coverage.*|DS_Store)")
 
 
 class Sandboxed:
@@ -87,12 +90,19 @@ class Sandboxed:
         if self.on_use and not self.sees_every_use:
             for path in _named_files(task):
                 self.on_use(str(path), sandbox.READ)
+        is_unguarded = not (self.sees_every_use or self._launcher.confined) and _runs_own_code(task)
+        before = set(_stamps(project, self._scratch)) if is_unguarded else None
         try:
             request.working = str(workspace.top)
             request.links = workspace.fill(task.folders, job.sandbox.hidden, _levels_climbed(task))
             yield
         finally:
             workspace.move_out(task.folder, knows_changes=self.sees_every_use)
+        if before is not None and (changed := before.symmetric_difference(_stamps(project, self._scratch))):
+            raise PigkitError(
+                f"The project's real {', '.join(sorted({path for path, *_ in changed}))} changed during the "
+                "test. On this system, Jython, Java and commands get no copies: write under $OUTPUT instead."
+            )
 
     def result(self, task: Task, report: messages.Report) -> Result:
         """A refusal fails the test even if the code went on, as a command does after most errors."""
@@ -116,6 +126,26 @@ class Sandboxed:
                 on_use(origin, use if use == sandbox.LOOK else sandbox.READ)  # to copy a file is to read it
             on_use(path, use if is_allowed else sandbox.LOOK)
         return is_allowed
+
+
+def _runs_own_code(task: Task) -> bool:
+    statements = [each for script in task.scripts for each in script.all_statements()]
+    has_command = any(token.kind is Kind.BACKTICKS for each in statements for token in each.tokens)
+    is_python = any(script.is_python for script in task.scripts)
+    return is_python or has_command or any(each.command in ("register", "sh") for each in statements)
+
+
+def _stamps(project: list[Path], scratch: Path) -> Iterator[tuple[str, int, int]]:
+    """Each file's path, size and time. Other triples are left out, as --update may be writing them."""
+    for top in project:
+        for folder, folders, files in os.walk(top):
+            is_apart = folder != str(top) and {"script.pig", "case.toml", "pyvenv.cfg"}.intersection(files)
+            if is_apart or folder == str(scratch) or _NOT_STAMPED.fullmatch(os.path.basename(folder)):
+                folders[:] = files[:] = []
+            for name in itertools.filterfalse(_NOT_STAMPED.fullmatch, files):
+                with contextlib.suppress(OSError):  # such as a link to nothing
+                    found = os.stat(f"{folder}/{name}")
+                    yield f"{folder}/{name}", found.st_size, found.st_mtime_ns
 
 
 def _named_files(task: Task) -> Iterator[Path]:

@@ -168,7 +168,7 @@ def test_compiled_python_and_coverage_data_may_be_written(run, project):
     assert (project / "__pycache__").is_dir() and (project / ".coverage.1").exists()
 
 
-def test_python_3_is_guarded_without_the_kernels_help(monkeypatch, project):
+def test_without_the_kernels_help_python_3_is_guarded_and_other_changes_are_named(monkeypatch, project):
     monkeypatch.setattr(system_calls, "is_available", lambda: False)
     sqlite3.connect(project / "state/db", isolation_level=None).execute("create table t as select 7")
     (project / "f.py").write_text(
@@ -188,7 +188,18 @@ def test_python_3_is_guarded_without_the_kernels_help(monkeypatch, project):
         with pytest.raises(PigkitError, match=f"tried to change {project}/top"):
             append(f"{project}/top")
         assert not engine.profile.sees_every_use
-    assert snapshot(project) == before
+        assert snapshot(project) == before
+
+        (project / "f.py").write_text("import helper\n" + FUNCTION)
+        (project / "helper.py").touch()
+        for script in (CALL % "jython", LOAD + "b = STREAM a THROUGH `sh f.sh`;"):
+            job = Job(script=script, folders=[project], aliases=["b"])
+            for name in ("top", "state/deep/seen", f"state/new{len(script)}"):
+                (project / "name").write_text(name)
+                with pytest.raises(PigkitError, match=f"real {project}/{name} changed during the test"):
+                    engine.run(job)
+            (project / "name").write_text("scratch")
+            assert engine.run(job).relations["b"].rows
 
 
 def test_the_root_is_linked_once_and_follows_its_changes(run, rows, tmp_path, monkeypatch):
