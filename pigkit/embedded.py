@@ -12,9 +12,7 @@ from org.apache.pig.impl.io import FileLocalizer, InterStorage, ReadToEndLoader
 from org.apache.pig.impl.util import StringUtils
 from org.apache.pig.scripting import Pig, ScriptPigContext
 
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, List  # noqa: F401
+from pigkit.type_names import Any, Callable, Dict, List  # noqa: F401
 
 _COMPRESSION_RATIO = 5  # typical for text
 

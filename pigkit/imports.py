@@ -6,9 +6,7 @@ import _ast  # Jython is slow to import `ast`
 import sys
 from os.path import isfile, join
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Iterator, List, Optional, Sequence  # noqa: F401
+from pigkit.type_names import Any, Dict, Iterator, List, Optional, Sequence  # noqa: F401
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 

@@ -1,8 +1,8 @@
 """The `'name=value'` arguments of a DEFINE, a LOAD or a STORE, as keyword arguments."""
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Iterable, List, Optional, Sequence  # noqa: F401
+from __future__ import absolute_import
+
+from pigkit.type_names import Any, Dict, Iterable, List, Optional, Sequence  # noqa: F401
 
 _TAKES_MORE, _TAKES_KEYWORDS = 0x04, 0x08
 _TEXTS = frozenset([bytes, type(b"".decode("ascii"))])

@@ -2,6 +2,7 @@
 
 from __future__ import absolute_import
 
+from pigkit.type_names import Dict, List, Optional, Set, Tuple  # noqa: F401
 from pigkit.values import JYTHON, as_text
 
 if JYTHON:
@@ -10,9 +11,6 @@ if JYTHON:
     from org.apache.pig.backend.hadoop.executionengine.mapReduceLayer import PigHadoopLogger
     from org.apache.pig.tools.pigstats import PigStatusReporter
 
-MYPY = False
-if MYPY:
-    from typing import Dict, List, Optional, Set, Tuple  # noqa: F401
 
 PIG_WARNINGS = "org.apache.pig.PigWarning"  # the group of the counters that Pig shows as warnings
 _MOST_LOGGED = 10

@@ -1,8 +1,8 @@
 """Pig schemas as plain values, for Jython and CPython alike."""
 
-MYPY = False
-if MYPY:  # Jython has no typing module
-    from typing import Any, Dict, Iterable, List, Optional, Tuple  # noqa: F401
+from __future__ import absolute_import
+
+from pigkit.type_names import Any, Dict, Iterable, List, Optional, Tuple  # noqa: F401
 
 SCALAR_TYPES = frozenset(
     ["boolean", "int", "long", "float", "double", "biginteger", "bigdecimal"]

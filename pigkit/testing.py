@@ -9,10 +9,7 @@ from pigkit.function.binding import Binding
 from pigkit.function.declaration import UNKNOWN, declaration_of
 from pigkit.function.decorators import outputSchema
 from pigkit.schema import Field
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
 
 _TRIALS = 100
 _TOLERANCE = 1e-9

@@ -5,17 +5,12 @@ from __future__ import annotations
 from itertools import chain, repeat
 
 from pigkit.function.hints import ANY, CONTAINERS, hints_of
+from pigkit.options import Signature
 from pigkit.schema import SCALAR_TYPES, UNTYPED, Field
+from pigkit.type_names import Any, Iterable, Sequence
 from pigkit.values import Misfit, lenient_text, shown
 from pigkit.values.frames import column_as, value_as
 from pigkit.values.scalars import SCALARS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
-
-    from pigkit.options import Signature
 
 
 class Arguments:

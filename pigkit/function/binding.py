@@ -4,6 +4,8 @@ from __future__ import absolute_import
 
 from pigkit.function.declaration import declaration_of
 from pigkit.options import parse_options
+from pigkit.schema import Field  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Optional, Sequence  # noqa: F401
 from pigkit.values import JYTHON, as_text
 
 if JYTHON:
@@ -11,11 +13,6 @@ if JYTHON:
 else:
     import pickle
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Optional, Sequence  # noqa: F401
-
-    from pigkit.schema import Field  # noqa: F401
 
 _DECORATORS = {"Udf": "@outputSchema", "Aggregate": "@algebraic", "Accumulate": "@accumulator"}
 _PICKLE_PROTOCOL = 2 if JYTHON else 4  # the nodes of a cluster may differ in their Python 3

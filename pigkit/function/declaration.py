@@ -4,13 +4,10 @@ from __future__ import absolute_import
 
 from pigkit.options import Signature, options_in_call
 from pigkit.schema import Field, parse_schema
+from pigkit.type_names import Any, Dict, List, Optional, Sequence  # noqa: F401
 from pigkit.values import JYTHON, Text
 from pigkit.values.coercion import Converter
 from pigkit.values.policies import RESULT
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Optional, Sequence  # noqa: F401
 
 UNKNOWN = Field(None, "any")
 # For each adapter to a class: the method that takes a batch of rows, then the others.

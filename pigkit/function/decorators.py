@@ -5,17 +5,15 @@ from __future__ import absolute_import
 import sys
 
 from pigkit.function.declaration import UNKNOWN, Declaration
+from pigkit.type_names import Any, Callable, Optional  # noqa: F401
 from pigkit.values import JYTHON
 
 if JYTHON:
     from pigkit.jython.namespace import has_own_globals, take_own_globals
     from pigkit.jython.registered import wrap
 
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Optional  # noqa: F401
 
-    Decorator = Callable[[Any], Callable[..., Any]]
+Decorator = Callable[[Any], Callable[..., Any]]
 
 ADAPTED = "pigkit:"  # the prefix of a module's name if one of org.pigkit's adapters loaded it
 

@@ -13,10 +13,7 @@ from pigkit.function.binding import Binding
 from pigkit.function.decorators import ADAPTED, outputSchema
 from pigkit.imports import local_modules
 from pigkit.jython import objects
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List  # noqa: F401
+from pigkit.type_names import Any, Dict, List  # noqa: F401
 
 _versions = {}  # type: Dict[str, Any]
 

@@ -12,10 +12,7 @@ import sys
 from org.python.core import Py
 
 from pigkit.jython import private
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Set  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Set  # noqa: F401
 
 _OWN = "__pigkit_own_namespace__"
 _published = {}  # type: Dict[str, Dict[str, Any]]  # each file's functions, by its path

@@ -14,10 +14,7 @@ from org.python.core.util import StringUtil
 from pigkit import values
 from pigkit.jython.private import carry
 from pigkit.schema import Field
-
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, List  # noqa: F401
+from pigkit.type_names import Any, Callable, Dict, List  # noqa: F401
 
 # The classes of argument that need converting, or may hold a value that does.
 FOREIGN = frozenset([array, DateTime, BigDecimal, list, tuple, dict])

@@ -11,9 +11,7 @@ from org.apache.pig.impl.util import UDFContext
 from org.apache.pig.scripting.jython import JythonFunction, JythonScriptEngine
 from org.python.core import PyFrame
 
-MYPY = False
-if MYPY:
-    from typing import Any, List, Tuple  # noqa: F401
+from pigkit.type_names import Any, List, Tuple  # noqa: F401
 
 KNOWN_VERSIONS = "Pig 0.17.0 and 0.18.0, with Jython 2.7.0 and 2.7.4"
 _INTERPRETER = "org.apache.pig.scripting.jython.JythonScriptEngine$Interpreter"

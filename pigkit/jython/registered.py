@@ -11,16 +11,13 @@ from org.apache.pig.scripting.jython import JythonFunction
 from pigkit.jython import objects, private
 from pigkit.jython.namespace import has_own_globals, publish, shared
 from pigkit.options import Signature
-from pigkit.schema import parse_schema
+from pigkit.schema import Field, parse_schema  # noqa: F401
+from pigkit.type_names import TYPE_CHECKING, Any, Dict  # noqa: F401
 from pigkit.values import Misfit
 from pigkit.values.policies import EXACT
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict  # noqa: F401
-
+if TYPE_CHECKING:
     from pigkit.function.declaration import Declaration  # noqa: F401
-    from pigkit.schema import Field  # noqa: F401
 
 # Pig reads a function's parameters, and a call through *args costs as much as a small function's work.
 # So each wrapper is compiled with the parameters of the function that it wraps. It reads `x.__class__`,

@@ -5,19 +5,11 @@ from __future__ import annotations
 import codecs
 from itertools import chain
 
-from pigkit.streams import StreamError, WrongFormat
+from pigkit.streams import Source, StreamError, WrongFormat
 from pigkit.streams.source import HEAD_SIZE
-from pigkit.values.csv_header import BOM
-from pigkit.values.csv_records import Block
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator
-    from typing import Any
-
-    from pigkit.streams import Source
-    from pigkit.values.csv_header import Header, Lookalikes
-    from pigkit.values.csv_records import Record
+from pigkit.type_names import Any, Callable, Collection, Iterable, Iterator
+from pigkit.values.csv_header import BOM, Header, Lookalikes
+from pigkit.values.csv_records import Block, Record
 
 
 class CsvSource:

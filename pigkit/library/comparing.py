@@ -9,14 +9,11 @@ from __future__ import absolute_import
 from itertools import chain
 from operator import itemgetter, ne
 
+from pigkit.type_names import Any, Dict, Iterable, List, Sequence, Set, Tuple  # noqa: F401
 from pigkit.values import JYTHON, Long, Text, is_decimal, times
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Iterable, List, Sequence, Set, Tuple  # noqa: F401
-
-    Row = Tuple[Any, ...]
-    Bag = List[Row]
+Row = Tuple[Any, ...]
+Bag = List[Row]
 
 # The types that hold no other values, and that Python can hash.
 PLAIN = frozenset([type(None), bool, int, Long, float, Text, bytes])

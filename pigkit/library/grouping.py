@@ -2,11 +2,8 @@
 
 from pigkit import outputSchema
 from pigkit.library.comparing import canonical
+from pigkit.type_names import Any  # noqa: F401
 from pigkit.values import Text
-
-MYPY = False
-if MYPY:
-    from typing import Any  # noqa: F401
 
 
 @outputSchema("chararray", untyped="bytes", joda=True)

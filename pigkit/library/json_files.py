@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from pigkit.streams import StreamError, WrongFormat
+from pigkit.streams import Source, StreamError, WrongFormat
 from pigkit.streams.inputs import SPLIT_BY_STREAMING
+from pigkit.type_names import Any, Iterator
 from pigkit.values.json_columns import JsonColumns
 from pigkit.values.json_reading import array_items
 from pigkit.values.times import check_order
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from pigkit.streams import Source
 
 _BLOCK = 256 << 10
 

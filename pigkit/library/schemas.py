@@ -3,12 +3,9 @@
 from __future__ import absolute_import
 
 from pigkit.schema import Field
+from pigkit.type_names import Any, Callable, Dict, Sequence, Tuple  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, Sequence, Tuple  # noqa: F401
-
-    Fields = Sequence[Field]
+Fields = Sequence[Field]
 
 _WIDENING = ("int", "long", "float", "double")
 _NUMERIC = _WIDENING + ("biginteger", "bigdecimal", "bytearray")

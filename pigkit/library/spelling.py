@@ -8,11 +8,8 @@ from __future__ import absolute_import
 from codecs import utf_8_encode
 
 from pigkit.library.comparing import PLAIN, kinds_in, millis_of
+from pigkit.type_names import Any, List  # noqa: F401
 from pigkit.values import JYTHON, Long, Text
-
-MYPY = False
-if MYPY:
-    from typing import Any, List  # noqa: F401
 
 
 def to_bytes(value):

@@ -2,27 +2,13 @@
 
 from __future__ import annotations
 
+from pigkit.schema import Field
 from pigkit.streams.errors import RECORD_ERRORS, StreamError
+from pigkit.streams.problems import Problems
+from pigkit.type_names import Any, Callable, Iterator, Mapping, Sequence
+from pigkit.values.coercion import Convert, Converter
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
-    from typing import Any, Protocol
-
-    from pigkit.schema import Field
-    from pigkit.streams.problems import Problems
-
-    Convert = Callable[[Any], Any]
-
-    class Converter(Protocol):
-        """What values.coercion.Converter and the worker's WireConverter both offer."""
-
-        @property
-        def convert(self) -> Convert: ...
-
-        def column(self, values: Any) -> Sequence[Any]: ...
-
-    ConverterFor = Callable[[Field], Converter]
+ConverterFor = Callable[[Field], Converter]
 
 MAX_REMEMBERED = 1 << 16
 

@@ -6,14 +6,10 @@ from types import SimpleNamespace
 
 from pigkit.options import Signature, parse_options
 from pigkit.streams.errors import StreamError
+from pigkit.type_names import Any, Callable, Iterable, Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
-    from typing import Any
-
-    Options = dict[str, Any]
-    Function = Callable[..., Iterable[Any]]
+Options = dict[str, Any]
+Function = Callable[..., Iterable[Any]]
 
 
 class Definition:

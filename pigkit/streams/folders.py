@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from pigkit.streams.errors import StreamError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+from pigkit.type_names import Collection, Iterable
 
 _NULLS = ("", "__HIVE_DEFAULT_PARTITION__")
 # A month such as 01 is a number. A code such as 007026 would not survive as one.

@@ -7,11 +7,7 @@ import os
 from itertools import chain
 
 from pigkit.streams.errors import Damaged, StreamError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from typing import IO, Any, BinaryIO
+from pigkit.type_names import IO, Any, BinaryIO, Callable, Iterable, Iterator
 
 CHUNK = 256 << 10
 # org.pigkit.streams.InputFiles holds the same endings, and such a file is never split.

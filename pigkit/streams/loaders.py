@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from pigkit.streams import standalone
-from pigkit.streams.definitions import Definition
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import os
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any
-
-    from pigkit.streams.definitions import Function, Options
+from pigkit.streams.definitions import Definition, Function, Options
+from pigkit.type_names import Any, Callable, Iterator, Sequence
 
 
 def loader(

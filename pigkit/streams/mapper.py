@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from pigkit.streams.errors import StreamError
 from pigkit.streams.inputs import ARCHIVES, SPLIT_BY_STREAMING, Input, chunks_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-    from typing import IO
+from pigkit.type_names import IO, Iterator, Mapping
 
 FILE = "mapreduce_map_input_file"
 _EXACT_LINES = r"-D textinputformat.record.delimiter=$'\n'"

@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 from pigkit.schema import Field, parse_schema
+from pigkit.streams.definitions import Definition
 from pigkit.streams.errors import StreamError
 from pigkit.streams.folders import column_names, folder_values
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-    from typing import Any
-
-    from pigkit.streams.definitions import Definition
+from pigkit.type_names import Any, Iterable, Mapping
 
 HOW_TO_DECLARE = "add AS (name:type, ...) to the LOAD, or give the option 'schema=name:type, ...'"
 _COMMON_OPTIONS = " (and any loader takes bad_records, max_bad_percent and partitions)"

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from pigkit.streams.errors import BadRecord, authors_line, cause_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from pigkit.type_names import Any
 
 SKIPPED = "bad records skipped"
 EXAMPLES_KEPT = 10

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from pigkit.streams.batches import Batch, Batcher
+from pigkit.schema import Field
+from pigkit.streams.batches import Batch, Batcher, ConverterFor
 from pigkit.streams.errors import BadRecord, Damaged, LoaderCrashed, StreamError, WrongFormat
 from pigkit.streams.folders import folder_values
-from pigkit.streams.inputs import ARCHIVES, members
+from pigkit.streams.inputs import ARCHIVES, Input, members
 from pigkit.streams.plan import HOW_TO_DECLARE, LoadPlan, parse_columns
 from pigkit.streams.problems import Problems
 from pigkit.streams.source import Block, Source
+from pigkit.type_names import Any, Callable, Iterable, Iterator, Mapping, NoReturn, Sequence
 from pigkit.values import shown
 from pigkit.values.coercion import Converter
 from pigkit.values.policies import LOADED
 from pigkit.values.records import in_order
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-    from typing import Any, NoReturn
-
-    from pigkit.schema import Field
-    from pigkit.streams.batches import ConverterFor
-    from pigkit.streams.inputs import Input
 
 # A batch of rows ends at either limit, so that memory stays flat however large the records are.
 BATCH_ROWS = 2048

@@ -5,22 +5,16 @@ from __future__ import annotations
 import io
 from struct import Struct
 
+from pigkit.schema import Field
+from pigkit.streams.batches import Batch, Batcher
 from pigkit.streams.errors import RECORD_ERRORS, StreamError, WrongFormat
-from pigkit.streams.inputs import SPLIT_BY_STREAMING
+from pigkit.streams.inputs import SPLIT_BY_STREAMING, Input
+from pigkit.streams.plan import LoadPlan
+from pigkit.streams.problems import Problems
+from pigkit.type_names import Any, BinaryIO, Callable, Iterator, Mapping, Sequence, Union
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
-    from typing import Any, BinaryIO, Union
-
-    from pigkit.schema import Field
-    from pigkit.streams.batches import Batch, Batcher
-    from pigkit.streams.inputs import Input
-    from pigkit.streams.plan import LoadPlan
-    from pigkit.streams.problems import Problems
-
-    Header = Union[bytes, tuple[bytes, ...]]
-    Columns = Mapping[str, Any]
+Header = Union[bytes, tuple[bytes, ...]]
+Columns = Mapping[str, Any]
 
 BOM = b"\xef\xbb\xbf"
 MAX_LINE = 256 << 20

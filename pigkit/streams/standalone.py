@@ -8,20 +8,15 @@ import sys
 from itertools import chain
 
 from pigkit.failures import explain
+from pigkit.schema import Field
 from pigkit.streams import mapper
 from pigkit.streams.batches import Batch, Coded, Digits
+from pigkit.streams.definitions import Definition
 from pigkit.streams.errors import LoaderCrashed, StreamError
 from pigkit.streams.inputs import FileInput, Input, chunks_of, local_inputs
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.reading import Reading, infer_schema
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
-
-    from pigkit.schema import Field
-    from pigkit.streams.definitions import Definition
+from pigkit.type_names import Any, Iterable, Iterator, Sequence
 
 USAGE = """usage: {program} [NAME=VALUE]... [FILE or FOLDER]...
 

@@ -5,15 +5,9 @@ from __future__ import annotations
 from itertools import chain
 
 from pigkit.schema import Field, parse_schema
-from pigkit.streams.definitions import Definition
+from pigkit.streams.definitions import Definition, Function
 from pigkit.streams.errors import StreamError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-    from typing import Any
-
-    from pigkit.streams.definitions import Function
+from pigkit.type_names import Any, Callable, Iterable, Iterator, Mapping, Sequence
 
 
 def storer(suffix: str = "", *, compressible: bool = True) -> Callable[[Function], Storer]:

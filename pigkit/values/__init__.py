@@ -8,9 +8,7 @@ from __future__ import absolute_import
 
 import sys
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict  # noqa: F401
+from pigkit.type_names import Any, Dict  # noqa: F401
 
 JYTHON = sys.platform.startswith("java")
 Text = type(b"".decode("ascii"))  # type: Any

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
+from pigkit.schema import Field
+from pigkit.type_names import Any
 from pigkit.values.records import positions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from pigkit.schema import Field
 
 _MISSING = ("NAType", "NaTType", "MaskedConstant")
 _EXACT_BELOW = 2.0**53  # from here up, several whole numbers share each float

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from pigkit.failures import PlainError
+from pigkit.schema import Field
+from pigkit.type_names import Any
 from pigkit.values import shown
 from pigkit.values.arrays import listed, plain
 from pigkit.values.records import in_order, is_record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from pigkit.schema import Field
 
 _NOT_COLUMNS = (str, bytes, dict, set, frozenset)
 _NESTED = ("tuple", "bag", "map", "bytearray", "any")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from pigkit.schema import Field
+from pigkit.type_names import Any, Callable, Collection, Iterable, Sequence
 from pigkit.values import shown
 from pigkit.values.coercion import Converter
 from pigkit.values.json_reading import read_json
@@ -14,13 +16,6 @@ from pigkit.values.pig_text import OPENERS, read_nested, to_bytes
 from pigkit.values.policies import Loaded
 from pigkit.values.scalars import NUMBERS, SCALARS, Written
 from pigkit.values.times import parse_datetime
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Sequence
-    from typing import Any
-
-    from pigkit.schema import Field
 
 _QUICK_READERS = {"int": int, "long": int, "biginteger": int, "float": float, "double": float}
 _write_json = json_writer(space=" ")

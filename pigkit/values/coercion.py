@@ -5,21 +5,17 @@ from __future__ import absolute_import
 from itertools import chain
 
 from pigkit.schema import Field, MixedMap
+from pigkit.type_names import Any, Callable, Dict, List, Optional  # noqa: F401
 from pigkit.values import JYTHON, Long, Misfit, Text, lenient_text, shown
-from pigkit.values.policies import RESULT
+from pigkit.values.policies import RESULT, Policy  # noqa: F401
 from pigkit.values.records import in_order, is_record
 from pigkit.values.scalars import RANGES
 
 if not JYTHON:
     from pigkit.values.arrays import listed, plain
 
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, List, Optional  # noqa: F401
 
-    from pigkit.values.policies import Policy  # noqa: F401
-
-    Convert = Callable[[Any], Any]
+Convert = Callable[[Any], Any]
 
 _BUILT_IN = frozenset([Text, bytes, bool, int, Long, float, tuple, list, dict])
 _CONTAINERS = {"tuple": tuple, "bag": list, "map": dict}

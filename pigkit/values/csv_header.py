@@ -10,11 +10,8 @@ from collections import Counter
 from functools import lru_cache
 from itertools import islice
 
+from pigkit.type_names import Callable, Collection, Iterable, Iterator, Sequence
 from pigkit.values.csv_records import CsvError, Reader, Record, line_breaks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 SEPARATORS = ",;\t|"
 BOM = "\ufeff"

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from pigkit.values.csv_header import Header
+from pigkit.type_names import Collection
+from pigkit.values.csv_header import Header
 
 _OTHER = {".": ",", ",": "."}
 # By decimal mark. The other mark may separate thousands.

@@ -9,15 +9,11 @@ from collections import Counter, deque
 from functools import cache, partial
 from itertools import accumulate, compress, count, repeat
 
+from pigkit.type_names import Any, Callable, Collection, Iterable, Iterator, Sequence
 from pigkit.values.csv_picking import pick_cells
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-    from typing import Any
-
-    # The cells, the indexes of those that hold a line break, and whether any cell is marked.
-    Cut = tuple[list[str], list[int], bool]
+# The cells, the indexes of those that hold a line break, and whether any cell is marked.
+Cut = tuple[list[str], list[int], bool]
 
 MAX_CELL = 256 << 20
 QUOTINGS: dict[str, dict[str, Any]] = {

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import re
 
+from pigkit.type_names import Iterable, Sequence
 from pigkit.values.csv_header import BOM, SEPARATORS, Lookalikes
 from pigkit.values.csv_records import quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
 
 
 class Writer:

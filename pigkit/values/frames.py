@@ -6,12 +6,8 @@ No null becomes a number, and no long is rounded.
 from __future__ import annotations
 
 from pigkit.schema import UNTYPED, Field
+from pigkit.type_names import Any, Sequence
 from pigkit.values.names import column_names
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
 
 _REAL, _WHOLE = ("float", "double"), ("int", "long")
 _ARRAY_TYPES = {"int": "int64", "long": "int64", "boolean": "bool"}

@@ -7,19 +7,14 @@ from contextlib import suppress
 from itertools import repeat
 from operator import itemgetter
 
+from pigkit.schema import Field
+from pigkit.type_names import Any, Collection, Mapping, Sequence
 from pigkit.values import if_installed
 from pigkit.values.cells import FileData, only_key, other_spellings
 from pigkit.values.coercion import Converter
 from pigkit.values.json_reading import read_json
 from pigkit.values.names import folded
 from pigkit.values.scalars import SCALARS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping, Sequence
-    from typing import Any
-
-    from pigkit.schema import Field
 
 # A column of just this class passes as it is. Ranges are checked later, with every loader's columns.
 _READY = {"boolean": bool, "int": int, "long": int, "float": float, "double": float, "chararray": str}

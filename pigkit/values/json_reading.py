@@ -6,13 +6,9 @@ import codecs
 import json
 import re
 
+from pigkit.type_names import Any, Iterable, Iterator
 from pigkit.values import Misfit
 from pigkit.values.scalars import SCALARS, Written
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
 
 MAX_ITEM = 256 << 20  # characters in one item of an array
 _SPACE = re.compile(r"[ \t\r\n]*")

@@ -6,19 +6,12 @@ import re
 from json.encoder import encode_basestring
 from math import isfinite
 
-from pigkit.schema import UNTYPED
+from pigkit.schema import UNTYPED, Field
+from pigkit.type_names import Any, Callable, Sequence
 from pigkit.values.names import column_names
-from pigkit.values.pig_text import number_texts, scalar_text
+from pigkit.values.pig_text import Columns, number_texts, scalar_text
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
-
-    from pigkit.schema import Field
-    from pigkit.values.pig_text import Columns
-
-    KeysOf = Callable[[Any], list[str]]
+KeysOf = Callable[[Any], list[str]]
 
 
 def json_writer(field: Field = UNTYPED, space: str = "") -> Callable[[Any], str]:

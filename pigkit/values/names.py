@@ -6,11 +6,8 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from pigkit.schema import Field
+from pigkit.schema import Field
+from pigkit.type_names import Iterable, Sequence
 
 # The words of Pig's QueryLexer.g.
 _RESERVED = """

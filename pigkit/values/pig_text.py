@@ -5,19 +5,13 @@ from __future__ import annotations
 import re
 from datetime import datetime
 
-from pigkit.schema import SCALAR_TYPES, UNTYPED
+from pigkit.schema import SCALAR_TYPES, UNTYPED, Field
+from pigkit.type_names import Any, Callable, Sequence
 from pigkit.values import as_text
 from pigkit.values.times import aware
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
-
-    from pigkit.schema import Field
-
-    Columns = Sequence[Sequence[Any]]
-    ReadScalar = Callable[[str, str], Any]  # is given a type's name and text
+Columns = Sequence[Sequence[Any]]
+ReadScalar = Callable[[str, str], Any]  # is given a type's name and text
 
 OPENERS = {"tuple": "(", "bag": "{", "map": "["}
 _ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})

@@ -6,15 +6,11 @@ and `pigunit_py.rows.typed.Fixture` for the rows of a test.
 
 from __future__ import absolute_import
 
+from pigkit.schema import Field  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Sequence  # noqa: F401
 from pigkit.values import JYTHON, Long, Misfit, Text, shown
 from pigkit.values.scalars import SCALARS, type_of
 from pigkit.values.times import aware
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Sequence  # noqa: F401
-
-    from pigkit.schema import Field  # noqa: F401
 
 # A value of just this class needs no work. Jython's int has 32 bits, and its bytes are not yet Pig's.
 EXACT = {"boolean": bool, "double": float, "chararray": Text}  # type: Dict[str, Any]

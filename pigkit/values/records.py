@@ -2,9 +2,7 @@
 
 from __future__ import absolute_import
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
 
 _MOST_REMEMBERED = 1000
 _positions = {}  # type: Dict[Any, Sequence[int]]

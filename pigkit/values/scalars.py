@@ -5,12 +5,9 @@ Each function raises ValueError, TypeError or ArithmeticError with the cause.
 
 from __future__ import absolute_import
 
+from pigkit.type_names import Any, Callable, Dict, Tuple  # noqa: F401
 from pigkit.values import JYTHON, Long, Text, as_text, is_decimal
 from pigkit.values.times import from_millis, parse_datetime
-
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, Tuple  # noqa: F401
 
 WHOLE_NUMBERS = ("int", "long", "biginteger")
 NUMBERS = WHOLE_NUMBERS + ("float", "double", "bigdecimal")

@@ -2,6 +2,7 @@
 
 from __future__ import absolute_import
 
+from pigkit.type_names import Any, Dict, Optional, Tuple  # noqa: F401
 from pigkit.values import JYTHON
 
 if not JYTHON:  # Jython is slow to import datetime, and uses Joda's classes instead
@@ -10,9 +11,6 @@ if not JYTHON:  # Jython is slow to import datetime, and uses Joda's classes ins
     EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
     _MILLISECOND = timedelta(milliseconds=1)
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Optional, Tuple  # noqa: F401
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {

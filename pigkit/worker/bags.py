@@ -8,17 +8,12 @@ function's. A bag may have no last part: behind `?:`, Pig feeds bags whose resul
 from __future__ import annotations
 
 from pigkit.failures import PlainError
+from pigkit.function.binding import Binding
+from pigkit.schema import Field
+from pigkit.type_names import Any, Sequence
 from pigkit.values import shown
 from pigkit.worker.batch import rows_of, values_of
 from pigkit.worker.calls import Calls
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from pigkit.function.binding import Binding
-    from pigkit.schema import Field
 
 
 class BagCalls(Calls):

@@ -19,11 +19,7 @@ A batch is `(number of rows, columns)`. Each column has the quickest of these fo
 from __future__ import annotations
 
 from pigkit.schema import Field
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+from pigkit.type_names import Any, Iterable
 
 
 def values_of(column: Any, as_array: bool = False) -> Any:

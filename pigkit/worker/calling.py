@@ -18,16 +18,13 @@ from pigkit.failures import Crash, PlainError
 from pigkit.function.binding import Binding, Refusal
 from pigkit.function.declaration import declaration_of
 from pigkit.schema import Field
+from pigkit.type_names import Any
 from pigkit.worker import other_engines
 from pigkit.worker.bags import BagCalls
 from pigkit.worker.batch import described, to_fields
 from pigkit.worker.calls import Calls
 from pigkit.worker.channel import DATA, DONE, VALUE, Channel
 from pigkit.worker.files import run_file, to_ship
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def serve(job: dict[str, Any], channel: Channel) -> None:

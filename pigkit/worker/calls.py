@@ -6,7 +6,9 @@ from itertools import islice, repeat, starmap
 from marshal import dumps
 
 from pigkit.failures import Crash, PlainError
-from pigkit.function.binding import Refusal
+from pigkit.function.binding import Binding, Refusal
+from pigkit.schema import Field
+from pigkit.type_names import Any, Callable, Iterator, Sequence
 from pigkit.values import Misfit, shown
 from pigkit.values.batch_results import results_of
 from pigkit.values.coercion import Converter
@@ -14,14 +16,6 @@ from pigkit.values.policies import RESULT, Policy
 from pigkit.worker.batch import rows_of, values_of
 from pigkit.worker.channel import MARSHAL_VERSION
 from pigkit.worker.wire import WireConverter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any
-
-    from pigkit.function.binding import Binding
-    from pigkit.schema import Field
 
 # Results go back in frames of about this size, and Python holds no more than this many at once.
 _FRAME_BYTES, _FRAME_ROWS = 1 << 20, 1024

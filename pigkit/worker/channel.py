@@ -15,10 +15,7 @@ import sys
 import time
 
 from pigkit.report import Tally
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from pigkit.type_names import Any
 
 JOB, FILE, DATA, END, DONE, VALUE, REPORT, FAILED = b"JFDEZVR!"
 MARSHAL_VERSION = 2  # the last without references between values, which Java would have to follow

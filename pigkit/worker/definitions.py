@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from pigkit.streams.errors import StreamError
+from pigkit.type_names import Any
 from pigkit.worker.files import run_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def find_definition(job: dict[str, Any], kind: type[Any]) -> tuple[Any, dict[str, str]]:

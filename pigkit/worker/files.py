@@ -12,15 +12,12 @@ import os
 import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 
 from pigkit import data_files
 from pigkit.imports import local_modules
+from pigkit.type_names import Any
 from pigkit.worker import other_engines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-    from typing import Any
 
 _FOR_CHILDREN = "_PIGKIT_WORKER_FILES"
 _STANDARD_LIBRARY = [os.path.dirname(os.__file__) + folder for folder in ("", "/lib-dynload")]

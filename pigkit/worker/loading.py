@@ -22,17 +22,13 @@ from pigkit.streams.loaders import Loader
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.problems import SKIPPED
 from pigkit.streams.reading import Reading, infer_schema
+from pigkit.type_names import Any, Iterator
 from pigkit.values.policies import LOADED
 from pigkit.worker.batch import described, to_fields
 from pigkit.worker.channel import DATA, FILE, VALUE, Channel
 from pigkit.worker.definitions import find_definition
 from pigkit.worker.files import to_ship
 from pigkit.worker.wire import WireConverter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 
 def describe(job: dict[str, Any], channel: Channel) -> None:

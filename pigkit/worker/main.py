@@ -11,11 +11,8 @@ import sys
 from importlib import import_module, invalidate_caches
 
 from pigkit.failures import explain, refuse_breakpoint
+from pigkit.type_names import Any
 from pigkit.worker.channel import DONE, FAILED, Channel
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _MODULES = {"loader": "loading", "storer": "storing", "functions": "calling"}
 _SECONDS_FOR_THREADS = 3

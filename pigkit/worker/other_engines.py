@@ -8,11 +8,7 @@ from types import FunctionType, ModuleType
 from pigkit.function.declaration import UNKNOWN, declaration_of
 from pigkit.function.decorators import outputSchema
 from pigkit.schema import Field
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from pigkit.type_names import Any, Callable
 
 _LONE_VALUES = (str, bytes, int, float)
 

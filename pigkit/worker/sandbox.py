@@ -13,9 +13,7 @@ import errno
 import os
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from pigkit.type_names import Any
 
 # How a path is used. LOOK only asks about it, and UPDATE opens it to read and perhaps to write.
 LOOK, READ, CREATE, REMOVE, UPDATE, WRITE = "look", "read", "create", "remove", "update", "write"

@@ -9,15 +9,11 @@ from marshal import loads
 
 from pigkit.streams.errors import StreamError
 from pigkit.streams.storers import Rows, Storer
+from pigkit.type_names import Any, Iterator
 from pigkit.worker.batch import rows_of, to_fields
 from pigkit.worker.channel import DATA, VALUE, Channel
 from pigkit.worker.definitions import find_definition
 from pigkit.worker.files import to_ship
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 
 def describe(job: dict[str, Any], channel: Channel) -> None:

@@ -13,11 +13,9 @@ import os
 import sys
 import sysconfig
 import threading
+from types import FrameType
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import FrameType
-    from typing import Any
+from pigkit.type_names import Any
 
 _PIGKIT = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 _NOT_THE_USERS = (_PIGKIT, *(os.path.realpath(sysconfig.get_path(name)) for name in ("stdlib", "purelib")))

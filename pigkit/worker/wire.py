@@ -5,15 +5,11 @@ from __future__ import annotations
 import sys
 from array import array
 
+from pigkit.schema import Field
+from pigkit.type_names import Any
 from pigkit.values.arrays import listed
 from pigkit.values.coercion import Converter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from pigkit.schema import Field
-    from pigkit.values.policies import Policy
+from pigkit.values.policies import Policy
 
 _ARRAY_CODES = {"int": "i", "long": "q", "datetime": "q", "double": "d"}
 
@@ -37,24 +33,23 @@ def _array_may_pack(kind: str, items: Any) -> bool:
     return True
 
 
-class WireConverter:
-    """As a Converter, but what it gives is ready for `marshal`."""
+class WireConverter(Converter):
+    """Gives values that are ready for `marshal`."""
 
     def __init__(self, field: Field, policy: Policy, owner: str = "", raw: bool = False) -> None:
-        self._converter = Converter(field, policy, owner, _STAND_INS, raw)
-        self._type, self._code = field.type, _ARRAY_CODES.get(field.type)
-        self.convert = self._converter.convert
+        super().__init__(field, policy, owner, _STAND_INS, raw)
+        self._code = _ARRAY_CODES.get(field.type)
 
     def column(self, values: Any) -> Any:
         """A column with no nulls becomes one string or one array, which checks the values as it packs."""
         items = values if type(values) in (list, tuple) else listed(values)
         try:
-            if self._code and _array_may_pack(self._type, items):
+            if self._code and _array_may_pack(self.type, items):
                 return self._code, array(self._code, items).tobytes()
-            if self._type == "chararray" and (text := "\0".join(items)).count("\0") == len(items) - 1:
+            if self.type == "chararray" and (text := "\0".join(items)).count("\0") == len(items) - 1:
                 return text
         except (TypeError, ValueError, OverflowError):
             pass
-        if self._type == "datetime" and {int, type(None)}.issuperset(map(type, items)):
+        if self.type == "datetime" and {int, type(None)}.issuperset(map(type, items)):
             return list(items)  # Java takes milliseconds for a datetime
-        return self._converter.column(items)
+        return super().column(items)

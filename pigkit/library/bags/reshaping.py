@@ -5,11 +5,8 @@ from __future__ import absolute_import
 from itertools import chain, combinations
 from operator import add
 
-MYPY = False
-if MYPY:
-    from typing import Any, Iterable, Optional, Sequence  # noqa: F401
-
-    from pigkit.library.comparing import Bag, Row  # noqa: F401
+from pigkit.library.comparing import Bag, Row  # noqa: F401
+from pigkit.type_names import Any, Iterable, Optional, Sequence  # noqa: F401
 
 MAX_PAIRED = 10000
 

@@ -5,13 +5,8 @@ from __future__ import absolute_import
 from itertools import compress
 
 from pigkit.library.bags.reshaping import concat
-from pigkit.library.comparing import column, keys
-
-MYPY = False
-if MYPY:
-    from typing import Any, Optional, Sequence  # noqa: F401
-
-    from pigkit.library.comparing import Bag, Row  # noqa: F401
+from pigkit.library.comparing import Bag, Row, column, keys  # noqa: F401
+from pigkit.type_names import Any, Optional, Sequence  # noqa: F401
 
 
 def _first_of_each(rows, row_keys):

@@ -12,15 +12,10 @@ from operator import eq
 from struct import Struct, pack, unpack
 
 from pigkit.library import Cached, schemas
-from pigkit.library.comparing import canonical
+from pigkit.library.comparing import Bag, canonical  # noqa: F401
 from pigkit.library.spelling import to_bytes
 from pigkit.schema import Field
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Sequence  # noqa: F401
-
-    from pigkit.library.comparing import Bag  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Sequence  # noqa: F401
 
 MOST_HASHES = 1024
 _RECALL = 0.99

@@ -5,15 +5,10 @@ from __future__ import absolute_import
 from operator import add
 
 from pigkit.library import schemas, whole
-from pigkit.library.comparing import keys
+from pigkit.library.comparing import Bag, keys  # noqa: F401
 from pigkit.library.statistics import moving
-
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, List, Optional, Sequence  # noqa: F401
-
-    from pigkit.library.comparing import Bag  # noqa: F401
-    from pigkit.schema import Field  # noqa: F401
+from pigkit.schema import Field  # noqa: F401
+from pigkit.type_names import Any, Callable, List, Optional, Sequence  # noqa: F401
 
 _SUM_TYPES = {"int": "long", "long": "long", "biginteger": "biginteger", "bigdecimal": "bigdecimal"}
 

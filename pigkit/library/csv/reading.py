@@ -7,26 +7,19 @@ from contextlib import suppress
 from functools import lru_cache
 
 from pigkit.layout.csv_source import CsvSource
-from pigkit.streams import StreamError, WrongFormat
+from pigkit.schema import Field
+from pigkit.streams import Source, StreamError, WrongFormat
 from pigkit.streams.batches import Digits
+from pigkit.type_names import Any, Iterator, Sequence
 from pigkit.values import shown
 from pigkit.values.cells import column_parser
 from pigkit.values.csv_guards import is_guarded, unguarded
 from pigkit.values.csv_header import BOM, Header, Lookalikes, Opening, plain_names
 from pigkit.values.csv_numbers import DecimalMark, check_mark
-from pigkit.values.csv_records import QUOTINGS, CsvError, separator_of
+from pigkit.values.csv_records import QUOTINGS, Block, CsvError, Record, separator_of
 from pigkit.values.names import pig_names, positions
 from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
 from pigkit.values.times import check_order
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from pigkit.schema import Field
-    from pigkit.streams import Source
-    from pigkit.values.csv_records import Block, Record
 
 # One task wrote such a file, so it has one header, on its first line.
 _PART_FILE = r"part-([mr]|v\d+-o\d+-r)-\d{5,}\.csv(\.\w+)?"

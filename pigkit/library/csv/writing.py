@@ -6,7 +6,9 @@ import re
 from datetime import datetime, timezone
 from math import isfinite
 
-from pigkit.streams import StreamError
+from pigkit.schema import Field
+from pigkit.streams import Rows, StreamError
+from pigkit.type_names import Any, Iterator, Sequence
 from pigkit.values import shown
 from pigkit.values.csv_guards import guard_test
 from pigkit.values.csv_header import BOM
@@ -14,14 +16,6 @@ from pigkit.values.csv_records import quoted, separator_of
 from pigkit.values.csv_writing import Writer
 from pigkit.values.json_writing import is_text, json_writer
 from pigkit.values.pig_text import number_texts, scalar_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from pigkit.schema import Field
-    from pigkit.streams import Rows
 
 _NUMBERS = ("int", "long", "float", "double")
 _DIGITS_KEPT = 15

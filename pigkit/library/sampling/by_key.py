@@ -8,11 +8,8 @@ from pigkit.library import Cached
 from pigkit.library.comparing import canonical
 from pigkit.library.spelling import to_bytes
 from pigkit.library.text.encoding import md5_of_text
+from pigkit.type_names import Any, Tuple  # noqa: F401
 from pigkit.values import Text
-
-MYPY = False
-if MYPY:
-    from typing import Any, Tuple  # noqa: F401
 
 
 def is_sampled(key, rate, seed):

@@ -13,18 +13,13 @@ from itertools import compress
 from math import expm1, log1p
 from operator import add, le
 
-from pigkit.library.comparing import counted
+from pigkit.library.comparing import Bag, counted  # noqa: F401
 from pigkit.library.spelling import literals
 from pigkit.library.text.encoding import md5_of_text
+from pigkit.type_names import Any, Dict, List, Tuple  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Tuple  # noqa: F401
-
-    from pigkit.library.comparing import Bag  # noqa: F401
-
-    # The number of rows seen, the rows kept, and the counts of those that repeat. Keys are the rows as text.
-    State = Tuple[int, Dict[str, Any], Dict[str, int]]
+# The number of rows seen, the rows kept, and the counts of those that repeat. Keys are the rows as text.
+State = Tuple[int, Dict[str, Any], Dict[str, int]]
 
 
 class Reservoir(object):

@@ -4,15 +4,16 @@ from __future__ import absolute_import
 
 from operator import itemgetter
 
-from pigkit.library.comparing import counted, keys, order, pick
+from pigkit.library.comparing import (
+    Row,
+    counted,
+    keys,
+    order,
+    pick,
+)
+from pigkit.type_names import Any, Dict, Sequence, Tuple  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Sequence, Tuple  # noqa: F401
-
-    from pigkit.library.comparing import Row
-
-    Tally = Tuple[Dict[Any, int], Dict[Any, Row]]
+Tally = Tuple[Dict[Any, int], Dict[Any, Row]]
 
 
 class Counts(object):

@@ -8,9 +8,7 @@ from __future__ import absolute_import, division
 from itertools import chain
 from math import sqrt
 
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, List, Sequence  # noqa: F401
+from pigkit.type_names import Any, Callable, List, Sequence  # noqa: F401
 
 INFINITY = float("inf")
 _NUMBERS = frozenset([int, type(2**64), float])  # type: Any

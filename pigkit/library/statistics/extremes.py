@@ -5,13 +5,8 @@ from __future__ import absolute_import
 from itertools import chain, compress
 from operator import eq
 
-from pigkit.library.comparing import SORTED_ALIKE, column, has_nan, order, pick
-
-MYPY = False
-if MYPY:
-    from typing import Any, Optional, Sequence  # noqa: F401
-
-    from pigkit.library.comparing import Bag, Row  # noqa: F401
+from pigkit.library.comparing import SORTED_ALIKE, Bag, Row, column, has_nan, order, pick  # noqa: F401
+from pigkit.type_names import Any, Optional, Sequence  # noqa: F401
 
 _WHOLE_DOUBLES = 2.0**53  # from here up, a double skips whole numbers
 

@@ -4,14 +4,9 @@ from __future__ import absolute_import, division
 
 from math import e, fsum, log
 
-from pigkit.library.statistics.counts import Counts
+from pigkit.library.statistics.counts import Counts, Tally  # noqa: F401
 from pigkit.library.statistics.doubles import INFINITY
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List  # noqa: F401
-
-    from pigkit.library.statistics.counts import Tally  # noqa: F401
+from pigkit.type_names import Any, Dict, List  # noqa: F401
 
 
 class Entropy(Counts):

@@ -9,11 +9,8 @@ from __future__ import absolute_import, division
 from operator import sub
 
 from pigkit.library.statistics.doubles import INFINITY
+from pigkit.type_names import Any, Iterable, List, Tuple  # noqa: F401
 from pigkit.values import Long, is_decimal
-
-MYPY = False
-if MYPY:
-    from typing import Any, Iterable, List, Tuple  # noqa: F401
 
 UNBOUNDED = -1
 

@@ -4,10 +4,7 @@ from __future__ import absolute_import, division
 
 from pigkit.library.comparing import has_nan
 from pigkit.library.statistics.doubles import INFINITY, floats
-
-MYPY = False
-if MYPY:
-    from typing import Any, Iterable, List, Optional, Sequence, Tuple  # noqa: F401
+from pigkit.type_names import Any, Iterable, List, Optional, Sequence, Tuple  # noqa: F401
 
 NAN = float("nan")
 

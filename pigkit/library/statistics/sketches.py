@@ -13,15 +13,11 @@ from pigkit.library import once, schemas
 from pigkit.library.comparing import canonical, has_nan
 from pigkit.library.statistics import quantiles
 from pigkit.library.statistics.doubles import floats
+from pigkit.schema import Field  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Sequence, Tuple  # noqa: F401
 from pigkit.values import JYTHON, Long, Text, as_text
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Sequence, Tuple  # noqa: F401
-
-    from pigkit.schema import Field  # noqa: F401
-
-    Summary = Tuple[bytes, float, float]  # a sketch, and the least and greatest values in it
+Summary = Tuple[bytes, float, float]  # a sketch, and the least and greatest values in it
 
 EXACT_UP_TO = 1000
 _LONG_LIMIT = 2**63

@@ -3,11 +3,8 @@
 from __future__ import absolute_import
 
 from pigkit.library import once
+from pigkit.type_names import Any, Tuple  # noqa: F401
 from pigkit.values import JYTHON, as_text
-
-MYPY = False
-if MYPY:
-    from typing import Any, Tuple  # noqa: F401
 
 _MOST_CHARACTERS = 254
 

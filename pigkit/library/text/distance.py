@@ -5,11 +5,8 @@ from __future__ import absolute_import
 from codecs import utf_8_encode
 
 from pigkit.library import once
+from pigkit.type_names import Callable, Dict  # noqa: F401
 from pigkit.values import JYTHON
-
-MYPY = False
-if MYPY:
-    from typing import Callable, Dict  # noqa: F401
 
 MAX_COMPARED = 50000
 

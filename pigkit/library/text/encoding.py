@@ -8,6 +8,7 @@ from hashlib import md5, sha1, sha224, sha256, sha384, sha512
 
 from pigkit import warn
 from pigkit.library.spelling import to_bytes
+from pigkit.type_names import Any  # noqa: F401
 from pigkit.values import JYTHON, Text
 
 if JYTHON:  # one call into Java, where Jython's own modules need three
@@ -25,10 +26,6 @@ else:
         # type: (bytes) -> str
         return b2a_base64(data)[:-1].decode("ascii")
 
-
-MYPY = False
-if MYPY:
-    from typing import Any  # noqa: F401
 
 _DIGESTS = {"md5": md5, 1: sha1, 224: sha224, 256: sha256, 384: sha384, 512: sha512}
 _BASE64_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"

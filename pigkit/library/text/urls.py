@@ -5,11 +5,8 @@ from __future__ import absolute_import, unicode_literals
 from codecs import utf_8_encode
 
 from pigkit.library import once
+from pigkit.type_names import Any, Dict, Optional, Tuple  # noqa: F401
 from pigkit.values import lenient_text
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Optional, Tuple  # noqa: F401
 
 _IN_SCHEME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+.-"
 

@@ -6,11 +6,8 @@ from codecs import latin_1_decode, utf_8_encode
 from itertools import groupby
 
 from pigkit.library import once
+from pigkit.type_names import Callable, List  # noqa: F401
 from pigkit.values import JYTHON, Text, as_text
-
-MYPY = False
-if MYPY:
-    from typing import Callable, List  # noqa: F401
 
 # Chinese and Japanese put no spaces between words. As in Unicode's word boundaries (UAX #29), each
 # ideograph and hiragana stands alone, and a run of katakana is one word.

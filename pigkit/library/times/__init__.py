@@ -3,9 +3,9 @@
 Patterns and time zones are the work of joda.py on Jython, and of patterns.py on Python 3.
 """
 
-MYPY = False
-if MYPY:
-    from typing import Optional  # noqa: F401
+from __future__ import absolute_import
+
+from pigkit.type_names import Optional  # noqa: F401
 
 DAY = 86400000
 

@@ -7,10 +7,7 @@ from org.joda.time import DateTimeFieldType, DateTimeZone, IllegalInstantExcepti
 from org.joda.time.format import DateTimeFormat, DateTimeFormatterBuilder
 
 from pigkit.library.times import from_wall_clock
-
-MYPY = False
-if MYPY:
-    from typing import Any, Tuple  # noqa: F401
+from pigkit.type_names import Any, Tuple  # noqa: F401
 
 
 def zone_rule(name):

@@ -4,6 +4,7 @@ from __future__ import absolute_import
 
 from pigkit.library import Cached
 from pigkit.library.times import DAY
+from pigkit.type_names import Any, Optional  # noqa: F401
 from pigkit.values import JYTHON, as_text
 from pigkit.values.times import epoch_day, parse_parts
 
@@ -12,9 +13,6 @@ if JYTHON:  # under USING jython, Pig sends to the tasks only the modules that a
 
     from pigkit.library.times import joda
 
-MYPY = False
-if MYPY:
-    from typing import Any, Optional  # noqa: F401
 
 # What a bad pattern, zone or date raises.
 _REFUSAL = IllegalArgumentException if JYTHON else ValueError  # type: Any

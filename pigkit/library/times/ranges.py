@@ -6,11 +6,8 @@ from pigkit import warn
 from pigkit.library import Cached
 from pigkit.library.comparing import millis_of
 from pigkit.library.times.parsing import parse_millis
+from pigkit.type_names import Any, Optional  # noqa: F401
 from pigkit.values import Long, Text
-
-MYPY = False
-if MYPY:
-    from typing import Any, Optional  # noqa: F401
 
 
 def millis(time):

@@ -6,17 +6,12 @@ from hashlib import md5
 from operator import add, sub
 
 from pigkit.library import Cached, schemas
-from pigkit.library.comparing import column, pick
+from pigkit.library.comparing import Bag, column, pick  # noqa: F401
 from pigkit.library.spelling import to_bytes
 from pigkit.library.times.ranges import millis
+from pigkit.schema import Field  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Sequence, Set, Tuple  # noqa: F401
 from pigkit.values import Long, Text, as_text
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Sequence, Set, Tuple  # noqa: F401
-
-    from pigkit.library.comparing import Bag  # noqa: F401
-    from pigkit.schema import Field  # noqa: F401
 
 _UNIT_MILLIS = {"s": 1000, "m": 60000, "h": 3600000, "d": 86400000}
 # An int is refused as a time, but Python 3 cannot tell it from a long, and the plan hides a position that is
