@@ -4,6 +4,7 @@ Values are Python's own: None, bool, int, float, Decimal, aware datetime, str, b
 tuple, a list of tuples for a bag, and dict.
 """
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -113,6 +114,19 @@ class Job:
     stand_ins: Sequence[StandIn] = ()
     timeout: float = 60
     sandbox: Sandbox = Sandbox()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RealJob(Job):
+    """A job of `pigkit run` or `Pig()`. Its `folders` holds only the user's working folder."""
+
+    timeout: float = math.inf
+    properties: Mapping[str, str] = field(default_factory=dict)
+    overwrite: bool = False
+    # A preview only computes rows. As in a test, whatever it changes goes to the scratch folder.
+    is_preview: bool = False
+    skips_changes: bool = False  # whether a preview passes over STOREs and file commands altogether
+    first_rows: int | None = None  # if only so many rows of each alias are wanted
 
 
 @dataclass(frozen=True)

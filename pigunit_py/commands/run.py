@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from pigunit_py.commands.options import with_requirements
+from pigunit_py.model import RealJob
 from pigunit_py.real_run import script as scripts
 from pigunit_py.runtime import launcher, modes
 from pigunit_py.runtime.packages import Requirements
@@ -80,17 +81,17 @@ def command(
     launcher.exit_on_termination()
     pig = launcher.choose(docker, mode, requirements)
     pig.python = properties.get("pigkit.python.launcher") or properties.get("pigkit.python") or pig.python
-    request = scripts.Request(
+    job = RealJob(
         script=Path(script) if show and Path(script).is_dir() else scripts.find(script),
+        folders=[Path.cwd()],
         params=params,
         param_files=param_files,
         properties=properties,
         overwrite=overwrite,
-        verbose=verbose,
     )
     if show is None:
-        scripts.run(request, pig)
+        scripts.run(job, pig, verbose)
     else:
         from pigunit_py.interactive.show import preview  # slow to import
 
-        click.echo(preview(request, pig, show, rows))
+        click.echo(preview(job, pig, show, rows, verbose))

@@ -4,8 +4,8 @@ import contextlib
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from pigunit_py.engine import outcome, package
@@ -15,7 +15,7 @@ from pigunit_py.engine.process import Access, Program
 from pigunit_py.engine.profile import Ticker
 from pigunit_py.engine.task import TEMP, Task
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import ALLOWANCES, Job, Result
+from pigunit_py.model import ALLOWANCES, RealJob, Result
 from pigunit_py.real_run import java_classes, places, progress, tuning
 from pigunit_py.runtime.launcher import Launcher
 
@@ -31,18 +31,6 @@ _COMPILE_SOONER = [
     "-XX:Tier3CompileThreshold=200",
     "-XX:Tier3BackEdgeThreshold=3000",
 ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class RealJob(Job):
-    """A job whose `folders` holds only the user's working folder."""
-
-    properties: Mapping[str, str] = field(default_factory=dict)
-    overwrite: bool = False
-    # A preview only computes rows. As in a test, whatever it changes goes to the scratch folder.
-    is_preview: bool = False
-    skips_changes: bool = False  # whether a preview passes over STOREs and file commands altogether
-    first_rows: int | None = None  # if only so many rows of each alias are wanted
 
 
 class Real:

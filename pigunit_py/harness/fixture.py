@@ -1,48 +1,42 @@
 """The `pig` fixture."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pigkit.schema import parse_schema, schema_text
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.harness import calling, options, project
+from pigunit_py.harness import options, project
+from pigunit_py.harness.calling import AnyPath, Caller
 from pigunit_py.harness.case import given_file
 from pigunit_py.harness.results import ResultRows, Run, find
-from pigunit_py.harness.session import Session
 from pigunit_py.model import STORED, Job, Row, RowSource, Sandbox, Schema
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.script import misspelling
 
-_Path = str | os.PathLike[str]
 
-
-class Pig:
+class Pig(Caller):
     """Runs real Pig. Relative paths are found in the test file's folder, then in the project's root."""
-
-    def __init__(self, session: Session, test_folder: Callable[[], Path]) -> None:
-        self._session = session
-        self._test_folder = test_folder
 
     def run(
         self,
-        script: _Path,
+        script: AnyPath,
         *,
         params: Mapping[str, object] | None = None,
-        param_files: Iterable[_Path] | _Path = (),
-        given: Mapping[str, Iterable[Any] | _Path] | None = None,
+        param_files: Iterable[AnyPath] | AnyPath = (),
+        given: Mapping[str, Iterable[Any] | AnyPath] | None = None,
         schemas: Mapping[str, str] | None = None,
-        input: _Path | None = None,
-        folder: _Path | None = None,
+        input: AnyPath | None = None,
+        folder: AnyPath | None = None,
         aliases: Iterable[str] = (),
         allow: Iterable[str] = (),
         timeout: float = options.DEFAULT_TIMEOUT,
         ordered: bool | None = None,
         tolerance: float | None = None,
-        paths: Mapping[str, _Path] | None = None,
+        paths: Mapping[str, AnyPath] | None = None,
         classes: Mapping[str, str] | None = None,
     ) -> Run:
         """Runs a script's file, or Pig Latin itself. Raises PigError if Pig refuses it or a job fails.
@@ -57,7 +51,7 @@ class Pig:
         folders = self._folders(folder)
         job = new_job(script, folders, params, param_files, given, schemas, input, aliases)
         is_embedded = isinstance(job.script, Path) and job.script.suffix == ".py"
-        own = [each for each in folders if each != self._session.root]
+        own = [each for each in folders if each != self.session.root]
         job = replace(
             job,
             aliases=[*job.aliases, *([] if is_embedded else [STORED])],
@@ -66,42 +60,18 @@ class Pig:
             sandbox=Sandbox(own=own, allow=options.allowances(allow), options_in="pig.run"),
         )
         misspelling.check(job, "params")
-        job = project.load(self._session.root).applied(job)
-        return Run(self._session, options.with_unread_input(job), Rules(ordered, tolerance))
-
-    def call(
-        self, file: _Path, function: str, *arguments: Any, using: str = "jython", schema: str | None = None
-    ) -> Any:
-        """Calls a function once, and returns its value. `using` is the word after USING in the REGISTER.
-
-        Without a `schema`, an argument's type follows from its value: bytes are untyped, and a list is a bag.
-        """
-        __tracebackhide__ = True
-        folders = self._folders(None)
-        return calling.call(self._session, folders, os.fspath(file), function, arguments, using, schema)
-
-    def check_algebraic(
-        self, file: _Path, aggregate: str, rows: Iterable[Any], /, *, using: str, **options: object
-    ) -> Any:
-        """Runs pigkit.testing.check_algebraic inside Pig, on "jython" or "python3", with DEFINE's options."""
-        __tracebackhide__ = True
-        folders, name = self._folders(None), os.fspath(file)
-        return calling.check_algebraic(self._session, folders, name, aggregate, rows, using, options)
-
-    def _folders(self, first: _Path | None) -> list[Path]:
-        __tracebackhide__ = True
-        usual = [self._test_folder(), self._session.root]
-        return list(dict.fromkeys(usual if first is None else [find(first, usual), *usual]))
+        job = project.load(self.session.root).applied(job)
+        return Run(self.session, options.with_unread_input(job), Rules(ordered, tolerance))
 
 
 def new_job(
-    script: _Path,
+    script: AnyPath,
     folders: Sequence[Path],
     params: Mapping[str, object] | None,
-    param_files: Iterable[_Path] | _Path,
-    given: Mapping[str, Iterable[Any] | _Path] | None,
+    param_files: Iterable[AnyPath] | AnyPath,
+    given: Mapping[str, Iterable[Any] | AnyPath] | None,
     schemas: Mapping[str, str] | None,
-    input: _Path | None,
+    input: AnyPath | None,
     aliases: Iterable[str],
 ) -> Job:
     """Checks the arguments that `run` takes both in a test and outside pytest."""
@@ -121,11 +91,11 @@ def new_job(
     )
 
 
-def is_pig_latin(script: _Path) -> bool:
+def is_pig_latin(script: AnyPath) -> bool:
     return isinstance(script, str) and (";" in script or "\n" in script)
 
 
-def _file(name: _Path, folders: Sequence[Path]) -> Path:
+def _file(name: AnyPath, folders: Sequence[Path]) -> Path:
     __tracebackhide__ = True
     path = find(name, folders)
     if path.is_dir():

@@ -1,6 +1,5 @@
 """What the Pig tests of one pytest process share: the engine, the root, and a folder for failures' files."""
 
-import contextlib
 import functools
 import itertools
 import shutil
@@ -36,22 +35,27 @@ class Session:
     def engine(self) -> Engine:
         pig = launcher.choose(self.config.option.pig_docker, settings.mode_for_tests())
         visible = [self.root, self._temporary.getbasetemp()]
-        lifetime = contextlib.ExitStack()
-        self.config.add_cleanup(lifetime.close)
-        return lifetime.enter_context(Engine(pig, visible=visible))
+        engine = Engine(pig, visible=visible)
+        self.config.add_cleanup(engine.close)
+        return engine
 
     def run(self, job: Job) -> Result:
-        """Repeats what the script and its functions printed, so that pytest shows it if the test fails."""
         __tracebackhide__ = True
         try:
-            with python_lines.counted(self.engine, job) as is_counted:
-                result = self.engine.run(job, traces_python=is_counted)
-        except RunError as error:
-            print(error.printed, end="")
-            error.log = self.keep_log(error.log, self.evidence_folder())
-            raise error.with_traceback(None) from None
+            return self._run(job)
         except PigkitError as error:
+            if isinstance(error, RunError):
+                self._complete(error, job)
             raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
+
+    def _complete(self, error: RunError, job: Job) -> None:
+        print(error.printed, end="")
+        error.log = self.keep_log(error.log, self.evidence_folder())
+
+    def _run(self, job: Job) -> Result:
+        """Repeats what the script and its functions printed, so that pytest shows it if the test fails."""
+        with python_lines.counted(self.engine, job) as is_counted:
+            result = self.engine.run(job, traces_python=is_counted)
         print(result.printed, end="")
         if recorder := self.config.pluginmanager.get_plugin("pigkit-coverage"):
             recorder.add(self.engine, job, result)

@@ -8,33 +8,33 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from pigunit_py.engine.real import RealJob
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import fixture, options
+from pigunit_py.harness.calling import AnyPath, Caller
 from pigunit_py.harness.results import Run, find
-from pigunit_py.interactive.session import RealSession, real_job
+from pigunit_py.interactive.session import RealSession
 from pigunit_py.interactive.table import Table
-from pigunit_py.model import Job, Result
+from pigunit_py.model import Job, RealJob, Result
 from pigunit_py.real_run import script as scripts
 from pigunit_py.rows.comparison import Rules
 from pigunit_py.runtime import launcher
 from pigunit_py.runtime.packages import Requirements
 
-_Path = str | os.PathLike[str]
 
-
-class Pig:
+class Pig(Caller):
     """Runs scripts as `pigkit run` does, on real files in the working folder, in a JVM that stays warm.
 
     The JVM starts at once, and ends with `close()`, the `with` block or Python.
     """
+
+    session: RealSession
 
     def __init__(
         self,
         mode: str = "local",
         *,
         properties: Mapping[str, object] | None = None,
-        requirements: _Path | None = None,
+        requirements: AnyPath | None = None,
         docker: bool = False,
         verbose: bool = False,
     ) -> None:
@@ -47,11 +47,9 @@ class Pig:
         packages = Requirements(find(requirements, [Path.cwd()])) if requirements else None
         pig = launcher.Launcher(mode, docker, packages)
         pig.python = self.properties.get("pigkit.python") or pig.python
-        self.session = RealSession(pig, verbose)
+        super().__init__(RealSession(pig, verbose), Path.cwd)
         self._finalizer = weakref.finalize(self, self.session.close)
         self.session.real.start()
-        as_in_a_test = fixture.Pig(self.session, Path.cwd)
-        self.call, self.check_algebraic = as_in_a_test.call, as_in_a_test.check_algebraic
 
     def __enter__(self) -> Self:
         return self
@@ -64,14 +62,14 @@ class Pig:
 
     def run(
         self,
-        script: _Path,
+        script: AnyPath,
         *,
         params: Mapping[str, object] | None = None,
-        param_files: Iterable[_Path] | _Path = (),
-        given: Mapping[str, Iterable[Any] | _Path] | None = None,
+        param_files: Iterable[AnyPath] | AnyPath = (),
+        given: Mapping[str, Iterable[Any] | AnyPath] | None = None,
         schemas: Mapping[str, str] | None = None,
-        input: _Path | None = None,
-        folder: _Path | None = None,
+        input: AnyPath | None = None,
+        folder: AnyPath | None = None,
         aliases: Iterable[str] = (),
         overwrite: bool = False,
         timeout: float | None = None,
@@ -93,11 +91,11 @@ class Pig:
         return RealRun(self, self.real_job(job, overwrite, seconds), Rules(ordered, tolerance))
 
     def real_job(self, job: Job, overwrite: bool, timeout: float = math.inf) -> RealJob:
-        real = real_job(job, "params", self.properties)
+        scripts.check_params(job, "params")
         if "INPUT" in options.with_unread_input(job).params.keys() - job.params.keys():
             # A test's placeholder is `input`. Here, `rmf $INPUT` would delete a real folder of that name.
-            real = replace(real, input=self.session.evidence_folder())
-        return replace(real, timeout=timeout, overwrite=overwrite)
+            job = replace(job, input=self.session.evidence_folder())
+        return RealJob(**vars(replace(job, timeout=timeout)), properties=self.properties, overwrite=overwrite)
 
 
 class RealRun(Run):

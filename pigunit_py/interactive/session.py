@@ -2,35 +2,26 @@
 
 import contextlib
 import functools
-import math
 import tempfile
 import threading
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from pigunit_py.engine import batches, describing
 from pigunit_py.engine.engine import Engine
-from pigunit_py.engine.real import Real, RealJob
+from pigunit_py.engine.real import Real
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.session import Session
 from pigunit_py.interactive.display import Preview
-from pigunit_py.model import Job, PigError, Result, RunError
+from pigunit_py.model import Job, PigError, RealJob, Result, RunError
 from pigunit_py.plan import files
 from pigunit_py.plan.syntax import Statement
 from pigunit_py.real_run import places, report
 from pigunit_py.runtime.launcher import Launcher
-from pigunit_py.script import misspelling, sources
+from pigunit_py.script import sources
 from pigunit_py.script.scan import Script
 
 _NO_CHANGE = {"load", "register", "import", "ship", "cache"}  # of the uses of a path
-
-
-def real_job(job: Job, label: str, properties: Mapping[str, str]) -> RealJob:
-    """The job with no time limit, once its parameters are checked. `label` is what the user calls those."""
-    places.check_output(job.params.get("OUTPUT"))
-    misspelling.check(job, label, optional=["OUTPUT"])
-    return RealJob(**vars(replace(job, timeout=math.inf)), properties=properties)
 
 
 class RealSession(Session):
@@ -53,22 +44,16 @@ class RealSession(Session):
         self._is_closed = True
         self._lifetime.close()
 
-    def run(self, job: Job) -> Result:
+    def _run(self, job: Job) -> Result:
         """`call` and `check_algebraic` bring a plain Job, which runs as in a test."""
         if self._is_closed:
             raise PigkitError(
                 "This Pig() is closed. Make a new one, or move this line into its `with` block."
             )
-        try:
-            with self._one_at_a_time:
-                if isinstance(job, RealJob):
-                    return self.real.run(job)
-                result = self._for_calls.run(job)
-        except RunError as error:
-            self._complete(error, job)
-            raise error.with_traceback(None) from None
-        except PigkitError as error:
-            raise error.with_traceback(None) from None  # the engine's frames tell a user nothing
+        with self._one_at_a_time:
+            if isinstance(job, RealJob):
+                return self.real.run(job)
+            result = self._for_calls.run(job)
         print(result.printed, end="")
         return result
 

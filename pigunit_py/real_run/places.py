@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import cache
 from pigunit_py.script import sources
 from pigunit_py.script.locations import load_paths, without_file_scheme
@@ -28,11 +27,6 @@ def scratch() -> Iterator[Path]:
 
 def local_path(location: str, folder: Path = Path()) -> Path:
     return Path(os.path.abspath(folder / without_file_scheme(location)))
-
-
-def check_output(output: str | None) -> None:
-    if output and "," in output:
-        raise PigkitError(f"Pig reads the comma in {output!r} as a list, and would store somewhere else.")
 
 
 def named_by(values: Iterable[str]) -> list[Path]:

@@ -1,9 +1,8 @@
 """What a real run adds to the cause of its failure: advice, and a log that stays."""
 
-import os
 import re
 import shutil
-import time
+from datetime import datetime
 from pathlib import Path
 
 from pigunit_py.runtime import cache, modes
@@ -38,5 +37,5 @@ def keep_log(log: Path, name: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for old in sorted(folder.glob("*.log"))[: 1 - KEPT_LOGS]:
         old.unlink(missing_ok=True)
-    kept = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{name}.log"
+    kept = folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{name}.log"
     return Path(shutil.copyfile(log, kept))

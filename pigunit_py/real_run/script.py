@@ -1,19 +1,17 @@
 """Runs a script from its start to its printed result."""
 
 import contextlib
-import functools
 import os
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from pigunit_py.errors import PigkitError, suggestion
-from pigunit_py.model import Job
+from pigunit_py.model import Job, RealJob
 from pigunit_py.real_run import java_classes, places, printing, progress, report, tuning
 from pigunit_py.runtime import archive, library, modes, patches
 from pigunit_py.runtime.launcher import Launcher
@@ -21,20 +19,6 @@ from pigunit_py.runtime.own_files import DATA
 from pigunit_py.script import failure, misspelling
 from pigunit_py.script.parameters import pig_parameters, resolve
 from pigunit_py.script.scan import Script
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    script: Path
-    params: Mapping[str, str]
-    param_files: Sequence[Path]
-    properties: Mapping[str, str]
-    overwrite: bool
-    verbose: bool
-
-    @functools.cached_property
-    def scanned(self) -> Script:
-        return Script.read(self.script)
 
 
 def find(name: str) -> Path:
@@ -52,46 +36,45 @@ def find(name: str) -> Path:
     raise PigkitError(f"{name} is neither a file nor a shipped job. {suggestion(name, [*beside, *jobs])}")
 
 
-def run(request: Request, pig: Launcher) -> None:
+def check_params(job: Job, label: str) -> None:
+    """`label` is what the user calls the parameters."""
+    if "," in (output := job.params.get("OUTPUT", "")):
+        raise PigkitError(f"Pig reads the comma in {output!r} as a list, and would store somewhere else.")
+    misspelling.check(job, label, optional=["OUTPUT"])
+
+
+def run(job: RealJob, pig: Launcher, verbose: bool) -> None:
+    """Runs the job's file on Pig's own main class, in a JVM of its own."""
     pig.java_command()  # with no Java, say so before downloading anything
     on_cluster = modes.on_cluster(pig.mode)
-    if request.overwrite:
+    if job.overwrite:
         patches.GUARDED_STORES.require(pig, "Start the script with `rmf` instead.")
-    if request.verbose and pig.mode == "local" and not patches.COUNTERS_BY_TASK.applies(pig):
+    if verbose and pig.mode == "local" and not patches.COUNTERS_BY_TASK.applies(pig):
         click.echo(patches.COUNTERS_BY_TASK.limits(pig), err=True)
-    places.check_output(request.params.get("OUTPUT"))
-    job = Job(
-        script=request.script, folders=[Path.cwd()], params=request.params, param_files=request.param_files
-    )
-    misspelling.check(job, "-p", optional=["OUTPUT"])
-
+    check_params(job, "-p")
+    script = Script.read(job.script)
     with places.scratch() as scratch:
         printed = scratch.resolve() / "stored"
         printed.mkdir()
         params = resolve(job, None if on_cluster else printed / "output", in_test=False).passed
-        parameters = pig_parameters(params, request.scanned.text)
-        _run_pig(request, pig, _arguments(request, pig.mode, parameters), scratch)
+        arguments = _arguments(job, pig.mode, pig_parameters(params, script.text), script.is_python)
+        _run_pig(job, pig, arguments, scratch, script.is_python, verbose)
         if not on_cluster:
             printing.print_stores(printed, java_classes.storers(scratch))
 
 
-def _arguments(request: Request, mode: str, parameters: Sequence[str]) -> list[str]:
-    properties = {**({} if modes.on_cluster(mode) else tuning.LOCAL_PROPERTIES), **request.properties}
+def _arguments(job: RealJob, mode: str, parameters: Sequence[str], is_python: bool) -> list[str]:
+    properties = {**({} if modes.on_cluster(mode) else tuning.LOCAL_PROPERTIES), **job.properties}
     arguments = [f"-D{key}={value}" for key, value in properties.items()]
     # Stack traces go to the log, and no pig_*.log is written. Fetch mode would hide a function's error.
     arguments += ["-x", mode, "-verbose", "-logfile", os.devnull, "-no_fetch"]
-    arguments += [each for path in request.param_files for each in ("-param_file", str(path))]
+    arguments += [each for path in job.param_files for each in ("-param_file", str(path))]
     arguments += [each for parameter in parameters for each in ("-param", parameter)]
-    return [
-        *arguments,
-        *(["-embedded", "jython"] if request.scanned.is_python else []),
-        "-file",
-        str(request.script),
-    ]
+    return [*arguments, *(["-embedded", "jython"] if is_python else []), "-file", str(job.script)]
 
 
-def _java_options(request: Request, scratch: Path) -> list[str]:
-    startup = tuning.JYTHON_STARTUP + ("" if request.scanned.is_python else tuning.JYTHON_PRINTS_TO_STDERR)
+def _java_options(scratch: Path, is_python: bool) -> list[str]:
+    startup = tuning.JYTHON_STARTUP + ("" if is_python else tuning.JYTHON_PRINTS_TO_STDERR)
     (scratch / "sitecustomize.py").write_text(startup)
     log4j = scratch / "log4j.properties"
     log4j.write_text(progress.LOG4J_PROPERTIES)
@@ -103,15 +86,17 @@ def _java_options(request: Request, scratch: Path) -> list[str]:
     ]
 
 
-def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Path) -> None:
-    say = (lambda _: None) if request.verbose else (lambda line: click.echo(line, err=True))
-    reads, writes = places.of_script(request.script, request.params) if pig.confined else ([], [])
-    options = _java_options(request, scratch)
+def _run_pig(
+    job: RealJob, pig: Launcher, arguments: list[str], scratch: Path, is_python: bool, verbose: bool
+) -> None:
+    say = (lambda _: None) if verbose else (lambda line: click.echo(line, err=True))
+    reads, writes = places.of_script(job.script, job.params) if pig.confined else ([], [])
+    options = _java_options(scratch, is_python)
     if patches.GUARDED_STORES.applies(pig):
-        options.append(f"-Dpigkit.stores={java_classes.guard_settings(scratch, request.overwrite)}")
+        options.append(f"-Dpigkit.stores={java_classes.guard_settings(scratch, job.overwrite)}")
         writes.append(java_classes.records_folder(scratch))
     jars = [java_classes.jar(pig)]
-    watcher = progress.Progress(say, each_job=not request.scanned.is_python, scratch=str(scratch))
+    watcher = progress.Progress(say, each_job=not is_python, scratch=str(scratch))
     with (
         open(scratch / "pig.log", "w", encoding="utf-8") as log,
         archive.java_options(pig, jars, scratch) as quick_start,
@@ -120,11 +105,11 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
             arguments,
             cwd=Path.cwd(),
             class_path_first=jars,
-            library_folder=Path(request.params["PIGKIT"]) if "PIGKIT" in request.params else None,
+            library_folder=Path(job.params["PIGKIT"]) if "PIGKIT" in job.params else None,
             temporary=scratch,
             leftovers=[scratch],
             java_options=[*quick_start, *options],
-            reads=[*request.param_files, *reads],
+            reads=[*job.param_files, *reads],
             writes=writes,
             env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
             stdin=subprocess.DEVNULL,
@@ -136,7 +121,7 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
         relay = printing.Relay(process.stdout)
         relay.start()
         try:
-            watcher.follow(process.stderr, [log, sys.stderr] if request.verbose else [log])
+            watcher.follow(process.stderr, [log, sys.stderr] if verbose else [log])
         except BaseException:
             process.terminate()  # Pig stops its jobs and commands, even on a cluster
             threading.Thread(target=process.stderr.read, daemon=True).start()  # Pig waits if nobody reads
@@ -146,17 +131,17 @@ def _run_pig(request: Request, pig: Launcher, arguments: list[str], scratch: Pat
         relay.join()
         status = process.wait()
     if status:
-        raise PigkitError(_report(request, scratch / "pig.log", status, pig))
+        raise PigkitError(_report(job, scratch / "pig.log", status, pig))
     if relay.error:
         raise relay.error
 
 
-def _report(request: Request, log: Path, status: int, pig: Launcher) -> str:
+def _report(job: RealJob, log: Path, status: int, pig: Launcher) -> str:
     if status < 0 or status > 128:
         cause = f"Java was killed by signal {-status if status < 0 else status - 128}."
     else:
         cause = failure.cause(log.read_text(encoding="utf-8"), log.parent)
-    lines = [f"{request.script.name} failed.", cause, *report.advice(cause, pig, request.overwrite)]
+    lines = [f"{Path(job.script).name} failed.", cause, *report.advice(cause, pig, job.overwrite)]
     with contextlib.suppress(OSError):  # a full or read-only cache must not hide the cause
-        lines.append(f"Full log: {report.keep_log(log, request.script.stem)}")
+        lines.append(f"Full log: {report.keep_log(log, Path(job.script).stem)}")
     return "\n".join(lines)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pigunit_py import PigError, PigkitError, assert_rows
-from pigunit_py.engine.real import RealJob
+from pigunit_py.model import RealJob
 from pigunit_py.plan.files import Overlaps
 from pigunit_py.real_run import java_classes
 from pigunit_py.real_run.progress import Progress

@@ -1,6 +1,5 @@
 """`pigkit run --show`. docs/guide/running.md runs the command itself."""
 
-import math
 from pathlib import Path
 
 import pytest
@@ -9,8 +8,8 @@ from click.testing import CliRunner
 from pigkit.schema import parse_schema
 from pigunit_py import PigkitError
 from pigunit_py.cli import main
-from pigunit_py.engine.real import RealJob
 from pigunit_py.interactive.display import Preview
+from pigunit_py.model import RealJob
 
 LOAD = "sales = LOAD 'sales.tsv' AS (fruit:chararray, sold:int);\n"
 
@@ -18,7 +17,7 @@ LOAD = "sales = LOAD 'sales.tsv' AS (fruit:chararray, sold:int);\n"
 @pytest.fixture
 def show(real):
     def preview(script, alias, most=20):
-        job = RealJob(script=script, folders=[Path.cwd()], timeout=math.inf)
+        job = RealJob(script=script, folders=[Path.cwd()])
         return real.session.preview(job, alias, has_run=False, most=most)
 
     return preview
