@@ -62,25 +62,6 @@ class Need:
 
 
 @dataclass(frozen=True)
-class Load:
-    name: str  # as in given/
-    path: str
-    statement: str
-    schema: Schema | None
-
-
-@dataclass
-class Survey:
-    """Supplies rows for every LOAD that needs input, and learns what the script holds, even if it fails."""
-
-    rows_for: Callable[[Load], tuple[Schema | None, Sequence[Row]]]
-    texts: list[str] = field(default_factory=list)  # all that Pig parsed, with the parameters filled in
-    params: Mapping[str, str] = field(default_factory=dict)
-    aliases: Sequence[str] = ()
-    results: Sequence[str] = ()  # the aliases that are stored or dumped, as expected/ names them
-
-
-@dataclass(frozen=True)
 class Measuring:
     """Asks for a run with probes, which gives the counts for coverage. Its rows are not to be trusted."""
 
@@ -97,6 +78,7 @@ class Sandbox:
     allow: Collection[str] = ()  # of ALLOWANCES
     copies: Mapping[Path, Path] = field(default_factory=dict)  # maps an edited copy to the user's file
     edited: Mapping[Path, str] = field(default_factory=dict)  # the text to run in place of a script's file
+    skips_commands: bool = False  # whether a %declare with backticks gives 1, and runs nothing
     options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
 
 

@@ -33,7 +33,7 @@ STORE totals INTO '$OUTPUT';
     "--rows",
     type=click.IntRange(1, MOST_ROWS),
     metavar="N",
-    help="Copy the first N rows of each LOAD's real input, in place of a made-up row.",
+    help="Start from the first N rows of each LOAD's real input.",
 )
 @click.option("--docker", is_flag=True, help="Run Pig in a container.")
 def command(
@@ -55,13 +55,13 @@ def command(
         if "=" not in each:
             raise click.UsageError(f"-p takes NAME=VALUE, not {each!r}.")
     # Slow to import.
-    from pigunit_py.draft.writing import write_triple
+    from pigunit_py.draft.writing import report, write_triple
     from pigunit_py.engine.engine import Engine
     from pigunit_py.runtime import launcher
 
     values = dict(each.split("=", 1) for each in params)
     with Engine(launcher.choose(docker)) as engine:
-        click.echo(write_triple(engine, folder, script, values, param_files, rows or 0))
+        click.echo(report(write_triple(engine, folder, script, values, param_files, rows or 0), folder))
 
 
 def _write_example(folder: Path) -> None:

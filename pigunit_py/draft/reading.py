@@ -4,100 +4,116 @@ With no rows, no function is called and no STREAM command starts. Shell commands
 """
 
 import builtins
-import difflib
 import itertools
 import keyword
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from pigkit.schema import Field
-from pigunit_py.draft.state import STUBS, Draft, Stub
-from pigunit_py.draft.usage import Usage, placeholder
+from pigunit_py.draft import columns, real
+from pigunit_py.draft.state import STUBS, Draft, Given, Stub
+from pigunit_py.draft.usage import Usage
+from pigunit_py.engine.describing import describe
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import MAVEN, Load, Need, PigError, Refusal, Row, Schema, Survey
+from pigunit_py.model import MAVEN, Need, PigError, Refusal
+from pigunit_py.plan import operators as op
+from pigunit_py.plan.expressions import Call
+from pigunit_py.plan.model import Model, Problem
+from pigunit_py.plan.names import Names
+from pigunit_py.plan.syntax import CALL
 from pigunit_py.runtime import jars
-from pigunit_py.script import needs, parameters, sources
+from pigunit_py.script import needs, parameters, placeholders, sources
 from pigunit_py.script.scan import Kind, Reference, Script
 
-MOST_RUNS = 1000
 _MOST_FOLDERS_SEARCHED = 5000
 _SET_BY_PIGKIT = ("OUTPUT", "PIGKIT")
-_NO_SUCH_FIELD = re.compile(
-    r"(?:Projected|Referenced) field \[([\w:]+)\] does not exist|Cannot find field (\w+)"
-    r"|Invalid scalar projection: (\w+)"  # a column that has the name of an alias
-)
-_UNREADABLE = re.compile(
-    r"Syntax error|mismatched input|extraneous input|Lexical error|Encountered \"|Unexpected character"
-    r"|Undefined alias|Cannot expand macro|Failed to expand macro"
-)
 _Failure = PigError | Refusal
 
 
 class Reader:
+    model: Model  # with the guesses so far
+
     def __init__(self, draft: Draft, engine: Engine) -> None:
         self._draft, self._engine = draft, engine
-        self._survey = Survey(self._no_rows)
-        self._wanted: Sequence[str] = ()
-        self._runs = 0
 
     def read(self) -> None:
         """Raises the error of a script that Pig would refuse wherever it ran."""
         draft = self._draft
         if any(each.command == "illustrate" for each in Script.read(draft.script).statements):
             draft.paths["illustrate"] = ""  # it fails on no rows, and changes no result
-        is_whole = self._mend_all()
-        if not self._survey.results:  # Pig checks only what leads to a result
-            self._wanted = self._survey.aliases[-1:]
-            is_whole = self._mend_all()
-        if is_whole:
-            self._prefer_text()
-        else:
-            failure = self._run()  # resets the survey, which still reflects undone guesses
-            has_guesses = (
-                draft.stubs or draft.placeholders or any(not each.schema for each in draft.loads.values())
-            )
-            if failure and (not has_guesses or failure.need or _UNREADABLE.search(failure.cause)):
-                raise PigkitError(self._refusal(failure))
-            draft.problem = failure.cause if failure else ""
-        draft.expected = {name: [] for name in self._survey.results or self._wanted}
+        self._study()
+        while (failure := self._run()) and failure.need and self._supply(failure.need):
+            if failure.need.table != "params":  # the model has made up the same value
+                self._study()
+        declared = (each for one in self.model.scripts for each in one.declarations() if not each.is_default)
+        draft.commands = [each.value.text for each in declared if each.value.kind is Kind.BACKTICKS]
+        if not failure:
+            return self._prefer_text()
+        has_guesses = draft.stubs or draft.placeholders or any(each.is_guess for each in draft.given.values())
+        if failure.need or not has_guesses or any(map(_is_beyond_guesses, self.model.problems)):
+            raise PigkitError(self._refusal(failure))
+        draft.problem = failure.cause
 
-    def scripts(self) -> list[Script]:
+    def sources(self) -> sources.Sources:
         job = self._draft.job()
         params = parameters.resolve(job, None, in_test=True).values
-        return sources.follow(Script.read(job.script), job.folders, params, job.stand_ins).scripts
+        return sources.follow(Script.read(job.script), job.folders, params, job.stand_ins)
 
     def _run(self) -> _Failure | None:
-        self._runs += 1
-        if self._runs > MOST_RUNS:
-            raise PigkitError(
-                f"The script still lacks something after {MOST_RUNS:,} tries. Write its triple yourself."
-            )
-        draft = self._draft
-        self._replace_defaults()
-        if draft.stubs:
-            draft.write_stubs()
-        draft.loads, self._survey = {}, Survey(self._no_rows)
         try:
-            self._engine.run(replace(draft.job(), aliases=self._wanted), survey=self._survey)
+            self._engine.run(replace(self._draft.job(), aliases=self._draft.expected))
         except (PigError, Refusal) as error:
             return error
-        finally:
-            draft.usage = Usage(self._survey.texts)
         return None
 
-    def _no_rows(self, load: Load) -> tuple[Schema | None, Sequence[Row]]:
-        self._draft.loads[load.name] = load
-        return self._draft.schema(load) or None, []
+    def _describe(self) -> Model:
+        if self._draft.stubs:
+            self._draft.write_stubs()
+        self.model = describe(self._engine, self._draft.job())
+        return self.model
+
+    def _study(self) -> None:
+        """Finds the LOADs, their columns and the results afresh, since a new file can bring in more."""
+        draft, before = self._draft, self._draft.given
+        self._replace_defaults()
+        draft.given = {}
+        names = Names(self._describe())
+        for load in _inputs(self.model):
+            assert load.statement
+            given = Given(names.in_given(load), load.statement.clause, load.schema or (), not load.schema)
+            if given.name in before:
+                given = before[given.name]
+            elif given.is_guess and (schema := real.schema_in_file(draft, self._engine, given.path)):
+                given.schema, given.is_guess = schema, False
+            draft.given[given.name] = given
+        if any(each.schema and not each.clause.child("AS") for each in draft.given.values()):
+            self._describe()
+        while self._add_columns():
+            self._describe()
+        draft.expected = list(results(self.model))
+
+    def _add_columns(self) -> bool:
+        """Gives the columns that Pig misses to the LOADs and stubs that may have them. Was any new?"""
+        draft, usage, names = self._draft, Usage(self.model), Names(self.model)
+        stubs = {each.name: each for each in draft.stubs.values()}
+        owners: dict[columns.Source, Given | Stub] = {}
+        for operator in self.model.operators:
+            given = draft.given.get(names.in_given(operator))
+            if isinstance(operator, op.Load) and given and given.is_guess:
+                owners[operator] = given
+            calls = (each for each in operator.walk() if isinstance(each, Call) and each.arguments)
+            owners |= {each: stubs[each.arguments[-1]] for each in calls if each.arguments[-1] in stubs}
+        found = [each for problem in self.model.problems for each in columns.missing(problem, list(owners))]
+        return sum(owners[source].add(usage.column(name)) for source, name in found) > 0
 
     def _replace_defaults(self) -> None:
         """A %default gets another value if it is a command, or the size of a SAMPLE."""
         job = self._draft.job()
         known = {*job.params, *parameters.in_param_files(job.param_files), *_SET_BY_PIGKIT}
-        for script in self.scripts():
+        for script in self.sources().scripts:
             sizes = {use.name for use in script.references() if _is_sample_size(use)}
             for each in script.declarations():
                 if not each.is_default or each.name in known:
@@ -109,29 +125,11 @@ class Reader:
 
     def _prefer_text(self) -> None:
         """A stub's untyped results become text, which more functions take, where Pig accepts that."""
-        survey, loads, usage = self._survey, self._draft.loads, self._draft.usage
         for stub in self._draft.stubs.values():
             before, stub.result = stub.result, _as_text(stub.result)
-            if stub.result != before and self._run():
+            if stub.result != before and self._describe().problems:
                 stub.result = before
-                self._draft.write_stubs()
-        self._survey, self._draft.loads, self._draft.usage = survey, loads, usage
-
-    def _mend_all(self) -> bool:
-        is_mended, failure = True, self._run()
-        while is_mended and failure:
-            is_mended, failure = self._mend(failure)
-        return is_mended
-
-    def _mend(self, failure: _Failure) -> tuple[bool, _Failure | None]:
-        """Whether something helped, and how the script then fails."""
-        if failure.need:
-            return (True, self._run()) if self._supply(failure.need) else (False, None)
-        for _ in self._with_the_field(failure):  # each guess undoes the one before it
-            after = self._run()
-            if after is None or _fault(after) != _fault(failure):
-                return True, after
-        return False, None
+                self._describe()
 
     def _supply(self, need: Need) -> bool:
         draft = self._draft
@@ -147,34 +145,26 @@ class Reader:
         if key in table:
             return False
         if value.startswith(MAVEN) and not self._can_download(value):
-            is_function = any(
-                each.name == key and each.use in ("call", "define") for each in draft.usage.functions
-            )
-            value = f"{STUBS}:" if is_function else ""
+            value = f"{STUBS}:" if Usage(self.model).calls(key) else ""
         if value.startswith(f"{STUBS}:"):
             value = f"{STUBS}:{self._add_stub(key)}"
         table[key] = value
         return True
 
     def _add_placeholder(self, name: str) -> bool:
-        """Makes up a parameter's value. One used in paths gets its own name, so that paths differ."""
-        scripts = self.scripts()
-        paths = {named.token for script in scripts for named in script.paths()}
-        uses = [each for script in scripts for each in script.references() if each.name == name]
-        is_path = any(each.token in paths for each in uses) and all(
-            each.token in paths or each.token.kind is Kind.STRING or each.statement.command for each in uses
-        )
-        special = [value for value in map(placeholder, uses) if value != "1"]
-        self._draft.params[name] = special[0] if special else name.lower() if is_path else "1"
-        self._draft.placeholders.add(name)
+        uses = [
+            each for script in self.sources().scripts for each in script.references() if each.name == name
+        ]
+        self._draft.params[name] = placeholders.for_uses(name, uses)
+        if any(map(placeholders.matters, uses)):
+            self._draft.placeholders.add(name)
         return True
 
     def _as_written(self, path: str) -> str:
         """The path with its $parameters, as the script has it, so that an entry survives new values."""
-        written = [named.token.value for script in self.scripts() for named in script.paths()]
-        return next(
-            (each for each in written if sources.substituted(each, self._survey.params) == path), path
-        )
+        found = self.sources()
+        written = [named.token.value for script in found.scripts for named in script.paths()]
+        return next((each for each in written if sources.substituted(each, found.params) == path), path)
 
     def _path_for(self, need: Need) -> str:
         is_code = need.use in ("register", "import", "script", "param_file", "ship", "cache")
@@ -203,42 +193,9 @@ class Reader:
         taken = {each.name for each in draft.stubs.values()}
         while name in taken or keyword.iskeyword(name) or hasattr(builtins, name):
             name += "_"
-        draft.stubs[function] = Stub(name, draft.usage.parameters(function), draft.usage.result(function))
+        usage = Usage(self.model)
+        draft.stubs[function] = Stub(name, usage.parameters(function), usage.result(function))
         return name
-
-    def _with_the_field(self, failure: _Failure) -> Iterator[None]:
-        """Gives a missing field to each LOAD with no schema in turn, then to all, and then to each stub."""
-        if not (found := _NO_SUCH_FIELD.search(failure.cause)):
-            return
-        draft, wanted = self._draft, found[found.lastindex or 0]
-        name = wanted.rpartition("::")[2]
-
-        def likeness(load: str) -> float:
-            return difflib.SequenceMatcher(None, load, wanted).ratio() + wanted.startswith(f"{load}::")
-
-        for load in sorted((each.name for each in draft.loads.values() if not each.schema), key=likeness)[
-            ::-1
-        ]:
-            columns = draft.columns.setdefault(load, [])
-            if name not in columns:
-                columns.append(name)
-                yield
-                columns.pop()
-        before_all = dict(draft.columns)  # a UNION has a schema only if its inputs agree
-        shared = list(dict.fromkeys([*itertools.chain(*before_all.values()), name]))
-        if len(before_all) > 1 and any(columns != shared for columns in before_all.values()):
-            draft.columns = {load: list(shared) for load in before_all}
-            yield
-            draft.columns = before_all
-        for stub in reversed(draft.stubs.values()):
-            before = stub.result
-            if before.type in ("bytearray", "bag", "tuple") and all(
-                each.name != name for each in before.fields
-            ):
-                kind = "tuple" if before.type == "tuple" else "bag"
-                stub.result = Field(before.name, kind, [*before.fields, draft.usage.column(name)])
-                yield
-                stub.result = before
 
     def _refusal(self, failure: _Failure) -> str:
         lines = [f"Pig cannot read {self._draft.script.name}, so nothing was written.", failure.cause]
@@ -251,6 +208,34 @@ class Reader:
         return "\n".join(lines)
 
 
+def results(model: Model) -> dict[str, op.Operator]:
+    """What the script stores or dumps, or else its last alias, by the name in expected/."""
+    names, order = Names(model), {each: at for at, each in enumerate(model.statements())}
+    steps = [(order[each.statement], each) for each in model.operators if each.statement]
+    operators = [each for _, each in sorted(steps, key=lambda step: step[0])]
+    stores = [each for each in operators if each.statement and each.statement.verb == "STORE"]
+    found = {names.in_expected(source): source for each in stores for source in each.inputs}
+    found = found or {names.in_expected(each): each for each in operators[-1:]}
+    return {name: each for name, each in found.items() if name}
+
+
+def _inputs(model: Model) -> Iterator[op.Load]:
+    """Each LOAD of an alias, but for one that reads back what the script has stored."""
+    stored: tuple[str, ...] = ()
+    files = {each.statement: each for each in model.operators if isinstance(each, op.Load | op.Store)}
+    for statement in filter(files.__contains__, model.statements()):
+        file = files[statement]
+        if isinstance(file, op.Store):
+            stored += (file.location.rstrip("/") + "/",)
+        elif statement.verb == "LOAD" and (file.is_guess or not f"{file.location}/".startswith(stored)):
+            yield file
+
+
+def _is_beyond_guesses(problem: Problem) -> bool:
+    is_call = problem.statement is not None and problem.statement.verb == CALL
+    return is_call or problem.kind in ("SyntaxError", "UndefinedAliasException")
+
+
 def _as_text(field: Field) -> Field:
     return Field(field.name, field.type.replace("bytearray", "chararray"), map(_as_text, field.fields))
 
@@ -258,12 +243,6 @@ def _as_text(field: Field) -> Field:
 def _is_sample_size(use: Reference) -> bool:
     words = [token.text.lower() for token in use.statement.tokens if token.start < use.token.start]
     return words[-2:-1] == ["sample"]
-
-
-def _fault(failure: _Failure) -> tuple[str, ...]:
-    """A key for comparing failures. It omits the schema in the message, which grows with each guess."""
-    log = failure.log.read_text(encoding="utf-8", errors="replace") if isinstance(failure, PigError) else ""
-    return failure.cause.partition(" in ")[0].rstrip("."), *re.findall(r"line \d+, column \d+", log)[-1:]
 
 
 def _find(path: str, draft: Draft) -> Path | None:

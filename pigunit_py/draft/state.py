@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pigkit.schema import Field
-from pigunit_py.draft.usage import Usage
 from pigunit_py.harness.project import Project
-from pigunit_py.model import Job, Load, Row, Sandbox, Schema, StandIn
+from pigunit_py.model import Job, Row, Sandbox, Schema, StandIn
+from pigunit_py.plan.syntax import Node
 
 STUBS = "stubs.py"
 
@@ -19,6 +19,37 @@ class Stub:
     parameters: str
     result: Field
 
+    def add(self, column: Field) -> bool:
+        """Adds a field to the tuples that it returns. False if that changes nothing."""
+        before = self.result
+        if before.type in ("bag", "tuple") and column.name not in before.names:
+            self.result = Field(None, before.type, [*before.fields, column])
+        return self.result != before
+
+
+@dataclass
+class Given:
+    """A file of given/, which replaces a LOAD."""
+
+    name: str
+    clause: Node  # the LOAD
+    schema: Schema  # empty if the script neither declares nor names a column
+    is_guess: bool  # whether the schema is one
+    rows: Sequence[Row] = ()
+
+    @property
+    def path(self) -> str:
+        return self.clause.children[0].text[1:-1]
+
+    def add(self, column: Field) -> bool:
+        """False if it has a column of that name."""
+        is_new = all(each.name != column.name for each in self.schema)
+        self.schema += (column,) * is_new
+        return is_new
+
+    def source(self, declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
+        return self.schema or None, ()
+
 
 @dataclass
 class Draft:
@@ -28,15 +59,14 @@ class Draft:
     project: Project
     params: dict[str, str]
     param_files: Sequence[Path]
-    placeholders: set[str] = field(default_factory=set)  # those of `params` that are made up
+    placeholders: set[str] = field(default_factory=set)  # those of `params` that are made up, and matter
     paths: dict[str, str] = field(default_factory=dict)
     classes: dict[str, str] = field(default_factory=dict)
     stubs: dict[str, Stub] = field(default_factory=dict)  # by class
-    loads: dict[str, Load] = field(default_factory=dict)  # by the name in given/
-    columns: dict[str, list[str]] = field(default_factory=dict)  # guessed, for each LOAD with no schema
-    rows: dict[str, list[Row]] = field(default_factory=dict)
-    expected: dict[str, list[str]] = field(default_factory=dict)  # by alias: columns to check, or [] for all
-    usage: Usage = field(default_factory=lambda: Usage(()))
+    given: dict[str, Given] = field(default_factory=dict)  # by name
+    expected: list[str] = field(default_factory=list)  # aliases
+    commands: list[str] = field(default_factory=list)  # that a %declare runs
+    is_recorded: bool = False  # whether expected/ has its rows
     notes: list[str] = field(default_factory=list)  # what the user should know
     problem: str = ""  # an error of Pig's that no guess has mended
 
@@ -48,16 +78,13 @@ class Draft:
             params=self.params,
             param_files=self.param_files,
             stand_ins=[StandIn(name, *each, "case.toml") for name in tables for each in tables[name].items()],
-            sandbox=Sandbox(own=[self.folder], options_in="case.toml"),
+            given={name: each.source for name, each in self.given.items()},
+            sandbox=Sandbox(own=[self.folder], options_in="case.toml", skips_commands=True),
         )
         job = self.project.applied(job)
         # Unused entries of case.toml are errors, and those of pigkit.toml are not. A draft's entry may be
         # unused only because the run has not yet reached its statement.
         return replace(job, stand_ins=[replace(each, origin="pigkit.toml") for each in job.stand_ins])
-
-    def schema(self, load: Load) -> Schema:
-        """Empty if the script neither declares nor names a column."""
-        return load.schema or tuple(map(self.usage.column, self.columns.get(load.name, ())))
 
     def relative(self, path: Path) -> str:
         return os.path.relpath(path, self.folder)

@@ -4,24 +4,31 @@ import contextlib
 import re
 import shlex
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import tomlkit
 
 from pigkit.schema import UNTYPED
 from pigkit.values.csv_writing import Writer
-from pigunit_py.draft.reading import Reader
-from pigunit_py.draft.rows import find_rows
-from pigunit_py.draft.state import STUBS, Draft
-from pigunit_py.draft.usage import Usage
+from pigunit_py.draft import columns, real
+from pigunit_py.draft.plain_rows import grow
+from pigunit_py.draft.reading import Reader, results
+from pigunit_py.draft.state import STUBS, Draft, Given
 from pigunit_py.engine.engine import Engine
-from pigunit_py.harness import project
-from pigunit_py.harness.expectations import lossless
-from pigunit_py.model import Load
+from pigunit_py.harness import case as cases
+from pigunit_py.harness import expectations, project
+from pigunit_py.harness.update import update
+from pigunit_py.model import PigError
+from pigunit_py.plan import operators as op
+from pigunit_py.plan.chance import Chance
+from pigunit_py.plan.model import Model
+from pigunit_py.plan.names import Names
 from pigunit_py.rows import writing
 from pigunit_py.rows.comparison import Actual, Rules
-from pigunit_py.script.scan import Kind, Script
+from pigunit_py.rows.fixture_columns import column_names
+from pigunit_py.script.scan import Script
 
 
 def write_triple(
@@ -31,29 +38,72 @@ def write_triple(
     params: Mapping[str, str],
     param_files: Sequence[Path] = (),
     real_rows: int = 0,
-) -> str:
-    """`folder` is absent or empty, and stays so if this fails. Returns what to tell the user."""
+    progress: Callable[[str], None] = lambda text: None,
+) -> Draft:
+    """`folder` is absent or empty, and stays so if this fails."""
     root = project.root_of(folder.resolve())
     files = [each.resolve() for each in param_files]
     draft = Draft(folder.resolve(), script.resolve(), root, project.load(root), dict(params), files)
     with _undone_on_failure(draft.folder):
         reader = Reader(draft, engine)
-        is_embedded = Script.read(script).is_python
-        if not is_embedded:  # which is a program, and cannot be read without running it
-            reader.read()
-            find_rows(draft, engine, real_rows)
-        scripts = reader.scripts()
-        contents = {"case.toml": _case(draft, scripts).encode()}
-        contents |= dict(_given(draft, load) for load in draft.loads.values())
-        for name, columns in draft.expected.items():
-            contents[f"expected/{name}.csv"] = Writer(columns).header.encode() if columns else b""
-        for name, content in contents.items():
-            (draft.folder / name).parent.mkdir(exist_ok=True)
-            (draft.folder / name).write_bytes(content)
-    written = [*contents, *([STUBS] if draft.stubs else [])]
-    steps = _embedded_steps(folder) if is_embedded else _steps(draft, scripts, folder)
-    lines = [f"Wrote in {folder}:", *(f"  {name}" for name in written), *draft.notes, "Next:"]
-    return "\n".join([*lines, *(f"  {number}. {step}" for number, step in enumerate(steps, 1))])
+        if Script.read(script).is_python:  # which is a program, and cannot be read without running it
+            _write(draft, {"case.toml": _case(draft, reader.sources().scripts).encode()})
+            return draft
+        reader.read()
+        model = reader.model
+        for given in draft.given.values() if real_rows else ():
+            real.copy_rows(draft, engine, model, given, real_rows)
+        contents = {"case.toml": _case(draft, model.scripts).encode(), **_expected(draft, model)}
+        _write(draft, contents | dict(_given(each, model) for each in draft.given.values()))
+        if not draft.problem:
+            _fill(draft, engine, model, progress)
+    return draft
+
+
+def _write(draft: Draft, contents: Mapping[str, bytes]) -> None:
+    for name, content in contents.items():
+        (draft.folder / name).parent.mkdir(exist_ok=True)
+        (draft.folder / name).write_bytes(content)
+
+
+def _fill(draft: Draft, engine: Engine, model: Model, progress: Callable[[str], None]) -> None:
+    """Adds the rows, and records their result. Nothing runs that would call a stub or start a command."""
+    may_run = not (draft.stubs or any(isinstance(each, op.Stream | op.Native) for each in model.operators))
+    case = cases.load(draft.folder, draft.root)
+    job = replace(case.job, sandbox=replace(case.job.sandbox, skips_commands=True))
+    draft.notes += grow(engine, replace(case, job=job), progress=progress, may_run=may_run).notes
+    if not may_run or not draft.expected or draft.commands:
+        return
+    case = cases.load(draft.folder, draft.root)
+    try:
+        pieces = expectations.of_aliases(case, engine.run(case.job))
+    except PigError as error:
+        draft.problem = error.cause
+        return
+    sorts = [sort for piece in pieces for sort in piece.sorts()]
+    draft.is_recorded = bool(list(update(case, expectations.differences(pieces), sorts, str)))
+
+
+def _expected(draft: Draft, model: Model) -> dict[str, bytes]:
+    """Files with no rows. A header leaves out the columns that differ from run to run."""
+    wanted, contents = results(model), {}
+    chance = Chance(wanted.values())
+    is_unsteady = bool(chance.deciding)
+    for name, result in wanted.items():
+        names = column_names(result.schema or ())
+        steady = [column for at, column in enumerate(names) if not chance.varies(result, at)]
+        contents[f"expected/{name}.csv"] = (
+            Writer(steady).header.encode() if 0 < len(steady) < len(names) else b""
+        )
+        is_unsteady |= not steady and chance.varies(result, 0)
+        if left_out := [each for each in names if steady and each not in steady]:
+            draft.notes.append(f"{name} is expected without {', '.join(left_out)}, which each run changes.")
+    if is_unsteady:
+        draft.notes.append(
+            "The script's rows depend on SAMPLE, RANDOM, the time or the like, so they can differ from run "
+            "to run. Give the rows of that alias, or a stand-in for the function."
+        )
+    return contents
 
 
 @contextlib.contextmanager
@@ -77,7 +127,7 @@ def _case(draft: Draft, scripts: Sequence[Script]) -> str:
     lines = [_entry("script", draft.relative(draft.script))]
     if draft.param_files:
         lines.append(_entry("param_files", [draft.relative(each) for each in draft.param_files]))
-    if _declared_commands(scripts):
+    if draft.commands:
         lines.append('# allow = ["sh"]')
     params = [
         _entry(name, value, "a placeholder" * (name in draft.placeholders))
@@ -104,49 +154,54 @@ def _entry(key: str, value: object, comment: str = "") -> str:
     return tomlkit.dumps({key: value}).rstrip("\n") + (comment and f"  # {comment}")
 
 
-def _given(draft: Draft, load: Load) -> tuple[str, bytes]:
-    schema, rows = draft.schema(load), draft.rows[load.name]
+def _given(given: Given, model: Model) -> tuple[str, bytes]:
+    schema, rows = given.schema, given.rows
     if not schema:  # its columns have only positions
-        width = max(map(len, rows), default=draft.usage.width())
+        names = Names(model)
+        loads = (each for each in model.operators if names.in_given(each) == given.name)
+        width = max([columns.width(next(loads), model), *map(len, rows)])
         schema, rows = (UNTYPED,) * width, [(*row, *[None] * (width - len(row))) for row in rows]
-    suffix, content = lossless(Actual.of(schema, rows, None, Rules(ordered=True), {}), ".csv")
-    has_as_clause = Usage([load.statement]).has_word("as")
-    if suffix == ".csv" and not has_as_clause and any(each.name for each in schema):
+    suffix, content = expectations.lossless(Actual.of(schema, rows, None, Rules(ordered=True), {}), ".csv")
+    if suffix == ".csv" and not given.clause.child("AS") and any(each.name for each in schema):
         # The header has to declare the types, which the script does not.
         header = Writer([re.sub(r":bytearray\b", "", str(field)) for field in schema]).header
         content = header.encode() + content.removeprefix(writing.file_bytes(suffix, schema, []))
-    return f"given/{load.name}{suffix}", content
+    return f"given/{given.name}{suffix}", content
 
 
-def _declared_commands(scripts: Sequence[Script]) -> list[str]:
-    declarations = [each for script in scripts for each in script.declarations()]
-    return [
-        each.value.text for each in declarations if each.value.kind is Kind.BACKTICKS and not each.is_default
+def report(draft: Draft, folder: Path, score: Sequence[str] = ()) -> str:
+    """What to tell the user. `folder` is the triple's, as they named it."""
+    files = [
+        each for name in ("case.toml", "given/*", "expected/*", STUBS) for each in sorted(folder.glob(name))
     ]
+    lines = [f"Wrote in {folder}:", *(f"  {each.relative_to(folder)}" for each in files)]
+    steps = (f"  {number}. {step}" for number, step in enumerate(_steps(draft, folder), 1))
+    return "\n".join([*lines, *draft.notes, *score, "Next:", *steps])
 
 
-def _steps(draft: Draft, scripts: Sequence[Script], folder: Path) -> Iterator[str]:
-    if commands := _declared_commands(scripts):
-        yield f'If a test may run {" and ".join(commands)}, take the # from allow = ["sh"] in case.toml.'
+def _steps(draft: Draft, folder: Path) -> Iterator[str]:
+    triple = shlex.quote(str(folder))
+    if Script.read(draft.script).is_python:
+        yield f"Put the script's input in {folder / 'input'}. Embedded Python has no aliases to give."
+    left = list(_left_to_do(draft, folder))
+    yield from left
+    if draft.is_recorded and not left:
+        yield f"Check the rows in {folder / 'expected'}: they are whatever the script gives today."
+    else:
+        yield f"Run `pigkit test {triple} --update`, and check the rows that it writes."
+        if draft.given:
+            yield f"Run `pigkit grow {triple}` to add the rows that it still lacks, and update again."
+    yield f"Run `pigkit mutate {triple}` to see which bugs the test would miss."
+
+
+def _left_to_do(draft: Draft, folder: Path) -> Iterator[str]:
+    if commands := " and ".join(draft.commands):
+        yield f'If a test may run {commands}, take the # from allow = ["sh"] in case.toml.'
     if draft.stubs:
         yield f"Fill in {', '.join(each.name for each in draft.stubs.values())} in {folder / STUBS}."
     if draft.placeholders:
         yield f"Replace the placeholders in {folder / 'case.toml'}: {', '.join(sorted(draft.placeholders))}."
-    if draft.loads:
-        guessed = [name for name, columns in draft.columns.items() if columns and name in draft.loads]
-        note = f" The columns of {', '.join(guessed)} are guessed from the script: add their types."
-        yield f"Put the rows that you want to test in {folder / 'given'}.{note if guessed else ''}"
+    if guessed := [name for name, each in draft.given.items() if each.is_guess and each.schema]:
+        yield f"The columns of {', '.join(guessed)} are guessed: add their types in {folder / 'given'}."
     if draft.problem:
         yield "Mend this, which comes of a guess above:\n     " + draft.problem.replace("\n", "\n     ")
-    yield from _last_steps(folder)
-
-
-def _embedded_steps(folder: Path) -> Iterator[str]:
-    yield f"Put the script's input in {folder / 'input'}. Embedded Python has no aliases to give or expect."
-    yield from _last_steps(folder)
-
-
-def _last_steps(folder: Path) -> Iterator[str]:
-    test = f"pigkit test {shlex.quote(str(folder))}"
-    yield f"Run `{test} --update`, and check the rows that it writes."
-    yield f"Run `{test} --coverage` to see what those rows miss."

@@ -17,7 +17,6 @@ class Definition(NamedTuple):
     name: str
     location: str  # of its rows, if they were kept
     is_stored: bool
-    is_dumped: bool
     number: int
 
 
@@ -33,10 +32,6 @@ class Aliases:
     def outside_macros(self) -> list[str]:
         """In the order of their first definitions."""
         return [name for name in self._counts if "." not in name]
-
-    def results(self) -> list[str]:
-        """Those that the script stores or dumps, as expected/ names them."""
-        return [self._in_expected(each) for each in self.definitions if each.is_stored or each.is_dumped]
 
     def kept(self, wanted: Collection[str]) -> dict[str, str]:
         """Where the rows of each wanted alias are. Of two definitions with one name, the later counts."""

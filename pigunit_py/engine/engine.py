@@ -12,7 +12,6 @@ from typing import Any, Self
 
 from pigkit.schema import from_fields, to_fields
 from pigunit_py.engine import binstorage, outcome
-from pigunit_py.engine.aliases import Aliases
 from pigunit_py.engine.jvm import messages
 from pigunit_py.engine.jvm.messages import Message
 from pigunit_py.engine.process import Died, Process
@@ -20,7 +19,7 @@ from pigunit_py.engine.profile import Profile, Ticker
 from pigunit_py.engine.sandboxed import Sandboxed
 from pigunit_py.engine.task import TEMP, Task
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import STORED, Job, Load, Measuring, Result, RunError, Survey
+from pigunit_py.model import STORED, Job, Measuring, Result, RunError
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.own_files import DATA
@@ -72,7 +71,6 @@ class Engine:
         self,
         job: Job,
         *,
-        survey: Survey | None = None,
         measuring: Measuring | None = None,
         traces_python: bool = False,
     ) -> Result:
@@ -81,22 +79,15 @@ class Engine:
             messages.Run,
             given=task.given,
             aliases=list(job.aliases),
+            skips_commands=job.sandbox.skips_commands,
             wants_stored=STORED in job.aliases,
             python_lines=str(self.python_lines) if traces_python else "",
         )
-        answers: dict[type[Message], Callable[[Any], Message]] = {
-            messages.RowsWanted: functools.partial(_give_rows, task, survey),
-            messages.EditText: functools.partial(_edit, task, survey),
-        }
+        answers: dict[type[Message], Callable[[Any], Message]] = {}
         if measuring:
             request.is_measuring, request.may_drop_results = True, measuring.may_drop_results
             answers[messages.NoteFiles] = lambda asked: messages.NotedFiles(names=measuring.note(asked.paths))
-        if survey:
-            request.has_stand_ins = request.skips_commands = request.gives_every_load = True
         report: messages.Report = self.send(task, request, answers)
-        if survey:
-            survey.aliases = [name for name, *_ in report.definitions if "." not in name]
-            survey.results = Aliases(report).results()
         return self.profile.result(task, report)
 
     def prepare(self, job: Job) -> Task:
@@ -106,8 +97,8 @@ class Engine:
         """Has the JVM carry out a request that `task.request` made, and returns its Reply."""
         usual: Answers = {
             messages.Mistake: _raise,
-            messages.EditText: functools.partial(_edit, task, None),
-            messages.RowsWanted: functools.partial(_give_rows, task, None),
+            messages.EditText: functools.partial(_edit, task),
+            messages.RowsWanted: functools.partial(_give_rows, task),
         }
         process = self._ready_process(task)
         try:
@@ -216,23 +207,17 @@ def _raise(mistake: messages.Mistake) -> Message:
     raise PigkitError(mistake.text)
 
 
-def _edit(task: Task, survey: Survey | None, question: messages.EditText) -> Message:
+def _edit(task: Task, question: messages.EditText) -> Message:
     outcome.check_macros(task.job, question.text, question.params)
     text, classes = task.editor.edit(question.text, question.params)
-    if survey:
-        survey.texts.append(text)
-        survey.params = question.params
     return messages.EditedText(text=text, classes=classes)
 
 
-def _give_rows(task: Task, survey: Survey | None, question: messages.RowsWanted) -> Message:
+def _give_rows(task: Task, question: messages.RowsWanted) -> Message:
     declared = to_fields(question.schema)
-    if survey:
-        schema, rows = survey.rows_for(Load(question.name, question.path, question.statement, declared))
-    else:
-        source = task.job.given[question.name]
-        assert not isinstance(source, str)
-        schema, rows = source(declared)
+    source = task.job.given[question.name]
+    assert not isinstance(source, str)
+    schema, rows = source(declared)
     path = task.folder / f"given-{question.name}"
     path.write_bytes(binstorage.encode(rows, schema))
     is_changed = schema and schema != declared

@@ -139,9 +139,8 @@ class Decoder:
         node, statement = self.at(exported["node"])[0], self.at(exported["statement"])[1]
         span = node.token or node.span if node else statement.span if statement else None
         message = _PLACE_IN_MESSAGE.sub("", exported["message"]).strip()
-        return Problem(
-            exported["kind"], message, span, statement, [self.records[at] for at in exported["inputs"]]
-        )
+        named = {name: self.records[at] for name, at in exported["named"].items()}
+        return Problem(exported["kind"], message, span, statement, named)
 
 
 def records(exported: Sequence[Exported], decoder: Decoder | None = None) -> dict[int, Any]:

@@ -19,12 +19,12 @@ class Problem:
     message: str
     span: Span | None
     statement: Statement | None = None  # None for text that does not parse
-    inputs: Sequence[Operator] = field(default=(), repr=False)  # of the aliases that the statement names
+    named: Mapping[str, Operator] = field(default_factory=dict, repr=False)  # the aliases in the statement
 
     @property
     def is_certain(self) -> bool:
         """False if it may come of a guess: of a missing class or file, or of an earlier problem."""
-        return not any(map(is_guess, upstream(self.inputs)))
+        return not any(map(is_guess, upstream(self.named.values())))
 
 
 @dataclass(frozen=True)

@@ -20,15 +20,25 @@ def for_missing(scripts: Iterable[Script], known: Collection[str]) -> dict[str, 
         for use in script.references():
             if not script.is_macros_own(use):
                 uses.setdefault(use.name, []).append(use)
-    return {name: _for_all(name, each) for name, each in uses.items() if name not in declared}
+    return {name: for_uses(name, each) for name, each in uses.items() if name not in declared}
 
 
-def _for_all(name: str, uses: list[Reference]) -> str:
+def for_uses(name: str, uses: list[Reference]) -> str:
     """One that is used in paths gets its own name, so that paths differ. Otherwise it is 1, if it can be."""
-    in_path = [any(named.token is each.token for named in each.statement.paths()) for each in uses]
     is_text = all(each.token.kind is Kind.STRING or each.statement.command for each in uses)
     special = [value for value in map(for_use, uses) if value != "1"]
-    return special[0] if special else name.lower() if is_text and any(in_path) else "1"
+    return special[0] if special else name.lower() if is_text and any(map(_is_in_path, uses)) else "1"
+
+
+def matters(use: Reference) -> bool:
+    """Whether a test's rows can depend on the value. Its paths are stand-ins, and it has one reducer."""
+    before = [token.text.lower() for token in use.statement.tokens if token.start < use.token.start]
+    is_setup = use.statement.command not in ("", "%default", "%declare", "run", "exec")
+    return not (is_setup or _is_in_path(use) or before[-1:] == ["parallel"])
+
+
+def _is_in_path(use: Reference) -> bool:
+    return any(named.token is use.token for named in use.statement.paths())
 
 
 def for_use(use: Reference) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pigunit_py import PigkitError, plugin
-from pigunit_py.draft.writing import write_triple
+from pigunit_py.draft.writing import report, write_triple
 
 HCAT = "org.apache.hive.hcatalog.pig"
 
@@ -19,13 +19,18 @@ def new(inner_pytest, pytestconfig):
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(text)
         engine = plugin.session_of(pytestconfig).engine
-        return write_triple(engine, Path("tests/job"), Path("jobs/job.pig"), dict(params), **options)
+        draft = write_triple(engine, Path("tests/job"), Path("jobs/job.pig"), dict(params), **options)
+        return report(draft, Path("tests/job"))
 
     return new
 
 
 def written(folder):
     return {path.name: path.read_text() for path in sorted(Path("tests/job", folder).iterdir())}
+
+
+def headers():
+    return {name: text.partition("\n")[0] for name, text in written("given").items()}
 
 
 def case():
@@ -64,15 +69,10 @@ def test_a_production_script_passes_at_once(new, inner_pytest):
         "classes": {f"{HCAT}.HCatStorer": ""},
     }
     assert '# LEAST = "0"' in Path("tests/job/case.toml").read_text()
-    assert written("given") == {
-        "a.csv": "n,x,t,b,m,day\n1,1.0,2001-01-01T01:01:01.000Z,{(1)},[k#1],01/Jan/2001\n",
-        "people.raw.csv": "id\n1\n",
-    }
-    assert written("expected") == {"a@2.csv": "", "a.csv": ""}
-    assert "CONDITION, LIB, TODAY" in said
-    assert "pigkit test tests/job --update" in said
-    update_and_test(inner_pytest)
-    assert written("expected")["a.csv"] == "two,y\n2,2001\n"
+    assert headers() == {"a.csv": "n,x,t,b,m,day", "people.raw.csv": "id"}
+    assert set(written("expected")) == {"a@2.csv", "a.csv"}
+    assert "Replace the placeholders in tests/job/case.toml: CONDITION.\n" in said
+    inner_pytest().assert_outcomes(passed=1)
     assert not Path("ran").exists()
 
 
@@ -82,12 +82,72 @@ def test_columns_that_no_schema_declares_come_from_their_use(new, inner_pytest):
         j = JOIN orders BY buyer, users BY id; raw = LOAD 'raw'; third = FOREACH raw GENERATE $2;
         o = FOREACH j GENERATE users::home.city, FLATTEN(orders::items.price);
         STORE o INTO '$OUTPUT/o'; STORE third INTO '$OUTPUT/t'; again = LOAD '$OUTPUT/t'; DUMP again;""")
-    assert written("given") == {
-        "orders.csv": "buyer,items:bag{(price)}\n1,{(1)}\n",
-        "raw.csv": "$0,$1,$2\n1,1,1\n",
-        "users.csv": "id,home:tuple(city)\n1,(1)\n",
+    assert headers() == {
+        "orders.csv": "buyer,items:bag{(price)}",
+        "raw.csv": "$0,$1,$2",
+        "users.csv": "id,home:tuple(city)",
     }
-    update_and_test(inner_pytest)
+    inner_pytest().assert_outcomes(passed=1)
+
+
+@pytest.mark.parametrize(
+    ("script", "a", "b"),
+    [
+        ("c = FOREACH a GENERATE $0; d = FOREACH b GENERATE $2; DUMP c;", "$0", "$0,$1,$2"),
+        ("g = GROUP a BY $1; c = FOREACH g GENERATE $1.$2; DUMP c; d = DISTINCT b;", "$0,$1,$2", "$0"),
+        ("g = COGROUP a BY k, b BY j; d = FOREACH g GENERATE SUM(a.n), COUNT(b.m);", "k,n", "j,m"),
+        (
+            """c = ORDER b BY k, j; DUMP c; g = GROUP a ALL;
+            d = FOREACH g { f = FILTER a BY n > 1; m = f.m; GENERATE COUNT(m); };""",
+            "n,m",
+            "k,j",
+        ),
+        (
+            "c = FILTER @ BY k > 1; DUMP c; x = a; x = GROUP x BY j; d = FOREACH x GENERATE SUM(a.n);",
+            "j,n",
+            "k",
+        ),
+        ("c = FOREACH b GENERATE k; j = JOIN c BY k, a BY id; d = FOREACH j GENERATE n;", "id,n", "k"),
+        (
+            "c = FILTER a BY n > b.most; d = FOREACH c GENERATE FLATTEN(t) AS (x, y);",
+            'n,"t:bag{(x, y)}"',
+            "most",
+        ),
+    ],
+    ids=["positions", "positions-in-a-bag", "cogroup", "nested", "other-names", "join", "scalar"],
+)
+def test_each_load_gets_only_the_columns_that_are_taken_from_it(new, script, a, b):
+    assert "Mend" not in new(f"a = LOAD 'a'; b = LOAD 'b'; {script} DUMP d;")
+    assert headers() == {"a.csv": a, "b.csv": b}
+
+
+@pytest.mark.parametrize("kind", ["parquet", "orc", "avro"])
+def test_a_real_file_gives_the_schema_without_its_loader(new, pig, inner_pytest, kind):
+    Path("data").mkdir()
+    if kind == "avro":
+        stored = pig.run(
+            "a = LOAD 'a' AS (n:long, s:chararray); STORE a INTO '$OUTPUT' USING AvroStorage();",
+            given={"a": [(1, "x")]},
+        )
+        shutil.copy(next(stored.output.glob("part*")), "data/part-0")
+    else:
+        table = pytest.importorskip("pyarrow").table({"n": [1], "s": ["x"]})
+        pytest.importorskip(f"pyarrow.{kind}").write_table(table, "data/part-0")
+    Path("data/_SUCCESS").touch()
+    said = new("a = LOAD 'da*' USING com.acme.Loader(); b = FOREACH a GENERATE n / 2; DUMP b;")
+    assert headers() == {"a.csv": "n:long,s:chararray"}
+    assert "guessed" not in said
+    inner_pytest().assert_outcomes(passed=1)
+
+
+def test_a_macros_result_goes_by_its_name_in_the_caller(new, inner_pytest):
+    new("""DEFINE read(p) RETURNS o { $o = LOAD '$p' AS (n:int); };
+        DEFINE twice(p) RETURNS o, r { x = read('$p'); $o = DISTINCT x; SPLIT x INTO $r IF n > 0, s IF n < 0;
+            STORE s INTO 's$p'; };
+        a = read('a'); b, c = twice('b'); a = read('c'); DUMP a; DUMP c;""")
+    assert set(headers()) == {"a.csv", "a@2.csv", "twice.x.csv"}
+    assert set(written("expected")) == {"a.csv", "c.csv", "twice.s.csv"}
+    inner_pytest().assert_outcomes(passed=1)
 
 
 @pytest.mark.parametrize(
@@ -102,8 +162,12 @@ def test_columns_that_no_schema_declares_come_from_their_use(new, inner_pytest):
         SET pig.tmpfilecompression.codec lzo; SET output.compression.enabled true;
         SET output.compression.codec com.hadoop.compression.lzo.LzopCodec;
         a = LOAD 'a' AS (n:int); b = DISTINCT a; c = GROUP b ALL; STORE c INTO 'c';""",
+        """SET output.compression.enabled true; a = LOAD 'a' AS (n:int);
+        SET output.compression.codec org.apache.hadoop.io.compress.ZStandardCodec; STORE a INTO 'a2';""",
+        """SET mapreduce.map.output.compress true; a = LOAD 'a' AS (n:int); b = DISTINCT a;
+        SET mapreduce.map.output.compress.codec org.apache.hadoop.io.compress.Lz4Codec; STORE b INTO 'b';""",
     ],
-    ids=["union", "assert", "inline", "code", "settings"],
+    ids=["union", "assert", "inline", "code", "settings", "zstd", "lz4"],
 )
 def test_awkward_scripts_pass_at_once(new, inner_pytest, script):
     assert "Mend" not in new(script)
@@ -134,22 +198,24 @@ def test_real_rows_are_copied_on_request(new, inner_pytest):
         "a = LOAD '$IN' USING PigStorage('|') AS (s:chararray, n:int); b = LOAD '/no' AS (n:int); DUMP a;"
     )
     said = new(script, {"data/a": "x, y|1\nz|2\nlate|3\n"}, {"IN": "data/a"}, real_rows=2)
-    assert written("given") == {"a.csv": 's,n\n"x, y",1\nz,2\n', "b.csv": "n\n1\n"}
-    assert "The row of b is made up" in said
+    assert written("given")["a.csv"].startswith('s,n\n"x, y",1\nz,2\n')
+    assert "late" not in written("given")["a.csv"]
+    assert "The rows of b are made up" in said
 
 
 def test_a_schema_that_only_the_real_input_has_goes_into_the_header(new, inner_pytest):
     schema = '{"fields": [{"name": "n", "type": 10}, {"name": "s", "type": 55}]}'
     files = {"data/part-0": "7\tx\n", "data/.pig_schema": schema}
     new("a = LOAD 'data'; b = FOREACH a GENERATE n / 2 AS half; DUMP b;", files, real_rows=5)
-    assert written("given") == {"a.csv": "n:int,s:chararray\n7,x\n"}
+    assert written("given")["a.csv"].startswith("n:int,s:chararray\n7,x\n")
     shutil.rmtree("data")
     update_and_test(inner_pytest)
-    assert written("expected") == {"b.csv": "half\n3\n"}
+    assert "3" in written("expected")["b.csv"].splitlines()
 
 
 def test_update_says_when_an_expectation_has_no_rows(new, inner_pytest):
     new("a = LOAD 'a' AS (n:int); b = FILTER a BY n > 5; STORE b INTO 'b';")
+    Path("tests/job/given/a.csv").write_text("n\n1\n")
     update_and_test(inner_pytest).stdout.fnmatch_lines(["tests/job/expected/b.csv has no rows*"])
     files = {"other/script.pig": "a = LOAD '$INPUT'; STORE a INTO '$OUTPUT';", "other/input/x": ""}
     inner_pytest("other", "--pig-update", files=files).stdout.fnmatch_lines(["other/output has no rows*"])
@@ -159,8 +225,22 @@ def test_a_column_that_changes_with_each_run_is_not_expected(new, inner_pytest):
     new(
         "%default PART 0.01\na = LOAD 'a' AS (n:int); s = SAMPLE a $PART; b = FOREACH s GENERATE n, RANDOM();"
     )
-    update_and_test(inner_pytest)
-    assert written("expected") == {"b.csv": "n\n1\n"}
+    inner_pytest().assert_outcomes(passed=1)
+    assert written("expected")["b.csv"].startswith("n\n")
+
+
+def test_changing_columns_are_known_without_a_run(new):
+    said = new("""a = LOAD 'a' AS (k:chararray, n:int);
+        b = FOREACH a GENERATE com.acme.Clean(k) AS k, n, RANDOM() AS r, CurrentTime() AS now;
+        j = JOIN a BY k, b BY k; g = GROUP b BY k; DUMP j;
+        c = FOREACH g { f = FILTER b BY n > 1; GENERATE group, COUNT(b) AS all_, SUM(f.n) AS n, MAX(f.r); };
+        d = FOREACH g GENERATE FLATTEN(b); DUMP c; DUMP d;""")
+    assert written("expected") == {
+        "j.csv": "a::k,a::n,b::k,b::n\n",
+        "c.csv": "group,all_,n\n",
+        "d.csv": "b::k,b::n\n",
+    }
+    assert "can differ" not in said
 
 
 def test_no_command_of_the_script_is_run(new, inner_pytest):

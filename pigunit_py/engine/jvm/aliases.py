@@ -79,12 +79,6 @@ class Server(PigServer):  # type: ignore[misc]
         for each in self.stand_ins.to_register(path):
             PigServer.registerCode(self, each, language, namespace)
 
-    def openIterator(self, alias):
-        # type: (str) -> Any
-        if alias in self.batches[-1].scope.current:
-            self.batches[-1].scope.current[alias].is_dumped = True
-        return PigServer.openIterator(self, alias)
-
     def executeBatch(self, parse=True):
         # type: (bool) -> Any
         self.parseAndBuild()

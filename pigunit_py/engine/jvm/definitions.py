@@ -29,7 +29,7 @@ class Definition(object):
         self.in_plan = in_plan  # Pig's name for the alias, which differs inside a macro
         self.handle = in_plan  # an alias that still refers to its rows when the script ends
         self.location = ""  # where its rows are kept
-        self.is_stored = self.is_dumped = False
+        self.is_stored = False
 
 
 class Definitions(object):

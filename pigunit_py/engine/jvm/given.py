@@ -27,7 +27,6 @@ class Given(object):
         self.unused = dict(job.given or {})  # by name: a statement, or None for rows
         self.places = []  # type: List[messages.Place]
         self._server, self._ask = server, ask
-        self._gives_every_load = job.gives_every_load
 
     def replace(self, alias, statement, scope):
         # type: (str, Statement, Scope) -> None
@@ -38,8 +37,8 @@ class Given(object):
             self._refuse("'%s' and '%s' are both given, and are the same rows." % tuple(given[:2]))
         if given and self.unused[given[0]] is not None:
             text = self._statement(given[0], alias, statement, scope)
-        elif given or self._needs_input(alias, statement, scope):
-            text = self._rows((given or names)[0], alias, statement, scope)
+        elif given:
+            text = self._rows(given[0], alias, statement, scope)
         else:
             if statement.as_clause is not None:
                 self.note("load", statement, names[0])
@@ -70,20 +69,6 @@ class Given(object):
             return [each for each in outer if self.unused.get(each) is None] + names
         return names
 
-    def _needs_input(self, alias, statement, scope):
-        # type: (str, Statement, Scope) -> bool
-        """`pigkit new` gives rows to every LOAD, but one that reads back what the script has stored."""
-        if not self._gives_every_load or statement.as_clause is None:
-            return False
-        stored = [each.path.rstrip("/") + "/" for each in self.places if each.use == "store"]
-        if not (statement.path + "/").startswith(tuple(stored)):
-            return True
-        try:
-            self._schema(scope.in_plan(alias))
-        except (JavaException, LinkageError):
-            return True
-        return False
-
     def _statement(self, name, alias, statement, scope):
         # type: (str, str, Statement, Scope) -> str
         source = BufferedReader(StringReader(self.unused.pop(name)))
@@ -101,7 +86,7 @@ class Given(object):
 
     def _rows(self, name, alias, statement, scope):
         # type: (str, str, Statement, Scope) -> str
-        self.unused.pop(name, None)
+        del self.unused[name]
         try:
             schema = self._schema(scope.in_plan(alias))
         except (JavaException, LinkageError):
@@ -111,10 +96,7 @@ class Given(object):
             plain = "%s = LOAD 'absent' USING PigStorage() %s;" % (alias, statement.as_clause)
             schema = self._schema(alias, [(plain, self._server.batches[-1].passages[-1][1])])
         declared = None if schema is None else from_fields(fields_of(schema))
-        question = messages.RowsWanted(
-            name=name, schema=declared, path=statement.path, statement=statement.original
-        )
-        answer = self._ask(question)
+        answer = self._ask(messages.RowsWanted(name=name, schema=declared))
         if answer.schema is not None:
             schema = schema_of(to_fields(answer.schema))
         loader = "org.pigkit.engine.GivenRows('%s')" % ObjectSerializer.serialize(schema)

@@ -77,7 +77,6 @@ class Run(Request):
     """Its Reply is a Report."""
 
     given = None  # type: Any  # by alias: a statement, or None to ask for rows
-    gives_every_load = False
     aliases = ()  # type: Sequence[str]  # whose rows are wanted
     wants_stored = False  # whether the rows of every stored alias are wanted too
     most_rows = ALL_ROWS  # to keep of each alias
@@ -132,7 +131,6 @@ class EditedText(Message):
 class RowsWanted(Message):
     name = ""  # as in given/
     schema = None  # type: Any
-    path = statement = ""
 
 
 class RowsGiven(Message):
@@ -196,7 +194,7 @@ class Report(Reply):
     read_all = False  # whether the whole script was parsed
     # For each definition of an alias, in order: its name, where its rows are kept, and whether the script
     # stores it and dumps it.
-    definitions = ()  # type: Sequence[Tuple[str, str, bool, bool]]
+    definitions = ()  # type: Sequence[Tuple[str, str, bool]]
     places = ()  # type: Sequence[Place]
     stores = ()  # type: Sequence[Stored]
     launches = ()  # type: Sequence[Launch]

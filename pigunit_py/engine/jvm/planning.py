@@ -46,7 +46,7 @@ def export(context, text, register):
     for operator, number in numbers.items():
         record, statement = records.list[number], attempt.statements.get(operator)
         if statement in errors:
-            inputs = [{"#": records.add(each)} for each in attempt.named[statement]]
+            inputs = [{"#": records.add(each)} for each in set(attempt.named[statement].values())]
             records.list[number] = {
                 "class": "Unknown",
                 "alias": record["alias"],
@@ -62,7 +62,7 @@ def export(context, text, register):
             "node": _node_in(error) and texts.place(_node_in(error)),
             "kind": type(_causes(error)[-1]).__name__,
             "message": _causes(error)[-1].getMessage() or _causes(error)[-1].toString(),
-            "inputs": [records.add(each) for each in attempt.named.get(statement, ())],
+            "named": {name: records.add(each) for name, each in attempt.named.get(statement, {}).items()},
         }
         for statement, error in errors.items()
     ]
@@ -108,7 +108,7 @@ class _Attempt(object):
         # type: (Any, Callable[..., None], Dict[Any, Any], Set[Any]) -> None
         self.context, self.register, self.errors, self.guessed = context, register, errors, guessed
         self.statements = {}  # type: Dict[Any, Any]  # of each operator that has an alias
-        self.named = {}  # type: Dict[Any, List[Any]]  # the operators that each refused statement names
+        self.named = {}  # type: Dict[Any, Dict[str, Any]]  # the aliases that each refused statement names
         self._originals = {}  # type: Dict[Any, Any]  # of the validator's copies of the statements
         UDFContext.getUDFContext().reset()
         UDFContext.getUDFContext().setClientSystemProps(context.getProperties())
@@ -152,7 +152,8 @@ class _Attempt(object):
                 for each in below(statement)
                 if each not in defined and each.getText()
             ]
-            self.named[statement] = list({aliases[name] for name in names if name in aliases})
+            known = dict(aliases, **{"@": aliases.get(self._generator.getLastRel())})
+            self.named[statement] = {name: known[name] for name in names if known.get(name)}
             for alias in defined:
                 self._generate(_parsed("%s = LOAD 'unknown';" % alias.getText()), statement)
         elif statement.getType() == QueryParser.REGISTER:

@@ -155,6 +155,4 @@ def _run_pig_latin(context, job, stand_ins, report, new_server, new_grunt):
     finally:
         report.read_all = bool(grunt.isDone() and server.all_parsed)
         report.places = server.given.places
-        report.definitions = [
-            (it.name, it.location, it.is_stored, it.is_dumped) for it in server.definitions.all
-        ]
+        report.definitions = [(it.name, it.location, it.is_stored) for it in server.definitions.all]
