@@ -8,8 +8,6 @@ import re
 import shlex
 from pathlib import Path
 
-import platformdirs
-
 from pigunit_py.errors import PigkitError
 
 _OF_PIG_AND_HADOOP = {
@@ -17,10 +15,6 @@ _OF_PIG_AND_HADOOP = {
     *("HADOOP_CONF_DIR", "HADOOP_HOME", "TEZ_CONF_DIR", "TEZ_HOME"),
 }
 _MAY_HOLD_A_SECRET = re.compile(r"@|passw|secret|token", re.IGNORECASE)
-
-
-def cache_folder() -> Path:
-    return path("PIGKIT_CACHE") or platformdirs.user_cache_path("pigkit").absolute()
 
 
 def python() -> str | None:

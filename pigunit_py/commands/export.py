@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from pigunit_py.commands.options import with_requirements
-from pigunit_py.errors import PigkitError
 from pigunit_py.runtime.export import export
 from pigunit_py.runtime.packages import Requirements
 
@@ -20,10 +19,7 @@ def command(folder: Path, force: bool, requirements: Requirements | None) -> Non
 
     Run it again to update an export. Your own files in FOLDER stay as they are.
     """
-    try:
-        count = export(folder, force, requirements)
-    except OSError as error:
-        raise PigkitError(f"Cannot export into {folder}: {error}") from error
+    count = export(folder, force, requirements)
     click.echo(f"Exported {count} files into {folder}.", err=True)
     if " " in str(folder.absolute()):
         advice = "Pig cannot REGISTER a path that holds a space, so use it through a link:\n"

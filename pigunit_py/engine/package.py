@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pigunit_py.runtime import cache, compiler, patches
+from pigunit_py.runtime import compiler, patches
 from pigunit_py.runtime.launcher import Launcher
 
 _HERE = Path(__file__).parent
@@ -27,23 +27,17 @@ def engine_jar(launcher: Launcher, for_tests: bool = True) -> Path:
     class_path = launcher.class_path()
     patches.EDITED_TEXT.require(launcher, "`pigkit run` and `pigkit pig` work with any.")
     patched = patches.applying(launcher, patches.EDITED_TEXT, patches.COUNTERS_BY_TASK)
-    classes = compiler.classes([*sorted((_HERE / "java").glob("*.java")), *patched])
+    sources = [*sorted((_HERE / "java").glob("*.java")), *patched]
     modules = {f"pigkit_engine/{file.name}": file for file in sorted((_HERE / "jvm").glob("*.py"))}
 
-    def write(path: Path) -> None:
-        with zipfile.ZipFile(path, "w", strict_timestamps=False) as jar:
-            for file in classes.rglob("*.class"):
-                jar.write(file, file.relative_to(classes))
-            for name, file in compiler.jython_classes(modules, launcher).items():
-                jar.write(file, name)
-            for name, text in _lean_defaults(class_path, for_tests).items():
-                jar.writestr(name, text)
-            if for_tests:
-                jar.writestr("core-site.xml", "<configuration/>")  # the user's could name a real file system
+    def files() -> dict[str, bytes]:
+        found = {name: file.read_bytes() for name, file in compiler.jython_classes(modules, launcher).items()}
+        if for_tests:
+            found["core-site.xml"] = b"<configuration/>"  # the user's could name a real file system
+        return found | _lean_defaults(class_path, for_tests)
 
-    parts: list[str | bytes] = [classes.name, str(for_tests), *map(str, class_path)]
-    parts += [source.read_bytes() for source in [*modules.values(), Path(__file__)]]
-    return cache.entry(f"engine/{cache.fingerprint(parts)}.jar", write)
+    code = [source.read_bytes() for source in [*modules.values(), Path(__file__)]]
+    return compiler.jar(sources, files, [str(for_tests), *map(str, class_path), *code])
 
 
 def _lean_defaults(class_path: Sequence[Path], for_tests: bool) -> dict[str, bytes]:

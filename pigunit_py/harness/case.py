@@ -1,13 +1,12 @@
 """Reads a triple's folder."""
 
 import os
-import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pigunit_py.errors import PigkitError, suggestion
+from pigunit_py.errors import PigkitError
 from pigunit_py.harness import options, project, sorting, strays
 from pigunit_py.model import Job, RowSource, Sandbox
 from pigunit_py.rows import tables
@@ -37,10 +36,8 @@ class Case:
 def load(folder: Path, root: Path) -> Case:
     if not any((folder / name).is_file() for name in ("script.pig", "case.toml")):
         raise PigkitError("A triple needs a file named exactly script.pig or case.toml.")
-    try:
-        case = _from_settings(folder, root, _read_settings(folder / "case.toml"))
-    except (PigkitError, ValueError, RecursionError) as error:  # tomllib raises the last two
-        raise PigkitError(f"case.toml: {str(error).removeprefix('case.toml: ')}") from error
+    with options.read(folder / "case.toml", KEYS, "key") as settings:
+        case = _from_settings(folder, root, settings)
     strays.check(folder, case.job)
     expected = _alias_files(folder / "expected", tables.SUFFIXES)
     given = _alias_files(folder / "given", (*tables.SUFFIXES, _STATEMENT))
@@ -69,14 +66,7 @@ def given_file(path: Path, label: str) -> RowSource | str:
     return tables.from_file(path, label).given
 
 
-def _read_settings(path: Path) -> dict[str, Any]:
-    return tomllib.loads(tables.read_text(path, path.name)) if path.exists() else {}
-
-
 def _from_settings(folder: Path, root: Path, settings: dict[str, Any]) -> Case:
-    for key in settings:
-        if key not in KEYS:
-            raise PigkitError(f"there is no key '{key}'. {suggestion(key, KEYS)}")
     params = options.params(settings.get("params", {}))
     # In TOML, all that follows a [params] line belongs to that table. Misplaced there, these three keys would
     # silently have no effect.

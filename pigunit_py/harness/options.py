@@ -1,20 +1,37 @@
 """Checks the options that case.toml and `pig.run` have in common."""
 
+import contextlib
 import datetime
 import os
 import re
-from collections.abc import Iterable, Mapping
+import tomllib
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import ALLOWANCES, MAVEN, Job, StandIn
+from pigunit_py.rows import tables
 from pigunit_py.runtime import stack
 from pigunit_py.script import parameters
 from pigunit_py.script.scan import Script
 
 DEFAULT_TIMEOUT = 60
+
+
+@contextlib.contextmanager
+def read(path: Path, keys: Collection[str], noun: str) -> Iterator[dict[str, Any]]:
+    """The settings in a TOML file, if there is one. An error within the block is given the file's name."""
+    text = tables.read_text(path, path.name) if path.exists() else ""
+    try:
+        settings = tomllib.loads(text)
+        for key in sorted(settings.keys() - keys):
+            raise PigkitError(f"there is no {noun} '{key}'. {suggestion(key, keys)}")
+        yield settings
+    except (PigkitError, ValueError, RecursionError) as error:  # tomllib raises the last two
+        raise PigkitError(f"{path.name}: {error}") from None
 
 
 def with_unread_input(job: Job) -> Job:

@@ -1,20 +1,19 @@
 """pigkit.toml, at the project's root: the parameters and stand-ins that every test shares."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import options
 from pigunit_py.model import PROJECT_FILE, Job, StandIn
-from pigunit_py.rows import tables
 from pigunit_py.script import parameters
 
 _TABLES = ("params", "paths", "classes")
-_PYTEST_FILES = {
+# Each file that can configure pytest, with the text that it must hold to do so.
+PYTEST_FILES = {
     **dict.fromkeys(["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml"], b""),
-    **{"tox.ini": b"[pytest]", "setup.cfg": b"[tool:pytest]"},
+    "tox.ini": b"[pytest]",
+    "setup.cfg": b"[tool:pytest]",
 }
 
 
@@ -31,22 +30,15 @@ class Project:
 
 
 def load(root: Path) -> Project:
-    path = root / PROJECT_FILE
-    text = tables.read_text(path, PROJECT_FILE) if path.exists() else ""
-    try:
-        settings = tomllib.loads(text)
-        for key in sorted(settings.keys() - _TABLES):
-            raise PigkitError(f"there is no table '{key}'. {suggestion(key, _TABLES)}")
+    with options.read(root / PROJECT_FILE, _TABLES, "table") as settings:
         stand_ins = options.stand_ins(settings.get("paths", {}), settings.get("classes", {}), PROJECT_FILE)
         return Project(options.params(settings.get("params", {})), stand_ins)
-    except (PigkitError, ValueError, RecursionError) as error:  # tomllib raises the last two
-        raise PigkitError(f"{PROJECT_FILE}: {error}") from None
 
 
 def root_of(folder: Path) -> Path:
     """The root that pytest will find for a triple, when it is run from the working folder."""
     for each in (folder, *folder.parents):
-        for name, section in _PYTEST_FILES.items():
+        for name, section in PYTEST_FILES.items():
             if (each / name).is_file() and section in (each / name).read_bytes():
                 return each
     return root_above(folder) or Path.cwd()

@@ -27,7 +27,7 @@ def jar(pig: Launcher) -> Path:
         files[f"guard/pigunit_py/real_run/stores/{module.name}"] = module.read_bytes()
     if patches.COUNTERS_BY_TASK.applies(pig):
         files[_PROVIDERS] = b"org.pigkit.run.ParallelMaps\n"
-    return compiler.jar(sources, files)
+    return compiler.jar(sources, lambda: files, [*files, *files.values()])
 
 
 def records_folder(scratch: Path) -> Path:

@@ -10,6 +10,8 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+import platformdirs
+
 from pigunit_py import settings
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import pruning, records
@@ -20,7 +22,7 @@ _PLAIN_PATH = re.compile(r"[\w/.+@=-]+", re.ASCII)
 
 def location() -> Path:
     """Where the cache is."""
-    return settings.cache_folder()
+    return settings.path("PIGKIT_CACHE") or platformdirs.user_cache_path("pigkit").absolute()
 
 
 def root() -> Path:

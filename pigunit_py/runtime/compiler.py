@@ -3,7 +3,7 @@
 import os
 import shutil
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pigunit_py.runtime import cache, jars, stack, tools
@@ -31,18 +31,23 @@ def classes(sources: Sequence[Path]) -> Path:
     return cache.entry(f"classes/{cache.fingerprint(each.read_bytes() for each in sources)}", compile_into)
 
 
-def jar(sources: Sequence[Path], files: Mapping[str, bytes]) -> Path:
-    """A cached jar of the sources' classes and the files. Class-data sharing cannot use a folder."""
+def jar(
+    sources: Sequence[Path], files: Callable[[], Mapping[str, bytes]], made_from: Iterable[str | bytes]
+) -> Path:
+    """A cached jar of the sources' classes and the files. Class-data sharing cannot use a folder.
+
+    `files` is called again only when `made_from` changes.
+    """
     folder = classes(sources)
 
     def write(path: Path) -> None:
         with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
             for file in folder.rglob("*.class"):
                 archive.write(file, file.relative_to(folder))
-            for name, content in files.items():
+            for name, content in files().items():
                 archive.writestr(name, content)
 
-    return cache.entry(f"classes/{cache.fingerprint([folder.name, *files, *files.values()])}.jar", write)
+    return cache.entry(f"classes/{cache.fingerprint([folder.name, *made_from])}.jar", write)
 
 
 def jython_classes(modules: Mapping[str, Path], pig: Jvm | None = None) -> dict[str, Path]:

@@ -23,12 +23,13 @@ from pigunit_py import settings
 from pigunit_py.coverage import recorder
 from pigunit_py.engine.sandboxed import Sandboxed
 from pigunit_py.harness.lender import Lender, holds_triple
+from pigunit_py.harness.project import PYTEST_FILES
 from pigunit_py.harness.session import Session
 from pigunit_py.harness.triple import Triple
+from pigunit_py.model import PROJECT_FILE
 from pigunit_py.runtime import cache
 from pigunit_py.watch.changes import NOISE, Changes
 
-_SETTINGS_FILES = ("pigkit.toml", "pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 _REPORT_OPTIONS = ("xmlpath", "log_file", "pig_coverage_xml", "pig_coverage_html")
 _SECONDS_FOR_OUTPUT_TO_ARRIVE = 0.3
 _MOST_NAMED = 3
@@ -102,7 +103,7 @@ class Rounds:
         is_for_jvm = any(map(path.is_relative_to, _read_by_the_jvm()))
         if is_for_jvm or (readers and path.suffix == ".jar"):  # Java may still have the old jar open
             self._lender.close()
-        if is_for_jvm or path.name.removeprefix(".") in _SETTINGS_FILES:
+        if is_for_jvm or path.name in (PROJECT_FILE, *PYTEST_FILES):
             self._passed.clear()
             return True
         self._passed -= readers

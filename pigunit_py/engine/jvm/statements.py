@@ -7,6 +7,7 @@ from org.antlr.runtime import CommonTokenStream, Token
 from org.apache.pig.parser import QueryLexer, QueryParser, QueryParserStringStream
 
 from . import internals
+from .export_syntax import children
 
 MYPY = False
 if MYPY:
@@ -29,7 +30,7 @@ class Passage(object):
         except JavaException:  # Pig reports it, with the script's line numbers
             self.tree = None
         start = 0
-        for tree in _children(self.tree) if self.tree else ():
+        for tree in children(self.tree) if self.tree else ():
             self.statements.append(Statement(tree, self._tokens, start))
             start = tree.getTokenStopIndex() + 1
 
@@ -66,7 +67,7 @@ class Statement(object):
         self.body = None  # type: Optional[Passage]  # macros.py sets these two
         self.earlier_calls = 0
         self.added = []  # type: List[Passage]  # the statements that a test gave in its place
-        self._read(tree.getType(), _children(tree))
+        self._read(tree.getType(), children(tree))
 
     def replace(self, text):
         # type: (str) -> None
@@ -88,11 +89,11 @@ class Statement(object):
                 if parts[1].getType() == QueryParser.LOAD:
                     clause = parts[1].getFirstChildWithType(QueryParser.AS)
                     self.as_clause = self._text_of(clause) if clause else ""
-                    self._read_place(_children(parts[1]))
+                    self._read_place(children(parts[1]))
             elif parts[0].getType() == QueryParser.STORE:
                 self.is_store, stored = True, parts[0].getChild(0)
                 self.stores = stored.getText() if stored.getType() in _RELATIONS else None
-                self._read_place(_children(parts[0]))
+                self._read_place(children(parts[0]))
 
     def _read_place(self, parts):
         # type: (List[Any]) -> None
@@ -116,7 +117,7 @@ def own(text, replaced=""):
 def returned_names(script):
     # type: (Any) -> Dict[str, List[str]]
     """For each macro that a parsed script defines, the names after RETURNS."""
-    macros = filter(None, map(_defined_macro, _children(script)))
+    macros = filter(None, map(_defined_macro, children(script)))
     return {each.getChild(0).getText(): _texts(each.getChild(1).getChild(1)) for each in macros}
 
 
@@ -133,9 +134,4 @@ def _is_branch(tree):
 
 def _texts(tree):
     # type: (Any) -> List[str]
-    return [child.getText() for child in _children(tree)]
-
-
-def _children(tree):
-    # type: (Any) -> List[Any]
-    return [tree.getChild(index) for index in range(tree.getChildCount())]
+    return [child.getText() for child in children(tree)]
