@@ -4,6 +4,7 @@ import contextlib
 import functools
 import tempfile
 import threading
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,7 +32,7 @@ class RealSession(Session):
         self.root = Path.cwd()
         self._launcher = launcher
         self._in_python = in_python
-        self._one_at_a_time = threading.Lock()
+        self._lock = threading.Lock()
         self._is_closed = False
         with contextlib.ExitStack() as lifetime:
             self._evidence = lifetime.enter_context(places.scratch())
@@ -44,13 +45,18 @@ class RealSession(Session):
         self._is_closed = True
         self._lifetime.close()
 
-    def _run(self, job: Job) -> Result:
-        """`call` and `check_algebraic` bring a plain Job, which runs as in a test."""
+    @contextlib.contextmanager
+    def _one_at_a_time(self) -> Iterator[None]:
         if self._is_closed:
             raise PigkitError(
                 "This Pig() is closed. Make a new one, or move this line into its `with` block."
             )
-        with self._one_at_a_time:
+        with self._lock:
+            yield
+
+    def _run(self, job: Job) -> Result:
+        """`call` and `check_algebraic` bring a plain Job, which runs as in a test."""
+        with self._one_at_a_time():
             if isinstance(job, RealJob):
                 return self.real.run(job)
             result = self._for_calls.run(job)
@@ -79,12 +85,12 @@ class RealSession(Session):
             and {each.use for one in scripts.scripts for each in one.paths()} <= _NO_CHANGE
         ):
             return files.Overlaps(False, None)  # which spares a query the making of a model
-        with self._one_at_a_time:
+        with self._one_at_a_time():
             model = describing.describe(self.real, replace(job, given={}, is_preview=True))
         return files.overlaps(model, job.folders[0])
 
     def parse(self, script: Script) -> list[Statement]:
-        with self._one_at_a_time:
+        with self._one_at_a_time():
             return describing.parse(self.real, script, {}, RealJob(script="", folders=[Path.cwd()]))
 
     def preview(self, job: RealJob, alias: str, has_run: bool, most: int) -> Preview:

@@ -10,10 +10,12 @@ from pathlib import Path
 import pytest
 
 from pigunit_py import PigError, PigkitError, assert_rows
+from pigunit_py.interactive.session import RealSession
 from pigunit_py.model import RealJob
 from pigunit_py.plan.files import Overlaps
 from pigunit_py.real_run import java_classes
 from pigunit_py.real_run.progress import Progress
+from pigunit_py.runtime.launcher import Launcher
 
 LOAD = "sales = LOAD 'sales.tsv' AS (fruit:chararray, sold:int);\n"
 TOTALS = LOAD + "totals = FOREACH (GROUP sales BY fruit) GENERATE group AS fruit, SUM(sales.sold) AS sold;\n"
@@ -181,3 +183,11 @@ def test_only_a_long_run_names_its_jobs():
 def test_which_scripts_load_what_they_change(real, script, may_load_own_changes, changed_input):
     job = RealJob(script=script, folders=[Path.cwd()])
     assert real.session.overlaps(job) == Overlaps(may_load_own_changes, changed_input)
+
+
+def test_an_alias_of_a_script_that_stores_is_refused_once_pig_is_closed(tmp_path):
+    session = RealSession(Launcher())
+    session.close()
+    job = RealJob(script="a = LOAD 'rows'; STORE a INTO 'out';", folders=[tmp_path])
+    with pytest.raises(PigkitError, match=r"This Pig\(\) is closed"):
+        session.compute(job, "a", has_run=True)

@@ -7,16 +7,14 @@ from org.apache.pig.parser import QueryParserStringStream, RegisterResolver
 from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import ScriptState
 
+from pigkit.type_names import Any, Dict, List, Optional  # noqa: F401
+
 from . import internals, messages, planning, script
 from .aliases import Server
 from .export_syntax import Text
 from .launches import Launches
 from .stand_ins import StandIns
 from .statements import own
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Optional  # noqa: F401
 
 _MOST_NESTED_SCRIPTS = 50
 

@@ -16,12 +16,9 @@ from org.apache.pig.newplan.logical.relational import (
 
 from pigkit.jython.objects import fields_of
 from pigkit.schema import from_fields
+from pigkit.type_names import Any, Callable, Dict, List, Optional  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, List, Optional  # noqa: F401
-
-    Record = Dict[str, Any]
+Record = Dict[str, Any]
 
 UNKNOWN_FUNCTION = "org.pigkit.engine.UnknownFunction"
 _SIGNS = {"Add": "+", "Subtract": "-", "Multiply": "*", "Divide": "/", "Mod": "%", "Negative": "NEGATE"}

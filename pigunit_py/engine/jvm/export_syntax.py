@@ -4,11 +4,9 @@ from java.lang import Exception as JavaException
 from org.antlr.runtime import CommonTokenStream
 from org.apache.pig.parser import QueryLexer, QueryParser, QueryParserStringStream
 
-from . import internals
+from pigkit.type_names import Any, Dict, List, Optional, Tuple  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Optional, Tuple  # noqa: F401
+from . import internals
 
 FUNCTIONS = (QueryParser.FUNC_EVAL, QueryParser.FUNC, QueryParser.FUNC_REF)
 

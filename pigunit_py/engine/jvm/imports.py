@@ -9,9 +9,7 @@ from java.nio.file import Files
 from org.apache.commons.collections.map import LRUMap
 from org.python.core import BytecodeLoader, imp
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Optional  # noqa: F401
+from pigkit.type_names import Any, Dict, Optional  # noqa: F401
 
 _UNCHANGING = tuple(entry for entry in sys.path if entry.endswith((".jar/Lib", "/pigkit.jar")))
 _UNCHANGING_JARS = [entry[: entry.rindex(".jar") + len(".jar")] for entry in _UNCHANGING]

@@ -12,12 +12,9 @@ from org.apache.pig.tools.pigstats import PigStats
 from org.pigkit.engine import CachingInterpreter
 
 from pigkit.jython import private
+from pigkit.type_names import Any  # noqa: F401
 
 from .script_files import ScriptFiles
-
-MYPY = False
-if MYPY:
-    from typing import Any  # noqa: F401
 
 # For reading statements and plans.
 NEW_PARSER = private.method("org.apache.pig.parser.QueryParserUtils", "createParser", CommonTokenStream)

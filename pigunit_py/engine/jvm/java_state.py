@@ -18,11 +18,9 @@ from org.apache.pig.impl import PigContext
 from org.joda.time import DateTimeUtils, DateTimeZone
 from org.pigkit.engine import WarmLibrary
 
-from . import internals
+from pigkit.type_names import Any, List, Tuple  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, List, Tuple  # noqa: F401
+from . import internals
 
 # Hadoop's own classes add such files as they load, and would not add them a second time.
 _HADOOPS_RESOURCES = ("core-", "mapred-", "yarn-", "hdfs-", "tez-", "hadoop-")

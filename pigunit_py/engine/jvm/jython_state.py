@@ -8,11 +8,9 @@ import sys
 
 from org.python.core import CompilerFlags
 
-from . import imports, internals
+from pigkit.type_names import Any, List, Set  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, List, Set  # noqa: F401
+from . import imports, internals
 
 _MODULE = type(imports)
 _WRITTEN_IN_PYTHON = 1 << 9  # Py_TPFLAGS_HEAPTYPE

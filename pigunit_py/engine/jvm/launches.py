@@ -12,12 +12,9 @@ from org.pigkit.engine import BatchStorer, ScratchFileSystem
 
 from pigkit.jython.objects import fields_of
 from pigkit.schema import from_fields
+from pigkit.type_names import Any, Callable, Dict, List  # noqa: F401
 
 from . import export_plan, internals, messages
-
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, List  # noqa: F401
 
 _SCHEMES = (
     "hdfs webhdfs swebhdfs viewfs s3 s3a s3n gs wasb wasbs abfs abfss adl oss cos swift ftp sftp maprfs"

@@ -10,11 +10,9 @@ from java.lang import ProcessBuilder, Thread
 from org.pigkit.engine import ImportedClasses
 from sun.misc import Signal  # type: ignore[import-not-found]
 
-from . import internals
+from pigkit.type_names import Any, List  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, List  # noqa: F401
+from . import internals
 
 # The JVM leads a process group, which also holds the orphans of a test's commands. This signal ends any
 # program that does not expect it, so it can go to the whole group, where SIGKILL would end the JVM too.

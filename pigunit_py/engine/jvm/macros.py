@@ -9,15 +9,11 @@ from java.util import HashMap
 from org.apache.pig.parser import QueryParserDriver, QueryParserStringStream
 from org.apache.pig.tools.pigstats import ScriptState
 
+from pigkit.type_names import Any, Dict, Iterator, List, Optional, Tuple  # noqa: F401
+
 from . import internals
-from .statements import Passage, returned_names
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Iterator, List, Optional, Tuple  # noqa: F401
-
-    from .stand_ins import StandIns  # noqa: F401
-    from .statements import Statement  # noqa: F401
+from .stand_ins import StandIns  # noqa: F401
+from .statements import Passage, Statement, returned_names  # noqa: F401
 
 
 class Scope(object):

@@ -42,13 +42,11 @@ from org.apache.pig.newplan.logical.relational import (
 from org.apache.pig.parser import QueryParserStringStream
 from org.pigkit.engine import Discard, Probe
 
+from pigkit.type_names import Any, Callable, Dict, List, Tuple  # noqa: F401
+
 from . import messages
 from .export_plan import Records, is_plumbing, node_of
 from .export_syntax import Texts
-
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, List, Tuple  # noqa: F401
 
 # These rules of Pig's optimizer would move, merge or remove statements before `Probes.insert` saw them.
 # The pruning of columns stays on: what it removes leads to no result, and a loader may be far slower without.
@@ -139,9 +137,8 @@ class Probes(object):
         # The other kinds of JOIN and GROUP read an input in part, or once for each task.
         if isinstance(operator, LOCogroup):
             operator.resetGroupType()
-            keys = self._probe_keys(
-                operator
-            )  # a probe after it would turn off the combiner, which some functions need
+            # Count by the keys: a probe after a GROUP would turn off the combiner, which some functions need.
+            keys = self._probe_keys(operator)
             return lambda: [Probe.groups(keys, operator.getInner())]
         if isinstance(operator, LOJoin):
             operator.resetJoinType()

@@ -9,12 +9,10 @@ from java.lang import Runtime
 from org.apache.hadoop.fs import FileSystem
 from org.pigkit.run import Main, Stores
 
+from pigkit.type_names import Any  # noqa: F401
+
 from . import internals, launches, messages, script, server
 from .aliases import Server
-
-MYPY = False
-if MYPY:
-    from typing import Any  # noqa: F401
 
 
 def main(scratch):
@@ -37,19 +35,14 @@ class _RealProfile(object):
         if type(job) is not messages.Run:
             launches.confine_file_systems()
             return server.HANDLERS[type(job)](job, channel)
-        grunt = (
-            _SkippingGrunt
-            if job.real.skips_changes
-            else _PreviewGrunt
-            if job.real.is_preview
-            else script.Grunt
-        )
+        grunt = script.Grunt  # type: Any
         Main.sendTasksPrintsToStderr()
         if not job.real.is_embedded:
             sys.stdout = sys.stderr  # for what a registered file prints
         FileSystem.closeAll()
         if job.real.is_preview:
             launches.confine_file_systems()
+            grunt = _SkippingGrunt if job.real.skips_changes else _PreviewGrunt
         else:
             internals.FILE_SYSTEMS.putAll(self.file_systems)
             Stores.begin(job.real.guard_settings)

@@ -4,9 +4,7 @@ from java.io import File
 from java.util import HashMap
 from org.apache.pig.impl.io import FileLocalizer
 
-MYPY = False
-if MYPY:
-    from typing import Any  # noqa: F401
+from pigkit.type_names import Any  # noqa: F401
 
 
 class ScriptFiles(HashMap):  # type: ignore[misc]

@@ -17,14 +17,12 @@ from org.json.simple import JSONValue
 from org.pigkit.engine import Overlay, ScratchFileSystem
 from org.python.core.util.FileUtil import wrap as as_python_file
 
+from pigkit.type_names import Any  # noqa: F401
+
 from . import describing, imports, launches, messages, script
 from .java_state import JavaState
 from .jython_state import JythonState
 from .leftovers import Leftovers, release_java_classes
-
-MYPY = False
-if MYPY:
-    from typing import Any  # noqa: F401
 
 
 class Channel(object):

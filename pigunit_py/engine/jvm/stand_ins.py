@@ -9,12 +9,9 @@ from org.apache.pig.scripting import ScriptEngine
 from org.apache.pig.tools.parameters import PreprocessorContext
 from org.pigkit.engine import CapturedRows
 
+from pigkit.type_names import Any, Callable, Dict, List, Tuple  # noqa: F401
+
 from . import internals, messages
-
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, List, Tuple  # noqa: F401
-
 
 _MAY_DECLARE_A_COMMAND = re.compile(r"(?i)%de\w+\s+\w+\s*`")
 _CAPTURE = "org.pigkit.engine.CapturedRows"

@@ -6,12 +6,10 @@ from java.lang import Exception as JavaException
 from org.antlr.runtime import CommonTokenStream, Token
 from org.apache.pig.parser import QueryLexer, QueryParser, QueryParserStringStream
 
+from pigkit.type_names import Any, Dict, List, Optional  # noqa: F401
+
 from . import internals
 from .export_syntax import children
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Optional  # noqa: F401
 
 _RELATIONS = (QueryParser.IDENTIFIER, QueryParser.ARROBA)
 
