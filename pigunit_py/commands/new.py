@@ -35,6 +35,7 @@ STORE totals INTO '$OUTPUT';
     metavar="N",
     help="Start from the first N rows of each LOAD's real input.",
 )
+@click.option("--no-score", is_flag=True, help="Do not plant bugs to score the new test.")
 @click.option("--docker", is_flag=True, help="Run Pig in a container.")
 def command(
     folder: Path,
@@ -42,6 +43,7 @@ def command(
     params: tuple[str, ...],
     param_files: tuple[Path, ...],
     rows: int | None,
+    no_score: bool,
     docker: bool,
 ) -> None:
     """Write a triple into FOLDER: a small example, or one for your SCRIPT, which stays as it is."""
@@ -55,13 +57,17 @@ def command(
         if "=" not in each:
             raise click.UsageError(f"-p takes NAME=VALUE, not {each!r}.")
     # Slow to import.
+    from pigunit_py.draft.scoring import score
     from pigunit_py.draft.writing import report, write_triple
     from pigunit_py.engine.engine import Engine
     from pigunit_py.runtime import launcher
 
     values = dict(each.split("=", 1) for each in params)
     with Engine(launcher.choose(docker)) as engine:
-        click.echo(report(write_triple(engine, folder, script, values, param_files, rows or 0), folder))
+        draft = write_triple(engine, folder, script, values, param_files, rows or 0)
+        if draft.is_recorded and draft.is_steady and not no_score:
+            draft.notes.append(score(engine, draft, lambda text: None))
+    click.echo(report(draft, folder))
 
 
 def _write_example(folder: Path) -> None:

@@ -67,6 +67,7 @@ class Draft:
     expected: list[str] = field(default_factory=list)  # aliases
     commands: list[str] = field(default_factory=list)  # that a %declare runs
     is_recorded: bool = False  # whether expected/ has its rows
+    is_steady: bool = True  # whether every run gives the same rows
     notes: list[str] = field(default_factory=list)  # what the user should know
     problem: str = ""  # an error of Pig's that no guess has mended
 

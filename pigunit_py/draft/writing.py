@@ -95,10 +95,12 @@ def _expected(draft: Draft, model: Model) -> dict[str, bytes]:
         contents[f"expected/{name}.csv"] = (
             Writer(steady).header.encode() if 0 < len(steady) < len(names) else b""
         )
+        draft.is_steady &= steady == names
         is_unsteady |= not steady and chance.varies(result, 0)
         if left_out := [each for each in names if steady and each not in steady]:
             draft.notes.append(f"{name} is expected without {', '.join(left_out)}, which each run changes.")
     if is_unsteady:
+        draft.is_steady = False
         draft.notes.append(
             "The script's rows depend on SAMPLE, RANDOM, the time or the like, so they can differ from run "
             "to run. Give the rows of that alias, or a stand-in for the function."
@@ -169,14 +171,14 @@ def _given(given: Given, model: Model) -> tuple[str, bytes]:
     return f"given/{given.name}{suffix}", content
 
 
-def report(draft: Draft, folder: Path, score: Sequence[str] = ()) -> str:
+def report(draft: Draft, folder: Path) -> str:
     """What to tell the user. `folder` is the triple's, as they named it."""
     files = [
         each for name in ("case.toml", "given/*", "expected/*", STUBS) for each in sorted(folder.glob(name))
     ]
     lines = [f"Wrote in {folder}:", *(f"  {each.relative_to(folder)}" for each in files)]
     steps = (f"  {number}. {step}" for number, step in enumerate(_steps(draft, folder), 1))
-    return "\n".join([*lines, *draft.notes, *score, "Next:", *steps])
+    return "\n".join([*lines, *draft.notes, "Next:", *steps])
 
 
 def _steps(draft: Draft, folder: Path) -> Iterator[str]:
