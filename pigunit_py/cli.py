@@ -13,6 +13,7 @@ COMMANDS = [
     "classpath",
     "doctor",
     "export",
+    "grow",
     "new",
     "pig",
     "run",

@@ -1,0 +1,163 @@
+"""Learns what a script's functions give by calling them in Pig, with many arguments in each job."""
+
+import re
+import shutil
+import zlib
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pigkit.schema import UNTYPED, Field
+from pigunit_py.engine.engine import Engine
+from pigunit_py.errors import PigkitError
+from pigunit_py.grow.values import Bag, Unfit, as_type, hashable
+from pigunit_py.model import PROJECT_FILE, Job, Row
+from pigunit_py.plan import expressions as ex
+from pigunit_py.plan.model import Model
+from pigunit_py.rows.inference import infer
+
+BUILTIN = "org.apache.pig.builtin."
+_MOST_JOBS = 300
+_AGGREGATE = re.compile(r"(?:Int|Long|Float|Double|String|DateTime|Big\w+?)?(sum|avg|min|max)", re.IGNORECASE)
+
+
+def _firsts(bag: Bag) -> list[Any]:
+    present = (row[0] for row in bag if row[0] is not None)
+    return [as_type("double", each) if isinstance(each, bytes) else each for each in present]
+
+
+def _require(condition: bool, *message: str) -> bool:
+    if not condition:
+        raise Unfit("an ASSERT fails")
+    return True
+
+
+# Nearly every try gives these new arguments, so a job for each would take too long.
+_PLAIN: dict[str, Callable[..., Any]] = {
+    "COUNT": lambda bag: sum(row[0] is not None for row in bag),
+    "COUNT_STAR": len,
+    "SUM": lambda bag: sum(found) if (found := _firsts(bag)) else None,
+    "AVG": lambda bag: sum(_firsts(bag)) / len(_firsts(bag)),
+    "MIN": lambda bag: min(_firsts(bag)),
+    "MAX": lambda bag: max(_firsts(bag)),
+    "IsEmpty": lambda bag: not bag,
+    "BagSize": len,
+    "TOTUPLE": lambda *values: values,
+    "SUBSTRING": lambda text, start, end: text[start:end],
+    "RANDOM": lambda: 0.5,
+    "Assert": _require,
+}
+
+
+def builtin_name(call: ex.Call) -> str:
+    """SUM for LongSum, and so on. A function that is not Pig's own keeps its full name."""
+    name = call.function.removeprefix(BUILTIN)
+    return found[1].upper() if (found := _AGGREGATE.fullmatch(name)) else name
+
+
+def is_plain(call: ex.Call) -> bool:
+    return builtin_name(call) in _PLAIN
+
+
+class Functions:
+    def __init__(self, engine: Engine | None, job: Job, model: Model) -> None:
+        """With no engine, every value is a guess."""
+        self._engine, self._setup = engine, _setup(model)
+        # A test's own stand-in is an error if the script does not use it.
+        self._job = replace(job, stand_ins=[replace(each, origin=PROJECT_FILE) for each in job.stand_ins])
+        self._plain: dict[ex.Call, Callable[..., Any] | None] = {}
+        self._known: dict[tuple[ex.Call, Row], Any] = {}
+        self._wanted: dict[ex.Call, dict[Row, None]] = {}
+        self._unusable: set[ex.Call] = set()
+        self._callable: set[ex.Call] = set()
+        self.jobs = 0
+
+    def value(self, call: ex.Call, arguments: Row) -> Any:
+        """A guess, until `ask` has asked Pig."""
+        if call not in self._plain:
+            self._plain[call] = _PLAIN.get(builtin_name(call))
+        if plain := self._plain[call]:
+            return plain(*arguments)
+        if (call, arguments) not in self._known:
+            self._wanted.setdefault(call, {})[arguments] = None
+            return _guess(call.type or UNTYPED, zlib.crc32(repr(arguments).encode()) % 1000)
+        if isinstance(value := self._known[call, arguments], Unfit):
+            raise Unfit(*value.args)
+        return value
+
+    def ask(self, only: Collection[object] | None = None) -> bool:
+        """Asks about the latest guesses, and says whether there were any."""
+        wanted, self._wanted, before = self._wanted, {}, len(self._known)
+        for call, rows in wanted.items():
+            if only is None or (call in only and self.jobs < _MOST_JOBS):
+                self._learn(call, list(rows))
+        return len(self._known) > before
+
+    def _learn(self, call: ex.Call, rows: Sequence[Row]) -> None:
+        """Halves the arguments until those that make the function fail stand alone."""
+        if not (self._engine and call.node) or call in self._unusable:
+            return
+        try:
+            values = self._run(call, rows)
+        except PigkitError as error:
+            is_stub = "NotImplementedError" in str(error)
+            if is_stub or self.jobs > 2 * _MOST_JOBS or not self._can_call(call):
+                self._unusable.add(call)
+            elif len(rows) == 1:
+                self._known[call, rows[0]] = Unfit(f"{call.node.source} fails")
+            else:
+                self._learn(call, rows[: len(rows) // 2])
+                self._learn(call, rows[len(rows) // 2 :])
+        else:
+            self._known |= {(call, rows[number]): hashable(value) for number, value in values}
+
+    def _can_call(self, call: ex.Call) -> bool:
+        """Whether Pig accepts the call outside its script. With no rows, the function is not run."""
+        try:
+            if call not in self._callable:
+                self._run(call, [])
+        except PigkitError:
+            return False
+        self._callable.add(call)
+        return True
+
+    def _run(self, call: ex.Call, rows: Sequence[Row]) -> list[Row]:
+        assert self._engine and call.node
+        self.jobs += 1
+        numbered = [(number, *row) for number, row in enumerate(rows)]
+        types = [each.type for each in call.operands if each.type and not isinstance(each, ex.Columns)]
+        if len(types) < len(call.operands):
+            types = list(infer(None, rows, widen=True))
+        fields = (
+            Field(f"c{at}", each.type, each.fields) for at, each in enumerate([Field(None, "int"), *types])
+        )
+        schema = tuple(fields)
+        name = call.node.token.text if call.node.token and "." not in call.node.text else call.node.text
+        columns = ", ".join(str(each.name) for each in schema[1:])
+        script = (
+            f"{self._setup}\narguments = LOAD 'arguments';\n"
+            f"values = FOREACH arguments GENERATE c0, {name}({columns});"
+        )
+        given = {"arguments": lambda _: (schema, numbered)}
+        result = self._engine.run(replace(self._job, script=script, given=given, aliases=["values"]))
+        shutil.rmtree(result.folder, ignore_errors=True)
+        return result.relations["values"].rows
+
+
+def _setup(model: Model) -> str:
+    """The statements that make a script's functions known, as they are written."""
+    return "\n".join(
+        script.text[each.start : each.end]
+        for script in model.scripts
+        for each in script.statements
+        if not each.body
+        and each.tokens[0].text.lower() in ("register", "define", "set", "%declare", "%default")
+    )
+
+
+def _guess(field: Field, number: int) -> Any:
+    """Different arguments mostly get different values."""
+    if field.type in ("tuple", "bag"):
+        row = tuple(_guess(each, number) for each in field.fields or [UNTYPED])
+        return Bag([row]) if field.type == "bag" else row
+    return number % 2 == 0 if field.type == "boolean" else as_type(field.type, number)

@@ -1,0 +1,257 @@
+"""Takes the goals in turn, and for each climbs towards rows that meet it. Then drops the rows it can."""
+
+import functools
+import math
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from pigunit_py.grow import goals as kinds
+from pigunit_py.grow.goals import Goal
+from pigunit_py.grow.moves import Edit
+from pigunit_py.grow.predicting import FAR, Flow, Prediction, Wish
+from pigunit_py.grow.slots import Record, Slot, words
+from pigunit_py.grow.tracing import Trace
+from pigunit_py.grow.values import Unfit
+from pigunit_py.model import Row
+from pigunit_py.plan import operators as op
+
+# The search is bounded by counting and not by the clock, so that a script always gets the same rows.
+_MOST_WORK = 15_000_000
+_TRIES = {kinds.REACH: 1500, kinds.BRANCH: 200, kinds.BUG: 120, kinds.COLUMN: 30, kinds.LIMIT: 600}
+_PATIENCE = 60  # tries without progress, before it starts again
+_BATCH = 20  # tries for each job that calls a function
+_T = TypeVar("_T")
+
+
+@dataclass
+class Standing:
+    """How near some rows are to a goal."""
+
+    depth: float  # how many operators give other rows when it is changed. Infinite once a result does
+    distance: float = 0
+    obstacle: op.Operator | None = None  # where the difference ends
+    wishes: Sequence[Wish] = ()
+    rows: Sequence[Row] = ()  # that differ, and get no further
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return self.depth, -self.distance
+
+
+@dataclass
+class _Try:
+    records: list[Record]
+    prediction: Prediction
+    standing: Standing = field(default_factory=lambda: Standing(0))
+
+
+class Search:
+    def __init__(
+        self, flow: Flow, roots: Mapping[op.Operator, Slot], given: Mapping[op.Operator, Sequence[Row]]
+    ) -> None:
+        """`roots` has the LOADs that may get rows, and `given` the rows that each LOAD has."""
+        self._flow, self._roots, self._given = flow, roots, given
+        self._trace = Trace(flow.results, roots)
+        self._chance = random.Random(0)
+        self._old = [
+            Record(root, number, dict(zip(root.children.values(), row, strict=False)))
+            for load, root in roots.items()
+            for number, row in enumerate(given[load], 1)
+        ]
+        self._fixed = set(self._old)
+        self._goals = kinds.goals(flow.results)
+        self._deadline = math.inf
+        self._made_for: dict[Record, Goal] = {}
+        self._why: dict[Goal, str] = {}
+        self._unfit = ""
+        self._now = self._settled(lambda: self._predict(self._old))
+        self.history: list[list[Record]] = [[]]  # the made-up rows, after each step
+
+    @property
+    def is_late(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    def run(self, seconds: float, progress: Callable[[str], None]) -> None:
+        self._deadline = time.monotonic() + seconds
+        for round_ in (1, 2):  # later rows can undo a goal, or bring one within reach
+            for done, goal in enumerate(self._goals):
+                if self.is_late or self._flow.work > _MOST_WORK:
+                    break
+                progress(f"round {round_} of 2, goal {done + 1} of {len(self._goals)}")
+                self._pursue(goal, 1 if goal.kind == kinds.REACH else math.inf)
+                if goal.kind == kinds.BRANCH and round_ == 2:
+                    self._pursue(goal, 1)
+        self._thin_out()
+
+    def missed(self) -> list[tuple[Goal, str]]:
+        """Each branch that no row takes although rows come to it, and why."""
+        rows = self._now.prediction.rows
+        tried = [
+            each for each in self._goals if each.missed and all(rows[it] for it in each.operator.sources)
+        ]
+        return [
+            (each, self._why.get(each, "")) for each in tried if not self._standing(each, self._now).depth
+        ]
+
+    def _settled(self, compute: Callable[[], _T], only: Collection[object] | None = None) -> _T:
+        """Computes again, with Pig's answers, as long as it guessed the value of a function."""
+        self._flow.functions.ask(())
+        while True:
+            found = compute()
+            if self.is_late or not self._flow.functions.ask(only):
+                return found
+
+    def _predict(self, records: list[Record], base: Prediction | None = None) -> _Try:
+        tables = {load: list(rows) for load, rows in self._given.items()}
+        for load, root in self._roots.items():
+            tables[load] += [each.row for each in records[len(self._old) :] if each.root is root]
+        self._flow.work += 200
+        return _Try(records, Prediction(self._flow, tables, base))
+
+    def _try(self, goal: Goal, records: list[Record], base: Prediction | None) -> _Try | None:
+        """None if the rows are unfit, or would empty a relation."""
+        try:
+            tried = self._predict(records, base)
+        except Unfit as error:
+            self._unfit = str(error)
+            return None
+        if any(rows and not tried.prediction.rows[step] for step, rows in self._now.prediction.rows.items()):
+            return None
+        tried.standing = self._standing(goal, tried)
+        return tried
+
+    def _checked(self, goal: Goal, records: list[Record], base: Prediction) -> _Try | None:
+        """A try in which no function's value that decides anything is a guess."""
+        return self._settled(lambda: self._try(goal, records, base), self._trace.deciding)
+
+    def _standing(self, goal: Goal, tried: _Try) -> Standing:
+        flow, one = self._flow, tried.prediction
+        try:
+            other = Prediction(flow, one.tables, one, goal)
+        except Unfit:
+            return Standing(math.inf)
+        differing = [step for step, rows in one.rows.items() if rows is not other.rows[step]]
+        if not differing:
+            return Standing(
+                other.nearest[0] == 0 and bool(goal.test), other.nearest[0], None, other.nearest[1]
+            )
+        for step in (each for each in flow.results if each in differing):
+            if step in flow.sorted or Counter(one.rows[step]) != Counter(other.rows[step]):
+                return Standing(math.inf)
+        last = differing[-1]
+        obstacle = next((step for step, sources in flow.sources.items() if last in sources), last)
+        rows = _in_only_one(one.rows[last], other.rows[last])[-4:]
+        distance, wishes = FAR
+        if isinstance(obstacle, op.Filter) and last in obstacle.inputs and rows:
+            distance, wishes = min(
+                (one.distance(obstacle.condition, row, True) for row in rows), key=lambda it: it[0]
+            )
+        return Standing(1 + len(differing), distance, obstacle, wishes, rows)
+
+    def _pursue(self, goal: Goal, depth: float) -> None:
+        start = self._checked(goal, self._now.records, self._now.prediction)
+        has_input = goal.kind == kinds.REACH or any(
+            self._now.prediction.rows[it] for it in goal.operator.inputs
+        )
+        if not start or start.standing.depth >= depth or not has_input:
+            return
+        self._unfit = ""
+        best = current = start
+        tries = since_progress = 0
+        while tries < _TRIES[goal.kind] and not self.is_late:
+            size = _BATCH if self._flow.functions.jobs else 1
+            tries, since_progress = tries + size, since_progress + size
+            tried = self._step(goal, current, size)
+            if tried.standing.depth >= depth and self._keep(goal, tried, depth):
+                return
+            if tried.standing.rank > current.standing.rank and tried.standing.depth < depth:
+                current, since_progress = tried, 0
+                if tried.standing.rank > best.standing.rank:
+                    best, tries = tried, max(0, tries - 10)
+            elif since_progress > _PATIENCE or tried.standing.depth >= depth:
+                current, since_progress = start, 0
+            elif tried.standing.rank == current.standing.rank and self._may_wander(tried, current):
+                current = tried
+        self._why[goal] = self._unfit
+
+    def _may_wander(self, tried: _Try, current: _Try) -> bool:
+        added = len(tried.records) - len(self._now.records)
+        return len(tried.records) <= len(current.records) or (added < 6 and self._chance.random() < 0.3)
+
+    def _step(self, goal: Goal, current: _Try, size: int) -> _Try:
+        """The best of so many edits."""
+        edits = [self._edited(goal, current) for _ in range(size)]
+        tries = self._settled(
+            lambda: [self._try(goal, it, current.prediction) for it in edits], self._trace.deciding
+        )
+        return max(filter(None, tries), key=lambda each: each.standing.rank, default=current)
+
+    def _edited(self, goal: Goal, current: _Try) -> list[Record]:
+        chance, standing = self._chance, current.standing
+        edit = Edit(
+            self._trace,
+            chance,
+            current.records,
+            self._fixed if goal.kind == kinds.REACH else {*self._now.records},
+        )
+        step = standing.obstacle or goal.operator
+        passing = current.prediction.rows[chance.choice(step.inputs or [step])]
+        like = words(chance.choice(standing.rows or passing or [()]))
+        everything = self._trace.slots([step]) or [
+            each for root in self._roots.values() for each in root.walk()
+        ]
+        deciding = [each for each in everything if each in self._trace.deciding]
+        own = self._trace.slots(
+            step.expressions if standing.obstacle or isinstance(goal.old, op.Operator) else [goal.old]
+        )
+        for _ in range(chance.choice([1, 1, 2, 3])):
+            slots = chance.choice([own, own, deciding]) or everything
+            edit.make(slots, standing.wishes, like)
+        return edit.records
+
+    def _keep(self, goal: Goal, found: _Try, depth: float) -> bool:
+        """Keeps the fewest and plainest of the new rows that meet the goal, if Pig's functions agree."""
+
+        def simpler(records: list[Record]) -> bool:
+            nonlocal found
+            tried = self._checked(goal, records, found.prediction)
+            found = tried if tried and tried.standing.depth >= depth else found
+            return found is tried
+
+        before = set(self._now.records)
+        for record in [each for each in reversed(found.records) if each not in before]:
+            if not simpler([each for each in found.records if each is not record]):
+                at = found.records.index(record)
+                for slot in record.chosen:
+                    simpler([*found.records[:at], found.records[at].without(slot), *found.records[at + 1 :]])
+        confirmed = self._settled(lambda: self._try(goal, found.records, None))
+        if not confirmed or confirmed.standing.depth < depth:
+            return False
+        self._now = confirmed
+        self._made_for |= {each: goal for each in confirmed.records if each not in before}
+        self.history.append(confirmed.records[len(self._old) :])
+        return True
+
+    def _thin_out(self) -> None:
+        """Drops each row whose goals other rows meet too."""
+        depths = {goal: self._standing(goal, self._now).depth for goal in self._goals}
+        met = {goal: 1.0 for goal in self._goals if depths[goal] and goal.kind <= kinds.BRANCH}
+        met |= {goal: depth for goal, depth in depths.items() if depth == math.inf}
+        for record in self.history[-1] if met else ():
+            if self.is_late or self._flow.work > _MOST_WORK * 1.5:
+                return
+            rest = [each for each in self._now.records if each is not record]
+            own = self._made_for[record]  # the likeliest to be lost
+            tried = self._settled(functools.partial(self._try, own, rest, None))
+            if tried and all(self._standing(it, tried).depth >= met.get(it, 0) for it in (own, *met)):
+                self._now = tried
+                self.history.append(rest[len(self._old) :])
+
+
+def _in_only_one(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
+    one, other = Counter(rows), Counter(others)
+    return list((one - other) + (other - one))
