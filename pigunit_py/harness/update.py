@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pigunit_py.errors import PigkitError
@@ -73,7 +73,10 @@ def _result_changes(
     for (piece, text), new_file in zip(differences, new_files):
         if new_file is None:
             for file in piece.files:
-                yield removal(file, "the script no longer stores it")
+                change = removal(file, "the script no longer stores it")
+                # Only its name says that it was a result, so it may be the user's own table.
+                copy = shutil.copy(file, tempfile.mkdtemp(prefix="pigkit-removed-"))
+                yield replace(change, report=f"{change.report}; a copy is {copy}")
             continue
         name, content = new_file
         target = _target(case.folder / name, outdated)

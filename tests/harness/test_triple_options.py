@@ -190,7 +190,7 @@ def test_update_writes_what_differs_and_nothing_else(inner_pytest):
     result.stdout.fnmatch_lines(
         [
             "removed aliases/expected/blank.tsv: its rows are now in aliases/expected/blank.jsonl",
-            "removed new_folder/output: the script no longer stores it",
+            "removed new_folder/output: the script no longer stores it; a copy is *",
             "updated wrong/output: 1 changed*",
             "  expected  'ann'  5.0",
             "wrote new/output",

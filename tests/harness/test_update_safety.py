@@ -1,6 +1,8 @@
 """--update lists every file that it removes, and removes only results."""
 
 import os
+import re
+from pathlib import Path
 
 import pytest
 from triple_files import INPUT, LOAD, OUTPUT, triple, verdicts
@@ -38,8 +40,10 @@ def test_a_result_that_is_no_longer_stored_goes_and_a_note_does_not(inner_pytest
 
 def test_a_csv_that_is_no_longer_stored_is_removed(inner_pytest):
     files = triple(script_pig=INTO_A, output=None) | {"t/output/a": OUTPUT, "t/output/dropped.csv": "1\n"}
-    inner_pytest("--pig-update", files=files).assert_outcomes(passed=1)
+    result = inner_pytest("--pig-update", files=files)
+    result.assert_outcomes(passed=1)
     assert files_in(inner_pytest.path / "t/output") == {"a": OUTPUT}
+    assert Path(re.search(r"a copy is (\S+)", result.stdout.str())[1]).read_text() == "1\n"
 
 
 def test_a_link_is_followed_but_not_into_the_input(inner_pytest):
