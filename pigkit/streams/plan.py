@@ -27,6 +27,7 @@ class LoadPlan:
         partitions = options.pop("partitions", None)
         self._given_partitions = None if partitions is None else parse_columns(partitions)
         self.partitions: dict[str, str] = {}  # for each column that folders supply, their name for it
+        self.spellings: dict[str, str] = {}  # for each inferred column, the first file's name for it
         self.options = loader.bind(options, _COMMON_OPTIONS)
         self.splits, schema = (
             bool(self._for_options(self.traits.split)),

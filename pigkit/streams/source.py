@@ -118,6 +118,19 @@ class Source:
             self._defaults = self._plan.defaults(self.path)
         return self._defaults
 
+    def check_spellings(self, own_names: Mapping[str, str]) -> None:
+        """Gets the file's name for each inferred column. One such as `column_2` may fit another column."""
+        from pigkit.values.names import folded  # slow to import
+
+        known = self._plan.spellings
+        for name, own in own_names.items():
+            first = known.setdefault(name, own)
+            if first != own and (folded(first) != folded(own) or own in known.values()):
+                raise WrongFormat(
+                    f"its column '{own}' and the first file's '{first}' would both be {name}; "
+                    "load the files apart, or rename the columns"
+                )
+
     @property
     def stream(self) -> BinaryIO:
         """The bytes, untouched, as a buffered file."""

@@ -33,7 +33,7 @@ class Header:
         # Quotes in the header show that the file's writer quotes cells.
         self.quoting = quoting or "double" * ('"' in record.raw)
         # Someone who types `name, age` does not mean the space, there or in the rows.
-        self._skips_spaces = len(self.names) > 1 and all(name[:1] == " " for name in self.names[1:])
+        self.skips_spaces = len(self.names) > 1 and all(name[:1] == " " for name in self.names[1:])
 
     @classmethod
     def absent(cls, separator: str, names: list[str], last_line: int, quoting: str = "") -> Header:
@@ -41,7 +41,7 @@ class Header:
         return cls(Record(last_line, names, ""), separator, (), quoting)
 
     def reader(self, line: int = 1, one_line_each: bool = False) -> Reader:
-        return Reader(self.separator, line, self.quoting, len(self.names), self._skips_spaces, one_line_each)
+        return Reader(self.separator, line, self.quoting, len(self.names), self.skips_spaces, one_line_each)
 
     def rows(self, text: str) -> Iterator[Record]:
         """The records below the header, in the text in which it was found."""
@@ -140,7 +140,8 @@ class Opening:
         if record.is_comment:
             return False
         has_cells = record.filled > 1 or re.search(r"[,;\t|][^\s,;|]", record.raw)
-        return bool(has_cells) or (allows_one_column and self._starts_table(record, ","))
+        unused = ";" if header.skips_spaces and header.separator == "," else ","  # `Doe, Jo` may be one cell
+        return bool(has_cells) or (allows_one_column and self._starts_table(record, unused))
 
     def _starts_table(self, first: Record, separator: str) -> bool:
         """Whether all records from this one on have one width, under a separator that the file may have."""

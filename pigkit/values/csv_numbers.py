@@ -62,7 +62,9 @@ class DecimalMark:
             self.marks = ""
         elif "." in "".join(numbers):
             with_commas = (_NUMBER[","].fullmatch(text) for text in numbers | others if "," in text)
-            self.marks = "" if any(with_commas) and self._separator != "," else "."
+            # Semicolons are the custom where 1.250 means 1250.
+            is_doubted = any(with_commas) or (self._separator == ";" and not trusts_marks)
+            self.marks = "" if is_doubted and self._separator != "," else "."
         elif trusts_marks or self._separator == ";":
             self.marks = ".," if trusts_marks else ""
 

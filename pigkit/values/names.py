@@ -75,4 +75,7 @@ def positions(names: Iterable[str], cells: Sequence[str], keeps_case: bool = Fal
         for found, form in zip(spellings, forms):
             found.setdefault(form, []).append(at)
     exact, loose, for_pig = spellings
+    names = list(names)
+    if for_pig.keys() <= set(names):  # as when they were inferred: beside `a b`, the cell `a_b` is `a_b_2`
+        exact |= for_pig
     return {name: exact.get(name) or loose.get(folded(name)) or for_pig.get(name, []) for name in names}

@@ -48,6 +48,7 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
                 "declared": job["declared"] if plan.uses_as_clause else "",
                 "columns": schema_text(columns),
                 "partitions": plan.partitions,
+                "spellings": plan.spellings,
             },
             "splitting": plan.splits,
             "whole_if_starts_with": plan.traits.whole_if_starts_with,
@@ -73,7 +74,7 @@ def run(job: dict[str, Any], channel: Channel) -> None:
     # next, rather than returned to the system and faulted in again.
     bytes(8 << 20)
     plan = _load_plan(job)
-    plan.partitions = job["partitions"]
+    plan.partitions, plan.spellings = job["partitions"], job["spellings"]
     columns = {field.name: field for field in parse_schema(job["columns"])}
     if plan.schema_is_inferred:
         plan.fields = tuple(field for name, field in columns.items() if name not in plan.partitions)

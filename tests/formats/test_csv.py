@@ -208,7 +208,7 @@ SAVED = [
     "\ufeffsep=;\r\nITEM;Price;Day\r\n\r\nfig;1.234;14 Mar 2021\r\nkiwi;2.5;3 Apr 2021\r\n",
     "# Exported, today\nitem\tprice\tday\rfig\t1,234\t2021-03-14\rkiwi\t2,5\t2021-04-03",
     "Price list,,\n,,\nitem,price,day\nfig,1.234,20210314\nkiwi,2.5,20210403\n",
-    "Price list\nitem, price, day\nfig, 1.234, 2021-03-14\nkiwi, 2.5, 2021-04-03\n",
+    "Price list\n\nitem, price, day\nfig, 1.234, 2021-03-14\nkiwi, 2.5, 2021-04-03\n",
 ]
 
 

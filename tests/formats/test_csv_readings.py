@@ -28,6 +28,7 @@ def load(read):
         "# word\nab\ncd\nef\n",
         "page title\nHome | Acme\nAbout | Acme\nShop | Acme\n",
         "tag list\nred;blue\nred;green\nblue;green\n",
+        "name\nDoe, Jo\nRoe, Al\nPoe, Ed\n",
         "name,\nann,x\nbo,y\ncy,z\n",
         "a,b\nfirst,x,y\nsecond,x,y\nthird,x,y\n",
         "id;note\na;b, c\nd;e, f\ng;h, i;j\n",
@@ -82,6 +83,28 @@ def test_stray_quotes_swallow_no_rows(load, separator, between, line_end):
     assert load(text, schema, quoting="none") == rows
     assert [row[::2] for row in load(text, schema, quoting="double")] == [(1, 30), (4, 40)]
     assert len(load(text, schema, path="part-m-00000.csv")) == 2  # our storer quotes
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [("名前,住所", "住所,名前"), ("名前,住所", "年齢,住所"), ("price $,price %", "price %,price $")],
+)
+def test_names_that_pig_spells_alike_do_not_mix_columns(read, tmp_path, headers):
+    for name, header in zip("12", headers):
+        (tmp_path / name).write_text(f"{header}\n1,2\n", encoding="utf-8")
+    with pytest.raises(StreamError, match=r"2: its column .* and the first file's .* would both be"):
+        read("csv_file", tmp_path)
+
+
+def test_a_dot_before_three_digits_is_not_guessed_at_between_semicolons(load, read, csv_file):
+    with pytest.raises(StreamError, match=r"1\.250 could have a thousands separator"):
+        load("id;x\n1;1.250\n2;980\n", "x:double")
+    assert load("id;x\n1;1.250\n2;0.125\n", "x:double") == [(1.25,), (0.125,)]
+    for size in (1, 70_000):
+        data = csv_file.store.dumps(
+            "t:chararray, x:double", [("x" * size, None), ("a", 1.125)], separator=";"
+        )
+        assert load(data.decode(), "x:double", path="part-m-00000.csv") == [(None,), (1.125,)]
 
 
 def test_a_cell_of_several_lines_needs_no_option(load):

@@ -209,6 +209,21 @@ def test_awkward_names(parquet):
         assert list(parquet.load.rows(data, columns=name)) == [{name: value}]
 
 
+def test_names_that_pig_spells_alike_stay_apart(read, run_in):
+    row = {"a b": 1, "a_b": 2, "price $": 3, "price %": 4}
+    assert read(written({"s": [row]} | {name: [value] for name, value in row.items()})) == [
+        ((1, 2, 3, 4), 1, 2, 3, 4)
+    ]
+    files = {
+        "in/1": written({"s": [{"名前": 1, "住所": 2}]}),
+        "in/2": written({"s": [{"住所": 2, "名前": 1}]}),
+    }
+    with pytest.raises(
+        PigError, match=r"its column '住所' and the first file's '名前' would both be s\.column_1"
+    ):
+        run_in(f"SET pig.splitCombination false;\na = {LOAD.format('in')};", files, "a")
+
+
 def test_the_storer_writes_a_row_group_before_it_reads_on(parquet, monkeypatch):
     monkeypatch.setattr("pigkit.library.parquet.writing._GROUP_ROWS", 2)
     batches = iter([[(n,)] for n in range(5)])
@@ -302,6 +317,7 @@ def test_without_pyarrow_the_message_says_what_to_install():
         ([[{"x": None, "y": 1}], [{"x": NOON, "y": None}]], [(None, 1), (NOON, None)]),
         ([[None], [{"x": None}], [{"x": True}]], [None, (None,), (True,)]),
         ([[None], [None]], [None, None]),
+        ([[[]], [[{"x": 1, "y": "a"}]], [[]]], [[], [(1, "a")], []]),
     ],
 )
 def test_a_file_of_nulls_decides_no_type(read, tmp_path, columns, loaded):

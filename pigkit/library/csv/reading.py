@@ -60,7 +60,12 @@ class CsvReader:
         if not self._options["header"]:
             raise StreamError("with 'header=false', name the columns: add AS (name:type, ...) to the LOAD")
         header = self._find_header()
-        return ", ".join(pig_names(header.names)) if header else None
+        return ", ".join(self._inferred(header.names)) if header else None
+
+    def _inferred(self, cells: list[str]) -> list[str]:
+        names = pig_names(cells)
+        self._source.check_spellings(dict(zip(names, cells)))
+        return names
 
     def batches(self) -> Iterator[Any]:
         header = self._find_header()
@@ -72,9 +77,8 @@ class CsvReader:
         self._held = [field for field in self._source.fields if field.name in self._at]
         numbers = [self._at[str(field.name)] for field in self._held if field.type in NUMBERS]
         undeclared = set(range(len(header.names))).difference(self._at.values())
-        self._mark = DecimalMark(
-            header, self._file.head, numbers, undeclared, self._decimal, self._is_guarded
-        )
+        is_ours = self._is_guarded or self._is_part_file
+        self._mark = DecimalMark(header, self._file.head, numbers, undeclared, self._decimal, is_ours)
         used = [at for name, at in self._at.items() if name in self._source.wanted]
         return self._file.batches(
             header, self._parse, self._lookalikes, self._is_row, used, self._options["split"], _QUOTING_ADVICE
@@ -121,7 +125,7 @@ class CsvReader:
                 raise WrongFormat(f"{len(held)} columns are declared, but the header names {shown(cells)}")
             return {name: at for at, name in enumerate(held)}
         if self._source.schema_is_inferred:
-            cells = pig_names(cells)
+            cells = self._inferred(cells)
             for name in sorted(set(cells) - set(names) - set(self._defaults)):
                 advice = "name the columns to read with AS"
                 raise WrongFormat(f"the header has a column '{name}' that the first file lacks; {advice}")

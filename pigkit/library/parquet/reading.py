@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pigkit.library.parquet.calendars import Calendar
-from pigkit.library.parquet.types import Unknown, pig_fields
+from pigkit.library.parquet.types import Unknown, pig_fields, spellings
 from pigkit.library.parquet.values import python_values
 from pigkit.schema import Field, schema_text
 from pigkit.streams import Draft, Source, StreamError, WrongFormat
@@ -30,6 +30,7 @@ def schema(source: Source) -> str | None:
     if not (file := _open(source)):
         return None
     fields = pig_fields(file.schema_arrow)
+    source.check_spellings(dict(spellings(file.schema_arrow)))
     if source.fields:
         fields = _completed(source.fields, fields)
     return Draft(schema_text(fields)) if any(map(_lacks_type, fields)) else schema_text(fields)
@@ -41,8 +42,13 @@ def _completed(draft: Sequence[Field], later: Sequence[Field]) -> list[Field]:
     for field in draft:
         other = by_name.get(field.name, Unknown(field.name, "bytearray"))
         inside = _completed(field.fields, other.fields)
-        fields.append(other if field.type == "bytearray" else Field(field.name, field.type, inside))
+        is_open = field.type == "bytearray" or (other.type == "bag" and _has_no_items(field))
+        fields.append(other if is_open else Field(field.name, field.type, inside))
     return fields
+
+
+def _has_no_items(field: Field) -> bool:
+    return field.type == "bag" and schema_text(field.fields) == "item:bytearray"
 
 
 def _lacks_type(field: Field) -> bool:
@@ -122,6 +128,7 @@ def _names_in_file(source: Source, arrow_schema: Any, missing_columns: str) -> d
 
 def _check_against_inferred(source: Source, arrow_schema: Any, found: dict[str, list[int]]) -> None:
     """Refuses a file of which the inferred schema would lose a column, or change a type."""
+    source.check_spellings(dict(spellings(arrow_schema)))
     inferred = {at: field for field in source.fields for at in found[str(field.name)]}
     for at, (name, field) in enumerate(zip(arrow_schema.names, pig_fields(arrow_schema))):
         if at in inferred and not _fits(field, inferred[at]):
@@ -138,7 +145,8 @@ def _fits(field: Field, inferred: Field) -> bool:
     if field.type != inferred.type:
         return isinstance(field, Unknown) or (field.type, inferred.type) in _WIDENINGS
     inside = {each.name: each for each in inferred.fields}
-    return all(each.name in inside and _fits(each, inside[each.name]) for each in field.fields)
+    typed = [each for each in field.fields if not (_has_no_items(field) and isinstance(each, Unknown))]
+    return all(each.name in inside and _fits(each, inside[each.name]) for each in typed)
 
 
 def _groups_in_split(metadata: Any, source: Source) -> Iterator[tuple[int, int]]:

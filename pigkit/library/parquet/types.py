@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -68,6 +68,15 @@ def is_uuid(arrow_type: Any) -> bool:
 def pig_fields(arrow_fields: Iterable[Any]) -> list[Field]:
     fields = list(arrow_fields)
     return list(map(_pig_field, pig_names([field.name for field in fields], keeps_case=True), fields))
+
+
+def spellings(arrow_fields: Iterable[Any], above: str = "") -> Iterator[tuple[str, str]]:
+    """Pig's name and the file's own, for each field at any depth."""
+    fields = list(arrow_fields)
+    for name, field in zip(pig_names([field.name for field in fields], keeps_case=True), fields):
+        yield above + name, field.name
+        if count := field.type.num_fields:
+            yield from spellings(map(field.type.field, range(count)), f"{above}{name}.")
 
 
 def _pig_field(name: str | None, field: Any) -> Field:
