@@ -156,5 +156,5 @@ def test_a_sort_that_is_not_recorded_gets_a_reminder(inner_pytest):
     result = inner_pytest(files=files)
     result.assert_outcomes(passed=1)
     result.stdout.fnmatch_lines(["Would still pass if the script stopped sorting: t. *--update*"])
-    files["t/case.toml"] = 'sorted = [{result = "output"}]'
+    files["t/case.toml"] = 'sorted = [{result = "output", directions = ["asc"]}]'
     inner_pytest(files=files).stdout.no_fnmatch_line("Would still pass*")

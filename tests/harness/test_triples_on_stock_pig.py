@@ -17,6 +17,7 @@ from pigkit.schema import schema_text
 from pigunit_py import PigError, plugin
 from pigunit_py.engine import binstorage
 from pigunit_py.harness import case as cases
+from pigunit_py.model import Job
 from pigunit_py.rows.comparison import Actual
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.parts import data_sets
@@ -65,8 +66,8 @@ def test_same_rows(folder, pig, pytestconfig, tmp_path):
         return
     assert done.returncode == 0, done.stderr[-4000:]
     for alias, relation in warm.relations.items():
-        parts = sorted((tmp_path / "aliases" / alias).glob("part-*"))
-        rows = [row for part in parts for row in binstorage.decode(part.read_bytes())]
+        reading = Job(script=f"a = LOAD '{tmp_path}/aliases/{alias}' USING BinStorage();", aliases=["a"])
+        rows = plugin.session_of(pytestconfig).run(reading).relations["a"].rows
         actual = Actual.of(relation.schema, relation.rows, relation.order, case.rules)
         assert infer(relation.schema, rows) == actual.schema
         assert actual.difference(list(map(row_converter(actual.schema), rows))) is None

@@ -5,7 +5,7 @@ A record has the name of its dataclass as "class", and that class's fields. {"#"
 
 from org.apache.pig.data import DataType
 from org.apache.pig.newplan.logical import Util
-from org.apache.pig.newplan.logical import expression as expressions
+from org.apache.pig.newplan.logical.expression import LogicalExpression
 from org.apache.pig.newplan.logical.relational import (
     LogicalSchema,
     LOInnerLoad,
@@ -43,7 +43,7 @@ class Records(object):
         number = self._refer(thing)["#"]
         while len(self.list) < len(self.things):  # a long script is deeper than the limit on recursion
             each = self.things[len(self.list)]
-            is_expression = isinstance(each, expressions.LogicalExpression)
+            is_expression = isinstance(each, LogicalExpression)
             record = self._expression(each) if is_expression else self._operator(each)
             self.list.append(dict(record, node=node_of(each) and self._place(node_of(each))))
         return number
