@@ -14,6 +14,7 @@ COMMANDS = [
     "doctor",
     "export",
     "grow",
+    "mutate",
     "new",
     "pig",
     "run",

@@ -39,6 +39,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         default=[],
         help="measure only the scripts there, and list those that no test runs",
     )
+    group.addoption("--pig-mutate", action="store_true", help="show which planted bugs the tests miss")
+    group.addoption("--pig-mutate-json", metavar="FILE", help="also write every bug in Stryker's format")
+    group.addoption("--pig-mutate-html", metavar="FOLDER", help="also mark them on coverage's pages")
+    group.addoption("--pig-mutate-under", metavar="PERCENT", type=float, help="fail if fewer are caught")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -49,14 +53,23 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
-    chosen = [value for name, value in vars(config.option).items() if name.startswith("pig_coverage")]
-    if any(chosen) or config.option.pig_coverage_under is not None:
+    covers, mutates = _is_chosen(config, "pig_coverage"), _is_chosen(config, "pig_mutate")
+    if covers or mutates:
         from pigunit_py.coverage import recorder
 
-        config.pluginmanager.register(
-            recorder.Recorder(config, session_of(config).root, lambda: session_of(config).engine),
-            recorder.NAME,
-        )
+        coverage = recorder.Recorder(config, session_of(config).root, lambda: session_of(config).engine)
+        if covers or config.option.pig_mutate_html:
+            config.pluginmanager.register(coverage, recorder.NAME)
+    if mutates:
+        from pigunit_py.mutation.campaign import Campaign
+
+        config.pluginmanager.register(Campaign(config, coverage))
+
+
+def _is_chosen(config: pytest.Config, prefix: str) -> bool:
+    """Each of a feature's options turns it on, even a least percentage of 0."""
+    values = [value for name, value in vars(config.option).items() if name.startswith(prefix)]
+    return any(value or isinstance(value, float) for value in values)
 
 
 def session_of(config: pytest.Config) -> "Session":

@@ -1,5 +1,6 @@
 import importlib
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -70,3 +71,21 @@ def docker():
             raise
         pytest.skip(str(error))
     return image.ensure()
+
+
+@pytest.fixture
+def browser(tmp_path):
+    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (chromium and driver):
+        assert os.environ.get("CI") != "true", "CI needs chromium and chromedriver"
+        pytest.skip("chromium and chromedriver are not on the PATH")
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
+    flags += " disable-component-update window-size=1400,900" + " no-sandbox" * (os.geteuid() == 0)
+    for flag in [*flags.split(), f"user-data-dir={tmp_path / 'profile'}"]:
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
+        yield started

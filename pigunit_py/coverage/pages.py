@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,7 +25,16 @@ class _Line:
     gaps: list[str] = field(default_factory=list)
 
 
-def write(files: Sequence[FileCoverage], folder: Path) -> None:
+@dataclass(frozen=True)
+class Bugs:
+    """What `pigkit mutate` found in one file."""
+
+    score: str
+    survivors: Sequence[tuple[int, str, str]]  # each one's line, its title, and the line with the bug
+
+
+def write(files: Sequence[FileCoverage], folder: Path, bugs: Mapping[str, Bugs] | None = None) -> None:
+    """`bugs` is by the file's name, and has the total under ""."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -33,6 +42,7 @@ def write(files: Sequence[FileCoverage], folder: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.globals["bugs"] = bugs or {}
     folder.mkdir(parents=True, exist_ok=True)
     pages = {_page_name(file.name): file for file in files}
     for name, file in pages.items():

@@ -28,6 +28,7 @@ class Recorder:
     def __init__(self, config: pytest.Config, root: Path, engine: Callable[[], Engine]) -> None:
         self._config, self._engine = config, engine
         self._root = root.resolve()
+        self.is_paused = False  # while tests run again with planted bugs
         here, option = config.invocation_params.dir, config.option
         self._xml: Path | None = option.pig_coverage_xml and here / option.pig_coverage_xml
         self._html: Path | None = option.pig_coverage_html and here / option.pig_coverage_html
@@ -47,6 +48,8 @@ class Recorder:
 
     def add(self, engine: Engine, job: Job, result: Result) -> None:
         """Notes a test's run. It is measured once the test has checked some of it."""
+        if self.is_paused:
+            return
         outlines = []
         for path in dict.fromkeys(map(engine.original, result.script_files)):
             script = Script.read(path)
@@ -62,12 +65,12 @@ class Recorder:
         if known and known.script.text == script.text:
             return known
         outline = Outline(script, describing.parse(engine, script, params))
-        if script.path and self._is_reported(script.path):
+        if script.path and self.is_reported(script.path):
             self._outlines[script.path] = outline
             self._counts.pop(script.path, None)  # the counts were for the file's old text
         return outline
 
-    def _is_reported(self, path: Path) -> bool:
+    def is_reported(self, path: Path) -> bool:
         if self._sources:
             return any(map(path.is_relative_to, self._sources))
         is_pigkits = path.is_relative_to(DATA / "scripts") and self._root != DATA
@@ -145,7 +148,7 @@ class Recorder:
                 terminalreporter.line(line, red=True, bold=True)
 
     def _report(self) -> None:
-        files = sorted(self._files(), key=lambda file: file.name)
+        files = sorted(self.files(), key=lambda file: file.name)
         self._lines = list(terminal.lines(files)) if files else ["No test ran a script from a file."]
         percent = Totals.of(files).percent if files else 0
         if self._least is not None and percent < self._least:
@@ -164,7 +167,7 @@ class Recorder:
         except OSError as error:
             self._faults.append(f"The coverage report cannot be written: {error}")
 
-    def _files(self) -> Iterator[FileCoverage]:
+    def files(self) -> Iterator[FileCoverage]:
         for source in self._sources:
             for file in [source] if source.is_file() else _scripts_in(source):
                 if file not in self._outlines:

@@ -208,11 +208,11 @@ def _of_plan(operator: op.Operator, statement: Statement) -> Iterator[Change]:
         elif isinstance(expression, ex.Column) and node.kind in _COLUMNS:
             kind = {op.Join: "join key", op.Group: "group key"}.get(type(operator), "column")
             other = _other_column(expression.relation.schema or (), expression.index)
-            yield kind, [(node.span, other and other + _kept_name(node, statement))]
+            yield kind, [(node.span, other and other + _kept_name(expression, statement))]
         elif isinstance(expression, ex.Fields) and node.kind == "PERIOD" and len(node.children) == 2:
             whole = expression.operands[0].type
             other = _other_column(whole.fields if whole else (), expression.indexes[0])
-            yield "column", [(node.children[1].span, other and other + _kept_name(node, statement))]
+            yield "column", [(node.children[1].span, other and other + _kept_name(expression, statement))]
 
 
 def _other_constant(node: Node) -> str | None:
@@ -232,14 +232,18 @@ def _other_column(schema: Sequence[Field], index: int) -> str | None:
     return None
 
 
-def _kept_name(node: Node, statement: Statement) -> str:
+def _kept_name(column: ex.Expression, statement: Statement) -> str:
     """A column that GENERATE passes on must keep its name, or Pig would refuse the statements after it."""
-    for items in (each.children for each in statement.node.walk() if each.kind == "GENERATE"):
-        following = items[items.index(node) + 1 :][:1] if node in items else None
-        if (
-            following is not None
-            and node.kind == "IDENTIFIER"
-            and not any("FIELD_DEF" in it.kind for it in following)
-        ):
-            return _written(node, " AS {}") or ""
-    return ""
+    node, is_bag = column.node, isinstance(column, ex.Fields) and getattr(column.type, "type", "") == "bag"
+    generated = [
+        it for each in statement.node.walk() if each.kind == "GENERATE" for it in [*each.children, each]
+    ]
+    if (
+        not node
+        or is_bag
+        or node not in generated
+        or "FIELD_DEF" in generated[generated.index(node) + 1].kind
+    ):
+        return ""
+    name = (node.children or [node])[-1]
+    return (name.kind == "IDENTIFIER" and _written(name, " AS {}")) or ""

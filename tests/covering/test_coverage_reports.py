@@ -1,8 +1,6 @@
 """The XML as another tool reads it, the HTML as a browser shows it, and the command with xdist's workers."""
 
-import os
 import random
-import shutil
 import subprocess
 import sys
 
@@ -69,24 +67,6 @@ def test_any_text_can_be_reported_on(pig, pytestconfig, tmp_path):
     cobertura.write(files, tmp_path, tmp_path / "c.xml")
     assert pycobertura.Cobertura(str(tmp_path / "c.xml")).total_misses() > 50
     assert list(terminal.lines(files))[len(files) + 1].endswith(" 0%")
-
-
-@pytest.fixture
-def browser(tmp_path):
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        assert os.environ.get("CI") != "true", "CI needs chromium and chromedriver"
-        pytest.skip("chromium and chromedriver are not on the PATH")
-    from selenium import webdriver
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-    flags += " disable-component-update window-size=1400,900" + " no-sandbox" * (os.geteuid() == 0)
-    for flag in [*flags.split(), f"user-data-dir={tmp_path / 'profile'}"]:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
-        yield started
 
 
 def test_the_html_shows_marked_source_beside_the_flow_of_rows(browser, inner_pytest):

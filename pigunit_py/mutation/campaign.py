@@ -1,0 +1,151 @@
+"""The pytest plugin that --pig-mutate turns on: once the tests have passed, it tries them on each mutant."""
+
+import os
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from pigunit_py.coverage import recorder
+from pigunit_py.engine import describing
+from pigunit_py.errors import PigkitError
+from pigunit_py.harness.session import Session
+from pigunit_py.model import STORED, Job
+from pigunit_py.mutation import planting, report
+from pigunit_py.mutation.mutants import Mutant, mutants
+from pigunit_py.mutation.planting import Score, Verdict
+from pigunit_py.mutation.trials import Tester, Trial, judge_all
+from pigunit_py.plan import operators as op
+from pigunit_py.plan.model import Model
+from pigunit_py.script.scan import Script
+
+
+class Campaign:
+    def __init__(self, config: pytest.Config, coverage: recorder.Recorder) -> None:
+        """`coverage` says which files count, and has their pages."""
+        self._config, self._coverage, self._pig = config, coverage, Session.of(config)
+        self._least: float | None = config.option.pig_mutate_under
+        if self._least is not None and not 0 <= self._least <= 100:
+            raise pytest.UsageError(f"The least score is a percentage from 0 to 100, not {self._least:g}.")
+        if config.option.pig_update:
+            raise pytest.UsageError(
+                "With --pig-update, the results of planted bugs would be recorded as right."
+            )
+        if config.getoption("dist", "no") != "no":
+            raise pytest.UsageError("Planting bugs uses all cores by itself. Leave out -n, or give -n0.")
+        self._trials: dict[Mutant, Trial] = {}
+        self._passed: list[str] = []
+        self._notes: list[str] = []
+        self._lines: list[str] = []
+        self._fault = "There is no score until every test passes with no bug planted."
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call" and report.passed and "pig" in report.keywords:
+            self._passed.append(report.nodeid)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        result = yield
+        self._coverage.is_paused = True
+        if self._config.option.collectonly:
+            self._fault = ""
+        elif not session.testsfailed:
+            try:
+                self._try_all(Tester(session))
+                self._fault = self._report()
+            except (PigkitError, OSError) as error:
+                self._fault = f"There is no score. {error}"
+            session.testsfailed += bool(self._fault)
+        return result
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        terminalreporter.section("Planted bugs")
+        for line in self._lines:
+            terminalreporter.line(line)
+        for line in dict.fromkeys(self._notes):
+            terminalreporter.line(line, yellow=True)
+        terminalreporter.line(self._fault, red=True, bold=True)
+
+    def _try_all(self, tester: Tester) -> None:
+        jobs = []
+        for test in self._passed:
+            attempt = tester.unmutated(test)
+            if attempt.needs_allowance:
+                self._notes.append(
+                    f"{test} is left out: with `allow`, a bug could change real files or stores."
+                )
+            elif attempt.outcome == "passed":
+                jobs += [job for job in attempt.jobs if self._add(test, job)]
+        trials = list(self._trials.values())
+        for job in {(job.script, *job.params.items()): job for job in jobs}.values():
+            self._add_unreached(replace(job, given={}))
+        terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
+        for number in judge_all(self._config, tester, trials):
+            if terminal and terminal.isatty():
+                terminal.rewrite(f"Planting bug {number + 1} of {len(trials)}", erase=True)
+        for test in sorted({trial.killer for trial in trials} - {""}):  # it may have failed for another cause
+            tester.unmutated(test)
+
+    def _add(self, test: str, job: Job) -> bool:
+        """Adds the mutants that a test's job reaches. Says whether it may pass over others."""
+        if Script.read(job.script).is_python:
+            self._notes.append(f"{test} runs embedded Python, in which no bugs are planted.")
+            return False
+        for mutant, reported in self._reached_by(job):
+            self._trials.setdefault(reported, Trial(reported)).tests[test] = replace(mutant, statements=[])
+        return bool(job.given)
+
+    def _add_unreached(self, job: Job) -> None:
+        """Bugs in the statements that every test replaces by given rows are missed too."""
+        reached = {each.span for each, trial in self._trials.items() if trial.tests}
+        for mutant, reported in self._reached_by(job):
+            if reported.span not in reached and reported not in self._trials:
+                is_refused = planting.is_refused(self._pig.engine, planting.planted(job, mutant))
+                self._trials[reported] = Trial(
+                    reported, {}, Verdict.REFUSED if is_refused else Verdict.UNREACHED
+                )
+
+    def _reached_by(self, job: Job) -> Iterator[tuple[Mutant, Mutant]]:
+        """Each mutant in a file that counts, and the same at that file's real path."""
+        engine = self._pig.engine
+        model = describing.describe(engine, job)
+        if any(each.is_certain for each in model.problems):  # the test expects Pig to refuse the script
+            return
+        for mutant in mutants(model, _reached(model, job.aliases)):
+            path = engine.original(mutant.path)
+            # The engine's own folder holds a script that was given as text, and macros out of a jar.
+            if self._coverage.is_reported(path) and not path.is_relative_to(engine.python_lines.parent):
+                yield mutant, replace(mutant, span=replace(mutant.span, path=path), statements=[])
+
+    def _report(self) -> str:
+        """Returns what fails the run, if anything."""
+        root, here, option = self._pig.root.resolve(), self._config.invocation_params.dir, self._config.option
+        files: dict[str, list[Trial]] = {}
+        for mutant in sorted(self._trials, key=lambda each: (each.path, each.span.start)):
+            files.setdefault(os.path.relpath(mutant.path, root), []).append(self._trials[mutant])
+        self._lines = list(report.lines(files, self._pig.shown))
+        if option.pig_mutate_json:
+            report.write_json(files, root, here / option.pig_mutate_json)
+            self._lines.append(f"JSON report: {here / option.pig_mutate_json}")
+        if option.pig_mutate_html:
+            report.write_html(
+                files,
+                sorted(self._coverage.files(), key=lambda file: file.name),
+                here / option.pig_mutate_html,
+            )
+            self._lines.append(f"HTML report: {here / option.pig_mutate_html / 'index.html'}")
+        percent = Score.of(trial.verdict for trial in self._trials.values()).percent
+        is_under = self._least is not None and percent < self._least
+        return (
+            f"The score is {int(percent * 100) / 100:g}%, which is under {self._least:g}%."
+            if is_under
+            else ""
+        )
+
+
+def _reached(model: Model, aliases: Sequence[str]) -> list[op.Operator]:
+    """All that leads to a STORE, a DUMP or one of the aliases; or all, if the plan renames one of those."""
+    wanted = set(aliases) - {STORED}
+    results = [each for each in model.operators if isinstance(each, op.Store) or each.alias in wanted]
+    return op.upstream(results) if wanted <= {each.alias for each in results} else model.operators
