@@ -5,17 +5,14 @@ import contextlib
 from org.apache.pig import PigServer
 from org.apache.pig.tools.pigstats import PigStats
 
+from pigkit.type_names import Any, Iterator  # noqa: F401
+
 from . import internals
 from .definitions import Definitions
 from .given import Given
 from .macros import Batch, Macros, Scope
+from .messages import Run  # noqa: F401
 from .statements import Passage
-
-MYPY = False
-if MYPY:
-    from typing import Any, Iterator  # noqa: F401
-
-    from .messages import Run  # noqa: F401
 
 
 class Server(PigServer):  # type: ignore[misc]

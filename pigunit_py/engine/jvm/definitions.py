@@ -10,13 +10,11 @@ from java.lang import System
 from java.net import URLClassLoader
 from org.pigkit.engine import BatchStorer
 
-MYPY = False
-if MYPY:
-    from typing import Dict, List, Set  # noqa: F401
+from pigkit.type_names import Dict, List, Set  # noqa: F401
 
-    from .macros import Batch, Scope  # noqa: F401
-    from .messages import Run  # noqa: F401
-    from .statements import Statement  # noqa: F401
+from .macros import Batch, Scope  # noqa: F401
+from .messages import Run  # noqa: F401
+from .statements import Statement  # noqa: F401
 
 BatchStorer.library = URLClassLoader([File(System.getProperty("python.path")).toURI().toURL()])
 

@@ -9,16 +9,11 @@ from org.apache.pig.impl.util import ObjectSerializer
 
 from pigkit.jython.objects import fields_of, schema_of
 from pigkit.schema import from_fields, to_fields
+from pigkit.type_names import Any, List, Optional, Tuple  # noqa: F401
 
 from . import messages
-from .statements import Passage
-
-MYPY = False
-if MYPY:
-    from typing import Any, List, Optional, Tuple  # noqa: F401
-
-    from .macros import Scope  # noqa: F401
-    from .statements import Statement  # noqa: F401
+from .macros import Scope  # noqa: F401
+from .statements import Passage, Statement  # noqa: F401
 
 
 class Given(object):

@@ -20,7 +20,7 @@ from .script_files import ScriptFiles
 NEW_PARSER = private.method("org.apache.pig.parser.QueryParserUtils", "createParser", CommonTokenStream)
 LOGICAL_PLAN = private.field("org.apache.pig.PigServer$Graph", "lp")
 _DRIVER = "org.apache.pig.parser.QueryParserDriver"
-TOKENIZE = private.method(_DRIVER, "tokenize", String, String)
+_TOKENIZE = private.method(_DRIVER, "tokenize", String, String)
 EXPAND_MACROS = private.method(_DRIVER, "expandMacro", Tree)
 IMPORT_FILE = private.method(_DRIVER, "macroImport", CommonTree)
 DEFINE_MACRO = private.method(_DRIVER, "makeMacroDef", CommonTree, Map)
@@ -55,6 +55,12 @@ CACHES = [
 ]
 
 TEZ_SESSIONS = "org.apache.pig.backend.hadoop.executionengine.tez.TezSessionManager"
+
+
+def parse(text, file_name):
+    # type: (str, Any) -> Any
+    """Pig's syntax tree. With a file's name, the text passes through the job's editor as a script does."""
+    return NEW_PARSER.invoke(None, [_TOKENIZE.invoke(None, [text, file_name])]).query().getTree()
 
 
 def allow_new_tez_sessions():

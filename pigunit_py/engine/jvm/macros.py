@@ -102,8 +102,7 @@ class Macros(QueryParserStringStream.Editor):  # type: ignore[misc]
         text = "\n".join(each.original for each in known + [call])
         self._seen = []
         try:
-            tokens = internals.TOKENIZE.invoke(None, [text, ScriptState.get().getFileName()])
-            tree = internals.NEW_PARSER.invoke(None, [tokens]).query().getTree()
+            tree = internals.parse(text, ScriptState.get().getFileName())
             self.returns.update(returned_names(tree))
             internals.EXPAND_MACROS.invoke(QueryParserDriver(self.context, "scope", HashMap()), [tree])
         except JavaException:  # Pig reports it later, unless the macro is defined further down

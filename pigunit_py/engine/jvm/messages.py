@@ -4,9 +4,7 @@ The host sends a Request. Until the JVM sends the Reply, it may ask Questions, e
 A message's fields are its class's attributes, whose values are their defaults.
 """
 
-MYPY = False
-if MYPY:  # Jython has no typing module
-    from typing import Any, Optional, Sequence, Tuple  # noqa: F401
+from pigkit.type_names import Any, Optional, Sequence, Tuple  # noqa: F401
 
 MARK = "pigkit-engine "  # starts each message from the JVM, whose stdout a UDF's process may share
 LOG, STDOUT, PRINTED = "pig.log", "stdout", "printed"  # files in Request.folder
@@ -193,7 +191,7 @@ class Report(Reply):
     failed = False
     read_all = False  # whether the whole script was parsed
     # For each definition of an alias, in order: its name, where its rows are kept, and whether the script
-    # stores it and dumps it.
+    # stores it.
     definitions = ()  # type: Sequence[Tuple[str, str, bool]]
     places = ()  # type: Sequence[Place]
     stores = ()  # type: Sequence[Stored]

@@ -18,15 +18,13 @@ from org.apache.pig.parser import (
 )
 from org.apache.pig.tools.pigstats import ScriptState
 
+from pigkit.type_names import Any, Callable, Dict, List, Set, Tuple  # noqa: F401
+
 from . import internals
 from .export_plan import UNKNOWN_FUNCTION, Records, is_plumbing
 from .export_syntax import Texts, below, children, name_parts
+from .statements import defined_aliases, defined_macro
 
-MYPY = False
-if MYPY:
-    from typing import Any, Callable, Dict, List, Set, Tuple  # noqa: F401
-
-_BRANCHES = (QueryParser.SPLIT_BRANCH, QueryParser.OTHERWISE)
 _FILES = (QueryParser.LOAD, QueryParser.STORE)
 
 
@@ -73,8 +71,7 @@ def _expanded(context, text, errors):
     # type: (Any, str, Dict[Any, Any]) -> Tuple[Any, List[Any]]
     """The tree with its imports and macros put in, and the streams of the script and the macros' bodies."""
     driver, macros, seen = QueryParserDriver(context, "scope", HashMap()), ArrayList(), HashMap()
-    tokens = internals.TOKENIZE.invoke(None, [text, ScriptState.get().getFileName()])
-    tree = internals.NEW_PARSER.invoke(None, [tokens]).query().getTree()
+    tree = internals.parse(text, ScriptState.get().getFileName())
     streams = list(QueryParserStringStream.lastParse())
 
     def succeeds(statement, method, *arguments):
@@ -93,8 +90,8 @@ def _expanded(context, text, errors):
         for statement in pending(QueryParser.IMPORT):
             succeeds(statement, internals.IMPORT_FILE, statement)
     for statement in pending(QueryParser.STATEMENT):
-        define = statement.getFirstChildWithType(QueryParser.DEFINE)
-        if define and define.getFirstChildWithType(QueryParser.MACRO_DEF):
+        define = defined_macro(statement)
+        if define:
             macros.addAll(filter(None, [succeeds(statement, internals.DEFINE_MACRO, define, seen)]))
     for call in pending(QueryParser.MACRO_INLINE):
         before = len(QueryParserStringStream.lastParse())
@@ -146,7 +143,7 @@ class _Attempt(object):
         # type: (Any) -> None
         aliases = self._generator.getOperators()
         if statement in self.errors:
-            defined = _defined_by(statement)
+            defined = defined_aliases(statement)
             names = [
                 each.getText().strip("'")
                 for each in below(statement)
@@ -155,7 +152,8 @@ class _Attempt(object):
             known = dict(aliases, **{"@": aliases.get(self._generator.getLastRel())})
             self.named[statement] = {name: known[name] for name in names if known.get(name)}
             for alias in defined:
-                self._generate(_parsed("%s = LOAD 'unknown';" % alias.getText()), statement)
+                stand_in = internals.parse("%s = LOAD 'unknown';" % alias.getText(), None)
+                self._generate(stand_in.getChild(0), statement)
         elif statement.getType() == QueryParser.REGISTER:
             self.register(*[each.getText().strip("'") for each in children(statement)[::2]])
         else:
@@ -216,38 +214,11 @@ class _Attempt(object):
         return bool(uses)
 
 
-def _parsed(text):
-    # type: (str) -> Any
-    return (
-        internals.NEW_PARSER.invoke(None, [internals.TOKENIZE.invoke(None, [text, None])])
-        .query()
-        .getTree()
-        .getChild(0)
-    )
-
-
-def _defined_by(statement):
-    # type: (Any) -> List[Any]
-    parts = children(statement)
-    if statement.getType() == QueryParser.SPLIT:
-        return [each.getChild(0) for each in parts if each.getType() in _BRANCHES]
-    if statement.getType() == QueryParser.MACRO_INLINE:
-        return children(parts[1])
-    is_assignment = statement.getType() in (QueryParser.STATEMENT, QueryParser.REALIAS)
-    return [each for each in parts[:1] if is_assignment and each.getType() == QueryParser.IDENTIFIER]
-
-
 def _needed_type(call):
     # type: (Any) -> str
     """Pig casts a bytearray to any other scalar, but to no condition, and FLATTEN keeps it one column."""
-    parent = call.getParent().getType()
-    return (
-        "boolean"
-        if parent == QueryParser.BOOL_COND
-        else "bag{}"
-        if parent == QueryParser.FLATTEN
-        else "bytearray"
-    )
+    types = {QueryParser.BOOL_COND: "boolean", QueryParser.FLATTEN: "bag{}"}
+    return types.get(call.getParent().getType(), "bytearray")
 
 
 def _causes(error):

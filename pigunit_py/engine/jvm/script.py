@@ -14,15 +14,13 @@ from org.apache.pig.scripting import ScriptEngine
 from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import PigStatsUtil, ScriptState
 
+from pigkit.type_names import Any, List  # noqa: F401
+
 from . import internals, messages
 from .aliases import Server
 from .launches import Launches
 from .probes import Probes
 from .stand_ins import StandIns
-
-MYPY = False
-if MYPY:
-    from typing import Any, List  # noqa: F401
 
 
 class Grunt(GruntParser):  # type: ignore[misc]

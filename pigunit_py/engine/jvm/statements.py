@@ -11,6 +11,8 @@ from pigkit.type_names import Any, Dict, List, Optional  # noqa: F401
 from . import internals
 from .export_syntax import children
 
+_BRANCHES = (QueryParser.SPLIT_BRANCH, QueryParser.OTHERWISE)
+_UNNAMED = "____RESERVED____"  # the alias that Pig gives a statement that starts with `=>`
 _RELATIONS = (QueryParser.IDENTIFIER, QueryParser.ARROBA)
 
 
@@ -53,13 +55,13 @@ class Statement(object):
         first = tree.getTokenStartIndex()
         self.before = tokens.toString(start, first - 1) if start < first else ""  # spaces and comments
         self.text = self.original = self._text_of(tree)
-        self.defines = []  # type: List[str]
+        self.defines = [each.getText() for each in defined_aliases(tree) if each.getText() != _UNNAMED]
         self.is_store = False
         self.stores = None  # type: Optional[str]  # the alias or `@`, unless it is a statement in brackets
         self.is_assignment = False  # defines one alias and does nothing else, unlike SPLIT or a macro
         self.as_clause = None  # type: Optional[str]  # of a LOAD; empty if it has none
         self.path = self.function = ""  # of a LOAD or STORE
-        self.brings_macros = tree.getType() == QueryParser.IMPORT or _defined_macro(tree) is not None
+        self.brings_macros = tree.getType() == QueryParser.IMPORT or defined_macro(tree) is not None
         self.macro = ""  # the name of the macro that it calls, if any
         self.arguments = []  # type: List[str]
         self.body = None  # type: Optional[Passage]  # macros.py sets these two
@@ -77,21 +79,18 @@ class Statement(object):
 
     def _read(self, kind, parts):
         # type: (int, List[Any]) -> None
-        if kind == QueryParser.SPLIT:
-            self.defines = [branch.getChild(0).getText() for branch in parts[1:] if _is_branch(branch)]
-        elif kind == QueryParser.MACRO_INLINE:
-            self.macro, self.defines, self.arguments = parts[0].getText(), _texts(parts[1]), _texts(parts[2])
-        elif kind in (QueryParser.STATEMENT, QueryParser.REALIAS):
-            if parts[0].getType() == QueryParser.IDENTIFIER and parts[0].getText() != "____RESERVED____":
-                self.defines, self.is_assignment = [parts[0].getText()], True
-                if parts[1].getType() == QueryParser.LOAD:
-                    clause = parts[1].getFirstChildWithType(QueryParser.AS)
-                    self.as_clause = self._text_of(clause) if clause else ""
-                    self._read_place(children(parts[1]))
-            elif parts[0].getType() == QueryParser.STORE:
-                self.is_store, stored = True, parts[0].getChild(0)
-                self.stores = stored.getText() if stored.getType() in _RELATIONS else None
-                self._read_place(children(parts[0]))
+        if kind == QueryParser.MACRO_INLINE:
+            self.macro, self.arguments = parts[0].getText(), _texts(parts[2])
+        elif self.defines and kind != QueryParser.SPLIT:
+            self.is_assignment = True
+            if parts[1].getType() == QueryParser.LOAD:
+                clause = parts[1].getFirstChildWithType(QueryParser.AS)
+                self.as_clause = self._text_of(clause) if clause else ""
+                self._read_place(children(parts[1]))
+        elif kind == QueryParser.STATEMENT and parts[0].getType() == QueryParser.STORE:
+            self.is_store, stored = True, parts[0].getChild(0)
+            self.stores = stored.getText() if stored.getType() in _RELATIONS else None
+            self._read_place(children(parts[0]))
 
     def _read_place(self, parts):
         # type: (List[Any]) -> None
@@ -115,19 +114,26 @@ def own(text, replaced=""):
 def returned_names(script):
     # type: (Any) -> Dict[str, List[str]]
     """For each macro that a parsed script defines, the names after RETURNS."""
-    macros = filter(None, map(_defined_macro, children(script)))
+    macros = filter(None, map(defined_macro, children(script)))
     return {each.getChild(0).getText(): _texts(each.getChild(1).getChild(1)) for each in macros}
 
 
-def _defined_macro(statement):
+def defined_macro(statement):
     # type: (Any) -> Any
     define = statement.getFirstChildWithType(QueryParser.DEFINE)
     return define if define and define.getFirstChildWithType(QueryParser.MACRO_DEF) else None
 
 
-def _is_branch(tree):
-    # type: (Any) -> bool
-    return tree.getType() in (QueryParser.SPLIT_BRANCH, QueryParser.OTHERWISE)
+def defined_aliases(statement):
+    # type: (Any) -> List[Any]
+    """The nodes that name them."""
+    parts = children(statement)
+    if statement.getType() == QueryParser.SPLIT:
+        return [each.getChild(0) for each in parts if each.getType() in _BRANCHES]
+    if statement.getType() == QueryParser.MACRO_INLINE:
+        return children(parts[1])
+    is_assignment = statement.getType() in (QueryParser.STATEMENT, QueryParser.REALIAS)
+    return [each for each in parts[:1] if is_assignment and each.getType() == QueryParser.IDENTIFIER]
 
 
 def _texts(tree):
