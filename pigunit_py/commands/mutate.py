@@ -12,7 +12,7 @@ from pigunit_py.commands import test
 @click.option("--docker", is_flag=True, help="Run Pig in a container.")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[PATH]...")
 @click.pass_context
-def command(context: click.Context, docker: bool, arguments: tuple[str, ...], **options: object) -> None:
+def command(context: click.Context, /, docker: bool, arguments: tuple[str, ...], **options: object) -> None:
     """Plant bugs in the scripts that the triples under each PATH run, and print those that no triple catches.
 
     No file is changed. Other options, such as -k, go to pytest.

@@ -29,10 +29,8 @@ class Campaign:
         if self._least is not None and not 0 <= self._least <= 100:
             raise pytest.UsageError(f"The least score is a percentage from 0 to 100, not {self._least:g}.")
         if config.option.pig_update:
-            raise pytest.UsageError(
-                "With --pig-update, the results of planted bugs would be recorded as right."
-            )
-        if config.getoption("dist", "no") != "no":
+            raise pytest.UsageError("With --pig-update, a planted bug's result would be recorded as right.")
+        if config.getoption("tx", None):  # xdist's workers
             raise pytest.UsageError("Planting bugs uses all cores by itself. Leave out -n, or give -n0.")
         self._trials: dict[Mutant, Trial] = {}
         self._passed: list[str] = []
@@ -72,9 +70,7 @@ class Campaign:
         for test in self._passed:
             attempt = tester.unmutated(test)
             if attempt.needs_allowance:
-                self._notes.append(
-                    f"{test} is left out: with `allow`, a bug could change real files or stores."
-                )
+                self._notes.append(f"{test} is left out: with `allow`, a bug could change real data.")
             elif attempt.outcome == "passed":
                 jobs += [job for job in attempt.jobs if self._add(test, job)]
         trials = list(self._trials.values())
@@ -102,9 +98,8 @@ class Campaign:
         for mutant, reported in self._reached_by(job):
             if reported.span not in reached and reported not in self._trials:
                 is_refused = planting.is_refused(self._pig.engine, planting.planted(job, mutant))
-                self._trials[reported] = Trial(
-                    reported, {}, Verdict.REFUSED if is_refused else Verdict.UNREACHED
-                )
+                verdict = Verdict.REFUSED if is_refused else Verdict.UNREACHED
+                self._trials[reported] = Trial(reported, verdict=verdict)
 
     def _reached_by(self, job: Job) -> Iterator[tuple[Mutant, Mutant]]:
         """Each mutant in a file that counts, and the same at that file's real path."""
@@ -129,19 +124,13 @@ class Campaign:
             report.write_json(files, root, here / option.pig_mutate_json)
             self._lines.append(f"JSON report: {here / option.pig_mutate_json}")
         if option.pig_mutate_html:
-            report.write_html(
-                files,
-                sorted(self._coverage.files(), key=lambda file: file.name),
-                here / option.pig_mutate_html,
-            )
+            covered = sorted(self._coverage.files(), key=lambda file: file.name)
+            report.write_html(files, covered, here / option.pig_mutate_html)
             self._lines.append(f"HTML report: {here / option.pig_mutate_html / 'index.html'}")
         percent = Score.of(trial.verdict for trial in self._trials.values()).percent
-        is_under = self._least is not None and percent < self._least
-        return (
-            f"The score is {int(percent * 100) / 100:g}%, which is under {self._least:g}%."
-            if is_under
-            else ""
-        )
+        if self._least is None or percent >= self._least:
+            return ""
+        return f"The score is {int(percent * 100) / 100:g}%, which is under {self._least:g}%."
 
 
 def _reached(model: Model, aliases: Sequence[str]) -> list[op.Operator]:

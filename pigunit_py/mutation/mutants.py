@@ -22,6 +22,7 @@ _OTHER_SIGN = {"PLUS": "-", "MINUS": "+", "STAR": "/", "DIV": "*", "PERCENT": "/
 _OTHER_AGGREGATE = {"SUM": "MAX", "AVG": "MAX", "MIN": "MAX", "MAX": "MIN"}
 _OTHER_AGGREGATE |= {"COUNT": "COUNT_STAR", "COUNT_STAR": "COUNT"}
 _NUMBERS = ("INTEGER", "LONGINTEGER", "FLOATNUMBER", "DOUBLENUMBER", "BIGINTEGERNUMBER", "BIGDECIMALNUMBER")
+_SUFFIXES = "LlFfBbIiDd"  # of numbers, as in 1L and 1.5BD
 _COLUMNS = ("IDENTIFIER", "DOLLARVAR", "GROUP")
 _SIDES = ("LEFT", "RIGHT", "FULL")
 # A changed ASSERT changes no row, and a SAMPLE's rows are left to chance.
@@ -116,10 +117,16 @@ def _logic(node: Node) -> Iterator[Change]:
 
 
 def _values(node: Node) -> Iterator[Change]:
-    if node.kind in _OTHER_SIGN and node.children:
+    if node.kind in _OTHER_SIGN and node.children and not _is_neutral(node.kind, node.children[1]):
         yield "arithmetic", [(node.token, _OTHER_SIGN[node.kind])]
     if node.kind == "NEG":
         yield "arithmetic", [(node.span, _written(node.children[0]))]
+
+
+def _is_neutral(sign: str, right: Node) -> bool:
+    """`n * 1.0` is a common way to get a double, and `n / 1.0` gives the same."""
+    neutral = {"PLUS": 0, "MINUS": 0, "STAR": 1, "DIV": 1}.get(sign)
+    return right.kind in _NUMBERS and Decimal(right.text.rstrip(_SUFFIXES)) == neutral
 
 
 def _branches(node: Node) -> Iterator[Change]:
@@ -192,7 +199,7 @@ def _sorts(node: Node) -> Iterator[Change]:
 def _one_more(node: Node) -> str | None:
     if node.kind not in _NUMBERS or _written(node) != node.text:  # such as a parameter
         return _written(node, "({} + 1)")
-    digits = node.text.rstrip("LlFfBbIiDd")
+    digits = node.text.rstrip(_SUFFIXES)
     return f"{Decimal(digits) + 1}{node.text[len(digits) :]}"
 
 
@@ -206,7 +213,7 @@ def _of_plan(operator: op.Operator, statement: Statement) -> Iterator[Change]:
         elif isinstance(expression, ex.Call) and expression.function.startswith("org.apache.pig.builtin."):
             yield "aggregate", [(node.token, _OTHER_AGGREGATE.get(node.text.rpartition(".")[2]))]
         elif isinstance(expression, ex.Column) and node.kind in _COLUMNS:
-            kind = {op.Join: "join key", op.Group: "group key"}.get(type(operator), "column")
+            kind = {"Join": "join key", "Group": "group key"}.get(type(operator).__name__, "column")
             other = _other_column(expression.relation.schema or (), expression.index)
             yield kind, [(node.span, other and other + _kept_name(expression, statement))]
         elif isinstance(expression, ex.Fields) and node.kind == "PERIOD" and len(node.children) == 2:

@@ -119,6 +119,7 @@ def job_of(tmp_path):
             "b = FOREACH a GENERATE (CASE x WHEN n THEN k ELSE UPPER(k) END);",
             {"branch of CASE": ["b = FOREACH a GENERATE (CASE x WHEN n THEN UPPER(k) ELSE UPPER(k) END);"]},
         ),
+        ("b = FOREACH a GENERATE n * 1.0;", {"constant": ["b = FOREACH a GENERATE n * 2.0;"]}),
         ("b = FILTER a BY $RULE;", {"FILTER": ["b = FILTER a BY true;"]}),
         ("b = LIMIT a 3; -- pragma: no mutate", {}),
         ("unused = LIMIT a 3; ASSERT a BY n > 0; b = SAMPLE a 0.5;", {}),
