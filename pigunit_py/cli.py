@@ -11,6 +11,7 @@ from pigunit_py.errors import PigkitError
 
 COMMANDS = [
     "classpath",
+    "diff",
     "doctor",
     "export",
     "grow",

@@ -2,7 +2,7 @@
 
 import itertools
 import marshal
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pigkit.worker import batch
@@ -10,13 +10,18 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.model import Batch, Row
 
 
+def read(path: Path) -> Iterator[Batch]:
+    """Reads a file that BatchWriter.java wrote."""
+    with open(path, "rb") as file:
+        while length := file.read(4):
+            yield marshal.loads(file.read(int.from_bytes(length)))
+
+
 def take(files: Iterable[Path]) -> list[Batch]:
-    """Reads the files that BatchWriter.java wrote, and removes them."""
-    batches = []
+    """Reads the files, and removes them."""
+    batches: list[Batch] = []
     for path in files:
-        with open(path, "rb") as file:
-            while length := file.read(4):
-                batches.append(marshal.loads(file.read(int.from_bytes(length))))
+        batches += read(path)
         path.unlink()
     return batches
 

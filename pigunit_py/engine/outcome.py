@@ -47,7 +47,7 @@ def result(task: Task, report: Report, workspace: Workspace | None = None) -> Re
         folder=folder,
         output=folder / OUTPUT,
         relations={alias: _relation(store, with_rows=bool(workspace)) for alias, store in kept.items()},
-        stores=[_store(store, workspace, folder, dict(report.captured)) for store in scripts_own],
+        stores=[store_of(store, workspace, folder, dict(report.captured)) for store in scripts_own],
         defined=aliases.outside_macros(),
         warnings=list(dict.fromkeys(_warnings(log))),
         counters=_counters(report.launches, kept_paths),
@@ -132,7 +132,7 @@ def _relation(store: Stored, with_rows: bool) -> Relation:
     return Relation(to_fields(store.schema), own_order, rows, bag_orders, found)
 
 
-def _store(store: Stored, workspace: Workspace | None, folder: Path, captured: dict[str, str]) -> Store:
+def store_of(store: Stored, workspace: Workspace | None, folder: Path, captured: dict[str, str]) -> Store:
     own_order, bag_orders = _orders(store)
     location, path = store.location, Path(store.path)
     if workspace:

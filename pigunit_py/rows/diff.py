@@ -23,13 +23,13 @@ _Line = tuple[str, list[str]]
 def unequal_rows(
     names: list[str], missing: list[Row], extra: list[Row], totals: tuple[int, int], equality: Equality
 ) -> str:
-    changed, missing, extra = _pair_changed(missing, extra, equality)
+    changed, missing, extra = pair_changed(missing, extra, equality)
     kinds: dict[str, Sequence[Any]] = {"changed": changed, "missing": missing, "extra": extra}
     counts = ", ".join(f"{len(rows):,} {kind}" for kind, rows in kinds.items() if rows)
     hidden = [f"{more:,} more {kind}" for kind, rows in kinds.items() if (more := len(rows[ROWS_OF_A_KIND:]))]
     single = [(kind, row) for kind in ("missing", "extra") for row in kinds[kind][:ROWS_OF_A_KIND]]
     lines = [f"{counts} (expected {count_rows(totals[0])}, got {totals[1]:,})"]
-    lines += _table(names, changed[:ROWS_OF_A_KIND], single, equality)
+    lines += table(names, changed[:ROWS_OF_A_KIND], single, equality)
     if hidden:
         lines.append(f"  ... and {', '.join(hidden)}")
     return "\n".join(lines)
@@ -37,7 +37,7 @@ def unequal_rows(
 
 def wrong_order(names: list[str], position: int, rows: tuple[Row, Row], equality: Equality) -> str:
     headline = f"the right rows in the wrong order, first at row {position + 1:,}"
-    return "\n".join([headline, *_table(names, [rows], [], equality)])
+    return "\n".join([headline, *table(names, [rows], [], equality)])
 
 
 def count_rows(count: int) -> str:
@@ -62,7 +62,7 @@ def show(value: Any) -> str:
     return "" if value is ABSENT else scalar_text(value)
 
 
-def _pair_changed(
+def pair_changed(
     missing: list[Row], extra: list[Row], equality: Equality
 ) -> tuple[list[tuple[Row, Row]], list[Row], list[Row]]:
     """Pairs each missing row with an extra row that resembles it. Returns the pairs, and the rest of each."""
@@ -111,8 +111,12 @@ def _rough(cell: Any) -> str:
     return f"{cell:.6g}" if isinstance(cell, float) else to_text(cell)
 
 
-def _table(
-    names: list[str], changed: list[tuple[Row, Row]], single: list[tuple[str, Row]], equality: Equality
+def table(
+    names: list[str],
+    changed: list[tuple[Row, Row]],
+    single: list[tuple[str, Row]],
+    equality: Equality,
+    labels: tuple[str, str] = ("expected", "actual"),
 ) -> list[str]:
     rows = [*itertools.chain(*changed), *(row for _, row in single)]
     width = max(len(names), *map(len, rows))
@@ -127,7 +131,7 @@ def _table(
             else:
                 cells.append(_marked_cells(one, other, equality, notes))
                 marked.add(column)
-        lines += zip(("expected", "actual", ""), map(list, zip(*cells)))
+        lines += zip((*labels, ""), map(list, zip(*cells)))
     lines += [(kind, [_clip(show(cell)) for cell in _padded(row, width)]) for kind, row in single]
     return _lay_out(lines, marked) + [f"  {note}" for note in dict.fromkeys(notes)]
 
@@ -172,14 +176,14 @@ def _lay_out(lines: list[_Line], marked: set[int]) -> list[str]:
         if len(columns) < 2 or sum(widths[each] + 2 for each in [*columns, column]) <= TABLE_WIDTH:
             columns.append(column)
     columns.sort()
-    table = [
+    laid_out = [
         f"  {label:8}  {'  '.join(cells[i] + ' ' * (widths[i] - _width(cells[i])) for i in columns)}".rstrip()
         for label, cells in lines
     ]
     if len(columns) < len(widths):
         differing = len(marked.difference(columns))
-        table.append(f"  ({len(widths) - len(columns)} more columns, of which {differing} differ)")
-    return table
+        laid_out.append(f"  ({len(widths) - len(columns)} more columns, of which {differing} differ)")
+    return laid_out
 
 
 def _padded(row: Row, width: int) -> Row:

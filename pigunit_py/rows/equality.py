@@ -28,6 +28,7 @@ class WrittenSingle(Written, Single):
 
 _INEXACT = frozenset([float, Single, Written, WrittenSingle, tuple, list, dict])
 _SOME_FLOAT = object()
+_ROUNDING = 1e-11  # more than the error of a logarithm
 
 
 class _InBag(float):
@@ -82,6 +83,18 @@ class Equality:
                 for point in self._left_over(cluster, expected, actual):
                     (missing if point.expected else extra).append(point.position)
         return sorted(missing), sorted(extra)
+
+    def place(self, row: Row) -> tuple[int, float, float]:
+        """For sorting rows that do not fit in memory: a hash, a spot on a line, and a reach.
+
+        Equal rows have the same hash, and their spots are within reach of each other.
+        """
+        spot = reach = 0.0
+        for index, number in enumerate(self._floats(row), 2):
+            weight = math.log(index)  # so that (1, 2) and (2, 1) lie apart
+            spot += weight * math.log(abs(number) or 1)
+            reach += weight * (_ROUNDING - math.log1p(-self._tolerance_of(number)))
+        return hash(self._shape(row)), spot, reach
 
     def _same_number(self, expected: float, actual: float) -> bool:
         if not self._close(expected, actual):

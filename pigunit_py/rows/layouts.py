@@ -102,7 +102,7 @@ def choose(store: Store, text: str) -> Delimited:
     """The layout of what `store` wrote."""
     schema, arguments = store.schema or (), store.storer_arguments
     if store.storer == PIG_STORAGE:
-        return Delimited(schema, _delimiter(arguments[0]) if arguments else "\t")
+        return Delimited(schema, delimiter_of(arguments[0]) if arguments else "\t")
     name = store.storer.rpartition(".")[2]
     if store.storer == "org.pigkit.Storer" and arguments:
         name = PurePosixPath(arguments[0]).name
@@ -118,7 +118,7 @@ def choose(store: Store, text: str) -> Delimited:
 def _delimiters(arguments: Iterable[str]) -> list[str]:
     """A delimiter is an argument of its own, or an option's value."""
     values = (re.sub(r"^\w+=", "", argument) for argument in arguments)
-    return [_delimiter(each) for each in values if re.fullmatch(r"\W|\\t|\\u\d+|\\x[\da-fA-F]+", each)]
+    return [delimiter_of(each) for each in values if re.fullmatch(r"\W|\\t|\\u\d+|\\x[\da-fA-F]+", each)]
 
 
 def _is_pigs_own(layout: Delimited, text: str) -> bool:
@@ -131,7 +131,7 @@ def _is_pigs_own(layout: Delimited, text: str) -> bool:
         return False
 
 
-def _delimiter(argument: str) -> str:
+def delimiter_of(argument: str) -> str:
     """As Pig's StorageUtil.parseFieldDel reads it, in which the digits after \\u are decimal."""
     if len(argument) > 2 and argument[0] == argument[-1] == "'":
         argument = argument[1:-1]

@@ -1,0 +1,255 @@
+"""Finds the rows that have no equal on the other side, in memory that does not grow with the results."""
+
+import itertools
+import pickle
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import pyarrow as pa
+from pyarrow import parquet
+
+from pigunit_py.diff.sources import Lines, Source
+from pigunit_py.errors import PigkitError
+from pigunit_py.model import BagOrders, Order, Row
+from pigunit_py.rows import diff
+from pigunit_py.rows import order as ordering
+from pigunit_py.rows.equality import Equality
+from pigunit_py.rows.ported import Columns
+
+AT_ONCE = 20_000  # the most rows that Python holds for judging
+_MEMORY = "700MB"  # DuckDB's; beyond it, it works on disk
+_SECONDS_BETWEEN_REPORTS = 5
+_T = TypeVar("_T")
+
+Pair = tuple[Row | None, Row | None]  # the old row and the new
+_Found = tuple[bool, Row]  # whether it is of the new side, and the row
+
+# Old rows are numbered from 1 up and new ones from -1 down, so the signs of equal rows cancel.
+_DISCARD_EQUAL = """
+    CREATE OR REPLACE TABLE left_over AS
+    SELECT surplus < 0 AS is_new, if(surplus < 0, -lowest, highest) - 1 AS number, place,
+        abs(surplus)::BIGINT AS copies
+    FROM (
+        SELECT place, sum(sign(number)) AS surplus, min(number) AS lowest, max(number) AS highest
+        FROM ({old} UNION ALL {new}) GROUP BY place, {cells} HAVING surplus <> 0
+    ) ORDER BY is_new, number
+"""
+# No two equal rows lie on different sides of a gap. Inside a cluster, the old and the new take turns.
+_IN_CLUSTERS = """
+    WITH gaps AS (SELECT *, lag(spot, 1, spot) OVER (PARTITION BY shape ORDER BY spot) AS prior FROM spooled),
+    clusters AS (
+        SELECT *, count_if(spot - prior > reach) OVER (PARTITION BY shape ORDER BY spot) AS cluster FROM gaps
+    )
+    SELECT shape, cluster, is_new, row FROM clusters
+    ORDER BY shape, cluster, row_number() OVER (PARTITION BY shape, cluster, is_new ORDER BY spot)
+"""
+_BY_KEY = """
+    WITH turns AS (SELECT *, row_number() OVER (PARTITION BY key, is_new ORDER BY row) AS turn FROM spooled)
+    SELECT one.row, other.row
+    FROM (FROM turns WHERE NOT is_new) AS one FULL JOIN (FROM turns WHERE is_new) AS other USING (key, turn)
+    ORDER BY key, turn
+"""
+
+
+class Matching:
+    """Its rows have the shared columns. A row that was kept whole has nulls there, and then its text."""
+
+    def __init__(
+        self, sources: Sequence[Source], columns: Columns, equality: Equality, bags: BagOrders, folder: Path
+    ) -> None:
+        self.totals = [0, 0]  # of the old rows and the new
+        self.may_overstate = False  # whether too many rows were nearly equal to try every pairing
+        self._sources, self._columns, self._equality, self._bags = sources, columns, equality, bags
+        self._folder, self._numbers = folder, itertools.count()
+        self._reported = time.monotonic()
+        self._failure: PigkitError | None = None
+        settings = {
+            "memory_limit": _MEMORY,
+            "temp_directory": str(folder),
+            "autoinstall_known_extensions": False,
+        }
+        self._database = duckdb.connect(config=settings)
+        self._database.execute("SET enable_progress_bar = false")
+
+    def close(self) -> None:
+        self._database.close()
+
+    def unequal(self, key: Sequence[int]) -> Iterator[Pair]:
+        """The rows with no equal. Two are paired if they share the key, or with no key if they look alike."""
+        self._discard_equal(range(len(self._columns.pairs)))
+        rest = self._judged((is_new, row) for is_new, _, row in self._left_over())
+        if not key:
+            return self._paired_by_looks(rest)
+        keyed = (
+            (repr([self.canonical(row)[at] for at in key]), is_new, pickle.dumps(row)) for is_new, row in rest
+        )
+        pairs = self._query(_BY_KEY, ["key", "is_new", "row"], keyed)
+        return ((old and pickle.loads(old), new and pickle.loads(new)) for old, new in pairs)
+
+    def first_out_of_order(self, order: Order) -> int | None:
+        """For sides with the same rows. They are in one order if each place has the same sort key in both."""
+        chosen = [*order.within, *order.key] if order.key else range(len(self._columns.pairs))
+        ignored = set(range(len(self._columns.pairs))).difference(chosen)
+        groups = ", ".join(f"c{chosen.index(at)}" for at in order.within) or "NULL"
+        place = f"row_number() OVER (PARTITION BY {groups} ORDER BY abs(number))"
+        self._discard_equal(chosen, place if order.within else "abs(number)")
+        placed = (
+            (is_new, (*(None if at in ignored else cell for at, cell in enumerate(row)), place))
+            for is_new, place, row in self._left_over()
+        )
+        return min((row[-1] for _, row in self._judged(placed)), default=None)
+
+    def canonical(self, row: Row) -> Row:
+        result: Row = ordering.canonical(row, self._bags, self._equality)
+        return result
+
+    def with_bag_order(self, row: Row) -> Row:
+        return ordering.split_sorted_bags(row, self._bags, self._equality) if self._bags else row
+
+    def _discard_equal(self, chosen: Sequence[int], place: str = "0") -> None:
+        old, new = self._sources
+        is_same_text = isinstance(old, Lines) and isinstance(new, Lines) and old.delimiter == new.delimiter
+        by_line = is_same_text and place == "0" and len(old.schema) == len(new.schema)  # spares the splitting
+        types = []
+        for is_new, name in enumerate(("old", "new")):
+            positions = [self._columns.pairs[at][is_new] for at in chosen]
+            self._database.register(name, _Stream(self._numbered(is_new, None if by_line else positions)))
+            types.append(self._database.table(name).types[1:])
+        names = [f"c{at}" for at in range(len(types[0]))]
+        selects = {
+            side: f"SELECT number, {place} AS place, {', '.join(map(_cell, names, own, other))} FROM {side}"
+            for side, own, other in (("old", *types), ("new", *types[::-1]))
+        }
+        try:
+            self._database.execute(_DISCARD_EQUAL.format(cells=", ".join(names), **selects))
+        except duckdb.Error as error:
+            raise self._failure or error from None
+
+    def _numbered(self, is_new: int, positions: list[int] | None) -> Iterator[Any]:
+        source, sign, count = self._sources[is_new], -1 if is_new else 1, 0
+        try:
+            for piece in source.pieces():
+                cells = [piece] if positions is None else source.cells(piece, positions)
+                yield _batch(pa.arange(sign * (count + 1), sign * (count + len(piece) + 1), sign), cells)
+                self.totals[is_new] = count = count + len(piece)
+                self._report(f"Read {self.totals[0]:,} old rows and {self.totals[1]:,} new")
+        except PigkitError as error:
+            self._failure = error  # DuckDB passes on only its text, with a traceback
+            raise
+        if not count:
+            yield _batch(pa.arange(0, 0), [pa.array([], pa.binary())] * (len(positions or ()) + 1))
+
+    def _left_over(self) -> Iterator[tuple[bool, int, Row]]:
+        """Reads the sides again, for the rows that DuckDB did not discard. Each comes with its place."""
+        for is_new, source in zip((False, True), self._sources):
+            cursor = self._database.execute(
+                "SELECT number, place, copies FROM left_over WHERE is_new = ? ORDER BY number", [is_new]
+            )
+            wanted, start = _fetched(cursor), 0
+            waiting, pieces = next(wanted, None), source.pieces()
+            while waiting:
+                piece, here = next(pieces), []
+                while waiting and waiting[0] < start + len(piece):
+                    here.append(waiting)
+                    waiting = next(wanted, None)
+                rows = source.values(piece, [number - start for number, _, _ in here]) if here else ()
+                for (_, place, copies), values in zip(here, rows):
+                    yield from itertools.repeat((is_new, place, self._typed(values, is_new)), copies)
+                start += len(piece)
+
+    def _typed(self, values: Sequence[Any] | bytes, is_new: bool) -> Row:
+        if isinstance(values, bytes):
+            return (None,) * len(self._columns.pairs) + (values,)
+        return self._columns.row(values, is_new)
+
+    def _judged(self, rows: Iterable[_Found]) -> Iterator[_Found]:
+        """Those that the tests' rules cannot pair either. DuckDB's sort brings the candidates together."""
+        placed = (
+            (*self._equality.place(self.with_bag_order(row)), is_new, pickle.dumps(row))
+            for is_new, row in rows
+        )
+        in_order = self._query(_IN_CLUSTERS, ["shape", "spot", "reach", "is_new", "row"], placed)
+        for _, cluster in itertools.groupby(in_order, key=lambda record: record[:2]):
+            waiting: list[_Found] = []
+            for part in _in_parts((is_new, pickle.loads(row)) for _, _, is_new, row in cluster):
+                waiting = self._unmatched(waiting + part)
+                given_up, waiting = waiting[:-AT_ONCE], waiting[-AT_ONCE:]
+                self.may_overstate |= len({is_new for is_new, _ in given_up}) > 1
+                yield from given_up
+            yield from waiting
+
+    def _unmatched(self, rows: list[_Found]) -> list[_Found]:
+        sides = [[at for at, (is_new, _) in enumerate(rows) if is_new == side] for side in (False, True)]
+        if not all(sides):
+            return rows
+        left = self._equality.unmatched(
+            *([self.with_bag_order(rows[at][1]) for at in side] for side in sides)
+        )
+        return [rows[at] for at in sorted(side[each] for side, rest in zip(sides, left) for each in rest)]
+
+    def _paired_by_looks(self, rows: Iterator[_Found]) -> Iterator[Pair]:
+        few = list(itertools.islice(rows, AT_ONCE + 1))
+        if len(few) > AT_ONCE:
+            return ((None, row) if is_new else (row, None) for is_new, row in itertools.chain(few, rows))
+        old, new = (sorted((row for is_new, row in few if is_new == side), key=repr) for side in (0, 1))
+        changed, missing, extra = diff.pair_changed(old, new, self._equality)
+        return iter([*changed, *((row, None) for row in missing), *((None, row) for row in extra)])
+
+    def _query(self, sql: str, names: list[str], records: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+        """Runs `sql` on the records, which it calls `spooled`."""
+        file, count, writer = self._folder / f"{next(self._numbers)}.parquet", 0, None
+        for part in _in_parts(records):
+            batch = pa.record_batch(list(map(pa.array, zip(*part))), names)
+            writer = writer or parquet.ParquetWriter(file, batch.schema, use_dictionary=False)
+            writer.write_batch(batch)
+            self._report(f"Set aside {(count := count + len(part)):,} rows that are not exactly equal")
+        if writer:
+            writer.close()
+            self._database.read_parquet(str(file)).create_view("spooled")
+            for done, record in enumerate(_fetched(self._database.execute(sql))):
+                self._report(f"Looked at {done:,} of {count:,} rows") if done % AT_ONCE == 0 else None
+                yield record
+            file.unlink()
+
+    def _report(self, progress: str) -> None:
+        if time.monotonic() > self._reported + _SECONDS_BETWEEN_REPORTS:
+            self._reported = time.monotonic()
+            print(progress, file=sys.stderr, flush=True)
+
+
+class _Stream:
+    """Hands DuckDB the batches one by one. Given pyarrow's own reader, it would read ahead without limit."""
+
+    def __init__(self, batches: Iterator[Any]) -> None:
+        first = next(batches)
+        self._reader = pa.RecordBatchReader.from_batches(first.schema, itertools.chain([first], batches))
+
+    def __arrow_c_schema__(self) -> Any:
+        return self._reader.schema.__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        return self._reader.__arrow_c_stream__()
+
+
+def _batch(numbers: Any, cells: list[Any]) -> Any:
+    return pa.record_batch([numbers, *cells], ["number", *(f"c{at}" for at in range(len(cells)))])
+
+
+def _cell(name: str, own: Any, other: Any) -> str:
+    """Cells of two types are compared as text, since a cast to either could round them."""
+    return name if own == other or str(own) == "BLOB" else f"encode({name}::VARCHAR) AS {name}"
+
+
+def _fetched(cursor: Any) -> Iterator[Any]:
+    while records := cursor.fetchmany(2048):
+        yield from records
+
+
+def _in_parts(items: Iterable[_T]) -> Iterator[list[_T]]:
+    rest = iter(items)
+    while part := list(itertools.islice(rest, AT_ONCE)):
+        yield part
