@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from pigunit_py.commands.run import _pairs as pairs
+from pigunit_py.commands.options import pairs
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import launcher, modes
 

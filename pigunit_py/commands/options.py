@@ -12,6 +12,13 @@ from pigunit_py import settings
 from pigunit_py.runtime.packages import Requirements
 
 
+def pairs(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    for pair in texts:
+        if "=" not in pair:
+            raise click.BadParameter(f"{pair!r} has no '='.")
+    return {name: value for name, _, value in (pair.partition("=") for pair in texts)}
+
+
 def with_requirements(command: Callable[..., None]) -> Callable[..., None]:
     """Adds three options, and hands the command one argument for them, `requirements`."""
 

@@ -4,18 +4,11 @@ from pathlib import Path
 
 import click
 
-from pigunit_py.commands.options import with_requirements
+from pigunit_py.commands.options import pairs, with_requirements
 from pigunit_py.model import RealJob
 from pigunit_py.real_run import script as scripts
 from pigunit_py.runtime import launcher, modes
 from pigunit_py.runtime.packages import Requirements
-
-
-def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise click.BadParameter(f"{pair!r} has no '='.")
-    return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
 
 
 @click.command("run")
@@ -25,7 +18,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
     "--param",
     "params",
     multiple=True,
-    callback=_pairs,
+    callback=pairs,
     metavar="NAME=VALUE",
     help="A parameter, which arrives exactly as typed.",
 )
@@ -38,7 +31,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
     help="Parameters in Pig's own format.",
 )
 @click.option(
-    "-D", "properties", multiple=True, callback=_pairs, metavar="KEY=VALUE", help="A Pig or Hadoop property."
+    "-D", "properties", multiple=True, callback=pairs, metavar="KEY=VALUE", help="A Pig or Hadoop property."
 )
 @click.option(
     "-x",

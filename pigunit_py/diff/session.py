@@ -12,12 +12,11 @@ from pigkit.values.pig_text import from_bytes
 from pigunit_py.diff import report, sides
 from pigunit_py.diff.sides import Results, Runner
 from pigunit_py.diff.sources import Lines
-from pigunit_py.engine.real import RealJob
 from pigunit_py.errors import PigkitError
-from pigunit_py.real_run.script import find
+from pigunit_py.model import RealJob
+from pigunit_py.real_run.script import check_params, find
 from pigunit_py.rows import layouts
 from pigunit_py.rows.comparison import Rules
-from pigunit_py.script import misspelling
 
 _SIDES = ("old", "new")
 
@@ -51,7 +50,7 @@ def _runner(side: str, options: SimpleNamespace, lifetime: contextlib.ExitStack)
     own = {name.removeprefix(f"{side}_"): it for name, it in vars(options).items() if name.startswith(side)}
     params, files = options.param | own["param"], options.param_file + own["param_file"]
     job = RealJob(script=find(own[side]), folders=[Path.cwd()], params=params, param_files=files)
-    misspelling.check(job, "-p", optional=["OUTPUT"])
+    check_params(job, "-p")
     sides.check_commands(job, options.backticks)
     return Runner(job, own["exectype"] or options.exectype or "local", own["pig"] or options.pig, lifetime)
 

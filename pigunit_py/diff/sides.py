@@ -1,7 +1,6 @@
 """One side of a comparison: stored data, or a script that runs without changing any file."""
 
 import contextlib
-import math
 import os
 import sys
 from collections import Counter
@@ -16,10 +15,10 @@ from pigunit_py.engine import outcome
 from pigunit_py.engine.aliases import Aliases
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.jvm import messages
-from pigunit_py.engine.real import Real, RealJob
+from pigunit_py.engine.real import Real
 from pigunit_py.engine.task import Task
 from pigunit_py.errors import PigkitError
-from pigunit_py.model import STORED, Result, RunError, Schema, Store
+from pigunit_py.model import STORED, RealJob, Result, RunError, Schema, Store
 from pigunit_py.real_run import places, report
 from pigunit_py.rows import layouts
 from pigunit_py.rows.fixture_columns import column_names
@@ -97,7 +96,7 @@ class Runner:
                 f"pigkit diff cannot keep a cluster's files from changing, so it does not run in {mode}. "
                 "Run each side with `pigkit run`, copy the results here, and compare those."
             )
-        self.job = replace(job, is_preview=True, timeout=math.inf)
+        self.job = replace(job, is_preview=True)
         self._is_embedded = Script.read(job.script).is_python
         home = pig if pig and os.path.isdir(pig) else ""
         self._settings = {"PIGKIT_PIG_HOME": home, "PIGKIT_PIG_VERSION": "" if home else pig} if pig else {}

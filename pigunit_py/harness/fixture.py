@@ -11,6 +11,7 @@ from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import options, project
 from pigunit_py.harness.calling import AnyPath, Caller
 from pigunit_py.harness.case import given_file
+from pigunit_py.harness.port import Specification
 from pigunit_py.harness.results import ResultRows, Run, find
 from pigunit_py.model import STORED, Job, Row, RowSource, Sandbox, Schema
 from pigunit_py.rows import tables
@@ -62,6 +63,11 @@ class Pig(Caller):
         misspelling.check(job, "params")
         job = project.load(self.session.root).applied(job)
         return Run(self.session, options.with_unread_input(job), Rules(ordered, tolerance))
+
+    def triple(self, folder: AnyPath) -> Specification:
+        """A triple as the specification of a port: its `given` rows and `params`, and `check(results)`."""
+        __tracebackhide__ = True
+        return Specification(self.session, find(folder, self._folders(None)).resolve())
 
 
 def new_job(

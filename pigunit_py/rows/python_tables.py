@@ -1,6 +1,6 @@
 """The rows of a table in Python: any iterable, an array, or a table of pandas, Polars or Arrow."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pigkit.schema import UNTYPED
@@ -20,6 +20,24 @@ def rows_of(table: Any) -> list[Any]:
     if names and names[0] != "f0":  # numpy's own name for a field that was given none
         return [dict(zip(names, plain(row, UNTYPED))) for row in table]
     return listed(table)
+
+
+def named_rows(table: Any) -> tuple[Sequence[str | None], list[Sequence[Any]]]:
+    """The columns' names, and rows of that length. Also takes a table of Spark or DuckDB. Raises Misfit."""
+    # Not by `hasattr` on the table, since a column may have any name.
+    if to_arrow := getattr(type(table), "toArrow", None) or getattr(type(table), "to_arrow_table", None):
+        table = to_arrow(table)
+    if hasattr(type(table), "column_names"):
+        columns = (column.to_pylist(maps_as_pydicts="strict") for column in table.columns)
+        return table.column_names, list(zip(*columns))
+    rows = rows_of(table)
+    if all(isinstance(row, Mapping) for row in rows):
+        names = list(dict.fromkeys(name for row in rows or [getattr(table, "columns", ())] for name in row))
+        return names, [list(map(row.get, names)) for row in rows]
+    rows = [row if isinstance(row, tuple | list) else [row] for row in rows]
+    if len(set(map(len, rows))) > 1:
+        raise Misfit("the rows differ in length")
+    return [None] * len(rows[0]), rows
 
 
 def _frame_rows(frame: Any) -> list[Any]:

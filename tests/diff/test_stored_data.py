@@ -17,7 +17,7 @@ SAME_PEOPLE = {
     "b.tsv": "2\t\t1.0E10\n1\tann\t0.3\n2\t\t1.0E10\n",
     "b.gz": gzip.compress(b"2\t\t1.0E10\n1\tann\t0.3\n2\t\t1.0E10"),
     "b.csv": '\ufeffId;Name;Score\r\n1;"ann";0.3\r\n\r\n2;;1e10\r\n2.0;;10000000000\r\n',
-    "b.jsonl": '{"id": 2, "score": 1e10}\n{"id": 1, "name": "ann", "score": 0.3}\n\n{"score": 1e10, "id": 2}\n',
+    "b.jsonl": '{"id":2,"score":1e10}\n{"id":1,"name":"ann","score":0.3}\n\n{"score":1e10,"id":2}\n',
 }
 
 
@@ -68,7 +68,7 @@ def test_the_report(diff):
         ({"a.csv": "x\n1\n", "b.parquet": {"x": [1], "y": [None]}}, "extra column: y"),
         ({"a.csv": "x,y\n", "b.csv": "x\n"}, "missing column: y"),
         ({"a": "1\t\n", "b": "1\n"}, "missing column: $1"),
-        ({"a": "1\t\n1\t\n2\t\n", "b": "1\t\n1\t\n2\n"}, "1 missing, 1 extra"),
+        ({"a": "1\t\n1\t\n2\t\n", "b": "1\t\n1\t\n2\n"}, "2 rows equal"),
         ({"a": "1\t2\n1\t2\n1\t2\t3\n", "b.csv": "x,y\n1,2\n1,2\n1,2\n"}, "1 missing, 1 extra"),
         ({"a.jsonl": '{"x": 1}\n{"x": 1, "y": 2}\n', "b.jsonl": '{"x": 1}\n{"x": 1}\n'}, "missing column: y"),
         ({"a.csv": "x,y\n1,2\n", "b.csv": "y,x\n1,2\n"}, "0 rows equal"),

@@ -40,6 +40,13 @@ def parquet_bytes(rows: Rows, compression: str, scale: int | None) -> Iterator[b
     yield sink.getvalue()
 
 
+def arrow_table(fields: Sequence[Field], rows: Sequence[Sequence[Any]]) -> Any:
+    """The rows as they would be stored."""
+    schema = pa.schema(arrow_fields(fields, None))
+    makers = map(_array_maker, fields, schema)
+    return pa.table([make([row[at] for row in rows]) for at, make in enumerate(makers)], schema=schema)
+
+
 def _row_groups(rows: Rows, fields: Sequence[Field], schema: Any) -> Iterator[Any]:
     makers = list(map(_array_maker, fields, schema))
     held: list[Any] = []
