@@ -2,7 +2,7 @@
 
 from __future__ import absolute_import
 
-from pigkit.type_names import Any, Dict, Iterable, List, Optional, Sequence  # noqa: F401
+from pigkit.type_names import Any, Dict, Iterable, List, Mapping, Optional, Sequence  # noqa: F401
 
 _TAKES_MORE, _TAKES_KEYWORDS = 0x04, 0x08
 _TEXTS = frozenset([bytes, type(b"".decode("ascii"))])
@@ -37,28 +37,39 @@ class Signature(object):
         self.more = code.co_varnames[len(positional + keyword_only)] if self.takes_more else None
         self.takes_keywords = bool(code.co_flags & _TAKES_KEYWORDS)
 
+    def check_given(self, options, skip=0):
+        # type: (Mapping[str, Any], int) -> None
+        """Raises ValueError unless each parameter after the first `skip` has an option or a default."""
+        for name in self.names[skip:]:
+            if name not in options and name not in self.defaults:
+                raise ValueError("it needs the option '%s=...'" % name)
 
-def parse_options(target, texts, skip=0):
-    # type: (Any, Iterable[str], int) -> Dict[str, Any]
-    """Keyword arguments for a function or class, whose first `skip` parameters are no options.
 
-    A value takes the type of its parameter's default where that is a bool, an int or a float, and is
-    otherwise text. Raises ValueError.
-    """
-    signature = Signature(target, skip)
-    options = {}  # type: Dict[str, Any]
+def split_options(texts):
+    # type: (Iterable[str]) -> Dict[str, str]
+    """Each option's text, by its name. Raises ValueError."""
+    options = {}  # type: Dict[str, str]
     for text in texts:
         name, equals, value = text.partition("=")
-        name = name.strip()
         if not equals:
             raise ValueError("expected an option as 'name=value', found '%s'" % text)
+        if name.strip() in options:
+            raise ValueError("option '%s' is given twice" % name.strip())
+        options[name.strip()] = value
+    return options
+
+
+def typed_options(signature, given):
+    # type: (Signature, Mapping[str, Any]) -> Dict[str, Any]
+    """The options as keyword arguments. Raises ValueError.
+
+    Text takes the type of its parameter's default where that is a bool, an int or a float.
+    """
+    for name in given:
         if name not in signature.names and not signature.takes_keywords:
             known = "the options are " + ", ".join(signature.names) if signature.names else "it takes none"
             raise ValueError("there is no option '%s'; %s" % (name, known))
-        if name in options:
-            raise ValueError("option '%s' is given twice" % name)
-        options[str(name)] = _like(signature.defaults.get(name), name, value)
-    return options
+    return {str(name): _like(signature.defaults.get(name), name, given[name]) for name in given}
 
 
 def options_in_call(signature, values):
@@ -73,14 +84,14 @@ def options_in_call(signature, values):
         raise ValueError("expected one bag and %s, found %d more arguments" % (wanted, len(values)))
     if _TEXTS.isdisjoint(map(type, values)):
         return values
-    return [
-        _like(signature.defaults.get(name), name, value) if type(value) in _TEXTS else value
-        for name, value in zip(names, values)
-    ] + list(values[len(names) :])
+    typed = [_like(signature.defaults.get(name), name, value) for name, value in zip(names, values)]
+    return typed + list(values[len(names) :])
 
 
 def _like(default, name, text):
-    # type: (Any, str, str) -> Any
+    # type: (Any, str, Any) -> Any
+    if type(text) not in _TEXTS:
+        return text
     try:
         if isinstance(default, bool):
             wanted = "true or false"

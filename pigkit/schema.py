@@ -89,8 +89,11 @@ def schema_text(fields):
 
 def from_fields(fields):
     # type: (Iterable[Field]) -> List[Any]
-    """A schema as nested lists, for JSON. Its text would not do: a loader may give a column any name."""
-    return [[field.name, field.type, from_fields(field.fields)] for field in fields]
+    """A schema as it travels between processes: (name, type, fields inside) for each field.
+
+    Its text would not do: a loader may give a column any name. Pig calls the type "any" bytearray.
+    """
+    return [(it.name, "bytearray" if it.type == "any" else it.type, from_fields(it.fields)) for it in fields]
 
 
 def to_fields(lists):

@@ -3,7 +3,7 @@
 from __future__ import absolute_import
 
 from pigkit.function.declaration import declaration_of
-from pigkit.options import parse_options
+from pigkit.options import split_options, typed_options
 from pigkit.schema import Field  # noqa: F401
 from pigkit.type_names import Any, Dict, List, Optional, Sequence  # noqa: F401
 from pigkit.values import JYTHON, as_text
@@ -38,21 +38,14 @@ class Binding(object):
         """
         try:
             self.declared = _find(kind, names, name, package)
-            self.options = parse_options(self.declared.target, options)
+            self.options = typed_options(self.declared.signature, split_options(options))
             self._instance = self._in_call = None  # type: Any
             if kind != "Udf":
-                self._check_options(in_call)
+                self.declared.signature.check_given(self.options, in_call)
+                if not in_call:  # the class's __init__ may refuse their values too
+                    self._instance = self.declared.new((), self.options)
         except ValueError as error:
             raise Refusal(error)
-
-    def _check_options(self, in_call):
-        # type: (int) -> None
-        signature = self.declared.signature
-        for option in signature.names[in_call:]:
-            if option not in self.options and option not in signature.defaults:
-                raise ValueError("it needs the option '%s=...'" % option)
-        if not in_call:  # the class's __init__ may refuse their values too
-            self._instance = self.declared.new((), self.options)
 
     def plan(self, inputs):
         # type: (Optional[Sequence[Field]]) -> Field

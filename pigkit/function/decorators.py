@@ -28,12 +28,7 @@ def outputSchema(schema, check=None, untyped=None, joda=False, batch=False):
     function can return a bytearray. With `joda`, datetimes arrive on Jython as Joda's own objects. With
     `batch`, a Python 3 function takes many rows at once, a column for each argument, and returns a column.
     """
-
-    def decorate(function):
-        # type: (Any) -> Callable[..., Any]
-        return _finish(Declaration("Udf", function, schema, check, untyped, joda, batch=batch), function)
-
-    return decorate
+    return lambda target: _finish(Declaration("Udf", target, schema, check, untyped, joda, batch=batch))
 
 
 def algebraic(schema, check=None, untyped=None, joda=False, rows=False, empty=None):
@@ -44,21 +39,7 @@ def algebraic(schema, check=None, untyped=None, joda=False, rows=False, empty=No
     state. With `rows`, it takes a list of whole tuples instead. `intermediate` makes one state of a list
     of them, and `final` makes the result of a state. With no rows, the result is `empty`.
     """
-
-    def decorate(cls):
-        # type: (Any) -> Callable[..., Any]
-        declared = Declaration("Aggregate", cls, schema, check, untyped, joda, rows, empty)
-
-        def aggregate(bag, *options, **named_options):
-            # type: (Any, *Any, **Any) -> Any
-            if bag is None:
-                return None
-            stages, batch = declared.new(options, named_options), declared.batch(bag)
-            return stages.final(stages.initial(*batch)) if batch else empty
-
-        return _finish(declared, aggregate)
-
-    return decorate
+    return lambda cls: _finish(Declaration("Aggregate", cls, schema, check, untyped, joda, rows, empty))
 
 
 def accumulator(schema, check=None, untyped=None, joda=False, rows=False):
@@ -67,23 +48,7 @@ def accumulator(schema, check=None, untyped=None, joda=False, rows=False):
 
     Each bag gets a new instance. `accumulate` takes its rows in order, in batches like `algebraic`'s.
     """
-
-    def decorate(cls):
-        # type: (Any) -> Callable[..., Any]
-        declared = Declaration("Accumulate", cls, schema, check, untyped, joda, rows)
-
-        def accumulate(bag, *options, **named_options):
-            # type: (Any, *Any, **Any) -> Any
-            if bag is None:
-                return None
-            instance, batch = declared.new(options, named_options), declared.batch(bag)
-            if batch:
-                instance.accumulate(*batch)
-            return instance.final()
-
-        return _finish(declared, accumulate)
-
-    return decorate
+    return lambda cls: _finish(Declaration("Accumulate", cls, schema, check, untyped, joda, rows))
 
 
 def own_namespace():
@@ -97,8 +62,27 @@ def own_namespace():
         take_own_globals(frame)
 
 
-def _finish(declared, function):
-    # type: (Declaration, Any) -> Callable[..., Any]
+def _bag_function(declared):
+    # type: (Declaration) -> Any
+    """A function that runs an aggregate or an accumulator on one whole bag."""
+
+    def of_bag(bag, *options, **named_options):
+        # type: (Any, *Any, **Any) -> Any
+        if bag is None:
+            return None
+        instance, batch = declared.new(options, named_options), declared.batch(bag)
+        if declared.kind == "Aggregate":
+            return instance.final(instance.initial(*batch)) if batch else declared.empty
+        if batch:
+            instance.accumulate(*batch)
+        return instance.final()
+
+    return of_bag
+
+
+def _finish(declared):
+    # type: (Declaration) -> Callable[..., Any]
+    function = declared.target if declared.kind == "Udf" else _bag_function(declared)
     frame = sys._getframe(2)
     # An adapter calls the undecorated function. So in a file that an adapter loaded, the wrapper is called
     # only by other Python code, never by Pig.

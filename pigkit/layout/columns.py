@@ -91,8 +91,8 @@ def integer(name: str, place: Place, doc: str = "", *, missing: Codes = ()) -> C
         return None if value in absent else value
 
     wide = place.first is None or place.last is None or place.last - place.first >= 9
-    checked = place._replace(characters=DIGITS + " +-", holds="a whole number")
-    return Column(name, "long" if wide else "int", (checked,), read, doc)
+    place = place._replace(characters=DIGITS + " +-", holds="a whole number")
+    return Column(name, "long" if wide else "int", (place,), read, doc)
 
 
 def number(
@@ -157,16 +157,23 @@ def flagged(column: Column, flag: Place, failed: Codes) -> Column:
     if isinstance(failed, str):  # one code, or several of one character
         codes |= set(failed.strip())
 
-    def read_any(*texts: str) -> Any:
-        return column.read(*texts[:-1])
-
-    def read_passed(*texts: str) -> Any:
-        value = read_any(*texts)
-        return None if texts[-1] in codes else value
-
     if column.plus:
         raise ValueError(f"{column.name}: a timestamp with a time of day cannot be flagged")
-    return column._replace(places=(*column.places, flag), read=read_passed, read_keeping_failed=read_any)
+    return checked(column, lambda code: code not in codes, flag)
+
+
+def checked(column: Column, has_passed: Callable[..., bool], *codes: Place) -> Column:
+    """`column`, but null unless `has_passed` accepts the texts at `codes`, or keep_failed=true."""
+    count = len(column.places)
+
+    def read_any(*texts: str) -> Any:
+        return column.read(*texts[:count])
+
+    def read_passed(*texts: str) -> Any:
+        value = column.read(*texts[:count])
+        return value if has_passed(*texts[count:]) else None
+
+    return column._replace(places=column.places + codes, read=read_passed, read_keeping_failed=read_any)
 
 
 def column_table(columns: Iterable[Column]) -> str:

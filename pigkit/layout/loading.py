@@ -8,9 +8,8 @@ from typing import Any, Callable, NamedTuple
 
 from pigkit import loader
 from pigkit.layout.columns import Column, Place
-from pigkit.streams import Lookup, Source, StreamError, WrongFormat
-from pigkit.values.csv_numbers import check_mark
-from pigkit.values.times import check_order
+from pigkit.streams import Lookup, Source, WrongFormat
+from pigkit.streams.choices import check_order, one_of
 
 _MAX_REMEMBERED = 65536
 
@@ -134,10 +133,9 @@ def layout_loader(title: str, *layouts: Layout, columns: Sequence[Column] = ()) 
     def load(
         source: Source, keep_failed: bool = False, date_order: str = "", decimal: str = ""
     ) -> Iterator[Any]:
-        try:
-            request = Request(source, keep_failed, check_order(date_order), check_mark(decimal))
-        except ValueError as error:
-            raise StreamError(str(error)) from None
+        request = Request(
+            source, keep_failed, check_order(date_order), one_of("decimal", decimal, "", ".", ",")
+        )
         yield from _open(request, title, layouts)
 
     return loader(schemas.pop())(load)

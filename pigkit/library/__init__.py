@@ -5,10 +5,9 @@ Each folder says on which Python it runs. The files beside this one run on Jytho
 
 import sys
 
-MYPY = False
-if MYPY:  # Jython has no typing module
-    from typing import Any, Callable, Iterable, List, TypeVar  # noqa: F401
+from pigkit.type_names import TYPE_CHECKING, Any, Callable, Iterable, List, TypeVar  # noqa: F401
 
+if TYPE_CHECKING:
     T = TypeVar("T")
 
 _MOST_REMEMBERED = 1000

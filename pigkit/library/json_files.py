@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from pigkit.streams import Source, StreamError, WrongFormat
+from pigkit.streams.choices import check_order
 from pigkit.streams.inputs import SPLIT_BY_STREAMING
 from pigkit.type_names import Any, Iterator
 from pigkit.values.json_columns import JsonColumns
 from pigkit.values.json_reading import array_items
-from pigkit.values.times import check_order
 
 _BLOCK = 256 << 10
 
 
 def read_objects(source: Source, date_order: str, keys: str) -> Iterator[Any]:
-    try:
-        order = check_order(date_order)
-    except ValueError as error:
-        raise StreamError(str(error)) from None
+    order = check_order(date_order)
     columns = JsonColumns(source.fields, source.wanted, source.defaults, _keys(source, keys), order)
     opening = b"".join(source.sample_line.split())
     if opening == b"{":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from types import SimpleNamespace
 
-from pigkit.options import Signature, parse_options
+from pigkit.options import Signature, typed_options
 from pigkit.streams.errors import StreamError
 from pigkit.type_names import Any, Callable, Iterable, Mapping
 
@@ -25,15 +25,12 @@ class Definition:
 
     def bind(self, given: Mapping[str, Any], other_options: str = "") -> Options:
         """Every option's value, with text brought to the type of the option's default."""
-        function = getattr(self.function, "__wrapped__", self.function)
-        signature = Signature(function, skip=1)
+        signature = Signature(getattr(self.function, "__wrapped__", self.function), skip=1)
         try:
-            options = parse_options(function, [f"{name}={value}" for name, value in given.items()], skip=1)
+            options = typed_options(signature, {name: str(value) for name, value in given.items()})
+            signature.check_given(options)
         except ValueError as error:
             is_unknown = given.keys() - signature.names
             raise StreamError(f"{error}{other_options if is_unknown else ''}") from None
-        for name in signature.names:
-            if name not in options and name not in signature.defaults:
-                raise StreamError(f"the option '{name}=...' is needed")
         from_python = {name: value for name, value in given.items() if not isinstance(value, str)}
         return {**signature.defaults, **options, **from_python}

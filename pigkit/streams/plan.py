@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pigkit.schema import Field, parse_schema
+from pigkit.streams.choices import one_of
 from pigkit.streams.definitions import Definition
 from pigkit.streams.errors import StreamError
 from pigkit.streams.folders import column_names, folder_values
@@ -29,10 +30,8 @@ class LoadPlan:
         self.partitions: dict[str, str] = {}  # for each column that folders supply, their name for it
         self.spellings: dict[str, str] = {}  # for each inferred column, the first file's name for it
         self.options = loader.bind(options, _COMMON_OPTIONS)
-        self.splits, schema = (
-            bool(self._for_options(self.traits.split)),
-            self._for_options(self.traits.schema),
-        )
+        self.splits = bool(self._for_options(self.traits.split))
+        schema = self._for_options(self.traits.schema)
         self.schema_is_inferred = not (schema or declared)
         if self.schema_is_inferred and not self.traits.infer_schema:
             raise StreamError(f"this loader reads the columns that you declare: {HOW_TO_DECLARE}")
@@ -79,8 +78,7 @@ def _matched(fields: Iterable[Field], folder_names: Iterable[str]) -> dict[str, 
 def _take_skipping(options: dict[str, Any]) -> tuple[bool, float | None]:
     """Removes the options on bad records. Gives whether those are skipped, and up to what percentage."""
     bad_records, percent = options.pop("bad_records", "fail"), options.pop("max_bad_percent", None)
-    if bad_records not in ("fail", "skip"):
-        raise StreamError(f"bad_records is 'fail' or 'skip', not '{bad_records}'")
+    one_of("bad_records", bad_records, "fail", "skip")
     if percent is None:
         return bad_records == "skip", None
     if bad_records == "fail":

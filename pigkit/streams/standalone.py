@@ -11,6 +11,7 @@ from pigkit.failures import explain
 from pigkit.schema import Field
 from pigkit.streams import mapper
 from pigkit.streams.batches import Batch, Coded, Digits
+from pigkit.streams.choices import one_of
 from pigkit.streams.definitions import Definition
 from pigkit.streams.errors import LoaderCrashed, StreamError
 from pigkit.streams.inputs import FileInput, Input, chunks_of, local_inputs
@@ -72,9 +73,7 @@ def _lines(loader: Definition, arguments: Sequence[str]) -> Iterator[str]:
     from pigkit.values.pig_text import pig_lines
 
     options, named = _options_and_paths(arguments)
-    form = options.pop("format", "pig")
-    if form not in ("pig", "jsonl"):
-        raise StreamError(f"format is 'pig' or 'jsonl', not '{form}'")
+    form = one_of("format", options.pop("format", "pig"), "pig", "jsonl")
     mapped_file = os.environ.get(mapper.FILE)
     stdin_path = options.pop("path", (mapped_file or "-").removeprefix("file:"))
     is_listed, columns = options.pop("listed", "").lower() == "true", options.pop("columns", None)

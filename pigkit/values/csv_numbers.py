@@ -18,12 +18,6 @@ _QUOTED_WITH_COMMA = re.compile(r',(?<=\d,)\d+(?:\.\d+)?"')  # the end of "2,5" 
 _ROUNDED = re.compile(r"-?\d(\.\d{1,5})?E\+1[1-9]")
 
 
-def check_mark(option: str) -> str:
-    if option not in ("", ".", ","):
-        raise ValueError(f"decimal is '.' or ',', not '{option}'")
-    return option
-
-
 class DecimalMark:
     """A file's decimal mark: the one `given`, or the one that its `numbers` columns show in `head`.
 

@@ -38,14 +38,6 @@ class CsvError(ValueError):
         self.line, self.option = line, option
 
 
-def separator_of(option: str) -> str:
-    """The character that a `separator=` option means."""
-    separator = "\t" if option.lower() in ("tab", "\\t") else option
-    if len(separator) != 1 or separator.isalnum() or separator in '"\r\n.+-':
-        raise ValueError(f"the separator is one character, such as , or ; or the word tab; not '{option}'")
-    return separator
-
-
 def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
@@ -170,20 +162,8 @@ class Reader:
 
     def records(self, text: str, more: Iterable[str] = ()) -> Iterator[Record]:
         """Every record of `text`, blank lines too. Where it ends inside quotes, reading goes on in `more`."""
-        lines, later = deque(io.StringIO(text, newline="")), iter(more)
-        taken: list[str] = []
-
-        def next_line() -> str:
-            if taken and self._one_line_each:
-                raise csv.Error("a quote is still open at the end of the line")
-            while not lines:
-                lines.extend(io.StringIO(next(later), newline=""))
-            taken.append(line := lines.popleft())
-            return self._marked(line) if '""' in line or "\0" in line or "\\" in line else line
-
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-        dialect: dict[str, Any] = {"delimiter": self._separator, "skipinitialspace": self._skips_spaces}
-        reader = csv.reader(iter(next_line, None), strict=True, **dialect, **QUOTINGS[self._quoting])
+        lines, taken = deque(io.StringIO(text, newline="")), list[str]()
+        reader = self._csv_reader(lines, iter(more), taken)
         while lines:
             first, problem = self.line, ""
             try:
@@ -197,6 +177,21 @@ class Reader:
             self.line += len(taken)
             taken.clear()
             yield Record(first, _restored(cells) if '""' in raw or "\0" in raw else cells, raw, problem)
+
+    def _csv_reader(self, lines: deque[str], later: Iterator[str], taken: list[str]) -> Iterator[list[str]]:
+        """Moves each line that it reads from `lines` to `taken`, which the caller empties after a record."""
+
+        def next_line() -> str:
+            if taken and self._one_line_each:
+                raise csv.Error("a quote is still open at the end of the line")
+            while not lines:
+                lines.extend(io.StringIO(next(later), newline=""))
+            taken.append(line := lines.popleft())
+            return self._marked(line) if '""' in line or "\0" in line or "\\" in line else line
+
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+        dialect: dict[str, Any] = {"delimiter": self._separator, "skipinitialspace": self._skips_spaces}
+        return csv.reader(iter(next_line, None), strict=True, **dialect, **QUOTINGS[self._quoting])
 
     def _marked(self, line: str) -> str:
         """The line, with marks on what the csv module would lose."""
@@ -346,6 +341,11 @@ def _some_quoted(text: str, separator: str, width: int) -> Cut | None:
     rows = (len(spaced) - len(text)) // 2 - all_inside.count("\n")
     if not _is_regular(cells, width, rows) or list(map(cells.__getitem__, places)).count('"') != len(places):
         return None
+    return _put_back(inside, all_inside, cells, places, line_end)
+
+
+def _put_back(inside: list[str], all_inside: str, cells: list[str], places: list[int], line_end: str) -> Cut:
+    """Puts the quoted cells, which are `inside`, at their places, with their line breaks as they were."""
     broken = []
     if "\n" in all_inside or "\r" in all_inside:
         inside = [cell.replace(line_end, "\n") for cell in inside]

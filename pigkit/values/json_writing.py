@@ -53,13 +53,19 @@ def _object_template(names: Sequence[str], space: str) -> str:
     return "{" + f",{space}".join(f"{key}:{space}%s" for key in keys) + "}"
 
 
+def _row_template(fields: Sequence[Field], space: str, keys_of: KeysOf) -> str:
+    # TOTUPLE(start.x, end.x) names both fields x, and an object would keep only one.
+    if fields and len({field.name for field in fields if field.name}) == len(fields):
+        return _object_template(keys_of(fields), space)
+    return "[" + f",{space}".join(["%s"] * len(fields)) + "]"
+
+
 def _writer(field: Field, space: str, keys_of: KeysOf) -> Callable[[Any], str]:
     """A value may not be of its declared type, since Pig trusts functions. Its own type then decides."""
     inside, join = [_writer(inner, space, keys_of) for inner in field.fields], f",{space}".join
-    # TOTUPLE(start.x, end.x) names both fields x, and an object would keep only one.
-    is_named = inside and len({inner.name for inner in field.fields if inner.name}) == len(inside)
-    row = _object_template(keys_of(field.fields), space) if is_named else f"[{join(['%s'] * len(inside))}]"
+    row = _row_template(field.fields, space, keys_of)
     by_key = {key: _writer(inner, space, keys_of) for key, inner in getattr(field, "by_key", {}).items()}
+    unquoted = () if field.type == "biginteger" else int
 
     def write(value: Any) -> str:
         if isinstance(value, str):
@@ -73,14 +79,13 @@ def _writer(field: Field, space: str, keys_of: KeysOf) -> Callable[[Any], str]:
         if isinstance(value, list):
             return f"[{join(map(write, value))}]"
         if isinstance(value, dict):
-            usual = inside[0] if inside else untyped
             pairs = [f"{encode_basestring(k)}:{space}{by_key.get(k, usual)(v)}" for k, v in value.items()]
             return f"{{{join(pairs)}}}"
         if isinstance(value, float) and (isfinite(value) or hasattr(value, "digits")):
             return repr(value)
         # Numbers that JSON lacks, or that its readers would round, become strings.
-        is_number = isinstance(value, int) and field.type != "biginteger"
-        return scalar_text(value) if is_number else encode_basestring(scalar_text(value))
+        return scalar_text(value) if isinstance(value, unquoted) else encode_basestring(scalar_text(value))
 
     untyped = _writer(UNTYPED, space, keys_of) if inside else write
+    usual = inside[0] if inside else untyped  # for a map's values
     return write

@@ -82,17 +82,15 @@ def pig_lines(columns: Columns) -> str:
 
 def read_nested(text: str, field: Field, read_scalar: ReadScalar) -> Any:
     """A tuple, bag or map. Raises ValueError."""
-    parser = _Parser(text, read_scalar)
-    value = parser.value(field, "")
-    parser.finish()
-    return value
+    return read_commas(text, [field], read_scalar)[0]
 
 
 def read_commas(line: str, fields: Sequence[Field], read_scalar: ReadScalar) -> tuple[Any, ...]:
     """A row whose cells are separated by commas, as the insides of its bags and tuples are too."""
     parser = _Parser(line, read_scalar)
     row = parser.fields(fields, "")
-    parser.finish()
+    if parser.at < len(line):
+        raise ValueError(f"expected the end at character {parser.at + 1}")
     return row
 
 
@@ -122,10 +120,6 @@ class _Parser:
         while not fields and self._take(","):
             values.append(self.value(UNTYPED, closer))
         return tuple(values)
-
-    def finish(self) -> None:
-        if self.at < len(self.text):
-            raise ValueError(f"expected the end at character {self.at + 1}")
 
     def _tuple(self, field: Field) -> tuple[Any, ...]:
         self._expect("(")

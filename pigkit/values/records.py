@@ -34,12 +34,9 @@ def _labels(value):
         return [field.name for field in dataclasses.fields(value)]
     if hasattr(kind, "__attrs_attrs__"):
         return [field.name for field in kind.__attrs_attrs__]
-    # Spark's row, or pydantic's model
-    return (
-        getattr(value, "__fields__", ())
-        if isinstance(value, tuple)
-        else list(getattr(kind, "model_fields", ()))
-    )
+    if isinstance(value, tuple):
+        return getattr(value, "__fields__", ())  # Spark's row
+    return list(getattr(kind, "model_fields", ()))  # pydantic's model
 
 
 def positions(labels, names):

@@ -47,14 +47,6 @@ def _new_matcher(pattern):
     return _matchers.setdefault(pattern, re.compile(pattern).match)
 
 
-def check_order(order):
-    # type: (Optional[str]) -> Optional[str]
-    """The value of a `date_order` option, as the parsers here take it."""
-    if order and order.lower() not in ("dmy", "mdy"):
-        raise ValueError("date_order is dmy (day first) or mdy (month first), not '%s'" % order)
-    return order.lower() if order else None
-
-
 def parse_parts(text, order=None):
     # type: (str, Optional[str]) -> Tuple[Any, ...]
     """Year, month, day, hour, minute, second, microsecond, and the offset in seconds or None.

@@ -18,8 +18,7 @@ A batch is `(number of rows, columns)`. Each column has the quickest of these fo
 
 from __future__ import annotations
 
-from pigkit.schema import Field
-from pigkit.type_names import Any, Iterable
+from pigkit.type_names import Any
 
 
 def values_of(column: Any, as_array: bool = False) -> Any:
@@ -66,18 +65,3 @@ def _datetime(millis: float, offset: float) -> Any:
         return datetime(1970, 1, 1, tzinfo=zone) + timedelta(0, 0, 0, int(millis + offset))
     except OverflowError:
         raise ValueError(f"the datetime {millis:.0f} ms from 1970 is not in the years 1 to 9999") from None
-
-
-def described(fields: Iterable[Field]) -> list[tuple[Any, ...]]:
-    """A schema as org.pigkit.Schemas reads it."""
-    return [
-        (field.name, "bytearray" if field.type == "any" else field.type, described(field.fields))
-        for field in fields
-    ]
-
-
-def to_fields(described: Any) -> Any:
-    """A schema as org.pigkit.Schemas writes it, or None where Pig knows none."""
-    if described is None:
-        return None
-    return tuple(Field(name, kind, to_fields(inside)) for name, kind, inside in described)

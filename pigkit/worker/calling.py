@@ -17,11 +17,10 @@ from marshal import loads
 from pigkit.failures import Crash, PlainError
 from pigkit.function.binding import Binding, Refusal
 from pigkit.function.declaration import declaration_of
-from pigkit.schema import Field
+from pigkit.schema import Field, from_fields, to_fields
 from pigkit.type_names import Any
 from pigkit.worker import other_engines
 from pigkit.worker.bags import BagCalls
-from pigkit.worker.batch import described, to_fields
 from pigkit.worker.calls import Calls
 from pigkit.worker.channel import DATA, DONE, VALUE, Channel
 from pigkit.worker.files import run_file, to_ship
@@ -66,7 +65,7 @@ def _use(
     field = binding.plan(inputs)
     is_partial = question["stage"] == "partial"
     field = Field(None, "bytearray") if is_partial else field
-    reply: dict[str, Any] = {"fields": described([field]), **to_ship(question)}
+    reply: dict[str, Any] = {"fields": from_fields([field]), **to_ship(question)}
     if question["about"] == "bind":
         reply.update(number=len(bound), wants_bytes=binding.declared.wants_bytes())
         arguments = binding, inputs, field, place

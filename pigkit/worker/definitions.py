@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pigkit.options import split_options
 from pigkit.streams.errors import StreamError
 from pigkit.type_names import Any
 from pigkit.worker.files import run_file
@@ -16,15 +17,11 @@ def find_definition(job: dict[str, Any], kind: type[Any]) -> tuple[Any, dict[str
     if options and "=" not in options[0]:
         names, options = options[:1], options[1:]
     if len(names) == 1 and names[0] in found:
-        return found[names[0]], _as_options(options)
+        try:
+            return found[names[0]], split_options(options)
+        except ValueError as error:
+            raise StreamError(str(error)) from None
     role = kind.__name__.lower()
     if not found:
         raise StreamError(f"the file has no function marked with @{role}(...)")
     raise StreamError(f"the second argument names a {role} ({', '.join(found)}), or is an option, name=value")
-
-
-def _as_options(arguments: list[str]) -> dict[str, str]:
-    for argument in arguments:
-        if "=" not in argument:
-            raise StreamError(f"an option is written name=value, not '{argument}'")
-    return {name.strip(): value for name, _, value in (each.partition("=") for each in arguments)}

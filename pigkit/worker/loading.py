@@ -14,7 +14,7 @@ import io
 from marshal import loads
 
 from pigkit import report
-from pigkit.schema import parse_schema, schema_text
+from pigkit.schema import from_fields, parse_schema, schema_text, to_fields
 from pigkit.streams.batches import Coded, Digits
 from pigkit.streams.folders import partition_types
 from pigkit.streams.inputs import FileInput, Input
@@ -24,7 +24,6 @@ from pigkit.streams.problems import SKIPPED
 from pigkit.streams.reading import Reading, infer_schema
 from pigkit.type_names import Any, Iterator
 from pigkit.values.policies import LOADED
-from pigkit.worker.batch import described, to_fields
 from pigkit.worker.channel import DATA, FILE, VALUE, Channel
 from pigkit.worker.definitions import find_definition
 from pigkit.worker.files import to_ship
@@ -40,7 +39,7 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
     types = partition_types(job["partition_folders"], job["patterns"])
     columns = [*plan.fields, *plan.add_partitions(types, job["declared"])]
     description = {
-        "fields": described(columns),
+        "fields": from_fields(columns),
         **to_ship(job),
         "uses_as_clause": plan.uses_as_clause,
         "settings": {

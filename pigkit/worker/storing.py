@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from marshal import loads
 
+from pigkit.schema import to_fields
 from pigkit.streams.errors import StreamError
 from pigkit.streams.storers import Rows, Storer
 from pigkit.type_names import Any, Iterator
-from pigkit.worker.batch import rows_of, to_fields
+from pigkit.worker.batch import rows_of
 from pigkit.worker.channel import DATA, VALUE, Channel
 from pigkit.worker.definitions import find_definition
 from pigkit.worker.files import to_ship

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pigkit import algebraic, outputSchema, warn
-from pigkit.options import parse_options
+from pigkit.options import Signature, split_options, typed_options
 from pigkit.testing import check_algebraic
 
 geometric_mean = runpy.run_path(str(Path(__file__).parents[2] / "udfs/algebraic.py"))["geometric_mean"]
@@ -46,13 +46,14 @@ def test_options_take_the_type_of_their_default():
     def target(source, size=1, rate=0.5, *, strict=True, name=None):
         pass
 
+    def parse_options(texts):
+        return typed_options(Signature(target, skip=1), split_options(texts))
+
     texts = ["size=2", "rate=1", " strict = False", "name=a=b "]
-    assert repr(parse_options(target, texts, skip=1)) == repr(
-        {"size": 2, "rate": 1.0, "strict": False, "name": "a=b "}
-    )
+    assert repr(parse_options(texts)) == repr({"size": 2, "rate": 1.0, "strict": False, "name": "a=b "})
     for bad, why in [(["source=x"], "no option"), (["size"], "name=value"), (["size=1"] * 2, "twice")]:
         with pytest.raises(ValueError, match=why):
-            parse_options(target, bad, skip=1)
+            parse_options(bad)
 
 
 @pytest.mark.parametrize(

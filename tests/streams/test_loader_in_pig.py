@@ -346,6 +346,7 @@ def test_a_worker_that_fails_fails_the_job(run_in, failure, reason):
         (load("a", "in", "loaders/spreadsheet.py"), "no function marked with @loader"),
         (load("a", "in", "f.py", "number"), r"names a loader \(numbers\)"),
         (load("a", "in", "f.py", "fast=true"), "no option 'fast'"),
+        (load("a", "in", "loaders/csv_file.py", "null=NA", "null=N/A"), "option 'null' is given twice"),
         (load("a", "in", "loaders/jsonl.py"), "add AS"),
         (load("a", "absent", "f.py"), "absent"),
         (
@@ -358,7 +359,7 @@ def test_a_worker_that_fails_fails_the_job(run_in, failure, reason):
             "cannot start 'no-python'",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_mistakes_are_explained(run_in, script, reason):
     with pytest.raises(PigError, match=reason):

@@ -5,7 +5,9 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 
-from pigkit.values.times import check_order, parse_datetime, parse_millis
+from pigkit.streams import StreamError
+from pigkit.streams.choices import check_order
+from pigkit.values.times import parse_datetime, parse_millis
 
 DAYS = [
     "%Y-%m-%d",
@@ -84,5 +86,5 @@ def test_the_order_settles_only_what_is_ambiguous():
     assert parse_datetime("03/04/2021", "dmy").date() == date(2021, 4, 3)
     assert parse_datetime("03/04/2021", "mdy").date() == date(2021, 3, 4)
     assert parse_datetime("2021-03-04", "dmy").date() == date(2021, 3, 4)
-    with pytest.raises(ValueError, match="not 'ymd'"):
+    with pytest.raises(StreamError, match="not 'ymd'"):
         check_order("ymd")

@@ -1,43 +1,23 @@
 package org.pigkit;
 
 import java.io.IOException;
-import org.apache.pig.Algebraic;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
-import org.pigkit.combiner.InitialStage;
 import org.pigkit.combiner.Partials;
+import org.pigkit.combiner.Staged;
 import org.pigkit.jython.BagFeeder;
 import org.pigkit.jython.BagFunction;
 import org.pigkit.jython.PythonFunction;
 import org.python.core.PyException;
 
-/**
- * A Python class with {@code @algebraic}: {@code DEFINE f org.pigkit.Aggregate('file.py', 'name');}
- *
- * <p>Pig gives each stage DEFINE's arguments, and also constructs each with none.
- */
-public class Aggregate extends BagFunction implements Algebraic {
+/** A Python class with {@code @algebraic}: {@code DEFINE f org.pigkit.Aggregate('file.py', 'name');} */
+public class Aggregate extends BagFunction implements Staged {
     public Aggregate(String... definition) {
         super(Aggregate.class, definition);
     }
 
     public Aggregate() {
         this(new String[0]);
-    }
-
-    @Override
-    public String getInitial() {
-        return InitialStage.class.getName();
-    }
-
-    @Override
-    public String getIntermed() {
-        return Intermediate.class.getName();
-    }
-
-    @Override
-    public String getFinal() {
-        return Final.class.getName();
     }
 
     public static class Intermediate extends PythonFunction<Tuple> {

@@ -5,14 +5,9 @@ from __future__ import absolute_import
 import struct
 from itertools import chain
 
-from pigkit.library.clustering.points import distance, nearest, total
+from pigkit.library.clustering.points import Point, distance, nearest, total  # noqa: F401
+from pigkit.type_names import Any, List, Sequence, Tuple  # noqa: F401
 from pigkit.values import if_installed
-
-MYPY = False
-if MYPY:
-    from typing import Any, List, Sequence, Tuple  # noqa: F401
-
-    from pigkit.library.clustering.points import Point  # noqa: F401
 
 
 def packed(points):

@@ -7,14 +7,9 @@ from math import sqrt
 from pigkit import algebraic, outputSchema
 from pigkit.library import add_up
 from pigkit.library.clustering.blocks import assign, packed, point_at, totals_of
-from pigkit.library.clustering.points import decoded, nearest, seeded_hash, total
+from pigkit.library.clustering.points import Point, decoded, nearest, seeded_hash, total  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
 from pigkit.values import JYTHON
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
-
-    from pigkit.library.clustering.points import Point  # noqa: F401
 
 # Beyond this, a sum of squared distances could overflow.
 _LARGEST = 1e140

@@ -1,13 +1,8 @@
 """The Pig jobs that scripts/kmeans.py and scripts/canopy.py share. They run on Jython, inside Pig."""
 
 from pigkit.embedded import check_output, number, query, report, run, scratch_file, scratch_path
-from pigkit.library.clustering.points import divided, encode, nearest
-
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, List, Tuple  # noqa: F401
-
-    from pigkit.library.clustering.points import Point  # noqa: F401
+from pigkit.library.clustering.points import Point, divided, encode, nearest  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Tuple  # noqa: F401
 
 # Every task holds all the centres, and measures each point against each.
 MOST_CENTRES = 2000

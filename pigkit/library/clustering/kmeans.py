@@ -6,13 +6,8 @@ from math import log
 from operator import sub
 
 from pigkit.library import add_up
-from pigkit.library.clustering.points import distance, divided, nearest, seeded_hash, total
-
-MYPY = False
-if MYPY:
-    from typing import Any, List, Sequence  # noqa: F401
-
-    from pigkit.library.clustering.points import Point  # noqa: F401
+from pigkit.library.clustering.points import Point, distance, divided, nearest, seeded_hash, total  # noqa: F401
+from pigkit.type_names import Any, List, Sequence  # noqa: F401
 
 # Sums that are added in another order differ by about this share of their size.
 _ROUNDING = 1e-13

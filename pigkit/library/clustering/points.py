@@ -7,12 +7,9 @@ import struct
 from operator import mul, sub
 
 from pigkit.library import Cached, add_up
+from pigkit.type_names import Any, Dict, Iterable, List, Sequence, Tuple  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, Dict, Iterable, List, Sequence, Tuple  # noqa: F401
-
-    Point = Tuple[float, ...]
+Point = Tuple[float, ...]
 
 _SEARCH = """
 def search(points, centres):

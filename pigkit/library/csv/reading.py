@@ -10,16 +10,16 @@ from pigkit.layout.csv_source import CsvSource
 from pigkit.schema import Field
 from pigkit.streams import Source, StreamError, WrongFormat
 from pigkit.streams.batches import Digits
+from pigkit.streams.choices import check_order, one_of, separator_of
 from pigkit.type_names import Any, Iterator, Sequence
 from pigkit.values import shown
 from pigkit.values.cells import column_parser
 from pigkit.values.csv_guards import is_guarded, unguarded
 from pigkit.values.csv_header import BOM, Header, Lookalikes, Opening, plain_names
-from pigkit.values.csv_numbers import DecimalMark, check_mark
-from pigkit.values.csv_records import QUOTINGS, Block, CsvError, Record, separator_of
+from pigkit.values.csv_numbers import DecimalMark
+from pigkit.values.csv_records import QUOTINGS, Block, CsvError, Record
 from pigkit.values.names import pig_names, positions
 from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
-from pigkit.values.times import check_order
 
 # One task wrote such a file, so it has one header, on its first line.
 _PART_FILE = r"part-([mr]|v\d+-o\d+-r)-\d{5,}\.csv(\.\w+)?"
@@ -37,16 +37,11 @@ class CsvReader:
 
     def __init__(self, source: Source, /, **options: Any) -> None:
         self._source, self._options = source, options
-        if options["repeated_headers"] not in ("", "drop", "keep"):
-            raise StreamError(f"repeated_headers is 'drop' or 'keep', not '{options['repeated_headers']}'")
-        if options["quoting"] not in QUOTINGS:
-            raise StreamError(f"quoting is 'double', 'none' or 'backslash', not '{options['quoting']}'")
-        try:
-            self._separator = options["separator"] and separator_of(options["separator"])
-            self._date_order = check_order(options["date_order"])
-            self._decimal = check_mark(options["decimal"])
-        except ValueError as error:
-            raise StreamError(str(error)) from None
+        one_of("repeated_headers", options["repeated_headers"], "", "drop", "keep")
+        one_of("quoting", options["quoting"], *QUOTINGS)
+        self._separator = options["separator"] and separator_of(options["separator"])
+        self._date_order = check_order(options["date_order"])
+        self._decimal = one_of("decimal", options["decimal"], "", ".", ",")
         self._is_part_file = bool(re.fullmatch(_PART_FILE, source.name))
         self._defaults = source.defaults if source.fields else {}
         self._required = [str(field.name) for field in source.fields if field.name not in self._defaults]

@@ -8,11 +8,12 @@ from math import isfinite
 
 from pigkit.schema import Field
 from pigkit.streams import Rows, StreamError
+from pigkit.streams.choices import separator_of
 from pigkit.type_names import Any, Iterator, Sequence
 from pigkit.values import shown
 from pigkit.values.csv_guards import guard_test
 from pigkit.values.csv_header import BOM
-from pigkit.values.csv_records import quoted, separator_of
+from pigkit.values.csv_records import quoted
 from pigkit.values.csv_writing import Writer
 from pigkit.values.json_writing import is_text, json_writer
 from pigkit.values.pig_text import number_texts, scalar_text
@@ -23,7 +24,7 @@ _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 
 
 def csv_text(rows: Rows, separator: str, has_header: bool) -> Iterator[str]:
-    writer = Writer(rows.names, _separator(separator))
+    writer = Writer(rows.names, separator_of(separator))
 
     def cells(values: Sequence[Any], field: Field) -> Sequence[str]:
         numbers = number_texts(values, "", as_python=True) if field.type in _NUMBERS else None
@@ -36,7 +37,7 @@ def csv_text(rows: Rows, separator: str, has_header: bool) -> Iterator[str]:
 
 
 def spreadsheet_text(rows: Rows, separator: str, decimal_mark: str) -> Iterator[str]:
-    sheet = _Sheet(_separator(separator), decimal_mark)
+    sheet = _Sheet(separator_of(separator), decimal_mark)
     writer = Writer(rows.names, sheet.separator, "\r\n")
     yield BOM + writer.lines([sheet.text(name)] for name in rows.names)  # by the BOM, Excel knows UTF-8
     for columns in rows.columns():
@@ -99,10 +100,3 @@ def _texts(values: Sequence[Any], field: Field) -> list[str | None]:
         return nested(value) if isinstance(value, (tuple, list, dict)) else scalar_text(value)
 
     return [None if value is None else text(value) for value in values]
-
-
-def _separator(option: str) -> str:
-    try:
-        return separator_of(option)
-    except ValueError as error:
-        raise StreamError(str(error)) from None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Callable
 
 from pigkit.layout import Column, Csv, Place, integer
 
@@ -21,20 +20,6 @@ class NoaaCsv(Csv):
 
 def celsius(fahrenheit: float) -> float:
     return round((fahrenheit - 32) * 5 / 9, 10)  # so that 33.8 gives 1.0, not 0.9999999999999984
-
-
-def checked(column: Column, has_passed: Callable[..., bool], *codes: Place) -> Column:
-    """`column`, but null unless `has_passed` accepts the texts at `codes`, or keep_failed=true."""
-    count = len(column.places)
-
-    def read_any(*texts: str) -> Any:
-        return column.read(*texts[:count])
-
-    def read_passed(*texts: str) -> Any:
-        value = column.read(*texts[:count])
-        return value if has_passed(*texts[count:]) else None
-
-    return column._replace(places=column.places + codes, read=read_passed, read_keeping_failed=read_any)
 
 
 def ceiling(place: Place, doc: str, unlimited_doc: str = "") -> tuple[Column, Column]:

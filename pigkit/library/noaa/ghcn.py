@@ -9,8 +9,9 @@ from struct import Struct
 from typing import Any
 
 from pigkit.layout import Column, FixedWidth, Request, at, cell, integer, text, timestamp
+from pigkit.layout.columns import checked
 from pigkit.layout.csv_source import CsvSource
-from pigkit.library.noaa.common import NoaaCsv, checked
+from pigkit.library.noaa.common import NoaaCsv
 from pigkit.values.csv_header import Header, Lookalikes, Opening, plain_names
 from pigkit.values.csv_records import Record
 

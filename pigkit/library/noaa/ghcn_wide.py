@@ -10,10 +10,11 @@ from operator import not_
 from typing import Any, Callable
 
 from pigkit.layout import Column, Request, cell, layout_loader, number
+from pigkit.layout.columns import checked
 from pigkit.layout.csv_source import CsvSource
 from pigkit.layout.delimited import Cells, name_key
 from pigkit.library.noaa import ghcn
-from pigkit.library.noaa.common import NoaaCsv, celsius, checked
+from pigkit.library.noaa.common import NoaaCsv, celsius
 from pigkit.streams import StreamError, WrongFormat
 from pigkit.values.csv_header import Header
 from pigkit.values.csv_records import Block

@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any, Callable
 
 from pigkit.layout import Column, Place, cell, integer, number, text, timestamp
-from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, ceiling, checked
+from pigkit.layout.columns import checked
+from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, ceiling
 
 _MISSING = -9999
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from pigkit.layout import Column, FixedWidth, Place, at, cell, integer, number, text, timestamp
-from pigkit.library.noaa.common import NoaaCsv, celsius, checked, station
+from pigkit.layout.columns import checked
+from pigkit.library.noaa.common import NoaaCsv, celsius, station
 
 _WEATHER = at(133, 138, "FRSHTT")._replace(characters="01", holds="six digits, 0 or 1")
 _PRECIPITATION_FLAG = at(124, 124, "PRCP_ATTRIBUTES")

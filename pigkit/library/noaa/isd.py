@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from pigkit.layout import Column, FixedWidth, Place, Request, at, cell, integer, number, text, timestamp
+from pigkit.layout.columns import checked
 from pigkit.layout.delimited import Cells
 from pigkit.library.noaa import isd_groups
-from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, ceiling, checked, station
+from pigkit.library.noaa.common import ISD_PASSED, UNKNOWN_ELEVATIONS, NoaaCsv, ceiling, station
 
 _MANDATORY_WIDTH = 105
 _PLACE_VALUES = (1000, 100, 10, 1)  # of the four digits that give the variable part's length

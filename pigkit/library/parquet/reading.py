@@ -13,7 +13,8 @@ from pigkit.library.parquet.calendars import Calendar
 from pigkit.library.parquet.types import Unknown, pig_fields, spellings
 from pigkit.library.parquet.values import python_values
 from pigkit.schema import Field, schema_text
-from pigkit.streams import Draft, Source, StreamError, WrongFormat
+from pigkit.streams import Draft, Source, WrongFormat
+from pigkit.streams.choices import one_of
 from pigkit.values import shown
 from pigkit.values.cells import cell_parser
 from pigkit.values.names import positions
@@ -56,8 +57,7 @@ def _lacks_type(field: Field) -> bool:
 
 
 def batches(source: Source, missing_columns: str) -> Iterator[Any]:
-    if missing_columns not in ("fail", "null"):
-        raise StreamError(f"missing_columns is 'fail' or 'null', not '{missing_columns}'")
+    one_of("missing_columns", missing_columns, "fail", "null")
     if not (file := _open(source)):
         return
     names = _names_in_file(source, file.schema_arrow, missing_columns)

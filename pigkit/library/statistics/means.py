@@ -8,13 +8,10 @@ from operator import mul, truediv
 
 from pigkit.library import add_up
 from pigkit.library.statistics.doubles import INFINITY, floats, merge, quotient, summarize
+from pigkit.type_names import Any, Iterable, List, Optional, Sequence, Tuple  # noqa: F401
 
-MYPY = False
-if MYPY:
-    from typing import Any, Iterable, List, Optional, Sequence, Tuple  # noqa: F401
-
-    # The sum of the logarithms, or None after a zero; the count; the least value; the greatest.
-    State = Tuple[Optional[float], int, float, float]
+# The sum of the logarithms, or None after a zero; the count; the least value; the greatest.
+State = Tuple[Optional[float], int, float, float]
 
 _SAFE_LOG = 700.0  # a double holds from e**-708 to e**709 at full precision
 

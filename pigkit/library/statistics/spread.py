@@ -6,13 +6,10 @@ from operator import mul, sub
 
 from pigkit.library import add_up
 from pigkit.library.statistics.doubles import floats, merge, quotient, summarize
+from pigkit.type_names import Any, Optional, Sequence, Tuple  # noqa: F401
 from pigkit.values import Long
 
-MYPY = False
-if MYPY:
-    from typing import Any, Optional, Sequence, Tuple  # noqa: F401
-
-    State = Tuple[Any, Any, Any, Any]
+State = Tuple[Any, Any, Any, Any]
 
 _LARGE_WHOLE = 2**50  # close to 2**53, beyond which doubles skip whole numbers
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +52,7 @@ final class ToPig {
         convertInPython = result.__getattr__("convert");
         PyObject inside = result.__getattr__("parts");
         parts = new ToPig[inside.__len__()];
-        for (int i = 0; i < parts.length; i++) {
-            parts[i] = new ToPig(inside.__getitem__(i));
-        }
+        Arrays.setAll(parts, i -> new ToPig(inside.__getitem__(i)));
     }
 
     Object convert(PyObject value) throws IOException {

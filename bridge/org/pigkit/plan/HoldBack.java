@@ -113,10 +113,7 @@ final class HoldBack extends PhysicalOperator {
         if (visitor instanceof EndOfAllInputChecker) {
             visitor.visitStream(null);  // as for STREAM, Pig then runs the plan once more when the input has ended
         } else if (visitor instanceof UDFFinishVisitor && filling != null && failure == null) {
-            int held = filling.unreleased() + sent.unreleased();
-            for (HeldRows batch : answered) {
-                held += batch.unreleased();
-            }
+            int held = filling.unreleased() + sent.unreleased() + answered.stream().mapToInt(HeldRows::unreleased).sum();
             if (held > 0) {
                 throw new VisitorException("The task ended with " + held + " rows still held back. " + Batching.ADVICE);
             }

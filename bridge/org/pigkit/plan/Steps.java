@@ -48,12 +48,8 @@ final class Steps {
 
     /** In a nested FOREACH an expression runs many times for one row, so its calls are not batched. */
     private static boolean isNestedBlock(PhysicalPlan plan) {
-        for (PhysicalOperator operator : plan) {
-            if (!(operator instanceof ExpressionOperator) || operator instanceof PORelationToExprProject) {
-                return true;
-            }
-        }
-        return false;
+        return plan.getKeys().values().stream()
+            .anyMatch(operator -> !(operator instanceof ExpressionOperator) || operator instanceof PORelationToExprProject);
     }
 
     /** Gives the outermost steps at or below this operator. */
@@ -137,12 +133,7 @@ final class Steps {
     }
 
     private boolean hasCall(PhysicalOperator operator) {
-        for (PhysicalOperator operand : operands(operator)) {
-            if (hasCall(operand)) {
-                return true;
-            }
-        }
-        return isCall(operator);
+        return isCall(operator) || operands(operator).stream().anyMatch(this::hasCall);
     }
 
     private static boolean isCall(PhysicalOperator operator) {

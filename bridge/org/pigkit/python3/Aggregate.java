@@ -1,40 +1,20 @@
 package org.pigkit.python3;
 
 import java.io.IOException;
-import org.apache.pig.Algebraic;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.DataByteArray;
 import org.apache.pig.data.Tuple;
-import org.pigkit.combiner.InitialStage;
 import org.pigkit.combiner.Partials;
+import org.pigkit.combiner.Staged;
 
-/**
- * A Python 3 class with {@code @algebraic}: {@code DEFINE f org.pigkit.python3.Aggregate('file.py', 'name');}
- *
- * <p>Pig gives each stage DEFINE's arguments, and also constructs each with none.
- */
-public class Aggregate extends WholeBag implements Algebraic {
+/** A Python 3 class with {@code @algebraic}: {@code DEFINE f org.pigkit.python3.Aggregate('file.py', 'name');} */
+public class Aggregate extends WholeBag implements Staged {
     public Aggregate(String... definition) {
         super(Aggregate.class, definition);
     }
 
     public Aggregate() {
         this(new String[0]);
-    }
-
-    @Override
-    public String getInitial() {
-        return InitialStage.class.getName();
-    }
-
-    @Override
-    public String getIntermed() {
-        return Intermediate.class.getName();
-    }
-
-    @Override
-    public String getFinal() {
-        return Final.class.getName();
     }
 
     public static class Intermediate extends BagFunction<Tuple> {

@@ -5,9 +5,9 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
-import java.io.EOFException;
+import java.io.DataInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.ArrayDeque;
@@ -48,9 +48,7 @@ final class Answers implements Closeable {
             if (disk == null) {
                 disk = FileChannel.open(Files.createTempFile("pigkit", ".results"), READ, WRITE, DELETE_ON_CLOSE);
             }
-            for (ByteBuffer bytes = ByteBuffer.wrap(frame, 0, length); bytes.hasRemaining(); ) {
-                disk.write(bytes);
-            }
+            Channels.newOutputStream(disk.position(disk.size())).write(frame, 0, length);
             frames.add(length);
         }
         int count = new Unmarshaller(frame).enterBatch();
@@ -70,14 +68,10 @@ final class Answers implements Closeable {
     }
 
     private byte[] fromDisk(int length) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate(length);
-        while (bytes.hasRemaining()) {
-            if (disk.read(bytes, readFromDisk + bytes.position()) < 0) {
-                throw new EOFException("a temporary file of results was cut short");
-            }
-        }
+        byte[] frame = new byte[length];
+        new DataInputStream(Channels.newInputStream(disk.position(readFromDisk))).readFully(frame);
         readFromDisk += length;
-        return bytes.array();
+        return frame;
     }
 
     @Override

@@ -15,15 +15,9 @@ import org.pigkit.worker.Interpreter;
 final class PlanListener implements PigProgressNotificationListener {
     static void register() {
         ScriptState script = ScriptState.get();
-        if (script == null) {
-            return;
+        if (script != null && script.getAllListeners().stream().noneMatch(PlanListener.class::isInstance)) {
+            script.registerListener(new PlanListener());
         }
-        for (PigProgressNotificationListener listener : script.getAllListeners()) {
-            if (listener instanceof PlanListener) {
-                return;
-            }
-        }
-        script.registerListener(new PlanListener());
     }
 
     @Override

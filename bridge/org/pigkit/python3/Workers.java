@@ -80,7 +80,7 @@ public final class Workers {
                 Map<String, Object> job = new HashMap<>();
                 job.put("task", "serve functions");
                 job.put("packages", packages);
-                entry = new Entry(key, new Conversation(new Worker("", python, PythonFile.library().getPath(), job)));
+                entry = new Entry(key, new Conversation(new Worker("", python, job)));
                 entry.watcher = Worker.inBackground("watcher", entry);
                 RUNNING.add(entry);
             }
@@ -122,13 +122,10 @@ public final class Workers {
     /** Ends this thread's workers. Tez calls it after each task, as it uses a thread again. */
     @StaticDataCleanup
     public static void finish() {
-        List<Entry> own = new ArrayList<>();
+        List<Entry> own;
         synchronized (RUNNING) {
-            for (Entry entry : RUNNING) {
-                if (entry.owner == Thread.currentThread()) {
-                    own.add(entry);
-                }
-            }
+            own = new ArrayList<>(RUNNING);
+            own.removeIf(entry -> entry.owner != Thread.currentThread());
             RUNNING.removeAll(own);
         }
         for (Entry entry : own) {

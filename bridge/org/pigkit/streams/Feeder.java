@@ -116,7 +116,7 @@ final class Feeder implements Runnable {
 
     private void send(byte kind, int count) throws IOException {
         isSending = true;
-        worker.send(kind, buffer, 0, count);
+        worker.send(kind, buffer, count);
         if (kind == Worker.DONE) {
             worker.flush();
         }

@@ -69,7 +69,7 @@ final class FileServer implements StreamCall.InputSender, Closeable {
     private void announceNext(Worker worker) throws IOException {
         close();
         if (++index == share.getNumPaths()) {
-            worker.send(Worker.DONE, buffer, 0, 0);
+            worker.send(Worker.DONE, buffer, 0);
             return;
         }
         Path file = share.getPath(index);
@@ -84,9 +84,9 @@ final class FileServer implements StreamCall.InputSender, Closeable {
         for (long left = length; left > 0; left -= buffer.length) {
             int count = (int) Math.min(left, buffer.length);
             in.readFully(buffer, 0, count);
-            worker.send(Worker.DATA, buffer, 0, count);
+            worker.send(Worker.DATA, buffer, count);
         }
-        worker.send(Worker.END, buffer, 0, 0);
+        worker.send(Worker.END, buffer, 0);
     }
 
     @Override

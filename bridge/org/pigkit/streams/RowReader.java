@@ -19,6 +19,7 @@ public final class RowReader extends RecordReader<Void, Tuple> {
 
     private final LoadPlan plan;
     private final ResourceFieldSchema[] fields;
+    /** For each column, the entries that its coded batches refer to. */
     private final List<List<Object>> tables = new ArrayList<>();
     private final Object[][] columns;
     private Worker worker;

@@ -62,7 +62,7 @@ public final class RowWriter extends RecordWriter<Void, Tuple> {
                 worker.send(Worker.DATA, rows);
             }
             if (isLast) {
-                worker.send(Worker.DONE, new byte[0], 0, 0);
+                worker.send(Worker.DONE, new byte[0], 0);
             }
             worker.flush();
         } catch (IOException workerGone) {

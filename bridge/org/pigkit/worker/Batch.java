@@ -3,6 +3,7 @@ package org.pigkit.worker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.pig.data.DataByteArray;
 
@@ -55,9 +56,7 @@ public final class Batch {
     public void add(List<Object> values) {
         if (size == 0) {
             columns = new Column[values.size()];
-            for (int i = 0; i < columns.length; i++) {
-                columns[i] = new Column();
-            }
+            Arrays.setAll(columns, each -> new Column());
         }
         for (int i = 0; i < columns.length; i++) {
             columns[i].add(style.apply(values.get(i)));

@@ -13,13 +13,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.util.UDFContext;
 
@@ -188,16 +188,8 @@ public final class PythonFile {
      */
     static File scratchFolder() throws IOException {
         File folder = Files.createTempDirectory("pigkit").toFile();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(folder)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> FileUtil.fullyDelete(folder)));
         return folder;
-    }
-
-    private static void delete(File file) {
-        File[] inside = file.listFiles();
-        if (inside != null) {
-            Arrays.stream(inside).forEach(PythonFile::delete);
-        }
-        file.delete();
     }
 
     private static String read(Path file) throws IOException {

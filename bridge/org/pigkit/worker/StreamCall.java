@@ -1,7 +1,6 @@
 package org.pigkit.worker;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +15,7 @@ public final class StreamCall {
     public StreamCall(String role, String[] arguments) {
         this.role = role;
         this.file = arguments.length == 0 ? null : arguments[0];
-        this.arguments = new ArrayList<>(Arrays.asList(arguments));
+        this.arguments = Arrays.asList(arguments);
     }
 
     /** Sends input to a worker that has asked for it. */
@@ -59,6 +58,6 @@ public final class StreamCall {
             job.put("data_files", found.dataFiles());
         }
         job.put("arguments", arguments.subList(1, arguments.size()));
-        return new Worker(file, Interpreter.command(isPlanning, conf), PythonFile.library().getPath(), job);
+        return new Worker(file, Interpreter.command(isPlanning, conf), job);
     }
 }

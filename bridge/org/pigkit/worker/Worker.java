@@ -9,7 +9,6 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -48,11 +47,11 @@ public final class Worker implements Closeable {
     public byte[] payload = new byte[1 << 16];
     public int size;
 
-    /** `name` starts each message, unless it is empty. `library` is where Python finds pigkit. */
-    public Worker(String name, String python, String library, Map<String, Object> job) throws IOException {
+    /** `name` starts each message, unless it is empty. */
+    public Worker(String name, String python, Map<String, Object> job) throws IOException {
         prefix = name.isEmpty() ? "" : name + ": ";
         try {
-            process = Interpreter.start(python, library);
+            process = Interpreter.start(python, PythonFile.library().getPath());
         } catch (IOException e) {
             throw new IOException(prefix + "cannot start '" + python + "'; install Python 3.9 or newer, or name"
                 + " one in the Pig property pigkit.python (" + e.getMessage() + ")");
@@ -60,10 +59,9 @@ public final class Worker implements Closeable {
         output = new DataOutputStream(new BufferedOutputStream(process.getOutputStream(), 1 << 16));
         input = new DataInputStream(process.getInputStream());
         stderrCopier = inBackground("stderr", this::copyStderr);
-        Map<String, Object> whole = new HashMap<>(job);
-        whole.put("lines", System.getProperty("pigkit.python.lines", ""));  // the test engine's, for pytest --cov
+        job.put("lines", System.getProperty("pigkit.python.lines", ""));  // the test engine's, for pytest --cov
         try {
-            send(JOB, whole);
+            send(JOB, job);
             flush();
         } catch (IOException diedAtOnce) {
             // receive() will say why.
@@ -83,15 +81,15 @@ public final class Worker implements Closeable {
         return this;
     }
 
-    public void send(byte kind, byte[] bytes, int offset, int length) throws IOException {
+    public void send(byte kind, byte[] bytes, int length) throws IOException {
         output.writeByte(kind);
         output.writeInt(length);
-        output.write(bytes, offset, length);
+        output.write(bytes, 0, length);
     }
 
     public void send(byte kind, Object value) throws IOException {
         Marshaller frame = value instanceof Marshaller ? (Marshaller) value : new Marshaller().write(value);
-        send(kind, frame.bytes(), 0, frame.size());
+        send(kind, frame.bytes(), frame.size());
     }
 
     public void flush() throws IOException {
