@@ -60,13 +60,14 @@ def command(
     from pigunit_py.draft.scoring import score
     from pigunit_py.draft.writing import report, write_triple
     from pigunit_py.engine.engine import Engine
+    from pigunit_py.grow.growing import shown_progress
     from pigunit_py.runtime import launcher
 
     values = dict(each.split("=", 1) for each in params)
-    with Engine(launcher.choose(docker)) as engine:
-        draft = write_triple(engine, folder, script, values, param_files, rows or 0)
+    with Engine(launcher.choose(docker)) as engine, shown_progress() as progress:
+        draft = write_triple(engine, folder, script, values, param_files, rows or 0, progress)
         if draft.is_recorded and draft.is_steady and not no_score:
-            draft.notes.append(score(engine, draft, lambda text: None))
+            draft.notes.append(score(engine, draft, progress))
     click.echo(report(draft, folder))
 
 

@@ -46,7 +46,8 @@ class Reader:
             draft.paths["illustrate"] = ""  # it fails on no rows, and changes no result
         self._study()
         while (failure := self._run()) and failure.need and self._supply(failure.need):
-            if failure.need.table != "params":  # the model has made up the same value
+            # The model has made up the same parameters, and done without what is now left out.
+            if draft.paths.get(self._as_written(failure.need.key)) or draft.classes.get(failure.need.key):
                 self._study()
         declared = (each for one in self.model.scripts for each in one.declarations() if not each.is_default)
         draft.commands = [each.value.text for each in declared if each.value.kind is Kind.BACKTICKS]

@@ -13,10 +13,10 @@ import tomlkit
 from pigkit.schema import UNTYPED
 from pigkit.values.csv_writing import Writer
 from pigunit_py.draft import columns, real
-from pigunit_py.draft.plain_rows import grow
 from pigunit_py.draft.reading import Reader, results
 from pigunit_py.draft.state import STUBS, Draft, Given
 from pigunit_py.engine.engine import Engine
+from pigunit_py.grow.growing import grow
 from pigunit_py.harness import case as cases
 from pigunit_py.harness import expectations, project
 from pigunit_py.harness.update import update

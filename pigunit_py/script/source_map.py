@@ -16,7 +16,7 @@ from pigunit_py.script.scan import REFERENCE, Kind, Script, Statement, Token
 
 # Around the engine's own statements. In hexadecimal, it holds the statement that they replace, if any.
 _OWN = re.compile(r"/\*pigkit ([0-9a-f]*)\*/.*?/\*pigkit end\*/", re.DOTALL)
-_VARIES = re.compile(r"\$\{?_*[a-zA-Z]|\\\$")
+_VARIES = re.compile(r"\$\{?_*[a-zA-Z]|\\\$|\\u")  # Grunt puts in the character for `\u0001`
 PYTHON_FORMAT = re.compile(r"%(?:\(\w+\))?[sdrfg]\b|\{\w*\}")
 
 

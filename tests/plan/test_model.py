@@ -95,6 +95,12 @@ d = FOREACH c GENERATE $PICK, UPPER('$LIB').x, n + $MORE + 1;""".replace("\n", "
     ]
 
 
+def test_a_statement_with_a_unicode_escape_has_its_place(describe):
+    model = describe("a = LOAD 'a' USING PigStorage('\\u0001') AS (s);\nb = FILTER a BY s != '\\u00e9';")
+    assert named(model, "a").statement.span.line == 1
+    assert named(model, "b").condition.node.span.text == "s != '\\u00e9'"
+
+
 def test_it_needs_no_jar_data_or_parameter_and_runs_no_command(describe, tmp_path):
     (tmp_path / "keep").write_text("kept")
     model = describe(
