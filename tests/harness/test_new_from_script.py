@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pigunit_py import PigkitError, plugin
+from pigunit_py.draft.scoring import score
 from pigunit_py.draft.writing import report, write_triple
 
 HCAT = "org.apache.hive.hcatalog.pig"
@@ -71,6 +72,7 @@ def test_a_production_script_passes_at_once(new, inner_pytest):
     assert '# LEAST = "0"' in Path("tests/job/case.toml").read_text()
     assert headers() == {"a.csv": "n,x,t,b,m,day", "people.raw.csv": "id"}
     assert set(written("expected")) == {"a@2.csv", "a.csv"}
+    assert all(len(text.splitlines()) > 1 for text in written("expected").values())
     assert "Replace the placeholders in tests/job/case.toml: CONDITION.\n" in said
     inner_pytest().assert_outcomes(passed=1)
     assert not Path("ran").exists()
@@ -174,6 +176,17 @@ def test_awkward_scripts_pass_at_once(new, inner_pytest, script):
     update_and_test(inner_pytest)
 
 
+def test_the_new_test_fails_for_the_bugs_that_its_score_counts(inner_pytest, pytestconfig):
+    script, engine = Path("job.pig"), plugin.session_of(pytestconfig).engine
+    script.write_text("a = LOAD 'a' AS (n:int); b = FILTER a BY n >= 30; STORE b INTO 'b';")
+    draft = write_triple(engine, Path("tests/job"), script, {})
+    # The bound, the comparison, the constant, and the FILTER as a whole.
+    assert score(engine, draft, print, seconds=600) == "Score: 4 of 4 bugs caught (100%)."
+    assert score(engine, draft, print, seconds=0) == "Score: 1 of 1 bugs caught (100%), in a sample from 4."
+    script.write_text(script.read_text().replace(">=", ">"))
+    inner_pytest().assert_outcomes(failed=1)
+
+
 def test_a_stub_fails_until_it_is_filled_in(new, inner_pytest):
     said = new("""DEFINE words com.acme.Split('en'); a = LOAD 'a' AS (text:chararray);
         b = FILTER a BY NOT com.acme.IsSpam(text); c = FOREACH b GENERATE FLATTEN(words(text, 2));
@@ -190,7 +203,8 @@ def test_a_stub_fails_until_it_is_filled_in(new, inner_pytest):
         text.replace('raise NotImplementedError("Fill in split in stubs.py")', "return [('w',)]")
     )
     update_and_test(inner_pytest)
-    assert written("expected") == {"d.csv": "split::word\nw\n"}
+    texts = len(written("given")["a.csv"].splitlines()) - 1
+    assert texts and written("expected") == {"d.csv": "split::word\n" + "w\n" * texts}
 
 
 def test_real_rows_are_copied_on_request(new, inner_pytest):
