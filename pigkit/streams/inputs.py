@@ -6,12 +6,13 @@ import io
 import os
 from itertools import chain
 
-from pigkit.streams.errors import Damaged, StreamError
+from pigkit.streams.errors import Damaged, StreamError, WrongFormat
 from pigkit.type_names import IO, Any, BinaryIO, Callable, Iterable, Iterator
 
 CHUNK = 256 << 10
 # org.pigkit.streams.InputFiles holds the same endings, and such a file is never split.
 _COMPRESSED = (".gz", ".tgz", ".bz2", ".deflate")
+_FOR_HADOOP = (".zst", ".lz4", ".snappy", ".lzo", ".lzo_deflate")
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2")
 _GZIP_WBITS = 31
 SPLIT_BY_STREAMING = (
@@ -180,12 +181,18 @@ def local_inputs(path: str, dot_folders: bool) -> Iterator[Input]:
     """The file, or those in the folder at any depth, in order of name."""
     if not os.path.isdir(path):
         with open(path, "rb") as stream:
-            name = os.path.abspath(path)
+            name = _unless_for_hadoop(os.path.abspath(path))
             yield FileInput(name, stream) if stream.seekable() else Input(name, chunks_of(stream))
         return
     for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
         if not is_hidden(entry.name, entry.is_dir(), dot_folders):
             yield from local_inputs(entry.path, dot_folders)
+
+
+def _unless_for_hadoop(path: str) -> str:
+    if path.endswith(_FOR_HADOOP):
+        raise WrongFormat(f"{path}: this compression is read only under Pig, and not inside an archive")
+    return path
 
 
 def _member_path(archive: str, member: str, dot_folders: bool) -> str | None:
@@ -230,6 +237,6 @@ def members(archive: Input, dot_folders: bool, on_link: Callable[[str], None]) -
                 if member.islnk() or member.issym():
                     on_link(path)
                 elif member.isfile() and (stream := tar.extractfile(member)):
-                    yield Input(path, content(stream))
+                    yield Input(_unless_for_hadoop(path), content(stream))
     except tarfile.TarError as error:
         raise Damaged(str(error)) from error

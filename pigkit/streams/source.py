@@ -29,6 +29,9 @@ _NOT_LINES: dict[Header, str] = {
     ): "this is bzip2 data, so its name must end in .bz2",
     b"PK\x03\x04": "this is a zip archive or a workbook; unpack it, or save the sheet as CSV",
     b"\xfd7zXZ\0": "this is xz data; unpack it, or use gzip or bzip2",
+    b"\x28\xb5\x2f\xfd": "this is zstd data, which only Pig reads, from a file whose name ends in .zst",
+    b"\x89LZO\0": "this is lzop data, which only Pig reads, from a file whose name ends in .lzo",
+    (b"\x04\x22\x4d\x18", b"\xff\x06\0\0sNaPpY"): "this is lz4 or framed Snappy data; unpack it",
 }
 
 

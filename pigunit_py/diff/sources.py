@@ -21,7 +21,7 @@ from pigunit_py.model import Schema, Store
 from pigunit_py.rows import layouts
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.parts import open_part
-from pigunit_py.rows.stored import OTHER_CODECS
+from pigunit_py.runtime import codecs
 
 PIECE_ROWS = 1 << 16
 _PIECE_BYTES = 4 << 20
@@ -228,7 +228,7 @@ class Alias(_Python):
 
 
 _BY_SUFFIX = {".parquet": Parquet, ".csv": Csv, ".jsonl": JsonLines, ".ndjson": JsonLines, ".json": JsonLines}
-_COMPRESSED = (".gz", ".bz2", ".bz", ".deflate")
+_COMPRESSED = (".gz", ".bz2", ".bz", ".deflate", *codecs.BY_SUFFIX)
 
 
 def of_store(files: Sequence[Path], store: Store) -> Source | None:
@@ -272,4 +272,4 @@ def _kind(files: Sequence[Path]) -> type[Parquet | Csv | JsonLines] | None:
 
 def _is_readable(file: Path) -> bool:
     with open_part(file) as part:
-        return file.suffix not in OTHER_CODECS and b"\0" not in part.read(4096)
+        return b"\0" not in part.read(4096)

@@ -1,11 +1,15 @@
 """Finds and opens the files that a STORE wrote."""
 
 import bz2
+import contextlib
 import gzip
 import io
 import zlib
 from collections.abc import Collection
 from pathlib import Path
+from typing import IO
+
+from pigunit_py.runtime import codecs
 
 
 def data_sets(
@@ -46,7 +50,7 @@ def _visible(folder: Path, named: Collection[Path]) -> list[Path]:
     ]
 
 
-def open_part(file: Path) -> io.BufferedIOBase:
+def open_part(file: Path) -> contextlib.AbstractContextManager[IO[bytes] | io.BufferedIOBase]:
     """Decompresses by the file's suffix, as Pig does."""
     match file.suffix if file.stat().st_size else "":
         case ".gz":
@@ -55,4 +59,6 @@ def open_part(file: Path) -> io.BufferedIOBase:
             return bz2.open(file)
         case ".deflate":
             return io.BytesIO(zlib.decompress(file.read_bytes()))
+        case suffix if suffix in codecs.BY_SUFFIX:
+            return codecs.decompressed(file)
     return open(file, "rb")

@@ -16,8 +16,6 @@ from pigunit_py.rows.equality import ABSENT
 from pigunit_py.rows.fixture_columns import without_counts
 from pigunit_py.rows.parts import open_part
 
-OTHER_CODECS = (".snappy", ".lz4", ".lzo", ".zst")
-
 
 class Stored:
     """The part files at one path."""
@@ -31,7 +29,7 @@ class Stored:
         self.text = "".join(parts)
         self._layout = layouts.choose(store, self.text) if store else layouts.Delimited()
         is_known_text = is_pig_storage or type(self._layout) is not layouts.Delimited  # CSV or JSON
-        if any(file.suffix in OTHER_CODECS for file in files) or (not is_known_text and "\0" in self.text):
+        if not is_known_text and "\0" in self.text:
             raise PigkitError(
                 f"{label}: what is stored there is not text. Compare the rows of its alias instead."
             )

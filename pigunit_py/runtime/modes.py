@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pigunit_py import settings
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cluster, installation, jars, stack
+from pigunit_py.runtime import cluster, codecs, installation, jars, stack
 from pigunit_py.runtime.relocation import HADOOP_PREFIX, relocated
 
 MODES = ("local", "tez_local", "mapreduce", "tez")
@@ -55,13 +55,13 @@ def shaded_roaringbitmap() -> list[Path]:
 def _pinned(mode: str, java_version: int) -> list[Path]:
     group = stack.selected(java_version)
     if mode == "local":
-        return jars.fetch(group)
+        return [codecs.jar(), *jars.fetch(group)]
     missing = shaded_roaringbitmap()
     if mode != "tez_local":
         return jars.fetch(group) + missing
     # Tez reflects on a class of Hadoop's that names ZooKeeper, which the client jars leave out.
     return (
-        jars.fetch(f"{group}+tez+roaringbitmap")
+        [codecs.jar(), *jars.fetch(f"{group}+tez+roaringbitmap")]
         + missing
         + relocated("zookeeper", HADOOP_PREFIX, ["org.apache.zookeeper"])
     )

@@ -21,7 +21,7 @@ def run(
     jvm: Jvm | None = None,
 ) -> str:
     """Runs in `folder`, and returns the program's output. `purpose` completes the error "Cannot ..."."""
-    with (jvm or _modern_jvm()).start(
+    with (jvm or modern_jvm()).start(
         main_class,
         arguments,
         cwd=folder,
@@ -38,7 +38,7 @@ def run(
     return said
 
 
-def _modern_jvm() -> Jvm:
+def modern_jvm() -> Jvm:
     """The compiler needs Java 17, whichever Java runs Pig. On a machine that has none, Docker's will do."""
     try:
         return Jvm(java.modern())

@@ -29,8 +29,9 @@ def test_every_replaced_class_is_listed():
 
 
 def test_each_mode_gets_only_its_own(tmp_path, monkeypatch):
-    assert replaced(Launcher("local")) == {"InputOutputFileValidatorVisitor", "MRTaskContext"}
-    assert replaced(Launcher("tez_local")) == {"InputOutputFileValidatorVisitor", "TezLocalCacheManager"}
+    both = {"InputOutputFileValidatorVisitor", "PigTextInputFormat"}
+    assert replaced(Launcher("local")) == {*both, "MRTaskContext"}
+    assert replaced(Launcher("tez_local")) == {*both, "TezLocalCacheManager"}
     (tmp_path / "core-site.xml").write_text("<configuration/>")
     monkeypatch.setenv("HADOOP_CONF_DIR", str(tmp_path))
     assert replaced(Launcher("mapreduce")) == replaced(Launcher("tez")) == set()
@@ -46,6 +47,7 @@ def test_an_unchecked_pig_gets_none_and_each_feature_says_so(monkeypatch, projec
 
 
 def test_an_unchecked_tez_that_may_delete_files_is_refused(monkeypatch):
-    assert patches.applying(with_jar_first(monkeypatch, "tez-dag-0.7.0.jar", "tez_local")) == []
+    old_tez = with_jar_first(monkeypatch, "tez-dag-0.7.0.jar", "tez_local")
+    assert patches.SPARED_FILES.source not in patches.applying(old_tez)
     with pytest.raises(PigkitError, match=r"needs tez-dag 0\.10, and this is 0\.9"):
         patches.applying(with_jar_first(monkeypatch, "tez-dag-0.9.2.jar", "tez_local"))

@@ -94,8 +94,7 @@ FAILURES = {
         "output___rejects": OUTPUT,
     },
     "$OUTPUT: what is stored there is not text": {
-        "script_pig": "SET output.compression.enabled true;"
-        f"SET output.compression.codec org.apache.hadoop.io.compress.SnappyCodec;{LOAD}{STORE}"
+        "script_pig": LOAD + "STORE a INTO '$OUTPUT' USING BinStorage();"
     },
     "was to fail with 'boom', but it succeeded": {"case_toml": "error = 'boom'", "output": None},
     "failed, but not with 'boom'": {"case_toml": "error = 'boom'", "output": None, "script_pig": STORE},

@@ -11,7 +11,7 @@ from pathlib import Path
 # Each entry below a folder, with its size and time if it is not a folder.
 Listing = dict[str, list[int]]
 
-_PART = r"part-([mr]-|v\d{3}-o\d{3}-r-)?\d{5}(\.(gz|bz2?|deflate|snappy|lz4|zst))?"
+_PART = r"part-([mr]-|v\d{3}-o\d{3}-r-)?\d{5}(\.(gz|bz2?|deflate|snappy|lz4|zst|lzo|lzo_deflate))?"
 _OF_HADOOP = rf"({_PART}|_SUCCESS|\.pig_schema|\.pig_header)"
 _HADOOPS_NAME = re.compile(rf"{_OF_HADOOP}|\.{_OF_HADOOP}\.crc")
 

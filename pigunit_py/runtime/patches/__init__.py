@@ -50,14 +50,15 @@ _LOCAL = ("local", "tez_local")
 EDITED_TEXT = Patch("QueryParserStringStream", "A test, --show or Pig()", "pig", _PIGS, _LOCAL)
 GUARDED_STORES = Patch("InputOutputFileValidatorVisitor", "--overwrite", "pig", _PIGS, _LOCAL)
 COUNTERS_BY_TASK = Patch("MRTaskContext", "Running several map tasks at a time", "pig", ("0.18",), ("local",))
+REFUSED_COMPRESSION = Patch("PigTextInputFormat", "Refusing compressed data as text", "pig", _PIGS, _LOCAL)
 SPARED_FILES = Patch(
     "TezLocalCacheManager", "Keeping Tez from deleting files", "tez-dag", ("0.10",), ("tez_local",)
 )
 
 
 def applying(pig: Launcher, *wanted: Patch) -> list[Path]:
-    """The sources of those that apply, and of the repair that Tez always needs."""
+    """The sources of those that apply, and of the repairs that are always needed."""
     tez = SPARED_FILES.version_in(pig) if pig.mode in SPARED_FILES.modes else None
     if tez and not re.fullmatch(r"0\.[0-8]", tez):  # before 0.9, Tez linked no files, and so deleted none
         SPARED_FILES.require(pig, "Use -x local, or unset PIGKIT_PIG_HOME and PIG_CLASSPATH.")
-    return [patch.source for patch in (*wanted, SPARED_FILES) if patch.applies(pig)]
+    return [patch.source for patch in (*wanted, REFUSED_COMPRESSION, SPARED_FILES) if patch.applies(pig)]

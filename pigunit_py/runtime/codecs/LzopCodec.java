@@ -1,0 +1,3 @@
+package com.hadoop.compression.lzo;
+
+public class LzopCodec extends io.airlift.compress.lzo.LzopCodec {}

@@ -1,0 +1,3 @@
+package org.apache.hadoop.io.compress;
+
+public class ZStandardCodec extends io.airlift.compress.zstd.ZstdCodec {}
