@@ -5,11 +5,14 @@ import shutil
 import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from datetime import datetime
+from operator import attrgetter
+from typing import Any, NoReturn
 
 from pigkit.schema import UNTYPED, Field
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
+from pigunit_py.grow import texts
 from pigunit_py.grow.values import Bag, Unfit, as_type, hashable
 from pigunit_py.model import PROJECT_FILE, Job, Row
 from pigunit_py.plan import expressions as ex
@@ -26,13 +29,17 @@ def _firsts(bag: Bag) -> list[Any]:
     return [as_type("double", each) if isinstance(each, bytes) else each for each in present]
 
 
-def _require(condition: bool, *message: str) -> bool:
-    if not condition:
-        raise Unfit("an ASSERT fails")
-    return True
+def _fail(why: str) -> NoReturn:
+    raise Unfit(why)
 
 
-# Nearly every try gives these new arguments, so a job for each would take too long.
+def _to_date(text: str | None, pattern: str) -> datetime | None:
+    if text is None:
+        return None
+    return texts.read_date(text, texts.from_joda(pattern)) or _fail(f"ToDate fails on {text!r}")
+
+
+# Pig's commonest functions. Nearly every try gives them new arguments, and a job for each takes too long.
 _PLAIN: dict[str, Callable[..., Any]] = {
     "COUNT": lambda bag: sum(row[0] is not None for row in bag),
     "COUNT_STAR": len,
@@ -42,10 +49,18 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "MAX": lambda bag: max(_firsts(bag)),
     "IsEmpty": lambda bag: not bag,
     "BagSize": len,
+    "Distinct": lambda bag: Bag(dict.fromkeys(bag)),
     "TOTUPLE": lambda *values: values,
     "SUBSTRING": lambda text, start, end: text[start:end],
     "RANDOM": lambda: 0.5,
-    "Assert": _require,
+    "LOWER": str.lower,
+    "UPPER": str.upper,
+    "TRIM": str.strip,
+    "StringSize": len,
+    "StringConcat": lambda *parts: "".join(parts),
+    "ToDate2ARGS": _to_date,
+    **{f"Get{each.title()}": attrgetter(each) for each in ("year", "month", "day", "hour", "minute")},
+    "Assert": lambda condition, *message: condition or _fail("an ASSERT fails"),
 }
 
 

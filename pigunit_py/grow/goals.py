@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pigkit.schema import Field
 from pigunit_py.grow.functions import BUILTIN, builtin_name
 from pigunit_py.grow.texts import neighbours
 from pigunit_py.model import Row
@@ -51,6 +52,8 @@ def goals(results: Sequence[op.Operator]) -> list[Goal]:
         else:
             found.append(Goal(REACH, step, step, then=lambda rows: []))
         found[-1].missed = f"{step.alias} gets no row"
+        if step.statement and step.statement.verb in ("ASSERT", "SAMPLE"):  # no row may be dropped by these
+            continue
         for each in [*(step.nested if isinstance(step, op.Foreach) else ()), step]:
             found += [Goal(kind, step, each, new, missed=missed) for kind, new, missed in _operators(each)]
             test = Test(each.condition, each.condition) if isinstance(each, op.Filter) else None
@@ -132,6 +135,8 @@ def _expressions(old: ex.Expression) -> Sequence[ex.Expression]:
             others += ["|".join(_without(choices, at)) for at in range(len(choices))]
             constants = [replace(constant, value=each) for each in others if each != pattern]
             return [replace(old, operands=[text, each]) for each in constants]
+        case ex.Operation(sign="==", operands=[ex.Expression(type=Field(type="chararray")), _]):
+            return []
         case ex.Operation():
             return [replace(old, sign=each) for each in _SIGNS.get(old.sign, ())]
         case ex.Constant():

@@ -2,7 +2,6 @@
 
 import bisect
 import contextlib
-import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,17 +12,19 @@ from pigkit.schema import Field
 from pigunit_py.engine import describing
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
-from pigunit_py.grow import appending
 from pigunit_py.grow.functions import Functions
+from pigunit_py.grow.given import GivenFile
 from pigunit_py.grow.goals import LARGEST_LIMIT
 from pigunit_py.grow.predicting import Flow
 from pigunit_py.grow.search import Search
 from pigunit_py.grow.slots import Record, Slot
 from pigunit_py.grow.values import Unfit, hashable
 from pigunit_py.harness.case import Case
-from pigunit_py.model import STORED, Job, Relation, Row, RowSource, Schema
+from pigunit_py.model import STORED, Job, Relation, Row, RowSource
 from pigunit_py.plan import operators as op
 from pigunit_py.plan.model import Model
+from pigunit_py.plan.names import Names
+from pigunit_py.rows import tables
 
 SECONDS = 120
 _MOST_ROWS = 200  # that made-up rows may add to a relation
@@ -43,33 +44,32 @@ def grow(
     may_run: bool = True,
 ) -> Grown:
     """Unless it `may_run` the script, the rows are only what the script's plan suggests."""
-    given = _Given(case.job)
-    model = describing.describe(engine, given.job({}))
+    paths = (each for each in sorted(case.folder.glob("given/*")) if each.suffix.lower() in tables.SUFFIXES)
+    files = {path.stem: GivenFile(path) for path in paths if path.stem in case.job.given}
+    model = describing.describe(engine, _giving(case.job, {name: it.read for name, it in files.items()}))
     results = _results(model, case)
     steps = op.upstream(results)
-    loads = {step: name for step in steps if (name := given.name_of(step))}
-    roots = {step: Slot(Field(None, "tuple", given.schemas[name] or ()), "c") for step, name in loads.items()}
+    loads = {step: name for step in steps if (name := _given_name(step)) in files}
+    roots = {step: _root(files[name]) for step, name in loads.items() if files[name].can_grow}
     if not roots:
-        return Grown(notes=["No rows were made up, since no file of rows in given/ leads to a result."])
-    rows = {step: given.rows[name] for step, name in loads.items()}
-    rows |= (
-        _read_by_script(engine, case.job, [each for each in steps if each not in loads]) if may_run else {}
-    )
+        return Grown(notes=["No rows were made up, since no text file of rows in given/ leads to a result."])
+    rows = {step: files[name].rows for step, name in loads.items()}
+    rows |= _read_by_script(engine, case.job, model, [it for it in steps if it not in loads and may_run])
     functions = Functions(engine if may_run else None, case.job, model)
     try:
         search = Search(Flow(results, functions, _MOST_ROWS + 10 * sum(map(len, rows.values()))), roots, rows)
     except Unfit as error:
         return Grown(notes=[f"No rows were made up, since with those that are there, {error}."])
     search.run(seconds, progress)
-    notes = list(dict.fromkeys(_missed(search, steps, seconds)))
-
-    def by_name(records: Sequence[Record]) -> dict[str, list[Row]]:
-        return {name: [it.row for it in records if it.root is roots[step]] for step, name in loads.items()}
-
-    tries = list(map(by_name, search.history))
+    grown = Grown(notes=list(dict.fromkeys(_missed(search, steps, seconds))))
+    names = {root: loads[step] for step, root in roots.items()}
+    tries = [_by_name(records, names) for records in search.history]
     progress("running the script")
-    new = _confirmed(engine, given, tries, notes) if may_run else tries[-1]
-    return Grown(appending.append(case.folder, given.schemas, given.rows, new), notes)
+    new = _confirmed(engine, case.job, files, tries, grown.notes) if may_run else tries[-1]
+    for name, added in new.items():
+        files[name].append(added)
+        grown.added[files[name].label] = len(added)
+    return grown
 
 
 @contextlib.contextmanager
@@ -79,49 +79,45 @@ def shown_progress() -> Iterator[Callable[[str], None]]:
         yield lambda text: status.update(f"Making up rows: {text}")
 
 
-class _Given:
-    """Learns each given file's schema and rows as Pig asks for them."""
+def _giving(job: Job, sources: Mapping[str, RowSource]) -> Job:
+    return replace(job, given={**job.given, **sources})
 
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self.schemas: dict[str, Schema | None] = {}
-        self.rows: dict[str, list[Row]] = {}
 
-    def job(self, more: Mapping[str, Sequence[Row]]) -> Job:
-        def source(name: str, own: RowSource) -> RowSource:
-            def rows_for(declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
-                self.schemas[name], rows = own(declared)
-                self.rows[name] = list(map(hashable, rows))
-                return self.schemas[name], [*rows, *more.get(name, ())]
+def _given_name(step: op.Operator) -> str:
+    """The engine puts a LOAD of its own file in the place of an alias whose rows are given."""
+    return step.location.partition("/given-")[2] if isinstance(step, op.Load) else ""
 
-            return rows_for
 
-        given = {
-            name: own if isinstance(own, str) else source(name, own) for name, own in self._job.given.items()
-        }
-        return replace(self._job, given=given)
+def _root(file: GivenFile) -> Slot:
+    root = Slot(Field(None, "tuple", file.schema), "c")
+    for at, slot in root.children.items():
+        slot.is_absent = file.columns is not None and at not in file.columns
+    return root
 
-    def name_of(self, step: op.Operator) -> str | None:
-        file = os.path.basename(step.location) if isinstance(step, op.Load) else ""
-        return next((name for name in self.rows if file == f"given-{name}"), None)
+
+def _by_name(records: Sequence[Record], names: Mapping[Slot, str]) -> dict[str, list[Row]]:
+    rows = {name: [each.row for each in records if each.root is root] for root, name in names.items()}
+    return {name: each for name, each in sorted(rows.items()) if each}
 
 
 def _results(model: Model, case: Case) -> list[op.Operator]:
-    """What the triple checks. If a name is not a plain alias, that is taken to be all that is stored."""
-    last = {step.alias: step for step in model.operators if not isinstance(step, op.Store)}
+    """What the triple checks."""
+    names = Names(model)
+    last = {names.in_expected(step): step for step in model.operators if not isinstance(step, op.Store)}
     stored = [step.inputs[0] for step in model.operators if isinstance(step, op.Store)]
     named = [last[name] for name in case.job.aliases if name in last]
     is_all = named and len(named) == len(case.job.aliases) and not case.output.exists()
     return list(dict.fromkeys(named if is_all else [*named, *stored]))
 
 
-def _read_by_script(engine: Engine, job: Job, steps: Sequence[op.Operator]) -> dict[op.Operator, list[Row]]:
+def _read_by_script(
+    engine: Engine, job: Job, model: Model, steps: Sequence[op.Operator]
+) -> dict[op.Operator, list[Row]]:
     """The rows of each LOAD that reads a real file."""
-    names = {step: f"{step.alias}@1" for step in steps if isinstance(step, op.Load) and not step.inputs}
-    found = _run(engine, replace(job, aliases=list(names.values()))) if names else ""
-    return (
-        {} if isinstance(found, str) else {step: hashable(found[name].rows) for step, name in names.items()}
-    )
+    name = Names(model).in_expected
+    loads = [each for each in steps if isinstance(each, op.Load) and not each.inputs and name(each)]
+    found = _run(engine, replace(job, aliases=list(map(name, loads)))) if loads else ""
+    return {} if isinstance(found, str) else {each: hashable(found[name(each)].rows) for each in loads}
 
 
 def _run(engine: Engine, job: Job) -> dict[str, Relation] | str:
@@ -135,13 +131,17 @@ def _run(engine: Engine, job: Job) -> dict[str, Relation] | str:
 
 
 def _confirmed(
-    engine: Engine, given: _Given, tries: Sequence[dict[str, list[Row]]], notes: list[str]
+    engine: Engine,
+    job: Job,
+    files: Mapping[str, GivenFile],
+    tries: Sequence[dict[str, list[Row]]],
+    notes: list[str],
 ) -> dict[str, list[Row]]:
     """The latest of the tries with which Pig runs the script."""
 
     def run(rows: dict[str, list[Row]]) -> dict[str, Relation] | str:
-        job = given.job(rows)
-        return _run(engine, replace(job, aliases=job.aliases or [STORED]))
+        sources = {name: files[name].source_with(each) for name, each in rows.items()}
+        return _run(engine, replace(_giving(job, sources), aliases=job.aliases or [STORED]))
 
     rows = tries[-1]
     if isinstance(found := run(rows), str):

@@ -50,6 +50,15 @@ class Edit:
             record = self._copy(record) if record in self._fixed or chance.random() < 0.1 else record
             self.records[self.records.index(record)] = self._changed(record, slot, wish)
 
+    def mend(self, wish: Wish) -> None:
+        """Changes the newest row that the wish may be about."""
+        for slot in self._chance.sample(slots := self._trace.slots([wish.expression]), min(1, len(slots))):
+            places = [
+                at for at, it in enumerate(self.records) if it.root is slot.root and it not in self._fixed
+            ]
+            for at in places[-1:]:
+                self.records[at] = self._changed(self.records[at], slot, wish)
+
     def _pick(self, root: Slot, among: Sequence[Record] | None = None) -> Record | None:
         def appeal(record: Record) -> float:
             return len(record.words & self._like) + (record not in self._fixed) + self._chance.expovariate(1)

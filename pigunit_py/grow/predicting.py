@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pigkit.schema import UNTYPED, Field
-from pigunit_py.grow.functions import Functions, is_plain
+from pigunit_py.grow.functions import Functions, builtin_name, is_plain
 from pigunit_py.grow.goals import Goal
 from pigunit_py.grow.values import COMPARISONS, NO_VALUE, OPERATIONS, Bag, Unfit, cast, is_number
 from pigunit_py.model import Row
@@ -51,6 +51,7 @@ class Flow:
             if all(is_plain(each) for each in step.walk() if isinstance(each, ex.Call))
         }
         self.memory: dict[object, tuple[list[Row], Distance]] = {}
+        self.repairs: dict[ex.Expression, Wish] = {}  # for rows that have made the script fail
         self.work = 0  # about one for each expression that was computed
 
 
@@ -231,6 +232,19 @@ class Prediction:
             else tuple(whole[at] for at in fields.indexes)
         )
 
+    def _call(self, call: ex.Call, row: Row) -> Any:
+        arguments = self._values(call.operands, row)
+        try:
+            return self.flow.functions.value(call, arguments)
+        except Unfit:
+            if not self._goal:
+                is_assert = builtin_name(call) == "Assert"
+                wishes = self.distance(call.operands[0], row, True)[1] if is_assert else []
+                self.flow.repairs |= {
+                    each.expression: each for each in wishes or [Wish(call, None, None, row)]
+                }
+            raise
+
     def _scalar(self, scalar: ex.Scalar, row: Row) -> Any:
         if len(rows := self.rows[scalar.relation]) > 1:
             raise Unfit(f"{scalar.relation.alias} is used as a scalar, so it can have only one row")
@@ -306,5 +320,5 @@ _VALUES: dict[type, Callable[[Prediction, Any, Row], Any]] = {
     ex.Cast: lambda self, it, row: cast(self.value(it.operands[0], row), it.type),
     ex.Lookup: lambda self, it, row: self.value(it.operands[0], row)[it.key],
     ex.NestedRows: lambda self, it, row: Bag(self._nested(it.relation, row)),
-    ex.Call: lambda self, it, row: self.flow.functions.value(it, self._values(it.operands, row)),
+    ex.Call: Prediction._call,
 }

@@ -1,15 +1,17 @@
 """Takes the goals in turn, and for each climbs towards rows that meet it. Then drops the rows it can."""
 
 import functools
+import itertools
 import math
 import random
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from pigunit_py.grow import goals as kinds
+from pigunit_py.grow.functions import is_plain
 from pigunit_py.grow.goals import Goal
 from pigunit_py.grow.moves import Edit
 from pigunit_py.grow.predicting import FAR, Flow, Prediction, Wish
@@ -17,13 +19,14 @@ from pigunit_py.grow.slots import Record, Slot, words
 from pigunit_py.grow.tracing import Trace
 from pigunit_py.grow.values import Unfit
 from pigunit_py.model import Row
+from pigunit_py.plan import expressions as ex
 from pigunit_py.plan import operators as op
 
 # The search is bounded by counting and not by the clock, so that a script always gets the same rows.
 _MOST_WORK = 15_000_000
 _TRIES = {kinds.REACH: 1500, kinds.BRANCH: 200, kinds.BUG: 120, kinds.COLUMN: 30, kinds.LIMIT: 600}
 _PATIENCE = 60  # tries without progress, before it starts again
-_BATCH = 20  # tries for each job that calls a function
+
 _T = TypeVar("_T")
 
 
@@ -57,6 +60,9 @@ class Search:
         self._flow, self._roots, self._given = flow, roots, given
         self._trace = Trace(flow.results, roots)
         self._chance = random.Random(0)
+        # Where Pig has to call a function for each step, a step is many tries, which count as a few.
+        needs_pig = any(isinstance(each, ex.Call) and not is_plain(each) for each in self._trace.deciding)
+        self._batch, self._cost = (16, 6) if needs_pig else (1, 1)
         self._old = [
             Record(root, number, dict(zip(root.children.values(), row, strict=False)))
             for load, root in roots.items()
@@ -77,14 +83,14 @@ class Search:
 
     def run(self, seconds: float, progress: Callable[[str], None]) -> None:
         self._deadline = time.monotonic() + seconds
-        for round_ in (1, 2):  # later rows can undo a goal, or bring one within reach
-            for done, goal in enumerate(self._goals):
-                if self.is_late or self._flow.work > _MOST_WORK:
-                    break
-                progress(f"round {round_} of 2, goal {done + 1} of {len(self._goals)}")
+        goals = self._goals * 2  # later rows can undo a goal, or bring one within reach
+        for done, goal in enumerate(goals, 1):
+            progress(f"goal {done} of {len(goals)}")
+            if self._flow.work < _MOST_WORK:
                 self._pursue(goal, 1 if goal.kind == kinds.REACH else math.inf)
-                if goal.kind == kinds.BRANCH and round_ == 2:
-                    self._pursue(goal, 1)
+        for goal in self._goals:  # a branch should be taken even if no result shows it
+            if goal.kind <= kinds.BRANCH:
+                self._pursue(goal, 1)
         self._thin_out()
 
     def missed(self) -> list[tuple[Goal, str]]:
@@ -153,6 +159,8 @@ class Search:
         return Standing(1 + len(differing), distance, obstacle, wishes, rows)
 
     def _pursue(self, goal: Goal, depth: float) -> None:
+        if self.is_late:
+            return
         start = self._checked(goal, self._now.records, self._now.prediction)
         has_input = goal.kind == kinds.REACH or any(
             self._now.prediction.rows[it] for it in goal.operator.inputs
@@ -163,9 +171,8 @@ class Search:
         best = current = start
         tries = since_progress = 0
         while tries < _TRIES[goal.kind] and not self.is_late:
-            size = _BATCH if self._flow.functions.jobs else 1
-            tries, since_progress = tries + size, since_progress + size
-            tried = self._step(goal, current, size)
+            tries, since_progress = tries + self._cost, since_progress + self._cost
+            tried = self._step(goal, current)
             if tried.standing.depth >= depth and self._keep(goal, tried, depth):
                 return
             if tried.standing.rank > current.standing.rank and tried.standing.depth < depth:
@@ -182,9 +189,9 @@ class Search:
         added = len(tried.records) - len(self._now.records)
         return len(tried.records) <= len(current.records) or (added < 6 and self._chance.random() < 0.3)
 
-    def _step(self, goal: Goal, current: _Try, size: int) -> _Try:
-        """The best of so many edits."""
-        edits = [self._edited(goal, current) for _ in range(size)]
+    def _step(self, goal: Goal, current: _Try) -> _Try:
+        """The best of a batch of edits."""
+        edits = [self._edited(goal, current) for _ in range(self._batch)]
         tries = self._settled(
             lambda: [self._try(goal, it, current.prediction) for it in edits], self._trace.deciding
         )
@@ -211,6 +218,8 @@ class Search:
         for _ in range(chance.choice([1, 1, 2, 3])):
             slots = chance.choice([own, own, deciding]) or everything
             edit.make(slots, standing.wishes, like)
+        for wish in self._flow.repairs.values() if self._unfit and chance.random() < 0.5 else ():
+            edit.mend(wish)
         return edit.records
 
     def _keep(self, goal: Goal, found: _Try, depth: float) -> bool:
@@ -228,6 +237,10 @@ class Search:
                 at = found.records.index(record)
                 for slot in record.chosen:
                     simpler([*found.records[:at], found.records[at].without(slot), *found.records[at + 1 :]])
+        # Rows that were tried and dropped have left gaps in the numbers.
+        numbers = sorted({each.number for each in found.records} - {each.number for each in before})
+        lower = dict(zip(numbers, itertools.count(1 + max((each.number for each in before), default=0))))
+        simpler([replace(it, number=lower[it.number]) if it.number in lower else it for it in found.records])
         confirmed = self._settled(lambda: self._try(goal, found.records, None))
         if not confirmed or confirmed.standing.depth < depth:
             return False

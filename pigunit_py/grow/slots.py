@@ -77,8 +77,10 @@ class Slot:
         self.field, self.name, self.parent = field, (field.name or name).rpartition("::")[2], parent
         self.root: Slot = parent.root if parent else self
         self.domain = Domain([self], field.type)
+        self.is_absent = False  # the file's header leaves it out, so it is null
         self.children: dict[Any, Slot] = {}
-        self.child(len(field.fields) - 1) if field.type in ("tuple", "bag") else None
+        if field.type in ("tuple", "bag"):
+            self.child(len(field.fields) - 1)
 
     def child(self, key: int | str) -> "Slot | None":
         """Where the schema leaves it open, the slot grows to have what the script looks for."""
@@ -103,8 +105,8 @@ class Slot:
     def value(self, row: int, chosen: Mapping["Slot", Any]) -> Any:
         """For a bag, `chosen` may hold its size. What it holds for the fields is for the first tuple."""
         kind, size = self.domain.type, chosen.get(self, _BAG_SIZE)
-        if self in chosen and not (kind == "bag" and isinstance(size, int)):
-            return chosen[self]
+        if self.is_absent or (self in chosen and not (kind == "bag" and isinstance(size, int))):
+            return None if self.is_absent else chosen[self]
         if kind in SCALAR_TYPES:
             return self.stored(self.domain.plain(row))
         if not self.children:

@@ -1,5 +1,6 @@
 """Follows each loaded slot through the script, to learn what it must hold and what it decides."""
 
+import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -61,6 +62,7 @@ class Trace:
             Any, None
         ] = {}  # the slots and calls that decide which rows there are, or their order
         self.keys: dict[Slot, None] = {}
+        self._slots_of = functools.cache(self._find_slots)
         for step in op.upstream(results):
             self.of(step)
         slots = [slot for root in roots.values() for slot in root.walk()]
@@ -81,9 +83,11 @@ class Trace:
         return self.origins[thing]
 
     def slots(self, things: Iterable[op.Operator | ex.Expression]) -> list[Slot]:
-        return [
-            each for thing in things for each in self.of(thing).uses if isinstance(each, Slot) and each.parent
-        ]
+        """Those that these are computed from."""
+        return [slot for thing in things for slot in self._slots_of(thing)]
+
+    def _find_slots(self, thing: op.Operator | ex.Expression) -> list[Slot]:
+        return [each for each in self.of(thing).uses if isinstance(each, Slot) and each.parent]
 
     def _decide(self, origins: Iterable[Origin]) -> None:
         self.deciding |= dict.fromkeys(each for origin in origins for each in origin.uses)

@@ -1,0 +1,78 @@
+"""A file in given/, which gets rows at its end and keeps all that it has."""
+
+import codecs
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pigkit.values.csv_writing import Writer
+from pigkit.values.pig_text import to_text
+from pigunit_py.errors import PigkitError
+from pigunit_py.grow.values import hashable
+from pigunit_py.model import Row, RowSource, Schema
+from pigunit_py.rows import tables, writing
+
+_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+class GivenFile:
+    def __init__(self, path: Path) -> None:
+        self.label = f"given/{path.name}"
+        self.can_grow = path.suffix.lower() != ".parquet"
+        self.schema: Schema = ()
+        self.rows: list[Row] = []
+        self.columns: list[int] | None = None  # those that its header names, if it has one
+        self._path, self._suffix, self._data = path, path.suffix.lower(), path.read_bytes()
+        self._declared: Schema | None = None
+
+    def read(self, declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
+        """A RowSource. Only when Pig asks for the rows does it say what their types are."""
+        table = self._table(self._data)
+        schema, rows = table.given(declared)
+        self._declared, self.schema, self.rows = declared, schema or (), list(map(hashable, rows))
+        self.columns = table.columns(self.schema)
+        return schema, rows
+
+    def source_with(self, rows: Sequence[Row]) -> RowSource:
+        return self._table(self._content_with(rows)).given
+
+    def append(self, rows: Sequence[Row]) -> None:
+        content = self._content_with(rows)
+        with self._path.open("r+b") as file:  # which does not empty it first, in case the disk is full
+            file.write(content)
+
+    def _table(self, data: bytes) -> tables.Table:
+        return tables.from_bytes(data, self._suffix, self.label)
+
+    def _content_with(self, rows: Sequence[Row]) -> bytes:
+        """The first way of adding the rows after which they read back."""
+        if not rows:
+            return self._data
+        encoding = _WIDE.get(self._data[:2], "utf-8")
+        for text in self._texts_with(self._data.decode(encoding, "surrogateescape"), rows):
+            content = text.encode(encoding, "surrogateescape")
+            with suppress(PigkitError):
+                if _texts(self._table(content).given(self._declared)[1]) == _texts([*self.rows, *rows]):
+                    return content
+        raise PigkitError(f"{self.label} cannot hold the new rows, so nothing changed. Save it as a .csv.")
+
+    def _texts_with(self, text: str, rows: Sequence[Row]) -> Iterator[str]:
+        line_end = "\r\n" if "\r\n" in text else "\n"
+        ended = text + line_end * (text[-1:] not in ("", "\n", "\r"))
+        if self._suffix == ".csv":
+            columns = self.columns or range(len(rows[0]))
+            cells = [[None if row[at] is None else to_text(row[at]) for row in rows] for at in columns]
+            for separator in ",;\t|":
+                writer = Writer([f"${at}" for at in columns], separator, line_end)
+                yield ended + writer.lines(map(writer.cells, cells))
+            return
+        lines = writing.file_bytes(".tsv" if self._suffix == ".tsv" else ".jsonl", self.schema, rows).decode()
+        yield ended + lines.replace("\n", line_end)
+        array = text.rstrip().removesuffix("]").rstrip()
+        items = lines[:-1].replace("\n", f",{line_end}")
+        yield line_end.join([array + "," * (array[-1:] != "["), items, "]", ""])
+
+
+def _texts(rows: Sequence[Row]) -> list[str]:
+    """Without the nulls with which a short row is padded."""
+    return [to_text(row).rstrip(",)") for row in rows]
