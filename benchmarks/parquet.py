@@ -1,17 +1,18 @@
-"""Parquet, beside the same rows through PigStorage."""
+"""Parquet, beside the same rows through PigStorage; and ORC, beside OrcStorage."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from benchmarks import Case, Figure, PigJob, compare, generated, scaled
+from pigunit_py.runtime import jars, stack
 
 # Five columns of each kind. A twentieth of the values of the later ones are null.
 KINDS = {"long": "id", "chararray": "city", "double": "fare", "int": "count"}
 COLUMNS = {name + str(copy or ""): kind for copy in range(5) for kind, name in KINDS.items()}
 GROUP_ROWS = 100_000
-LOADER = "USING org.pigkit.Loader('loaders/parquet.py')"
+LOADER = "USING org.pigkit.Loader('loaders/{}.py')"
 AS_TEXT = f"AS ({', '.join(f'{name}:{kind}' for name, kind in COLUMNS.items())})"
 THREE_COLUMNS = """
     three = FOREACH trips GENERATE id, city2, fare3;
@@ -25,7 +26,7 @@ def trips(count: int, suffix: str) -> Path:
 
     def write(path: Path) -> None:
         import pyarrow as pa
-        from pyarrow import csv, parquet
+        from pyarrow import csv, orc, parquet
 
         chance, rows = random.Random(7), min(count, GROUP_ROWS)
         words = [
@@ -48,23 +49,22 @@ def trips(count: int, suffix: str) -> Path:
             }
         )
         as_text = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-        is_text = suffix == "tsv"
-        with (
-            csv.CSVWriter(path, group.schema, write_options=as_text)
-            if is_text
-            else parquet.ParquetWriter(path, group.schema) as writer
-        ):
+        writers: dict[str, Callable[[], Any]] = {
+            "tsv": lambda: csv.CSVWriter(path, group.schema, write_options=as_text),
+            "parquet": lambda: parquet.ParquetWriter(path, group.schema),
+            # Hive's defaults.
+            "orc": lambda: orc.ORCWriter(path, compression="zlib", dictionary_key_size_threshold=0.8),
+        }
+        with writers[suffix]() as writer:
             for start in range(0, count, rows):
-                writer.write_table(
-                    group.set_column(0, "id", pa.array(range(start, start + rows)))[: count - start]
-                )
+                writer.write(group.set_column(0, "id", pa.array(range(start, start + rows)))[: count - start])
 
     return generated(f"trips-{count}.{suffix}", write)
 
 
-def loading(count: int, **settings: Any) -> PigJob:
-    script = f"REGISTER '$PIGKIT/pigkit.jar'; trips = LOAD '$INPUT' {LOADER};{THREE_COLUMNS}"
-    return PigJob(script, {"INPUT": trips(count, "parquet")}, **settings)
+def loading(count: int, kind: str = "parquet", **settings: Any) -> PigJob:
+    script = f"REGISTER '$PIGKIT/pigkit.jar'; trips = LOAD '$INPUT' {LOADER.format(kind)};{THREE_COLUMNS}"
+    return PigJob(script, {"INPUT": trips(count, kind)}, **settings)
 
 
 def three_columns() -> Iterator[Figure]:
@@ -74,6 +74,16 @@ def three_columns() -> Iterator[Figure]:
     yield compare(title, loading(count), peer, "the same rows through `PigStorage`", target=1.3, aim=2)
 
 
+def orc_columns() -> Iterator[Figure]:
+    count = scaled(5_000_000)
+    jars.fetch(stack.hive())  # downloading is not part of the job
+    script = f"trips = LOAD '$INPUT' USING OrcStorage();{THREE_COLUMNS}"
+    peer = PigJob(script, {"INPUT": trips(count, "orc")}, with_hive=True)
+    yield compare(
+        f"3 of 20 columns of {count:,} ORC rows", loading(count, "orc"), peer, "`OrcStorage`", target=1.5
+    )
+
+
 def memory() -> Iterator[Figure]:
     count = scaled(5_000_000)
     small, large = (loading(rows, java_options=["-Xmx128m"])() for rows in (count // 10, count))
@@ -81,4 +91,4 @@ def memory() -> Iterator[Figure]:
     yield Figure(title, large.peak_mb, small.peak_mb, "a tenth of the rows", unit="MB")
 
 
-CASES: dict[str, Case] = {"three_columns": three_columns, "memory": memory}
+CASES: dict[str, Case] = {"three_columns": three_columns, "orc_columns": orc_columns, "memory": memory}

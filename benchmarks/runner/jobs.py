@@ -61,6 +61,7 @@ class PigJob:
     java_options: Sequence[str] = ()
     cwd: Path | None = None
     timeout: float = _TIMEOUT
+    with_hive: bool = False
 
     def __call__(self) -> Timing:
         folder = scratch()
@@ -83,6 +84,7 @@ class PigJob:
                 cwd=self.cwd or folder,
                 java_options=[*quick_start, *self.java_options],
                 library_folder=Path(texts["PIGKIT"]),  # or `start` would look for it on the clock
+                with_hive=self.with_hive,
                 # streaming_python takes the `python` on the PATH, and refuses a path in its place.
                 env={**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
                 stdin=subprocess.DEVNULL,

@@ -1,14 +1,18 @@
 """`pigkit pig`"""
 
 import itertools
+import os
 import signal
 import sys
 from pathlib import Path
 
 import click
 
+from pigunit_py.model import Job
 from pigunit_py.real_run import java_classes, places
 from pigunit_py.runtime import launcher, library
+from pigunit_py.script import hive, sources
+from pigunit_py.script.scan import Script
 
 # The options of Pig and Hadoop that may be given when starting Grunt, without their dashes.
 _SWITCHES = {"b", "brief", "v", "verbose", "w", "warning", "F", "stop_on_failure"}
@@ -37,6 +41,8 @@ def command(docker: bool, arguments: tuple[str, ...]) -> None:
     values = {name: value.strip("'\"") for name, _, value in (each.partition("=") for each in arguments)}
     is_grunt = _is_grunt(arguments)
     default = f"%default PIGKIT '{library.build()}'"  # Grunt forgets a -param if its first command is `run`
+    named = [Script.read(Path(each) if os.path.isfile(each) else each) for each in arguments]
+    scripts = [each for script in named for each in sources.follow(script, [Path.cwd()], values).scripts]
     with (
         places.scratch() as scratch,
         pig.start(
@@ -46,6 +52,7 @@ def command(docker: bool, arguments: tuple[str, ...]) -> None:
             java_options=[f"-Dpigkit.grunt.typed={default}"] if is_grunt else [],
             class_path_first=[java_classes.jar(pig)],
             library_folder=Path(values["PIGKIT"]) if "PIGKIT" in values else None,
+            with_hive=hive.is_needed(scripts, Job(script="")),
             temporary=scratch,
             leftovers=[scratch],
             reads=places.named_by([*arguments, *values.values()]),

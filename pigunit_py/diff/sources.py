@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from pyarrow import compute, csv, parquet
+from pyarrow import compute, csv, orc, parquet
 
 from pigkit.library.parquet.types import pig_fields
 from pigkit.schema import UNTYPED, Field
@@ -117,18 +117,31 @@ class _Arrow(Source):
 class Parquet(_Arrow):
     def __init__(self, files: Sequence[Path]) -> None:
         super().__init__(files)
-        schemas = list(self._from_each(lambda file: [parquet.read_schema(file)]))
+        schemas = list(self._from_each(lambda file: [self._schema_of(file)]))
         if names := self._shared_names([each.names for each in schemas]):
             self._types = pa.unify_schemas(schemas, promote_options="permissive")
             self.schema = tuple(
                 Field(name, it.type, it.fields) for name, it in zip(names, pig_fields(self._types))
             )
 
+    def _schema_of(self, file: Path) -> Any:
+        return parquet.read_schema(file)
+
     def _pieces_of(self, file: Path) -> Iterator[Any]:
         with parquet.ParquetFile(file, pre_buffer=False, page_checksum_verification=True) as opened:
             for group in range(opened.num_row_groups):  # asked for all, pyarrow keeps what it has read
                 pieces = opened.iter_batches(PIECE_ROWS, [group], use_threads=False)
                 yield from (each.cast(self._types) for each in pieces)
+
+
+class Orc(Parquet):
+    def _schema_of(self, file: Path) -> Any:
+        return orc.ORCFile(file).schema
+
+    def _pieces_of(self, file: Path) -> Iterator[Any]:
+        opened = orc.ORCFile(file)
+        for stripe in map(opened.read_stripe, range(opened.nstripes)):
+            yield from pa.table(stripe).cast(self._types).to_batches(PIECE_ROWS)
 
 
 class Csv(_Arrow):
@@ -227,7 +240,14 @@ class Alias(_Python):
         return filter(None, (batches.rows([each]) for each in batches.read(file)))
 
 
-_BY_SUFFIX = {".parquet": Parquet, ".csv": Csv, ".jsonl": JsonLines, ".ndjson": JsonLines, ".json": JsonLines}
+_BY_SUFFIX = {
+    ".parquet": Parquet,
+    ".orc": Orc,
+    ".csv": Csv,
+    ".jsonl": JsonLines,
+    ".ndjson": JsonLines,
+    ".json": JsonLines,
+}
 _COMPRESSED = (".gz", ".bz2", ".bz", ".deflate", *codecs.BY_SUFFIX)
 
 
@@ -243,10 +263,10 @@ def of_store(files: Sequence[Path], store: Store) -> Source | None:
 def of_data(files: Sequence[Path], delimiter: str, schema: Schema) -> Source:
     """Stored data. Text has the columns of `schema`; a format that names its columns takes only its types."""
     kind = _kind(files)
-    for file in files if kind is not Parquet else ():
+    for file in files if kind not in (Parquet, Orc) else ():
         if not _is_readable(file):
             raise PigkitError(
-                f"{file} is neither UTF-8 text nor Parquet. Write a script that LOADs it, and compare that."
+                f"{file} is neither UTF-8 text, Parquet nor ORC. Compare a script that LOADs it."
             )
     if not kind:
         return Lines(files, delimiter, schema)
@@ -260,9 +280,12 @@ def _kind(files: Sequence[Path]) -> type[Parquet | Csv | JsonLines] | None:
     kinds = set()
     for file in (each for each in files if each.stat().st_size):
         with open(file, "rb") as opened:
-            is_parquet = opened.read(5) == b"PAR1\x15"  # Hive gives its files no suffix
+            start = opened.read(4096)  # Hive gives its files no suffix
+        is_orc = start.startswith(b"ORC") and b"\0" in start
         suffix = Path(file.stem).suffix if file.suffix in _COMPRESSED else file.suffix
-        kinds.add(Parquet if is_parquet else _BY_SUFFIX.get(suffix.lower()))
+        kinds.add(
+            Parquet if start.startswith(b"PAR1\x15") else Orc if is_orc else _BY_SUFFIX.get(suffix.lower())
+        )
     if len(kinds) > 1:
         raise PigkitError(
             f"{files[0].parent} holds files of several formats. Name one file, or move the rest."

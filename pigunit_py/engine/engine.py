@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,6 +24,7 @@ from pigunit_py.model import STORED, Job, Measuring, Result, RunError
 from pigunit_py.runtime import cache, library
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.own_files import DATA
+from pigunit_py.script import hive
 
 # For each kind of question that the JVM may ask, the function that answers it.
 Answers = Mapping[type[Message], Callable[[Any], Message]]
@@ -137,9 +139,11 @@ class Engine:
         return self.start()
 
     def _make_room_for(self, task: Task) -> None:
-        """A JVM cannot change its folder, nor a container its mounts, so a new one starts."""
+        """A JVM cannot change its folder or jars, nor a container its mounts, so a new one starts."""
         needed = self.profile.access(task)
         access = self._access.moved_to(needed.cwd)
+        if hive.is_needed(task.scripts, task.job):
+            access = replace(access, has_hive=True)
         if self._launcher.confined:
             reads = map(Path.absolute, [*task.files_read(), *needed.reads])
             access = access.reading([path for path in reads if not path.is_relative_to(self._scratch)])

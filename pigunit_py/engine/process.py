@@ -42,11 +42,12 @@ class Program:
 
 @dataclass(frozen=True)
 class Access:
-    """A JVM's working folder, and the other folders that its container mounts."""
+    """A JVM's working folder, the other folders that its container mounts, and whether it has Hive's jars."""
 
     cwd: Path
     reads: Sequence[Path] = ()
     writes: Sequence[Path] = ()
+    has_hive: bool = False
 
     def moved_to(self, cwd: Path) -> Self:
         return replace(self, cwd=cwd)
@@ -102,6 +103,7 @@ class Process:
                         f"-Dpython.path={library.build()}/pigkit.jar",
                     ],
                     class_path_first=program.jars,
+                    with_hive=access.has_hive,
                     reads=access.reads,
                     writes=[scratch, *access.writes],
                     leftovers=[scratch],

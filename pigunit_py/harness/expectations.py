@@ -10,6 +10,7 @@ from pigunit_py.harness.case import Case, is_junk_file
 from pigunit_py.model import Relation, Result
 from pigunit_py.rows import diff, tables, writing
 from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.parquet import COLUMNAR
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.stored import Stored, outside_output
 
@@ -67,7 +68,7 @@ def table_difference(table: tables.Table, actual: Actual) -> str | None:
 
 def lossless(actual: Actual, suffix: str, columns: list[int] | None = None) -> tuple[str, bytes]:
     """A file of the rows in a stable order: of the kind asked for, or .jsonl if that would lose something."""
-    if suffix not in (".jsonl", ".parquet"):
+    if suffix not in (".jsonl", *COLUMNAR):
         chosen = actual.only(columns)
         rows = [chosen.canonical(chosen.rows[position]) for position in chosen.stable_order()]
         data = writing.file_bytes(suffix, chosen.schema, rows)

@@ -44,9 +44,9 @@ def print_stores(root: Path, storers: Mapping[Path, str]) -> None:
     for index, (name, files) in enumerate(stores.items()):
         if len(stores) > 1:
             _write(("\n" * bool(index) + f"==> {name.removeprefix('output/')} <==\n").encode())
-        if any(file.suffix == ".parquet" for file in files):
+        if kind := _columnar_format(files, storers.get(root / name, "")):
             click.echo(
-                "The script stored Parquet, which is not text. Keep it with -p OUTPUT=FOLDER.", err=True
+                f"The script stored {kind}, which is not text. Keep it with -p OUTPUT=FOLDER.", err=True
             )
             stored_no_rows = False
             continue
@@ -55,6 +55,11 @@ def print_stores(root: Path, storers: Mapping[Path, str]) -> None:
             stored_no_rows = False
     if stored_no_rows:
         click.echo("The script stored no rows.", err=True)
+
+
+def _columnar_format(files: Sequence[Path], storer: str) -> str:
+    suffixes = {file.suffix for file in files}
+    return "ORC" if ".orc" in suffixes or "OrcStorage" in storer else "Parquet" * (".parquet" in suffixes)
 
 
 def _joined(files: Sequence[Path], has_header: bool) -> Iterator[bytes]:

@@ -16,7 +16,7 @@ from pigunit_py.real_run import java_classes, places, printing, progress, report
 from pigunit_py.runtime import archive, library, modes, patches
 from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.own_files import DATA
-from pigunit_py.script import failure, misspelling
+from pigunit_py.script import failure, hive, misspelling, sources
 from pigunit_py.script.parameters import pig_parameters, resolve
 from pigunit_py.script.scan import Script
 
@@ -95,6 +95,7 @@ def _run_pig(
     if patches.GUARDED_STORES.applies(pig):
         options.append(f"-Dpigkit.stores={java_classes.guard_settings(scratch, job.overwrite)}")
         writes.append(java_classes.records_folder(scratch))
+    scripts = sources.of_job(job, Script.read(job.script), job.params).scripts
     jars = [java_classes.jar(pig)]
     watcher = progress.Progress(say, each_job=not is_python, scratch=str(scratch))
     with (
@@ -105,6 +106,7 @@ def _run_pig(
             arguments,
             cwd=Path.cwd(),
             class_path_first=jars,
+            with_hive=hive.is_needed(scripts, job),
             library_folder=Path(job.params["PIGKIT"]) if "PIGKIT" in job.params else None,
             temporary=scratch,
             leftovers=[scratch],

@@ -24,11 +24,11 @@ from pigunit_py.model import Row, Schema
 from pigunit_py.rows.data_frames import declared_types
 from pigunit_py.rows.fixture_columns import column_names, positions
 from pigunit_py.rows.inference import infer
-from pigunit_py.rows.parquet import parquet_rows
+from pigunit_py.rows.parquet import COLUMNAR, columnar_rows
 from pigunit_py.rows.python_tables import rows_of
 from pigunit_py.rows.typed import SAVE_AS_UTF_8, cells_reader, row_converter, unquoted
 
-SUFFIXES = (".tsv", ".csv", ".jsonl", ".json", ".parquet")
+SUFFIXES = (".tsv", ".csv", ".jsonl", ".json", *COLUMNAR)
 _ONE_DECIMAL_MARK = "Write the numbers with one decimal mark and no separators."
 _T = TypeVar("_T")
 _COLUMN = re.compile(r"[A-Za-z](\w|::)*|\$\d+", re.ASCII)
@@ -262,8 +262,8 @@ def from_file(path: Path, label: str) -> Table:
 
 
 def from_bytes(data: bytes, suffix: str, label: str) -> Table:
-    if suffix == ".parquet":
-        return Table(f"{label}, row", list(enumerate(parquet_rows(data, label), 1)))
+    if suffix in COLUMNAR:
+        return Table(f"{label}, row", list(enumerate(columnar_rows(data, suffix, label), 1)))
     has_unix_line_ends = b"\r" not in data.partition(b"\n")[0]
     if suffix == ".csv":
         return _from_csv(data, label, has_unix_line_ends)

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from pigunit_py.script import missing_jars
+
 MAX_LINES = 20
 MAX_LINE_LENGTH = 600
 
@@ -43,6 +45,10 @@ _ADVICE = {
         "Start the script with: REGISTER '$PIGKIT/pigkit.jar';"
     ),
     r"Operator\.hashCode\(|this\.mKey": "Pig 0.17 needs Java 8 for this script. Set PIGKIT_JAVA_HOME to one.",
+    r"Setting a Security Manager is not supported": (
+        "Pig's NATIVE and MAPREDUCE statements cannot run on Java 24 or later. "
+        "Set PIGKIT_JAVA_HOME to a Java 17 or older."
+    ),
     _JYTHON_REFUSES: (
         "If this is Python 3: Pig runs the file on Jython, which is Python 2.7 without pip's packages. "
         "Register it USING python3, or DEFINE it with org.pigkit.python3.Udf."
@@ -86,7 +92,7 @@ def cause(log_text: str, python_logs: Path | None = None) -> str:
     if python_logs and "StreamingUDFException" in log_text:
         found = _streaming_python_failure(python_logs) or found
     advice = [text for pattern, text in _ADVICE.items() if re.search(pattern, found)]
-    return "\n".join([_shorten(found), *advice])
+    return "\n".join([_shorten(found), *advice, *missing_jars.advice(found)])
 
 
 def quotations(cause: str) -> list[tuple[int, int]]:

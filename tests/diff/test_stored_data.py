@@ -136,7 +136,7 @@ def test_tolerance_and_order(diff):
         ({"a": "1\n"}, ["a", "b"], "no file or folder b"),
         ({"a": "1\n"}, ["a", "hdfs:///b"], "Copy it to this machine"),
         ({"a/.keep": "", "b/.keep": ""}, ["a", "b"], "holds no data"),
-        ({"a": "1\n", "b.zst": "1\n"}, [], "b.zst is neither"),
+        ({"a": "1\n", "b.zst": "1\n"}, [], "b.zst is truncated or damaged"),
         ({"a": "1\n", "b": b"SEQ\6\0\0"}, [], "b is neither"),
         (
             {"a.csv": "x,y\n1,2\n", "b.csv": "x,y\n" + "1,2\n" * 200 + "3\n"},

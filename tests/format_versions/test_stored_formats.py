@@ -93,7 +93,7 @@ def files_of(version):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize(("version", "triples"), [("1", 7), ("2", 2), ("3", 1)])
+@pytest.mark.parametrize(("version", "triples"), [("1", 7), ("2", 2), ("3", 2)])
 def test_the_triples_pass(inner_pytest, version, triples):
     inner_pytest("--ignore=sorted_bags", files=files_of(version)).assert_outcomes(passed=triples)
 

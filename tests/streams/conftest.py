@@ -16,6 +16,7 @@ def _shipped(name):
 
 csv_file = _shipped("csv_file")
 jsonl = _shipped("jsonl")
+orc = _shipped("orc")
 parquet = _shipped("parquet")
 spreadsheet = _shipped("spreadsheet")
 

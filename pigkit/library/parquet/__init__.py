@@ -1,4 +1,4 @@
-"""Parquet, through pyarrow. That is an optional extra, so only loaders/parquet.py imports this package."""
+"""Parquet and ORC, through pyarrow. That is an optional extra, so import this package only when needed."""
 
 from __future__ import annotations
 
@@ -10,6 +10,6 @@ try:
     import pyarrow.parquet  # noqa: F401
 except ImportError as error:
     raise StreamError(
-        f"Parquet needs pyarrow, which {sys.executable} cannot import ({error}). Run"
+        f"Parquet and ORC need pyarrow, which {sys.executable} cannot import ({error}). Run"
         " `pip install pyarrow`; for a cluster, name pyarrow in the file of --requirements"
     ) from None

@@ -27,11 +27,14 @@ _DAMAGE = (pa.ArrowInvalid, OSError)
 
 
 def schema(source: Source) -> str | None:
+    file = _open(source)
+    return file and inferred_schema(source, file.schema_arrow)
+
+
+def inferred_schema(source: Source, arrow_schema: Any) -> str:
     """The first file's columns. Where it holds only nulls, later files give the type."""
-    if not (file := _open(source)):
-        return None
-    fields = pig_fields(file.schema_arrow)
-    source.check_spellings(dict(spellings(file.schema_arrow)))
+    fields = pig_fields(arrow_schema)
+    source.check_spellings(dict(spellings(arrow_schema)))
     if source.fields:
         fields = _completed(source.fields, fields)
     return Draft(schema_text(fields)) if any(map(_lacks_type, fields)) else schema_text(fields)
@@ -57,20 +60,31 @@ def _lacks_type(field: Field) -> bool:
 
 
 def batches(source: Source, missing_columns: str) -> Iterator[Any]:
-    one_of("missing_columns", missing_columns, "fail", "null")
     if not (file := _open(source)):
         return
-    names = _names_in_file(source, file.schema_arrow, missing_columns)
-    parse = _parser(source, names, Calendar(file.metadata.metadata or {}))
-    decoded = sorted({names[name] for name in source.wanted if name in names})
+    reader = BatchReader(source, file.schema_arrow, missing_columns, file.metadata.metadata or {})
     for group, first_row in _groups_in_split(file.metadata, source):
         try:
-            for batch in file.iter_batches(_BATCH_ROWS, [group], decoded, use_threads=False):
-                for piece in _pieces(batch):
-                    rows = range(first_row, first_row := first_row + len(piece))
-                    yield from source.parse_records(piece, parse, rows.__getitem__, counted="row")
+            for batch in file.iter_batches(_BATCH_ROWS, [group], reader.columns, use_threads=False):
+                yield from reader.read(batch, first_row, counted="row")
+                first_row += len(batch)
         except _DAMAGE as error:
             source.bad(f"row group {group + 1} is damaged, from row {first_row} on: {error}".strip())
+
+
+class BatchReader:
+    """Turns the Arrow batches of one file into the loader's. They need hold only `columns`."""
+
+    def __init__(self, source: Source, schema: Any, missing_columns: str, marks: dict[bytes, bytes]) -> None:
+        one_of("missing_columns", missing_columns, "fail", "null")
+        names = _names_in_file(source, schema, missing_columns)
+        self._source, self._parse = source, _parser(source, names, Calendar(marks))
+        self.columns = sorted({names[name] for name in source.wanted if name in names})
+
+    def read(self, batch: Any, first_row: int, counted: str) -> Iterator[Any]:
+        for piece in _pieces(batch):
+            rows = range(first_row, first_row := first_row + len(piece))
+            yield from self._source.parse_records(piece, self._parse, rows.__getitem__, counted)
 
 
 def _parser(source: Source, names: dict[str, str], calendar: Calendar) -> Callable[[Any], dict[str, Any]]:
@@ -90,14 +104,19 @@ def _parser(source: Source, names: dict[str, str], calendar: Calendar) -> Callab
     return parse
 
 
+def opened(source: Source, magic: bytes, title: str) -> Any:
+    """The file, if it starts as its format must. None if it is empty."""
+    stream = source.seekable()
+    opening = stream.read(len(magic))
+    if opening not in (magic, b""):
+        raise WrongFormat(f"this is not {title}. Is it the right loader? The file starts {opening!r}")
+    return stream if opening else None
+
+
 def _open(source: Source) -> Any:
     """None for a file that is empty, or is damaged and skipped."""
-    stream = source.seekable()
-    opening = stream.read(len(_MAGIC))
-    if not opening:
+    if not (stream := opened(source, _MAGIC, "Parquet")):
         return None
-    if opening != _MAGIC:
-        raise WrongFormat(f"this is not Parquet. Is it the right loader? The file starts {opening!r}")
     try:
         return pq.ParquetFile(
             stream, pre_buffer=False, coerce_int96_timestamp_unit="ms", page_checksum_verification=True
@@ -164,4 +183,5 @@ def _groups_in_split(metadata: Any, source: Source) -> Iterator[tuple[int, int]]
 def _pieces(batch: Any) -> Sequence[Any]:
     """Python's values take several times the room of Arrow's, so a batch of large ones goes in parts."""
     step = max(1, len(batch) * _BATCH_BYTES // max(batch.get_total_buffer_size(), 1))
+    step = min(step, _BATCH_ROWS)
     return [batch[start : start + step] for start in range(0, len(batch), step)]

@@ -14,13 +14,13 @@ from pigkit.values.names import column_names, pig_names
 # A column that is stored as text, for want of a Parquet type, names its Pig type in its metadata.
 PIG_TYPE = b"pigkit.type"
 
+TIMESTAMP = pa.timestamp("ms", "UTC")
 _ARROW_TYPES = {
     "boolean": pa.bool_(),
     "int": pa.int32(),
     "long": pa.int64(),
     "float": pa.float32(),
     "double": pa.float64(),
-    "datetime": pa.timestamp("ms", "UTC"),
     "chararray": pa.string(),
     "bytearray": pa.binary(),
 }
@@ -98,15 +98,17 @@ def _pig_field(name: str | None, field: Any) -> Field:
     return Field(name, kind)
 
 
-def arrow_fields(fields: Sequence[Field], scale: int | None) -> list[Any]:
+def arrow_fields(fields: Sequence[Field], scale: int | None, time: Any = TIMESTAMP) -> list[Any]:
     """With a `scale`, big numbers become Parquet's decimals. With none they are text, with every digit."""
     names = column_names(fields)
     # TOTUPLE(start.x, end.x) names both fields x.
     names = names if len(set(names)) == len(names) else pig_names(names, keeps_case=True)
-    return [_arrow_field(name, field, scale) for name, field in zip(names, fields)]
+    return [_arrow_field(name, field, scale, time) for name, field in zip(names, fields)]
 
 
-def _arrow_field(name: str, field: Field, scale: int | None) -> Any:
+def _arrow_field(name: str, field: Field, scale: int | None, time: Any) -> Any:
+    if field.type == "datetime":
+        return pa.field(name, time)
     if field.type in _ARROW_TYPES:
         return pa.field(name, _ARROW_TYPES[field.type])
     if field.type in ("bigdecimal", "biginteger") and scale is not None:
@@ -114,6 +116,6 @@ def _arrow_field(name: str, field: Field, scale: int | None) -> Any:
     if not field.fields:
         return pa.field(name, pa.string(), metadata={PIG_TYPE: str(Field("x", field.type))})
     if field.type == "map":
-        return pa.field(name, pa.map_(pa.string(), _arrow_field("value", field.fields[0], scale)))
-    row = pa.struct(arrow_fields(field.fields, scale))
+        return pa.field(name, pa.map_(pa.string(), _arrow_field("value", field.fields[0], scale, time)))
+    row = pa.struct(arrow_fields(field.fields, scale, time))
     return pa.field(name, pa.list_(row) if field.type == "bag" else row)

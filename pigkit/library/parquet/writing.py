@@ -9,7 +9,7 @@ from typing import Any, Callable
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pigkit.library.parquet.types import PIG_TYPE, arrow_fields
+from pigkit.library.parquet.types import PIG_TYPE, TIMESTAMP, arrow_fields
 from pigkit.schema import Field
 from pigkit.streams import Rows, StreamError
 from pigkit.values import Misfit
@@ -19,20 +19,29 @@ from pigkit.values.pig_text import to_bytes, to_text
 from pigkit.values.policies import Policy
 
 _GROUP_BYTES = 32 << 20
-_GROUP_ROWS = 1 << 20
+_GROUP_ROWS = 1_000_000  # pyarrow would split a group of more than 2**20
 _COMPRESSIONS = ("snappy", "zstd", "gzip", "lz4", "brotli", "none")
 
 
 def parquet_bytes(rows: Rows, compression: str, scale: int | None) -> Iterator[bytes]:
     if compression.lower() not in _COMPRESSIONS:
         raise StreamError(f"compression is one of {', '.join(_COMPRESSIONS)}; not '{compression}'")
+
+    def writer(sink: Any, schema: Any) -> Any:
+        return pq.ParquetWriter(sink, schema, compression=compression, write_page_checksum=True)
+
+    return file_bytes(rows, scale, writer, TIMESTAMP)
+
+
+def file_bytes(rows: Rows, scale: int | None, open_writer: Callable[..., Any], time: Any) -> Iterator[bytes]:
+    """`open_writer` gets a file and a schema, in which each datetime has the type `time`."""
     if scale is not None and scale > 38:
         raise StreamError(f"scale is at most 38, not {scale}")
     named = [Field(name, field.type, field.fields) for name, field in zip(rows.names, rows.fields)]
-    schema, sink = pa.schema(arrow_fields(named, scale)), io.BytesIO()
-    with pq.ParquetWriter(sink, schema, compression=compression, write_page_checksum=True) as writer:
+    schema, sink = pa.schema(arrow_fields(named, scale, time)), io.BytesIO()
+    with open_writer(sink, schema) as writer:
         for group in _row_groups(rows, named, schema):
-            writer.write_table(group, row_group_size=len(group))
+            writer.write(group)
             del group  # before the next is gathered
             yield sink.getvalue()
             sink.seek(0)  # pyarrow keeps its own count of the bytes written

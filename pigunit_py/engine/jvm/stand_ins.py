@@ -83,7 +83,7 @@ class StandIns(QueryParserStringStream.Editor):  # type: ignore[misc]
 
     def _can_load(self, function):
         # type: (str) -> bool
-        """False also for a class that Pig has, such as OrcStorage, without the jars that it needs."""
+        """False also for a class that Pig has, such as HBaseStorage, without the jars that it needs."""
         try:
             Class.getDeclaredMethods(self.context.getClassForAlias(function))
         except Throwable:
