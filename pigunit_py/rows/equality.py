@@ -209,7 +209,8 @@ class Equality:
 def _half_of_last_digit(number: float) -> float:
     spelled = Decimal(repr(number))  # a Written number keeps the zeros at its end
     most = FLOAT_DIGITS if isinstance(number, Single) else DOUBLE_DIGITS
-    return float(10.0 ** max(int(spelled.as_tuple().exponent), spelled.adjusted() + 1 - most) / 2)
+    last = min(int(spelled.as_tuple().exponent), -2)  # cents count, though Pig writes 12.30 as 12.3
+    return float(10.0 ** max(last, spelled.adjusted() + 1 - most) / 2)
 
 
 def _near_twins(lefts: list[_Point], rights: list[_Point]) -> Iterator[tuple[int, int]]:

@@ -13,6 +13,7 @@ from pigunit_py.harness.expectations import table_difference
 from pigunit_py.model import Order
 from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.equality import Equality
 
 NOON = datetime.datetime(2013, 1, 5, 12, tzinfo=datetime.UTC)
 
@@ -340,3 +341,9 @@ def test_a_number_may_have_thousands_of_digits(kind, suffix):
 def test_json_that_pig_cannot_hold_is_refused(kind, cell):
     with pytest.raises(PigkitError, match=r"f, line 1: column n: .* cannot hold"):
         difference(f"n:{kind}", [], f'{{"n": {cell}}}', ".jsonl")
+
+
+@pytest.mark.parametrize("written", ["1.23456789E7", "12345678.9"])
+def test_a_cent_counts_though_pig_drops_its_zero(written):
+    assert Equality().same(float(written), 12345678.90 + 1e-8)
+    assert not Equality().same(float(written), 12345678.91)
