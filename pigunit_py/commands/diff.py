@@ -48,6 +48,7 @@ def _for_each_side(*names: str, help: str, **settings: Any) -> Callable[[Any], A
 @_for_each_side("-m", "--param-file", multiple=True, type=_FILE, help="Parameters in Pig's own format.")
 @_for_each_side("-x", "--exectype", type=click.Choice(modes.MODES), help="The mode; local by default.")
 @_for_each_side("--pig", metavar="VERSION", help="0.17 or 0.18, or the folder of an installed Pig.")
+@_for_each_side("--java", metavar="FOLDER", help="The home of the Java to run Pig on.")
 def command(**options: Any) -> None:
     """Compare two results. Exit with 1 if they differ.
 

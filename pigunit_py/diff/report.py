@@ -33,9 +33,9 @@ def of_sides(old: Results, new: Results, rules: Rules, key: Sequence[str]) -> It
     if not any(names):
         raise PigkitError("Neither side stores anything. Name an alias to compare with --alias.")
     # Stored data does not know the location that it stands for.
-    is_lone = len(names[0]) == len(names[1]) == 1 and not (old.aliases and new.aliases)
+    is_lone = len(names[0]) == len(names[1]) == 1 and not (old.storers and new.storers)
     unused_key = key
-    for name in names[bool(new.aliases)] if is_lone else dict.fromkeys([*names[0], *names[1]]):
+    for name in names[bool(new.storers or new.rows)] if is_lone else dict.fromkeys([*names[0], *names[1]]):
         own = [each[0] if is_lone else name for each in names]
         if lacking := [side for side, it, among in zip(("old", "new"), own, names) if it not in among]:
             yield name, Finding(True, [f"the {lacking[0]} side stores nothing there"])

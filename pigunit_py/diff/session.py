@@ -52,7 +52,12 @@ def _runner(side: str, options: SimpleNamespace, lifetime: contextlib.ExitStack)
     job = RealJob(script=find(own[side]), folders=[Path.cwd()], params=params, param_files=files)
     check_params(job, "-p")
     sides.check_commands(job, options.backticks)
-    return Runner(job, own["exectype"] or options.exectype or "local", own["pig"] or options.pig, lifetime)
+    mode, pig, java = (own[name] or vars(options)[name] for name in ("exectype", "pig", "java"))
+    settings = {"PIGKIT_JAVA_HOME": java} if java else {}
+    if pig:
+        is_home = Path(pig).is_dir()
+        settings |= {"PIGKIT_PIG_HOME": pig * is_home, "PIGKIT_PIG_VERSION": pig * (not is_home)}
+    return Runner(job, mode or "local", settings, lifetime)
 
 
 def _delimiter(of_scripts: Iterable[Results]) -> str:

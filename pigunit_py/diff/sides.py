@@ -88,9 +88,11 @@ class _RowsStayOnDisk(Real):
 
 
 class Runner:
-    """Runs a script in a JVM of its own. `pig` is a version of Pig, or the folder of an installed one."""
+    """Runs a script in a JVM of its own. `settings` are environment variables for this side alone."""
 
-    def __init__(self, job: RealJob, mode: str, pig: str | None, lifetime: contextlib.ExitStack) -> None:
+    def __init__(
+        self, job: RealJob, mode: str, settings: dict[str, str], lifetime: contextlib.ExitStack
+    ) -> None:
         if modes.on_cluster(mode):
             raise PigkitError(
                 f"pigkit diff cannot keep a cluster's files from changing, so it does not run in {mode}. "
@@ -98,8 +100,7 @@ class Runner:
             )
         self.job = replace(job, is_preview=True)
         self._is_embedded = Script.read(job.script).is_python
-        home = pig if pig and os.path.isdir(pig) else ""
-        self._settings = {"PIGKIT_PIG_HOME": home, "PIGKIT_PIG_VERSION": "" if home else pig} if pig else {}
+        self._settings = settings
         with mock.patch.dict(os.environ, self._settings):
             self._pig = launcher.choose(False, mode)
             self._engine = lifetime.enter_context(Engine(self._pig, profile=_RowsStayOnDisk))

@@ -76,7 +76,7 @@ def test_an_upgrade_and_the_first_alias_at_which_it_parts(diff):
     version = "import sys\n@outputSchema('v:chararray')\ndef of_jython():\n    return sys.version[:5]\n"
     files = {"a.pig": f"REGISTER 'v.py' USING jython AS version;{script}", "v.py": version, "sales": SALES}
     status, said = diff(files, "a.pig", "a.pig", "--old-pig", "0.17", "--trace", "--once")
-    assert status == 1 and "'2.7.0'" in said
+    assert status == 1 and "'2.7.0'" in said, said
     assert "The scripts first part at pig: 0 rows equal, 4 changed" in said
 
 
