@@ -89,3 +89,17 @@ def browser(tmp_path):
         options.add_argument(f"--{flag}")
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def java_home():
+    """Gives the home of a Java of some version. CI must have it."""
+
+    def of(version):
+        if not (home := os.environ.get(f"PIGKIT_TEST_JAVA{version}")):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                f"set PIGKIT_TEST_JAVA{version} to its home"
+            )
+        return home
+
+    return of

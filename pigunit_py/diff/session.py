@@ -57,7 +57,7 @@ def _runner(side: str, options: SimpleNamespace, lifetime: contextlib.ExitStack)
     if pig:
         is_home = Path(pig).is_dir()
         settings |= {"PIGKIT_PIG_HOME": pig * is_home, "PIGKIT_PIG_VERSION": pig * (not is_home)}
-    return Runner(job, mode or "local", settings, lifetime)
+    return Runner(side, job, mode or "local", settings, lifetime)
 
 
 def _delimiter(of_scripts: Iterable[Results]) -> str:

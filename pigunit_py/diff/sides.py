@@ -91,7 +91,7 @@ class Runner:
     """Runs a script in a JVM of its own. `settings` are environment variables for this side alone."""
 
     def __init__(
-        self, job: RealJob, mode: str, settings: dict[str, str], lifetime: contextlib.ExitStack
+        self, side: str, job: RealJob, mode: str, settings: dict[str, str], lifetime: contextlib.ExitStack
     ) -> None:
         if modes.on_cluster(mode):
             raise PigkitError(
@@ -100,7 +100,7 @@ class Runner:
             )
         self.job = replace(job, is_preview=True)
         self._is_embedded = Script.read(job.script).is_python
-        self._settings = settings
+        self._side, self._settings = side, settings
         with mock.patch.dict(os.environ, self._settings):
             self._pig = launcher.choose(False, mode)
             self._engine = lifetime.enter_context(Engine(self._pig, profile=_RowsStayOnDisk))
@@ -130,13 +130,10 @@ class Runner:
             try:
                 return self._engine.run(replace(self.job, aliases=aliases))
             except RunError as error:
-                lines = [
-                    f"{self.job.script} failed.",
-                    error.cause,
-                    *report.advice(error.cause, self._pig, False),
-                ]
-                log = report.keep_log(error.log, Path(self.job.script).stem)
-                raise PigkitError("\n".join([*lines, f"Full log: {log}"])) from None
+                script, advice = Path(self.job.script), report.advice(error.cause, self._pig, False)
+                lines = [f"{script} failed on the {self._side} side.", error.cause, *advice]
+                lines.append(f"Full log: {report.keep_log(error.log, script.stem)}")
+                raise PigkitError("\n".join(lines)) from None
 
 
 def _files(name: str, store: Store, has_rows: bool) -> Iterator[tuple[str, Source]]:

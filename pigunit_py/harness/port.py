@@ -41,7 +41,9 @@ class Specification:
     def __init__(self, session: Session, folder: Path) -> None:
         __tracebackhide__ = True
         case = cases.load(folder, session.root)
-        self.params, self.input, self._rules = dict(case.job.params), case.job.input, case.rules
+        # $INPUT means nothing to a port, and may be only a placeholder.
+        self.params = {name: value for name, value in case.job.params.items() if name != "INPUT"}
+        self.input, self._rules = case.job.input, case.rules
         self.given: dict[str, Given] = {}
         sources = {
             name: it if isinstance(it, str) else self._noting(name, it) for name, it in case.job.given.items()

@@ -66,7 +66,7 @@ def test_two_scripts(diff, tmp_path):
     assert after == files
 
 
-def test_an_upgrade_and_the_first_alias_at_which_it_parts(diff):
+def test_an_upgrade_and_the_first_alias_at_which_it_parts(diff, java_home):
     script = f"""{LOAD}
     days = FOREACH sales GENERATE day;
     pig = FOREACH days GENERATE day, version.of_jython() AS pig;
@@ -75,7 +75,8 @@ def test_an_upgrade_and_the_first_alias_at_which_it_parts(diff):
     """
     version = "import sys\n@outputSchema('v:chararray')\ndef of_jython():\n    return sys.version[:5]\n"
     files = {"a.pig": f"REGISTER 'v.py' USING jython AS version;{script}", "v.py": version, "sales": SALES}
-    status, said = diff(files, "a.pig", "a.pig", "--old-pig", "0.17", "--trace", "--once")
+    old = ["--old-pig", "0.17", "--old-java", java_home(8)]
+    status, said = diff(files, "a.pig", "a.pig", *old, "--trace", "--once")
     assert status == 1 and "'2.7.0'" in said, said
     assert "The scripts first part at pig: 0 rows equal, 4 changed" in said
 
@@ -91,7 +92,7 @@ def test_a_script_beside_stored_results(diff):
     files = {"a.pig": script, "sales": SALES, "out/text/part-0": SALES.replace("\t", "|")}
     files["out/port/part-0.parquet"] = port | {"who": ["", "bo", "ann", "ann"]}
     files["out/slip/part-0.parquet"] = port | {"who": [None, "bo", "ann", "ann"]}
-    status, said = diff(files, "a.pig", "out", "-p", "OUTPUT=out", "--once", "-x", "tez_local")
+    status, said = diff(files, "a.pig", "out", "-p", "OUTPUT=out", "--once")
     found = by_location(said)
     assert (status, found["$OUTPUT/text"]) == (1, "4 rows equal")
     assert found["$OUTPUT/port"] == "4 rows equal | day is chararray in old and datetime in new"

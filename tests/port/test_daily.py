@@ -1,9 +1,11 @@
-"""A worked port. The triple in daily/ specifies it in DuckDB's SQL and in PySpark, and catches their slips."""
+"""A worked port. The triple in daily/ specifies it in SQL and in PySpark, and catches their slips."""
 
 from pathlib import Path
 
 import duckdb
 import pytest
+
+pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 
 SQL = Path(__file__).with_name("daily.sql").read_text()
 PYSPARK = Path(__file__).with_name("daily_spark.py").read_text()
@@ -17,11 +19,11 @@ def triple(pig):
 
 
 @pytest.fixture(scope="module")
-def spark(java_17):
+def spark(java_home):
     from pyspark.sql import SparkSession
 
     with pytest.MonkeyPatch.context() as environment:
-        environment.setenv("JAVA_HOME", java_17)
+        environment.setenv("JAVA_HOME", java_home(17))
         environment.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         settings = {
             "spark.ui.enabled": "false",

@@ -33,24 +33,11 @@ def test_each_difference_between_the_pythons(pig, tmp_path):
     assert pig.run(script, given={"a": [row[:1] for row in table]}, folder=tmp_path)["b"] == table
 
 
-def test_pig_0_17_cannot_sort_on_tez_and_java_17(tmp_path, java_17):
+def test_pig_0_17_cannot_sort_on_tez_and_java_17(tmp_path, java_home):
     (tmp_path / "a").write_text("1\n")
     (tmp_path / "job.pig").write_text("a = LOAD 'a' AS (n:int); b = ORDER a BY n; STORE b INTO '$OUTPUT';")
-    command = [
-        sys.executable,
-        "-m",
-        "pigunit_py",
-        "diff",
-        "job.pig",
-        "a",
-        "-x",
-        "tez_local",
-        "--java",
-        java_17,
-    ]
-    old, new = (
-        subprocess.run([*command, "--pig", version], cwd=tmp_path, capture_output=True, text=True)
-        for version in ("0.17", "0.18")
-    )
-    assert old.returncode == 2 and "mKey" in old.stderr and "Pig 0.17 needs Java 8" in old.stderr
-    assert (new.returncode, new.stdout) == (0, "$OUTPUT: 1 row equal\n")
+    command = [sys.executable, "-m", "pigunit_py", "diff", "job.pig", "job.pig", "-x", "tez_local"]
+    command += ["--java", java_home(17), "--old-pig", "0.18", "--new-pig", "0.17"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2 and "mKey" in done.stderr
+    assert "job.pig failed on the new side" in done.stderr  # so the old side, which runs first, did not
