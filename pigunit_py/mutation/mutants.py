@@ -235,7 +235,9 @@ def _other_column(schema: Sequence[Field], index: int) -> str | None:
         one, other = schema[index], schema[at]
         is_twin = one.name and other.name and one.name.split("::")[-1] == other.name.split("::")[-1]
         if (one.type, one.fields) == (other.type, other.fields) and not is_twin:
-            return other.name or f"${at}"
+            # Pig renames a macro's aliases for each call, and calls a relation in brackets `null`.
+            is_pigs_name = any(each in (other.name or "") for each in ("macro_", "null::"))
+            return other.name if other.name and not is_pigs_name else f"${at}"
     return None
 
 

@@ -172,3 +172,12 @@ def test_a_bug_is_planted_in_any_of_a_scripts_files_and_none_of_them_changes(eng
 def test_a_score_is_of_the_bugs_that_ran_and_is_rounded_down():
     verdicts = [Verdict.KILLED, Verdict.TIMEOUT, Verdict.SURVIVED, Verdict.REFUSED, Verdict.UNREAD]
     assert str(Score.of(verdicts)) == "2 of 3 bugs caught (66%)"
+
+
+def test_a_column_that_pig_renames_in_a_macro_is_named_by_its_position(engine, job_of):
+    macro = """DEFINE m(rows) RETURNS out {
+        mine = FOREACH $rows GENERATE 1 + n AS other;
+        both = CROSS $rows, mine; $out = FOREACH both GENERATE n;
+    };"""
+    model = describing.describe(engine, job_of(f"{macro}\n{LOAD}b = m(a); STORE b INTO 'b';"))
+    assert [each.replacement for each in mutants(model) if each.kind == "column"] == ["$3 AS n"]
