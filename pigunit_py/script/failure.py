@@ -49,6 +49,7 @@ _ADVICE = {
         "Pig's NATIVE and MAPREDUCE statements cannot run on Java 24 or later. "
         "Set PIGKIT_JAVA_HOME to a Java 17 or older."
     ),
+    r"Block compressor is not supported": "Without the native LZO, SET pig.tmpfilecompression.codec gz.",
     _JYTHON_REFUSES: (
         "If this is Python 3: Pig runs the file on Jython, which is Python 2.7 without pip's packages. "
         "Register it USING python3, or DEFINE it with org.pigkit.python3.Udf."

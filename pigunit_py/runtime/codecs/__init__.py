@@ -26,7 +26,7 @@ _PROVIDERS = "META-INF/services/org.apache.hadoop.io.compress.CompressionCodec"
 
 def jar() -> Path:
     """It must come before Hadoop on the class path."""
-    sources = sorted(Path(__file__).parent.glob("*.java"))
+    sources = sorted(Path(__file__).parent.rglob("*.java"))
     names = "\n".join(BY_SUFFIX.values())
     return compiler.jar(sources, lambda: {_PROVIDERS: names.encode()}, [names])
 
