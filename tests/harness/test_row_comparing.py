@@ -57,14 +57,15 @@ def test_a_cell_is_compared_by_its_type(schema, value, same, different):
     ("kind", "value", "same", "different"),
     [
         ("double", 12345678.92, "12345678.92", "12345678.91"),
-        ("double", 12345678.91, "12345678.9", "12345678.90"),
-        ("double", 12345678.01, "12345678", "12345678.00"),
+        ("double", 12345678.901, "12345678.9", "12345678.900"),
+        ("double", 12345678.001, "12345678", "12345678.000"),
+        ("double", 12345678.91, "12345678.91", "12345678.9"),  # --update drops the last zero of the cents
         ("double", 12345678.92 - 1e-8, "1.234567892E7", "1.234567891E7"),
         ("double", 1700000001.5, "1700000001.5", "1700000000.5"),
         ("double", 2 / 3, "0.6666666667", "0.66666666668"),
         ("double", 2 / 3, "0.66666666666699", "0.666666666668"),
         ("float", 12345.67, "12345.67", "12345.68"),
-        ("float", 12345.61, "12345.6", "12345.60"),
+        ("float", 1234.601, "1234.6", "1234.600"),
     ],
 )
 def test_a_number_agrees_in_each_digit_that_is_spelled_out(suffix, kind, value, same, different):
@@ -343,7 +344,7 @@ def test_json_that_pig_cannot_hold_is_refused(kind, cell):
         difference(f"n:{kind}", [], f'{{"n": {cell}}}', ".jsonl")
 
 
-@pytest.mark.parametrize("written", ["1.23456789E7", "12345678.9"])
-def test_a_cent_counts_though_pig_drops_its_zero(written):
-    assert Equality().same(float(written), 12345678.90 + 1e-8)
-    assert not Equality().same(float(written), 12345678.91)
+def test_a_cent_counts_where_its_zero_was_dropped():
+    assert difference("x:double", [(12345678.90 + 1e-8,)], "1.23456789E7\n", ".tsv") is None
+    assert "1 changed" in difference("x:double", [(12345678.91,)], "1.23456789E7\n", ".tsv")
+    assert not Equality().same(12345678.90, 12345678.91)
