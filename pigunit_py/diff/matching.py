@@ -28,16 +28,14 @@ _T = TypeVar("_T")
 Pair = tuple[Row | None, Row | None]  # the old row and the new
 _Found = tuple[bool, Row]  # whether it is of the new side, and the row
 
-# Old rows are numbered from 1 up and new ones from -1 down, so the signs of equal rows cancel.
+# Old rows are numbered from 1 up and new ones from -1 down, so the signs of equal rows cancel. One row of
+# either side stands for all its copies. Grouping by DuckDB's hash is quicker, but similar texts collide.
 _DISCARD_EQUAL = """
     CREATE OR REPLACE TABLE left_over AS
-    SELECT surplus < 0 AS is_new, if(surplus < 0, -lowest, highest) - 1 AS number, place,
-        abs(surplus)::BIGINT AS copies
-    FROM (
-        SELECT place, sum(sign(number)) AS surplus, min(number) AS lowest, max(number) AS highest
-        FROM ({old} UNION ALL {new}) GROUP BY place, {cells} HAVING surplus <> 0
-    ) ORDER BY is_new, number
+    SELECT min(number) AS number, place, sum(sign(number)) AS surplus
+    FROM ({old} UNION ALL {new}) GROUP BY place, {cells} HAVING surplus <> 0
 """
+_LEFT_OVER = "SELECT abs(number) - 1, place, surplus FROM left_over WHERE (number < 0) = ? ORDER BY 1"
 # No two equal rows lie on different sides of a gap. Inside a cluster, the old and the new take turns.
 _IN_CLUSTERS = """
     WITH gaps AS (SELECT *, lag(spot, 1, spot) OVER (PARTITION BY shape ORDER BY spot) AS prior FROM spooled),
@@ -146,10 +144,7 @@ class Matching:
     def _left_over(self) -> Iterator[tuple[bool, int, Row]]:
         """Reads the sides again, for the rows that DuckDB did not discard. Each comes with its place."""
         for is_new, source in zip((False, True), self._sources):
-            cursor = self._database.execute(
-                "SELECT number, place, copies FROM left_over WHERE is_new = ? ORDER BY number", [is_new]
-            )
-            wanted, start = _fetched(cursor), 0
+            wanted, start = _fetched(self._database.execute(_LEFT_OVER, [is_new])), 0
             waiting, pieces = next(wanted, None), source.pieces()
             while waiting:
                 piece, here = next(pieces), []
@@ -157,8 +152,10 @@ class Matching:
                     here.append(waiting)
                     waiting = next(wanted, None)
                 rows = source.values(piece, [number - start for number, _, _ in here]) if here else ()
-                for (_, place, copies), values in zip(here, rows):
-                    yield from itertools.repeat((is_new, place, self._typed(values, is_new)), copies)
+                for (_, place, surplus), values in zip(here, rows):
+                    yield from itertools.repeat(
+                        (surplus < 0, place, self._typed(values, is_new)), abs(surplus)
+                    )
                 start += len(piece)
 
     def _typed(self, values: Sequence[Any] | bytes, is_new: bool) -> Row:
@@ -206,7 +203,7 @@ class Matching:
             batch = pa.record_batch(list(map(pa.array, zip(*part))), names)
             writer = writer or parquet.ParquetWriter(file, batch.schema, use_dictionary=False)
             writer.write_batch(batch)
-            self._report(f"Set aside {(count := count + len(part)):,} rows that are not exactly equal")
+            self._report(f"Set aside {(count := count + len(part)):,} rows for a closer look")
         if writer:
             writer.close()
             self._database.read_parquet(str(file)).create_view("spooled")
