@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import Case, Figure, PigJob, compare, generated, scaled
-from pigunit_py.runtime import jars, stack
+from pigunit_py.runtime import hive
 
 # Five columns of each kind. A twentieth of the values of the later ones are null.
 KINDS = {"long": "id", "chararray": "city", "double": "fare", "int": "count"}
@@ -76,7 +76,7 @@ def three_columns() -> Iterator[Figure]:
 
 def orc_columns() -> Iterator[Figure]:
     count = scaled(5_000_000)
-    jars.fetch(stack.hive())  # downloading is not part of the job
+    hive.class_path()  # downloading is not part of the job
     script = f"trips = LOAD '$INPUT' USING OrcStorage();{THREE_COLUMNS}"
     peer = PigJob(script, {"INPUT": trips(count, "orc")}, with_hive=True)
     yield compare(

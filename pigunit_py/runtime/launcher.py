@@ -12,7 +12,7 @@ from typing import Any
 
 from pigunit_py import settings
 from pigunit_py.errors import PigkitError
-from pigunit_py.runtime import cache, cluster, image, jars, java, library, modes, stack
+from pigunit_py.runtime import cache, cluster, hive, image, java, library, modes
 from pigunit_py.runtime.jvm import Jvm
 from pigunit_py.runtime.packages import Requirements
 
@@ -79,15 +79,15 @@ class Launcher(Jvm):
         """
         is_export = library_folder and (library_folder / library.LAUNCH_JAR).is_file()
         folder = (library_folder if library_folder and is_export else library.build()).absolute()
-        hive = jars.fetch(stack.hive()) if with_hive and not settings.path("PIGKIT_PIG_HOME") else []
+        hive_jars = hive.class_path() if with_hive else []
         own_options = [*self._temporary_options(temporary), *self._package_options()]
-        if hive and self.java_version() > 8:
+        if with_hive and self.java_version() > 8:
             own_options.append("--add-opens=java.base/java.net=ALL-UNNAMED")  # Hive reaches into URI
         with super().start(
             main_class,
             arguments,
             java_options=[*own_options, *java_options, *settings.java_options()],
-            class_path_last=[*hive, folder / library.LAUNCH_JAR],
+            class_path_last=[*hive_jars, folder / library.LAUNCH_JAR],
             temporary=temporary,
             **options,
         ) as process:

@@ -36,11 +36,6 @@ def selected(java_version: int) -> str:
     return STACKS[_version()] + ("" if java_version >= 17 else "+hadoop-3.3")
 
 
-def hive() -> str:
-    """The table of the Hive that suits that Pig."""
-    return f"hive-{_version()}"
-
-
 def _version() -> str:
     wanted = settings.text("PIGKIT_PIG_VERSION") or "0.18.0"
     for version in STACKS.keys() & {wanted, f"{wanted}.0"}:

@@ -13,15 +13,15 @@ _JARS = {
     r"(org\.codehaus\.)?groovy\.": "org.codehaus.groovy:groovy-all:2.4.21 org.apache.ivy:ivy:2.2.0",
     r"org\.jruby\.": "org.jruby:jruby-complete:1.7.26",
     r"org\.mozilla\.javascript\.": "rhino:js:1.7R2",
+    # In Grunt, where no script told that it would be needed.
+    r"org\.apache\.(hadoop\.hive|orc)\.": " ".join(jar.coordinate for jar in stack.pinned("hive-3")),
 }
-_HIVE = r"org\.apache\.(hadoop\.hive|orc)\."
 _MISSING = re.compile(r"(?:NoClassDefFoundError|ClassNotFoundException): (?:Class )?([\w./]+)")
 
 
 def advice(cause: str) -> list[str]:
-    hive = " ".join(jar.coordinate for jar in stack.pinned(stack.hive()))
     for name in _MISSING.findall(cause):
-        for pattern, coordinates in {**_JARS, _HIVE: hive}.items():
+        for pattern, coordinates in _JARS.items():
             if re.match(pattern, name.replace("/", ".")):
                 return [f"Pig lacks a jar. Set PIG_CLASSPATH=$(pigkit classpath --only {coordinates})"]
     return []
