@@ -140,7 +140,7 @@ class Decoder:
         span = node.token or node.span if node else statement.span if statement else None
         message = _PLACE_IN_MESSAGE.sub("", exported["message"]).strip()
         named = {name: self.records[at] for name, at in exported["named"].items()}
-        return Problem(exported["kind"], message, span, statement, named)
+        return Problem(exported["kind"], message, span, statement, named, exported["has_guess"])
 
 
 def records(exported: Sequence[Exported], decoder: Decoder | None = None) -> dict[int, Any]:

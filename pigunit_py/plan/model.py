@@ -20,11 +20,12 @@ class Problem:
     span: Span | None
     statement: Statement | None = None  # None for text that does not parse
     named: Mapping[str, Operator] = field(default_factory=dict, repr=False)  # the aliases in the statement
+    has_guess: bool = False  # whether the statement calls a function that is not there
 
     @property
     def is_certain(self) -> bool:
         """False if it may come of a guess: of a missing class or file, or of an earlier problem."""
-        return not any(map(is_guess, upstream(self.named.values())))
+        return not self.has_guess and not any(map(is_guess, upstream(self.named.values())))
 
 
 @dataclass(frozen=True)

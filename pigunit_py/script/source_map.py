@@ -5,7 +5,7 @@ parameters are filled in, a stand-in may change a path, and the engine marks wha
 """
 
 import bisect
-import fnmatch
+import glob
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -129,13 +129,22 @@ def _pieces(
             script, statement = reading[number].script, reading[number].statement
             if (pairs := _aligned(tokens, reading[number])) is None:
                 continue
-            due, origin = number + 1, Origin(Span.of(script, statement), replacement is not None)
+            # A lone parameter holds any number of statements: all up to the one that is written next.
+            is_open = all(varies for varies, _ in _template(reading[number]))
+            later = (each for each in itertools.islice(reading, number + 1, None) if _is_parsed(each))
+            if is_open and any(_aligned(tokens, each) for each in itertools.islice(later, 1)):
+                continue
+            due, origin = number + (not is_open), Origin(Span.of(script, statement), replacement is not None)
             if replacement:
                 yield _Piece(*replacement, origin.span, origin)
             for ours, theirs in () if replacement else pairs:
                 span = Span(script, script.path, theirs[0].start, theirs[-1].end)
                 yield _Piece(ours[0].start, ours[-1].end, span, origin)
             break
+
+
+def _is_parsed(written: Written) -> bool:
+    return written.statement.command in ("", "dump")
 
 
 def _aligned(tokens: Sequence[Token], written: Written) -> list[tuple[Sequence[Token], list[Token]]] | None:
@@ -147,7 +156,8 @@ def _aligned(tokens: Sequence[Token], written: Written) -> list[tuple[Sequence[T
     runs = [
         (varies, list(run)) for varies, run in itertools.groupby(_template(written), lambda each: each[0])
     ]
-    texts = [token.text for token in tokens]
+    spelled = str.lower if written.statement.command else str  # Grunt does not say how DUMP was spelled
+    texts = [spelled(token.text) for token in tokens]
     pairs: list[tuple[Sequence[Token], list[Token]]] = []
     done, wildcard = 0, None
     for number, (varies, run) in enumerate(runs, 1):
@@ -155,7 +165,7 @@ def _aligned(tokens: Sequence[Token], written: Written) -> list[tuple[Sequence[T
         if varies:
             wildcard = theirs
             continue
-        wanted, last = [token.text for token in theirs], len(texts) - len(theirs)
+        wanted, last = [spelled(token.text) for token in theirs], len(texts) - len(theirs)
         places = range(done, last + 1) if wildcard else [done]
         places = [at for at in places if at == last] if number == len(runs) else places
         at = next((at for at in places if texts[at : at + len(wanted)] == wanted), None)
@@ -200,8 +210,7 @@ def _tokens(statement: Statement) -> list[Token]:
 
 def readings(scripts: Sequence[Script], name: str) -> list[list[Written]]:
     """For a script or an imported file that Pig knows by this name: what each file could have given it."""
-    named = [each for each in scripts if each.path and each.path.name == Path(name).name]
-    found = [list(_in_order(each, scripts)) for each in named or scripts]
+    found = [list(_in_order(each, scripts)) for each in _named(scripts, glob.escape(name)) or scripts]
     # Embedded Python may compile any of its strings.
     return [
         each[at:] for each in found for at in range(len(each) if each and each[0].script.is_python else 1)
@@ -219,7 +228,13 @@ def _in_order(script: Script, scripts: Sequence[Script]) -> Iterator[Written]:
     for statement in script.statements:
         yield Written(script, statement)
         if statement.command == "run":
-            name = REFERENCE.sub("*", Path(statement.tokens[-1].value).name)
-            for each in others:
-                if each.path and fnmatch.fnmatchcase(each.path.name, name):
-                    yield from _in_order(each, others)
+            for each in _named(others, REFERENCE.sub("*", statement.tokens[-1].value)):
+                yield from _in_order(each, others)
+
+
+def _named(scripts: Sequence[Script], pattern: str) -> list[Script]:
+    """Those whose paths fit the most of its last parts. Pig may know a file by a link, or in a copy."""
+    parts = Path(pattern).parts
+    endings = (str(Path(*parts[at:])) for at in range(len(parts)))
+    found = ([each for each in scripts if each.path and each.path.match(ending)] for ending in endings)
+    return next(filter(None, found), [])

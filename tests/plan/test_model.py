@@ -194,3 +194,46 @@ def test_every_span_holds_its_own_text_however_the_script_is_laid_out(describe):
         assert (
             node.span.text.replace("${N}", "m").replace("$N", "m").split() == node.source.rstrip(";").split()
         )
+
+
+def test_an_error_inside_a_foreach_is_not_blamed_on_later_statements(describe):
+    model = describe(
+        """a = LOAD 'a' AS (n:int, b:{(x:int)});
+        b = FOREACH a { c = FOREACH b GENERATE a; GENERATE c; }
+        c = FILTER a BY n > 1;
+        d = FOREACH a GENERATE n;"""
+    )
+    assert [each.span.line for each in model.problems] == [2]
+
+
+def test_a_guess_at_a_missing_functions_type_makes_no_certain_problem(describe):
+    model = describe(
+        "a = LOAD 'a' AS (k);\nb = FOREACH a GENERATE acme.F(k) AS t:(x:int), FLATTEN(acme.F(k));"
+    )
+    assert not any(each.is_certain for each in model.problems)
+
+
+def test_a_dump_has_its_place_in_any_case(describe):
+    model = describe("a = LOAD 'a';\ndump a;\nDump a\nDUMP a;")
+    assert [each.span.line for each in model.statements()] == [1, 2, 3, 4]
+
+
+def test_a_lone_parameter_holds_any_number_of_statements(describe):
+    model = describe(
+        "a = LOAD 'a';\n$TWO;\nb = DISTINCT a;\n$NONE;\n$ONE;\nc = LIMIT b 1;\n$NONE;\nd = LIMIT c 1;",
+        params={"TWO": "x = LIMIT a 1; y = LIMIT x 2", "NONE": "DESCRIBE a", "ONE": "z = LIMIT a 3"},
+    )
+    lines = {each.outputs[0].text: each.span.line for each in model.statements()}
+    assert [lines[alias] for alias in "axybcd"] == [1, 2, 2, 3, 6, 8]
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(describe, tmp_path):
+    texts = {"run.pig": "b = LIMIT a 1;", "exec.pig": "a = LOAD 'a';"}
+    for folder in "xy":
+        (tmp_path / folder).mkdir()
+    model = describe(
+        "a = LOAD 'a';\nrun y/run.pig\nrun x/run.pig\nexec x/exec.pig\nexec y/exec.pig\nb = LIMIT a 1;",
+        {f"{folder}/{name}": text for folder in "xy" for name, text in texts.items()},
+    )
+    found = [each.span.path.relative_to(tmp_path).as_posix() for each in model.statements()]
+    assert found == ["s.pig", "y/run.pig", "x/run.pig", "x/exec.pig", "y/exec.pig", "s.pig"]

@@ -61,6 +61,7 @@ def export(context, text, register):
             "kind": type(_causes(error)[-1]).__name__,
             "message": _causes(error)[-1].getMessage() or _causes(error)[-1].toString(),
             "named": {name: records.add(each) for name, each in attempt.named.get(statement, {}).items()},
+            "has_guess": any(map(attempt.is_missing, below(statement))),
         }
         for statement, error in errors.items()
     ]
@@ -163,6 +164,8 @@ class _Attempt(object):
     def _generate(self, tree, statement):
         # type: (Any, Any) -> None
         before = self._plan.size()
+        for flag in internals.FOREACH_FLAGS:  # an error inside a FOREACH leaves them on
+            flag.setBoolean(self._generator, False)
         self._validator.setTreeNodeStream(CommonTreeNodeStream(tree))
         checked = self._validator.statement().getTree()
         self._originals[checked] = statement
@@ -180,15 +183,16 @@ class _Attempt(object):
     def _stand_in_for_missing(self, statement):
         # type: (Any) -> None
         for node in below(statement):
-            if node.getType() == QueryParser.FUNC_EVAL:
-                name = "".join(each.getText() for each in name_parts(node))
-                if not self._can_make(name):
-                    self.context.registerFunction(
-                        name, FuncSpec(UNKNOWN_FUNCTION, [name, _needed_type(node)])
-                    )
+            if self.is_missing(node):
+                name = _function_name(node)
+                self.context.registerFunction(name, FuncSpec(UNKNOWN_FUNCTION, [name, _needed_type(node)]))
             elif node.getType() == QueryParser.EXECCOMMAND:  # SHIP wants its files to be there
                 while node.getChildCount():
                     node.deleteChild(0)
+
+    def is_missing(self, node):
+        # type: (Any) -> bool
+        return node.getType() == QueryParser.FUNC_EVAL and not self._can_make(_function_name(node))
 
     def _can_make(self, name):
         # type: (str) -> bool
@@ -212,6 +216,11 @@ class _Attempt(object):
             each.getParent().deleteChild(each.getChildIndex())
             self.guessed.add(statement)
         return bool(uses)
+
+
+def _function_name(call):
+    # type: (Any) -> str
+    return "".join(each.getText() for each in name_parts(call))
 
 
 def _needed_type(call):
