@@ -65,7 +65,7 @@ class Matching:
         self._folder, self._numbers = folder, itertools.count()
         self._reported = time.monotonic()
         self._failure: PigkitError | None = None
-        settings = {
+        settings: dict[str, Any] = {
             "memory_limit": _MEMORY,
             "temp_directory": str(folder),
             "autoinstall_known_extensions": False,
@@ -118,10 +118,11 @@ class Matching:
             self._database.register(name, _Stream(self._numbered(is_new, None if by_line else positions)))
             types.append(self._database.table(name).types[1:])
         names = [f"c{at}" for at in range(len(types[0]))]
-        selects = {
-            side: f"SELECT number, {place} AS place, {', '.join(map(_cell, names, own, other))} FROM {side}"
-            for side, own, other in (("old", *types), ("new", *types[::-1]))
+        cells = {
+            "old": ", ".join(map(_cell, names, *types)),
+            "new": ", ".join(map(_cell, names, *types[::-1])),
         }
+        selects = {side: f"SELECT number, {place} AS place, {cells[side]} FROM {side}" for side in cells}
         try:
             self._database.execute(_DISCARD_EQUAL.format(cells=", ".join(names), **selects))
         except duckdb.Error as error:
@@ -147,7 +148,8 @@ class Matching:
             wanted, start = _fetched(self._database.execute(_LEFT_OVER, [is_new])), 0
             waiting, pieces = next(wanted, None), source.pieces()
             while waiting:
-                piece, here = next(pieces), []
+                source.unwanted = waiting[0] - start
+                piece, here, source.unwanted = next(pieces), [], 0
                 while waiting and waiting[0] < start + len(piece):
                     here.append(waiting)
                     waiting = next(wanted, None)

@@ -93,6 +93,8 @@ class _Comparison:
             self.key = []
 
     def finding(self) -> Finding:
+        if self._columns.differences() and not self._columns.pairs:
+            return Finding(True, ["no column in common", *self._columns.differences()])
         with places.scratch() as folder:
             matching = Matching(self._sources, self._columns, self._equality, self._bags, folder)
             with contextlib.closing(matching):

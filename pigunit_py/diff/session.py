@@ -74,8 +74,10 @@ def _say_what_varies(side: str, first: Results, second: Results, rules: Rules) -
 
 
 def _trace(runners: Sequence[Runner], aliases: Sequence[str], rules: Rules) -> None:
-    findings = report.of_sides(*(each.results(aliases) for each in runners), rules, ()) if aliases else ()
-    for alias, finding in findings:
+    if not aliases:
+        return click.echo("The scripts define no alias of the same name.")
+    old, new = (each.results(aliases) for each in runners)
+    for alias, finding in report.of_sides(old, new, rules, ()):
         if finding.differs:
             return _print(f"The scripts first part at {alias}", finding.lines)
     click.echo("Every alias that both scripts define has the same rows.")

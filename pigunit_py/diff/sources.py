@@ -36,6 +36,7 @@ class Source(ABC):
 
     schema: Schema = ()  # empty if there are no rows to tell it
     store: Store | None = None  # if a script gave the rows
+    unwanted = 0  # how many of the next rows the reader of `pieces` needs only counted
 
     def __init__(self, files: Sequence[Path]) -> None:
         self.files = [file for file in files if file.stat().st_size]
@@ -131,7 +132,10 @@ class Parquet(_Arrow):
         with parquet.ParquetFile(file, pre_buffer=False, page_checksum_verification=True) as opened:
             for group in range(opened.num_row_groups):  # asked for all, pyarrow keeps what it has read
                 pieces = opened.iter_batches(PIECE_ROWS, [group], use_threads=False)
-                yield from (each.cast(self._types) for each in pieces)
+                if 0 < (count := opened.metadata.row_group(group).num_rows) <= self.unwanted:
+                    yield range(count)
+                else:
+                    yield from (each.cast(self._types) for each in pieces)
 
 
 class Orc(Parquet):
@@ -275,7 +279,7 @@ def of_data(files: Sequence[Path], delimiter: str, schema: Schema) -> Source:
     return source
 
 
-def _kind(files: Sequence[Path]) -> type[Parquet | Csv | JsonLines] | None:
+def _kind(files: Sequence[Path]) -> type[Source] | None:
     """None for PigStorage's text."""
     kinds = set()
     for file in (each for each in files if each.stat().st_size):

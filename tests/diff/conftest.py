@@ -15,7 +15,7 @@ def diff(tmp_path, monkeypatch):
         for name, content in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, dict):
-                parquet.write_table(pa.table(content), tmp_path / name)
+                parquet.write_table(pa.table(content), tmp_path / name, row_group_size=20)
             else:
                 (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         arguments = arguments if arguments and arguments[0][0] != "-" else (*list(files)[:2], *arguments)

@@ -72,6 +72,8 @@ def test_the_report(diff):
         ({"a": "1\t2\n1\t2\n1\t2\t3\n", "b.csv": "x,y\n1,2\n1,2\n1,2\n"}, "1 missing, 1 extra"),
         ({"a.jsonl": '{"x": 1}\n{"x": 1, "y": 2}\n', "b.jsonl": '{"x": 1}\n{"x": 1}\n'}, "missing column: y"),
         ({"a.csv": "x,y\n1,2\n", "b.csv": "y,x\n1,2\n"}, "0 rows equal"),
+        ({"a.csv": "x\n1\n", "b.csv": "y\n1\n2\n"}, "no column in common"),
+        ({"a.parquet": {"x": range(99)}, "b.parquet": {"x": [*range(60), *range(61, 99)]}}, "missing   60"),
         ({"a": "x\nx\nx\n", "b": "x\n"}, "1 row equal, 2 missing"),
         ({"a": "x\nx\ny\n", "b": "x\ny\ny\n"}, "2 rows equal, 1 changed"),
         ({"a": "x\n\n", "b": "x\n"}, "1 missing"),
@@ -97,6 +99,10 @@ def test_no_false_pass(diff, files, words):
     status, said = diff(files)
     assert status == 1 and words in said
     assert diff({}, *reversed(files))[0] == 1
+
+
+def test_nothing_equals_nothing(diff):
+    assert diff({"a/_SUCCESS": "", "b/part-0": ""}, "a", "b") == (0, "0 rows equal\n")
 
 
 def test_a_folder_with_no_partner(diff):
