@@ -50,10 +50,10 @@ def command(triple: Path, update: bool, seconds: float, docker: bool) -> None:
 
 
 def _require_passing(case: cases.Case, engine: Engine) -> None:
-    """Otherwise the update that follows would hide a bug. An empty file has not been recorded yet."""
+    """Otherwise the update that follows would hide a bug. If every file is empty, none is recorded yet."""
     pieces = expectations.of_case(case, engine.run(case.job))
-    recorded = [piece for piece in pieces if any(file.stat().st_size for file in piece.files)]
-    faults = [text for _, text in expectations.differences(recorded)]
+    is_recorded = any(file.stat().st_size for piece in pieces for file in piece.files)
+    faults = [text for _, text in expectations.differences(pieces) if is_recorded]
     if case.rules.ordered is not False:
         faults += sorting.lost(case.sorts, [sort for piece in pieces for sort in piece.sorts()])
     if faults:

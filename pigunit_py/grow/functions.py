@@ -58,6 +58,10 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "TRIM": str.strip,
     "StringSize": len,
     "StringConcat": lambda *parts: "".join(parts),
+    "REGEX_EXTRACT": lambda text, pattern, group: re.search(pattern, text)[group],  # type: ignore[index]
+    "REGEX_EXTRACT_ALL": lambda text, pattern: re.fullmatch(pattern, text).groups(),  # type: ignore[union-attr]
+    "STRSPLIT": lambda text, pattern=r"\s", most=0: tuple(re.split(pattern, text, maxsplit=max(most - 1, 0))),
+    "TOKENIZE": lambda text, gaps=' ",()*': Bag(zip(re.findall(f"[^{re.escape(gaps)}]+", text))),
     "ToDate2ARGS": _to_date,
     **{f"Get{each.title()}": attrgetter(each) for each in ("year", "month", "day", "hour", "minute")},
     "Assert": lambda condition, *message: condition or _fail("an ASSERT fails"),
@@ -71,7 +75,7 @@ def builtin_name(call: ex.Call) -> str:
 
 
 def is_plain(call: ex.Call) -> bool:
-    return builtin_name(call) in _PLAIN
+    return builtin_name(call) in _PLAIN and not call.arguments
 
 
 class Functions:
@@ -90,7 +94,7 @@ class Functions:
     def value(self, call: ex.Call, arguments: Row) -> Any:
         """A guess, until `ask` has asked Pig."""
         if call not in self._plain:
-            self._plain[call] = _PLAIN.get(builtin_name(call))
+            self._plain[call] = _PLAIN[builtin_name(call)] if is_plain(call) else None
         if plain := self._plain[call]:
             return plain(*arguments)
         if (call, arguments) not in self._known:

@@ -134,28 +134,15 @@ class Edit:
         return record.having(slot, chance.choice(options)) if options else record
 
     def _aimed(self, slot: Slot, now: Any, wish: Wish) -> Iterator[Any]:
-        have, want, text = wish.have, wish.want, to_text(slot.stored(now))
+        want, text = wish.want, to_text(slot.stored(now))
         if isinstance(want, re.Pattern):
             want = texts.fitting(want.pattern, self._chance)
-            yield from (want, want, want + text[len(want) :], want + "x")
-        near = self._chance.choice(
-            [want, *(texts.neighbours(want) or [to_text(want)[:-1], to_text(want) + "x"])]
-        )
+            yield from (want, want, want + text[len(want) :], want + "x", "x" + want)
+        others = texts.neighbours(want) or [to_text(want)[:-1], to_text(want) + "x"]
+        near = self._chance.choice([want, *others])
         yield from (want, near, near)
-        if slot in self._trace.of(wish.expression).copies:
-            return
-        if isinstance(now, datetime) and is_number(want):
-            yield from (now + timedelta(sign * float(near - (have or 0))) for sign in (1, -1))
-            for part in ("year", "month", "day", "hour", "minute"):
-                with contextlib.suppress(ValueError):
-                    if have == getattr(now, part):
-                        yield from [now.replace(**{part: int(near)})] * 4
-        elif is_number(now) and is_number(want):
-            yield from (round(each, 6) for each in (now + near - have, now - near + have))
-            yield from (round(now * near / have, 2), round(now * have / near, 2))
-        else:
-            yield from [text.replace(to_text(have), to_text(each), 1) for each in (want, near)] * 2
-            yield from (to_text(want) + text, text + to_text(want))
+        if slot not in self._trace.of(wish.expression).copies:
+            yield from _indirectly(now, text, wish.have, self._chance.choice([want, near]))
 
     def _blind(self, slot: Slot, now: Any) -> Iterator[Any]:
         chance, domain = self._chance, slot.domain
@@ -172,6 +159,27 @@ class Edit:
         elif isinstance(now, datetime):
             yield now + timedelta(chance.choice([-1, 1]) * chance.choice([3, 40, 400, 4000, 12000]))
         elif isinstance(now, str):
-            yield from (now.upper(), now + now, now[:1], f" {now} ", "", str(chance.randint(1, 99)))
-            for hint in chance.choices(domain.hints, k=2) if domain.hints else ():
-                yield from (hint, hint + now, now + hint, texts.fitting(hint, chance))
+            yield from self._other_texts(domain, now)
+
+    def _other_texts(self, domain: Domain, now: str) -> Iterator[str]:
+        chance = self._chance
+        yield from (now.upper(), now + now, now[:1], f" {now} ", "", str(chance.randint(1, 99)))
+        for word in chance.choices(re.findall(r"\w+", now) or [""], k=12 if domain.pattern else 1):
+            yield now.replace(word, word[:-1] + chance.choice("123456789" if word.isdigit() else "abcdefgh"))
+        for hint in chance.choices(domain.hints, k=2) if domain.hints else ():
+            yield from (hint, hint + now, now + hint, texts.fitting(hint, chance))
+
+
+def _indirectly(now: Any, text: str, have: Any, want: Any) -> Iterator[Any]:
+    """Values in place of `now` that may turn what is computed from it from `have` into `want`."""
+    if isinstance(now, datetime) and is_number(want):
+        yield from (now + timedelta(sign * float(want - (have or 0))) for sign in (1, -1))
+        for part in ("year", "month", "day", "hour", "minute"):
+            if have == getattr(now, part):
+                yield from [now.replace(**{part: want})] * 4
+    elif is_number(now) and is_number(want):
+        yield from (round(now + want - have, 6), round(now - want + have, 6))
+        yield from (round(now * want / have, 2), round(now * have / want, 2))
+    else:
+        yield from [text.replace(to_text(have), to_text(want), 1)] * 4
+        yield from (to_text(want) + text, text + to_text(want))

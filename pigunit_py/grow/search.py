@@ -115,7 +115,7 @@ class Search:
         tables = {load: list(rows) for load, rows in self._given.items()}
         for load, root in self._roots.items():
             tables[load] += [each.row for each in records[len(self._old) :] if each.root is root]
-        self._flow.work += 200
+        self._flow.work += 200 + 5 * len(records)
         return _Try(records, Prediction(self._flow, tables, base))
 
     def _try(self, goal: Goal, records: list[Record], base: Prediction | None) -> _Try | None:

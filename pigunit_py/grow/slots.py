@@ -131,18 +131,20 @@ class Record:
     root: Slot
     number: int
     chosen: Mapping[Slot, Any]  # the values that are not plain
+    _values: dict[Slot, Any] = dataclasses.field(default_factory=dict, init=False)
 
     @functools.cached_property
     def row(self) -> Row:
-        row: Row = self.root.value(self.number, self.chosen)
-        return row
+        return tuple(map(self.get, self.root.children.values()))
 
     @functools.cached_property
     def words(self) -> set[str]:
         return words(self.row)
 
     def get(self, slot: Slot) -> Any:
-        return slot.value(self.number, self.chosen)
+        if slot not in self._values:
+            self._values[slot] = slot.value(self.number, self.chosen)
+        return self._values[slot]
 
     def having(self, slot: Slot, value: Any) -> "Record":
         kept = {each: it for each, it in self.chosen.items() if not (each.children and slot in each.walk())}

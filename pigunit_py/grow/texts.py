@@ -1,6 +1,7 @@
 """Text that looks like a date, or that fits a regular expression."""
 
 import contextlib
+import functools
 import random
 import re
 import string
@@ -20,6 +21,10 @@ _LETTERS = string.ascii_lowercase + string.digits + string.ascii_uppercase + " "
 _CATEGORIES = {"DIGIT": r"\d", "NOT_DIGIT": r"\D", "SPACE": r"\s", "NOT_SPACE": r"\S", "WORD": r"\w"}
 
 
+_parsed = functools.lru_cache(_parser.parse)
+
+
+@functools.lru_cache
 def from_joda(pattern: str) -> str:
     """The format for strftime that means what one of ToDate's does."""
 
@@ -56,7 +61,7 @@ def neighbours(value: Any) -> list[Any]:
 def fitting(pattern: str, chance: random.Random) -> str:
     """Short text that the pattern is likely to match. Empty if Python cannot read the pattern."""
     try:
-        return _fitting(_parser.parse(pattern), chance)
+        return _fitting(_parsed(pattern), chance)
     except re.error:
         return ""
 
@@ -76,11 +81,15 @@ def _part(kind: str, detail: Any, chance: random.Random) -> str:
     items = {"IN": detail, "ANY": [("NEGATE", 0)], "NOT_LITERAL": [("NEGATE", 0), ("LITERAL", detail)]}.get(
         kind
     )
-    if not items:
-        return ""
+    return chance.choice(_letters(tuple(items))) if items else ""
+
+
+@functools.lru_cache
+def _letters(items: tuple[tuple[object, Any], ...]) -> list[str]:
+    """The plainest in a class of characters."""
     is_negated = str(items[0][0]) == "NEGATE"
     letters = [each for each in _LETTERS if any(_is_in(each, *item) for item in items) != is_negated]
-    return chance.choice(letters[:26] or ["?"])
+    return letters[:26] or ["?"]
 
 
 def _is_in(letter: str, kind: object, detail: Any) -> bool:

@@ -65,6 +65,8 @@ class Trace:
         self._slots_of = functools.cache(self._find_slots)
         for step in op.upstream(results):
             self.of(step)
+        for root in roots.values():
+            root.child(0)  # a row needs a column, even if the script only counts it
         slots = [slot for root in roots.values() for slot in root.walk()]
         used = {
             each
