@@ -11,6 +11,7 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.grow.values import hashable
 from pigunit_py.model import Row, RowSource, Schema
 from pigunit_py.rows import tables, writing
+from pigunit_py.rows.parquet import COLUMNAR
 
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
@@ -18,7 +19,7 @@ _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 class GivenFile:
     def __init__(self, path: Path) -> None:
         self.label = f"given/{path.name}"
-        self.can_grow = path.suffix.lower() != ".parquet"
+        self.can_grow = path.suffix.lower() not in COLUMNAR
         self.schema: Schema = ()
         self.rows: list[Row] = []
         self.columns: list[int] | None = None  # those that its header names, if it has one

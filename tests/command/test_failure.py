@@ -1,6 +1,7 @@
 import pytest
 
 from pigunit_py import PigError
+from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script.failure import MAX_LINES, cause, says
 
 LOAD = "a = LOAD 'rows.tsv' AS (n:int, t:chararray);\n"
@@ -95,3 +96,11 @@ def test_a_message_counts_although_the_code_and_the_path_repeat_it():
     text = 'Traceback:\n  File "/t/bad value/u.py", line 3, in f\n    raise E("bad value")\nE: bad\n value'
     assert says(text, "bad value") and not says(text, "raise E")
     assert not says("/t/bad value/x does not exist", "bad value", ["/t/bad value"])
+
+
+def test_native_on_a_java_with_no_security_manager_says_what_to_do(pig, tmp_path):
+    if Launcher().java_version() < 24:
+        pytest.skip("this Java still has a security manager")
+    script = "a = LOAD 'a'; b = NATIVE 'x.jar' STORE a INTO 'in' LOAD 'out' `Main`; STORE b INTO 'b';"
+    with pytest.raises(PigError, match=r"NATIVE.*Set PIGKIT_JAVA_HOME to a Java 17"):
+        pig.run(script, given={"a": [("x",)]}, folder=tmp_path)

@@ -7,13 +7,23 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
+from pyarrow import orc
 
 from pigunit_py.diff import matching, sources
 from pigunit_py.rows.equality import Equality
 
 PEOPLE = {"id": [1, 2, 2], "name": ["ann", None, None], "score": [0.3, 1e10, 1e10]}
+
+
+def as_orc(columns):
+    orc.write_table(pa.table(columns), sink := pa.BufferOutputStream())
+    return sink.getvalue().to_pybytes()
+
+
 SAME_PEOPLE = {
     "b.parquet": {"SCORE": [1e10, 0.1 + 0.2, 1e10], "id": [2, 1, 2], "name": [None, "ann", None]},
+    "b.orc": as_orc(PEOPLE),
+    "000000_0": as_orc(PEOPLE),
     "b.tsv": "2\t\t1.0E10\n1\tann\t0.3\n2\t\t1.0E10\n",
     "b.gz": gzip.compress(b"2\t\t1.0E10\n1\tann\t0.3\n2\t\t1.0E10"),
     "b.csv": '\ufeffId;Name;Score\r\n1;"ann";0.3\r\n\r\n2;;1e10\r\n2.0;;10000000000\r\n',
