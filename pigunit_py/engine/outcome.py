@@ -71,7 +71,7 @@ def _failure(task: Task, report: Report, log: str) -> PigError:
         cause = f"{' or '.join(map(str, job.param_files))}: {cause}"
     error = PigError(cause, task.log, printed(task.folder))
     if job.sandbox.options_in:
-        error.need = needs.find(cause, log, report, task.editor)
+        error.need = needs.find(cause, report, task.editor)
         error.advice = "".join(f"\n{line}" for line in needs.advice(error, job, task.editor))
     return error
 

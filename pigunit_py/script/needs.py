@@ -41,14 +41,13 @@ _PLAIN_NAME = r"[\w.-]+"
 _LACKS_A_JAR = re.compile(r"NoClassDefFoundError|ClassNotFoundException")
 
 
-def find(cause: str, log: str, report: Report, editor: Editor) -> Need | None:
+def find(cause: str, report: Report, editor: Editor) -> Need | None:
     """`report` is the JVM's, of a failed run."""
     if found := re.search(r"Undefined parameter : (\w+)", cause):
         return Need("params", found[1], "...", "parameter")
     statements = _statements(report)
     loads = [place for place in report.places if place.use == "load"]
     needs = [
-        *_codecs(log, statements),
         *_classes(cause, report, statements, loads, editor),
         *_paths(cause, report, statements, loads, editor),
     ]
@@ -126,13 +125,6 @@ def stub_name(function: str) -> str:
     """`com.acme.URLHost` gives `url_host`."""
     words = re.findall(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z\d]*", function.rpartition(".")[2])
     return "_".join(words).lower() or "function"
-
-
-def _codecs(log: str, statements: Sequence[Statement]) -> Iterator[Need]:
-    """Hadoop has the classes of zstd and LZ4, but they fail in a task, for want of a library."""
-    for each in (each for statement in statements for each in functions_in(statement)):
-        if each.use == "setting" and each.name.endswith("Codec") and f"\tat {each.name}." in log:
-            yield Need("classes", each.name, _GZIP, "setting")
 
 
 def _classes(
