@@ -101,6 +101,14 @@ def test_a_statement_with_a_unicode_escape_has_its_place(describe):
     assert named(model, "b").condition.node.span.text == "s != '\\u00e9'"
 
 
+def test_a_crash_of_pigs_own_check_is_a_problem(describe):
+    model = describe(
+        """u = LOAD 'u'; a = LOAD 'a' AS (g:bag{});
+        x = FOREACH a { s = ORDER g BY u DESC; GENERATE s; }; DUMP x;"""
+    )
+    assert [each.message[:22] for each in model.problems] == ["Pig cannot make a plan"]
+
+
 def test_it_needs_no_jar_data_or_parameter_and_runs_no_command(describe, tmp_path):
     (tmp_path / "keep").write_text("kept")
     model = describe(

@@ -1,7 +1,7 @@
 """Reads a script with Pig's own Grunt and exports its plan. It runs no job and no command."""
 
 from java.io import BufferedReader, FileReader, StringReader
-from java.lang import Class, InterruptedException, Throwable
+from java.lang import Class, InterruptedException, RuntimeException, Throwable
 from org.apache.pig.impl.io import FileLocalizer
 from org.apache.pig.parser import QueryParserStringStream, RegisterResolver
 from org.apache.pig.tools.grunt import GruntParser
@@ -57,11 +57,12 @@ class _Reader(object):
         self.unparsed, self.commands = [], []
         self.server.setBatchOn()
         self.read(text)
-        batch = planning.export(
-            self.context,
-            "".join(each.text() + "\n" for each, _ in self.server.batches[-1].passages),
-            self.register,
-        )
+        whole = "".join(each.text() + "\n" for each, _ in self.server.batches[-1].passages)
+        try:
+            batch = planning.export(self.context, whole, self.register)
+        except RuntimeException as error:  # Pig's own check crashed, and names no statement to go on after
+            self.errors.append("Pig cannot make a plan of the script: %s" % error.toString())
+            batch = planning.export(self.context, "", self.register)
         self.batches.append(dict(batch, unparsed=self.unparsed, commands=self.commands))
         self.server.discardBatch()
         self.unparsed, self.commands = outer
