@@ -44,8 +44,7 @@ def grow(
     may_run: bool = True,
 ) -> Grown:
     """Unless it `may_run` the script, the rows are only what the script's plan suggests."""
-    paths = (each for each in sorted(case.folder.glob("given/*")) if each.suffix.lower() in tables.SUFFIXES)
-    files = {path.stem: GivenFile(path) for path in paths if path.stem in case.job.given}
+    files = _files(case)
     model = describing.describe(engine, _giving(case.job, {name: it.read for name, it in files.items()}))
     results = _results(model, case)
     steps = op.upstream(results)
@@ -77,6 +76,11 @@ def shown_progress() -> Iterator[Callable[[str], None]]:
     """A line that only a terminal shows, and that goes away at the end."""
     with Console(stderr=True).status("Making up rows") as status:
         yield lambda text: status.update(f"Making up rows: {text}")
+
+
+def _files(case: Case) -> dict[str, GivenFile]:
+    paths = (each for each in case.folder.glob("given/*") if each.suffix.lower() in tables.SUFFIXES)
+    return {path.stem: GivenFile(path) for path in paths if path.stem in case.job.given}
 
 
 def _giving(job: Job, sources: Mapping[str, RowSource]) -> Job:

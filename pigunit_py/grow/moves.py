@@ -35,7 +35,10 @@ class Edit:
         wish = chance.choice(wishes) if wishes and chance.random() < 0.8 else None
         if wish:
             slots, self._like = self._trace.slots([wish.expression]), words(wish.row)
-        slot = chance.choice(slots)
+        self._move(chance.choice(slots), wish)
+
+    def _move(self, slot: Slot, wish: Wish | None) -> None:
+        chance = self._chance
         record, draw = self._pick(slot.root), chance.random()
         is_direct = wish and self._trace.of(wish.expression).copies
         if not record or draw < 0.08:
@@ -122,16 +125,19 @@ class Edit:
         if domain.type not in SCALAR_TYPES:
             return record.having(slot, chance.randrange(4)) if domain.type == "bag" else record.without(slot)
         now = domain.read(record.get(slot))
-        now = domain.plain(record.number) if now is None else now
+        options = self._options(slot, domain.plain(record.number) if now is None else now, wish)
+        return record.having(slot, chance.choice(options)) if options else record
+
+    def _options(self, slot: Slot, now: Any, wish: Wish | None) -> list[Any]:
+        """A slot of dates nearly always gets a date."""
         options: list[Any] = []
         with contextlib.suppress(*NO_VALUE):  # keeps the options that came before one that cannot be made
             options.extend(self._aimed(slot, now, wish) if wish and wish.want is not None else ())
-        if not options or chance.random() < 0.15:
+        if not options or self._chance.random() < 0.15:
             options = list(self._blind(slot, now))
-        options = [value for value in map(slot.stored, options) if value is not None and value != b""]
-        readable = [each for each in options if domain.read(each) is not None]
-        options = readable if readable and chance.random() < 0.95 else options
-        return record.having(slot, chance.choice(options)) if options else record
+        options = [value for value in map(slot.stored, options) if value not in (None, b"")]
+        readable = [each for each in options if slot.domain.read(each) is not None]
+        return readable if readable and self._chance.random() < 0.95 else options
 
     def _aimed(self, slot: Slot, now: Any, wish: Wish) -> Iterator[Any]:
         want, text = wish.want, to_text(slot.stored(now))

@@ -64,19 +64,19 @@ class Prediction:
         self._swaps: Mapping[Any, Any] = {goal.old: goal.new} if goal and goal.new else {}
         self.nearest = FAR  # from a row for which the goal's change makes a difference
         self.rows: dict[op.Operator, list[Row]] = {}
-        for step, sources in flow.sources.items():
-            is_goal = goal and step is goal.operator
-            if step in tables:
-                rows = tables[step]
-            elif base and not is_goal and all(self.rows[each] is base.rows[each] for each in sources):
-                rows = base.rows[step]
-            elif step in flow.row_by_row:
-                rows = [made for row in self.rows[step.inputs[0]] for made in self._remembered(step, row)]
-            else:
-                rows = self._operate(step, self.rows.__getitem__)
-            rows = goal.then(rows) if goal and is_goal else rows
+        for step in flow.sources:
+            rows = tables[step] if step in tables else self._rows_of(step)
+            rows = goal.then(rows) if goal and step is goal.operator else rows
             self.rows[step] = base.rows[step] if base and rows == base.rows[step] else rows
         self._base = None
+
+    def _rows_of(self, step: op.Operator) -> list[Row]:
+        base, is_changed = self._base, self._goal and step is self._goal.operator
+        if base and not is_changed and all(self.rows[it] is base.rows[it] for it in self.flow.sources[step]):
+            return base.rows[step]
+        if step in self.flow.row_by_row:
+            return [made for row in self.rows[step.inputs[0]] for made in self._remembered(step, row)]
+        return self._operate(step, self.rows.__getitem__)
 
     def _remembered(self, step: op.Operator, row: Row) -> list[Row]:
         """What an operator makes of one row. Most rows are the same in every try."""
@@ -172,18 +172,21 @@ class Prediction:
         if self._goal and step is self._goal.new:
             self.nearest = min(self.nearest[0], count - len(rows)), []
         elif not self._goal and 0 < count < len(rows):
-            before = step.inputs[0]
-            while isinstance(before, op.Foreach | op.Filter):
-                before = before.inputs[0]
-            if isinstance(before, op.Sort) and before is not step.inputs[0] and before in self.rows:
-                keys = [self._values(before.key, row) for row in self.rows[before]]
-                tied = rows if len(set(keys)) < len(keys) else []
-            else:
-                key = before.key if isinstance(before, op.Sort) and before is step.inputs[0] else []
-                tied = [row for row in rows if self._values(key, row) == self._values(key, rows[count])]
+            tied = self._tied(step.inputs[0], rows, rows[count])
             if rows[count - 1] in tied and len(set(tied)) > 1:
                 raise Unfit(f"chance would decide which rows the LIMIT of {step.alias} keeps")
         return rows[:count]
+
+    def _tied(self, step: op.Operator, rows: list[Row], row: Row) -> list[Row]:
+        """Those of an operator's rows that may change places with this one."""
+        if isinstance(step, op.Sort):
+            return [each for each in rows if self._values(step.key, each) == self._values(step.key, row)]
+        while isinstance(step, op.Foreach | op.Filter):
+            step = step.inputs[0]
+        if not (isinstance(step, op.Sort) and step in self.rows):
+            return rows
+        keys = {self._values(step.key, each) for each in self.rows[step]}
+        return rows if len(keys) < len(self.rows[step]) else []
 
     def _nested(self, step: op.Operator, row: Row) -> list[Row]:
         if isinstance(step, op.BagRows):

@@ -145,7 +145,7 @@ class Search:
             return Standing(
                 other.nearest[0] == 0 and bool(goal.test), other.nearest[0], None, other.nearest[1]
             )
-        for step in (each for each in flow.results if each in differing):
+        for step in filter(differing.__contains__, flow.results):
             if step in flow.sorted or Counter(one.rows[step]) != Counter(other.rows[step]):
                 return Standing(math.inf)
         last = differing[-1]
@@ -165,25 +165,28 @@ class Search:
         has_input = goal.kind == kinds.REACH or any(
             self._now.prediction.rows[it] for it in goal.operator.inputs
         )
-        if not start or start.standing.depth >= depth or not has_input:
-            return
-        self._unfit = ""
+        if start and start.standing.depth < depth and has_input:
+            self._unfit = ""
+            self._climb(goal, start, depth)
+            self._why[goal] = self._unfit
+
+    def _climb(self, goal: Goal, start: _Try, depth: float) -> None:
         best = current = start
         tries = since_progress = 0
         while tries < _TRIES[goal.kind] and not self.is_late:
             tries, since_progress = tries + self._cost, since_progress + self._cost
             tried = self._step(goal, current)
-            if tried.standing.depth >= depth and self._keep(goal, tried, depth):
+            is_met = tried.standing.depth >= depth
+            if is_met and self._keep(goal, self._plainest(goal, tried, depth), depth):
                 return
-            if tried.standing.rank > current.standing.rank and tried.standing.depth < depth:
-                current, since_progress = tried, 0
-                if tried.standing.rank > best.standing.rank:
-                    best, tries = tried, max(0, tries - 10)
-            elif since_progress > _PATIENCE or tried.standing.depth >= depth:
+            if is_met or since_progress > _PATIENCE:
                 current, since_progress = start, 0
+            elif tried.standing.rank > current.standing.rank:
+                current, since_progress = tried, 0
+                if tried.standing.rank > best.standing.rank:  # which earns more tries
+                    best, tries = tried, max(0, tries - 10)
             elif tried.standing.rank == current.standing.rank and self._may_wander(tried, current):
                 current = tried
-        self._why[goal] = self._unfit
 
     def _may_wander(self, tried: _Try, current: _Try) -> bool:
         added = len(tried.records) - len(self._now.records)
@@ -208,22 +211,25 @@ class Search:
         step = standing.obstacle or goal.operator
         passing = current.prediction.rows[chance.choice(step.inputs or [step])]
         like = words(chance.choice(standing.rows or passing or [()]))
-        everything = self._trace.slots([step]) or [
-            each for root in self._roots.values() for each in root.walk()
-        ]
-        deciding = [each for each in everything if each in self._trace.deciding]
-        own = self._trace.slots(
-            step.expressions if standing.obstacle or isinstance(goal.old, op.Operator) else [goal.old]
-        )
+        choices = self._slots_for(goal, standing.obstacle)
         for _ in range(chance.choice([1, 1, 2, 3])):
-            slots = chance.choice([own, own, deciding]) or everything
-            edit.make(slots, standing.wishes, like)
+            edit.make(chance.choice(choices), standing.wishes, like)
         for wish in self._flow.repairs.values() if self._unfit and chance.random() < 0.5 else ():
             edit.mend(wish)
         return edit.records
 
-    def _keep(self, goal: Goal, found: _Try, depth: float) -> bool:
-        """Keeps the fewest and plainest of the new rows that meet the goal, if Pig's functions agree."""
+    def _slots_for(self, goal: Goal, obstacle: op.Operator | None) -> list[list[Slot]]:
+        """Lists of slots to edit: mostly those of the change or the obstacle, and sometimes earlier ones."""
+        step = obstacle or goal.operator
+        everything = self._trace.slots([step]) or [it for root in self._roots.values() for it in root.walk()]
+        deciding = [each for each in everything if each in self._trace.deciding]
+        own = self._trace.slots(
+            step.expressions if obstacle or isinstance(goal.old, op.Operator) else [goal.old]
+        )
+        return [each or everything for each in (own, own, deciding)]
+
+    def _plainest(self, goal: Goal, found: _Try, depth: float) -> list[Record]:
+        """Without the new rows, and the values that are not plain, that the goal does not need."""
 
         def simpler(records: list[Record]) -> bool:
             nonlocal found
@@ -238,14 +244,19 @@ class Search:
                 for slot in record.chosen:
                     simpler([*found.records[:at], found.records[at].without(slot), *found.records[at + 1 :]])
         # Rows that were tried and dropped have left gaps in the numbers.
-        numbers = sorted({each.number for each in found.records} - {each.number for each in before})
-        lower = dict(zip(numbers, itertools.count(1 + max((each.number for each in before), default=0))))
+        taken = {each.number for each in before}
+        numbers = sorted({each.number for each in found.records} - taken)
+        lower = dict(zip(numbers, itertools.count(1 + max(taken, default=0))))
         simpler([replace(it, number=lower[it.number]) if it.number in lower else it for it in found.records])
-        confirmed = self._settled(lambda: self._try(goal, found.records, None))
+        return found.records
+
+    def _keep(self, goal: Goal, records: list[Record], depth: float) -> bool:
+        """Keeps the rows if they still meet the goal once Pig has called every function."""
+        confirmed = self._settled(lambda: self._try(goal, records, None))
         if not confirmed or confirmed.standing.depth < depth:
             return False
         self._now = confirmed
-        self._made_for |= {each: goal for each in confirmed.records if each not in before}
+        self._made_for = dict.fromkeys(records, goal) | self._made_for
         self.history.append(confirmed.records[len(self._old) :])
         return True
 

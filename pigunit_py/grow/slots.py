@@ -109,16 +109,17 @@ class Slot:
             return None if self.is_absent else chosen[self]
         if kind in SCALAR_TYPES:
             return self.stored(self.domain.plain(row))
+        whole = self._nested(kind, row, chosen, size)
+        return as_type(UNTYPED.type, whole) if self.field.type == UNTYPED.type else whole
+
+    def _nested(self, kind: str, row: int, chosen: Mapping["Slot", Any], size: int) -> Any:
         if not self.children:
             self.child("key" if kind == "map" else 0)
-        whole: Any
         if kind == "map":
-            whole = Map({str(key): each.value(row, chosen) for key, each in self.children.items()})
-        elif kind == "bag":
-            whole = Bag(self._tuple(row + 50 * at, {} if at else chosen) for at in range(size))
-        else:
-            whole = self._tuple(row, chosen)
-        return as_type(UNTYPED.type, whole) if self.field.type == UNTYPED.type else whole
+            return Map({str(key): each.value(row, chosen) for key, each in self.children.items()})
+        if kind == "bag":
+            return Bag(self._tuple(row + 50 * at, {} if at else chosen) for at in range(size))
+        return self._tuple(row, chosen)
 
     def _tuple(self, row: int, chosen: Mapping["Slot", Any]) -> Row:
         return tuple(each.value(row, chosen) for each in self.children.values())

@@ -10,7 +10,7 @@ from pigkit.schema import SCALAR_TYPES, UNTYPED
 from pigkit.values.scalars import NUMBERS
 from pigunit_py.grow import texts
 from pigunit_py.grow.functions import builtin_name
-from pigunit_py.grow.slots import Slot
+from pigunit_py.grow.slots import Domain, Slot
 from pigunit_py.grow.values import COMPARISONS
 from pigunit_py.plan import expressions as ex
 from pigunit_py.plan import operators as op
@@ -99,15 +99,18 @@ class Trace:
         if isinstance(step, op.Foreach):
             return Origin(parts=tuple(self._items(step)))
         self._decide(inputs if isinstance(step, op.Distinct) else map(self.of, step.expressions))
-        if isinstance(step, op.Group | op.Join):
-            keys = [self._match([self.of(each) for each in sides]) for sides in zip(*step.keys, strict=False)]
-            self.keys |= dict.fromkeys(slot for each in keys for slot in each.copies)
-            if isinstance(step, op.Group):
-                return Origin(parts=(keys[0] if len(keys) == 1 else Origin(parts=tuple(keys)), *inputs))
+        key = self._key(step) if isinstance(step, op.Group | op.Join) else Origin()
+        if isinstance(step, op.Group):
+            return Origin(parts=(key, *inputs))
         if isinstance(step, op.Join | op.Cross | op.Rank):
             columns = [it for each in step.inputs for it in self.of(each).spread(len(each.schema or ()))]
             return Origin(parts=(*[Origin()] * isinstance(step, op.Rank), *columns))
         return inputs[0].part(step.column) if isinstance(step, op.BagRows) else _either(inputs or [Origin()])
+
+    def _key(self, step: op.Group | op.Join) -> Origin:
+        parts = [self._match([self.of(each) for each in sides]) for sides in zip(*step.keys, strict=False)]
+        self.keys |= dict.fromkeys(slot for each in parts for slot in each.copies)
+        return parts[0] if len(parts) == 1 else Origin(parts=tuple(parts))
 
     def _items(self, step: op.Foreach) -> Iterable[Origin]:
         for at, item in enumerate(step.items):
@@ -139,11 +142,9 @@ class Trace:
             case ex.Lookup():
                 return operands[0].part(it.key or "")
             case ex.Fields():
-                parts = tuple(map(operands[0].part, it.indexes))
-                is_bag = (it.operands[0].type or UNTYPED).type == "bag"
-                return Origin(parts=parts) if is_bag or len(parts) > 1 else parts[0]
+                return _fields(it, operands[0])
             case ex.Cast():
-                _use_as(operands[0], it.type or UNTYPED)
+                _use_as(operands[0], it.type)
                 return operands[0]
             case ex.Choice():
                 self._decide(operands[:1])
@@ -163,6 +164,12 @@ class Trace:
         ]
         for domain in domains:
             domain.date_format = max([*formats, *(each.date_format for each in domains)])
+
+
+def _fields(fields: ex.Fields, whole: Origin) -> Origin:
+    parts = tuple(map(whole.part, fields.indexes))
+    is_bag = (fields.operands[0].type or UNTYPED).type == "bag"
+    return Origin(parts=parts) if is_bag or len(parts) > 1 else parts[0]
 
 
 def _use_as(origin: Origin, field: Any) -> None:
@@ -189,14 +196,19 @@ def _call(call: ex.Call, operands: list[Origin]) -> Origin:
     ]
     uses = Origin(parts=tuple(operands)).uses
     for domain in (each.domain for each in uses if isinstance(each, Slot) and each.domain.is_text):
-        domain.hints += constants
-        if name in ("ToDate2ARGS", "ToDate3ARGS") or name.endswith("CustomFormatToISO"):
-            domain.date_format = domain.date_format or texts.from_joda("".join(constants[:1]))
-        elif _TAKING_MOMENTS.search(name):
-            domain.date_format = domain.date_format or texts.MOMENT
-        elif name in _SEPARATORS or name.startswith("REGEX_EXTRACT"):
-            domain.pattern = domain.pattern or _pattern(name, constants)
+        _learn(domain, name, constants)
     return Origin(others=(*uses, call))
+
+
+def _learn(domain: Domain, function: str, constants: Sequence[str]) -> None:
+    """What a function and its constant arguments say of the text that it is given."""
+    domain.hints += constants
+    if function in ("ToDate2ARGS", "ToDate3ARGS") or function.endswith("CustomFormatToISO"):
+        domain.date_format = domain.date_format or texts.from_joda("".join(constants[:1]))
+    elif _TAKING_MOMENTS.search(function):
+        domain.date_format = domain.date_format or texts.MOMENT
+    elif function in _SEPARATORS or function.startswith("REGEX_EXTRACT"):
+        domain.pattern = domain.pattern or _pattern(function, constants)
 
 
 def _pattern(function: str, constants: Sequence[str]) -> str:
