@@ -33,9 +33,11 @@ def test_each_difference_between_the_pythons(pig, tmp_path):
     assert pig.run(script, given={"a": [row[:1] for row in table]}, folder=tmp_path)["b"] == table
 
 
-def test_pig_0_17_cannot_sort_on_tez_and_java_17(tmp_path, java_home):
+def test_pig_0_17_cannot_join_and_sort_on_tez_and_java_17(tmp_path, java_home):
     (tmp_path / "a").write_text("1\n")
-    (tmp_path / "job.pig").write_text("a = LOAD 'a' AS (n:int); b = ORDER a BY n; STORE b INTO '$OUTPUT';")
+    loads = "a = LOAD 'a' AS (n:int); b = LOAD 'a' AS (n:int);"
+    steps = "c = JOIN a BY n, b BY n; d = ORDER c BY a::n; STORE d INTO '$OUTPUT';"
+    (tmp_path / "job.pig").write_text(loads + steps)
     command = [sys.executable, "-m", "pigunit_py", "diff", "job.pig", "job.pig", "-x", "tez_local"]
     command += ["--java", java_home(17), "--old-pig", "0.18", "--new-pig", "0.17"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
