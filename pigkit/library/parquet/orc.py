@@ -25,11 +25,12 @@ def batches(source: Source, missing_columns: str) -> Iterator[Any]:
     if not (file := _open(source)):
         return
     reader = reading.BatchReader(source, file.schema, missing_columns, {})
+    columns = reader.columns or file.schema.names[:1]  # asked for none, pyarrow gives no rows
     for stripe in range(file.nstripes):
         # pyarrow does not tell where a stripe starts. An even spread is as good for sharing them out.
         if source.holds(stripe * file.content_length // file.nstripes):
             try:
-                batch = file.read_stripe(stripe, reader.columns or [0])  # with none, it gives no rows
+                batch = file.read_stripe(stripe, columns)
             except (pa.ArrowException, OSError) as error:
                 source.bad(f"stripe {stripe + 1} cannot be read: {error}")
             else:
