@@ -18,6 +18,7 @@ FILE_COMMANDS = ("cat", "cd", "copyfromlocal", "copytolocal", "cp", "fs", "ls", 
 _OTHER_COMMANDS = (
     "aliases clear describe dump exec explain help history illustrate kill pwd quit register run set sh"
 )
+_SHORT_COMMANDS = {r"\d": "dump", r"\de": "describe", r"\e": "explain", r"\i": "illustrate", r"\q": "quit"}
 
 
 class Kind(enum.Enum):
@@ -113,7 +114,9 @@ _COMMAND_TOKEN = re.compile(
     _FLAGS,
 )
 _COMMAND = re.compile(  # `ls = LOAD ...` defines an alias, and `ls(a)` calls a macro
-    rf"(?:{'|'.join([*FILE_COMMANDS, *_OTHER_COMMANDS.split()])})(?![\w$]|[ \t]*[=,(])", _FLAGS
+    rf"(?:{'|'.join([*FILE_COMMANDS, *_OTHER_COMMANDS.split()])})(?![\w$]|[ \t]*[=,(])"
+    r"|\\(?:de|[deiq])(?![^\s;])",
+    _FLAGS,
 )
 _DECLARATION = re.compile(
     rf"(%declare|%default)[ \t]+({PARAMETER_NAME})[ \t]*"
@@ -243,7 +246,7 @@ class _Reader:
         tokens = []
         while (token := self._next(_COMMAND_TOKEN)) and token.text not in (";", "\n", "\r"):
             tokens.append(token)
-        return Statement(tokens, command=tokens[0].text.lower())
+        return Statement(tokens, command=command_name(tokens[0].text))
 
     def _declaration(self, start: int) -> Statement | None:
         if not (found := _DECLARATION.match(self._text, start, self._end)):
@@ -288,6 +291,10 @@ def _paths_in_pig_latin(statement: Statement) -> Iterator[tuple[str, Token]]:
             yield use, token
         elif not (use in ("ship", "cache") and token.text in ("(", ",")):
             use = uses.get(token.text.lower())
+
+
+def command_name(word: str) -> str:
+    return _SHORT_COMMANDS.get(word.lower(), word.lower())
 
 
 def _paths_in_command(statement: Statement) -> Iterator[tuple[str, Token]]:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pigunit_py.script.scan import REFERENCE, Kind, Script, Statement, Token
+from pigunit_py.script.scan import REFERENCE, Kind, Script, Statement, Token, command_name
 
 # Around the engine's own statements. In hexadecimal, it holds the statement that they replace, if any.
 _OWN = re.compile(r"/\*pigkit ([0-9a-f]*)\*/.*?/\*pigkit end\*/", re.DOTALL)
@@ -130,7 +130,7 @@ def _pieces(
             if (pairs := _aligned(tokens, reading[number])) is None:
                 continue
             # A lone parameter holds any number of statements: all up to the one that is written next.
-            is_open = all(varies for varies, _ in _template(reading[number]))
+            is_open = not script.is_python and all(varies for varies, _ in _template(reading[number]))
             later = (each for each in itertools.islice(reading, number + 1, None) if _is_parsed(each))
             if is_open and any(_aligned(tokens, each) for each in itertools.islice(later, 1)):
                 continue
@@ -156,7 +156,7 @@ def _aligned(tokens: Sequence[Token], written: Written) -> list[tuple[Sequence[T
     runs = [
         (varies, list(run)) for varies, run in itertools.groupby(_template(written), lambda each: each[0])
     ]
-    spelled = str.lower if written.statement.command else str  # Grunt does not say how DUMP was spelled
+    spelled = command_name if written.statement.command else str  # Grunt does not say how DUMP was spelled
     texts = [spelled(token.text) for token in tokens]
     pairs: list[tuple[Sequence[Token], list[Token]]] = []
     done, wildcard = 0, None

@@ -208,6 +208,18 @@ def test_a_join_matches_as_pig_does(cover):
     ]
 
 
+def test_a_format_string_of_embedded_python_takes_no_statements(cover):
+    script = """#!/usr/bin/python
+from org.apache.pig.scripting import Pig
+Pig.compile('''a = LOAD 'a';
+b = LIMIT a 1;
+STORE b INTO 'out';''').bind().runSingle()
+print "%s" % 1
+"""
+    report = cover("", "pig.run('e.py').stored('out')", files={"e.py": script, "a": "1\n2\n"})
+    assert report.hits("e.py") == {3: 2, 4: 1, 5: 1}
+
+
 def test_groups_are_counted_as_pig_makes_them(cover):
     script = """a = LOAD 'a' AS (x:int, y:chararray);
         b = LOAD 'b' AS (x:int, y:chararray);

@@ -214,6 +214,11 @@ def test_an_error_inside_a_foreach_is_not_blamed_on_later_statements(describe):
     assert [each.span.line for each in model.problems] == [2]
 
 
+def test_problems_come_in_the_same_order_each_time(describe):
+    model = describe("a = LOAD 'a' AS (n);\n" + "b = FILTER nobody BY true;\n" * 8)
+    assert [each.span.line for each in model.problems] == list(range(2, 10))
+
+
 def test_a_guess_at_a_missing_functions_type_makes_no_certain_problem(describe):
     model = describe(
         "a = LOAD 'a' AS (k);\nb = FOREACH a GENERATE acme.F(k) AS t:(x:int), FLATTEN(acme.F(k));"
@@ -221,9 +226,9 @@ def test_a_guess_at_a_missing_functions_type_makes_no_certain_problem(describe):
     assert not any(each.is_certain for each in model.problems)
 
 
-def test_a_dump_has_its_place_in_any_case(describe):
-    model = describe("a = LOAD 'a';\ndump a;\nDump a\nDUMP a;")
-    assert [each.span.line for each in model.statements()] == [1, 2, 3, 4]
+def test_a_dump_has_its_place_however_it_is_spelled(describe):
+    model = describe("a = LOAD 'a';\ndump a;\nDump a\n\\d a\n\\de a\nb = LIMIT a 1;\nDUMP a;")
+    assert [each.span.line for each in model.statements()] == [1, 2, 3, 4, 6, 7]
 
 
 def test_a_lone_parameter_holds_any_number_of_statements(describe):

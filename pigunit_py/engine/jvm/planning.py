@@ -3,6 +3,8 @@
 Nothing needs to be there: no data, no jar, and no imported file.
 """
 
+from collections import OrderedDict
+
 from java.lang import Class, Throwable
 from java.util import ArrayList, HashMap
 from org.antlr.runtime.tree import CommonTreeNodeStream
@@ -31,7 +33,7 @@ _FILES = (QueryParser.LOAD, QueryParser.STORE)
 def export(context, text, register):
     # type: (Any, str, Callable[..., None]) -> Dict[str, Any]
     """`register` carries out a REGISTER in a macro or an imported file."""
-    errors = {}  # type: Dict[Any, Any]  # by statement
+    errors = OrderedDict()  # type: Dict[Any, Any]  # by statement
     tree, streams = _expanded(context, text, errors)
     guessed = set()  # type: Set[Any]  # the LOADs and STOREs that do without their own function
     while True:
