@@ -87,7 +87,7 @@ class Functions:
         self._plain: dict[ex.Call, Callable[..., Any] | None] = {}
         self._known: dict[tuple[ex.Call, Row], Any] = {}
         self._wanted: dict[ex.Call, dict[Row, None]] = {}
-        self._unusable: set[ex.Call] = set()
+        self.unusable: set[ex.Call] = set()
         self._callable: set[ex.Call] = set()
         self.jobs = 0
 
@@ -114,14 +114,14 @@ class Functions:
 
     def _learn(self, call: ex.Call, rows: Sequence[Row]) -> None:
         """Halves the arguments until those that make the function fail stand alone."""
-        if not (self._engine and call.node) or call in self._unusable:
+        if not (self._engine and call.node) or call in self.unusable:
             return
         try:
             values = self._run(call, rows)
         except PigkitError as error:
             is_stub = "NotImplementedError" in str(error)
             if is_stub or self.jobs > 2 * _MOST_JOBS or not self._can_call(call):
-                self._unusable.add(call)
+                self.unusable.add(call)
             elif len(rows) == 1:
                 self._known[call, rows[0]] = Unfit(f"{call.node.source} fails")
             else:
@@ -151,7 +151,9 @@ class Functions:
             Field(f"c{at}", each.type, each.fields) for at, each in enumerate([Field(None, "int"), *types])
         )
         schema = tuple(fields)
-        name = call.node.token.text if call.node.token and "." not in call.node.text else call.node.text
+        # A call that is a whole condition has the condition's node.
+        node = next((each for each in call.node.walk() if each.kind == "FUNC_EVAL"), call.node)
+        name = node.token.text if node.token and "." not in node.text else node.text
         columns = ", ".join(str(each.name) for each in schema[1:])
         script = (
             f"{self._setup}\narguments = LOAD 'arguments';\n"

@@ -80,8 +80,8 @@ def _operators(step: op.Operator) -> Iterator[tuple[int, op.Operator, str]]:
                 is_branch = isinstance(step, op.Join) and not each
                 missed = f"{step.alias} has no row without a match in {step.inputs[at].alias}" * is_branch
                 yield BRANCH, replace(step, is_inner=_flipped(step.is_inner, at)), missed
-            for at in range(len(step.keys[0])) if isinstance(step, op.Join) else ():
-                yield BUG, replace(step, keys=[_without(key, at) for key in step.keys]), ""
+            if isinstance(step, op.Join):
+                yield from _other_keys(step)
         case op.Sort() | op.Rank():
             for at in range(len(step.descending)):
                 yield BUG, replace(step, descending=_flipped(step.descending, at)), ""
@@ -95,6 +95,13 @@ def _operators(step: op.Operator) -> Iterator[tuple[int, op.Operator, str]]:
             yield from (
                 (BUG, replace(step, inputs=_without(step.inputs, at)), "") for at in range(len(step.inputs))
             )
+
+
+def _other_keys(step: op.Join) -> Iterator[tuple[int, op.Operator, str]]:
+    null = ex.Constant(value=None, type=None, operands=(), node=None)
+    yield BRANCH, replace(step, keys=[[null]] * len(step.keys)), f"{step.alias} matches no rows"
+    for at in range(len(step.keys[0])):
+        yield BUG, replace(step, keys=[_without(key, at) for key in step.keys]), ""
 
 
 def _inside(step: op.Operator, old: ex.Expression, test: Test | None) -> Iterator[Goal]:

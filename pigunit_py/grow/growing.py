@@ -61,6 +61,8 @@ def grow(
         return Grown(notes=[f"No rows were made up, since with those that are there, {error}."])
     search.run(seconds, progress)
     grown = Grown(notes=list(dict.fromkeys(_missed(search, steps, seconds))))
+    guessed = sorted({each.node.source for each in functions.unusable if each.node})
+    grown.notes += [f"Pig could not be asked what `{each}` gives, so that was guessed." for each in guessed]
     names = {root: loads[step] for step, root in roots.items()}
     tries = [_by_name(records, names) for records in search.history]
     progress("running the script")

@@ -1,5 +1,6 @@
 """Predicts each operator's rows, thousands of times a second, to choose the rows that Pig is then given."""
 
+import functools
 import itertools
 import math
 import re
@@ -287,6 +288,16 @@ class Prediction:
             return FAR if isinstance(condition, ex.Constant) else self._gap(condition, sign, row)
         except (Unfit, re.error):
             return 1, [Wish(condition, None, None, row)]
+
+    def distance_to_part(self, condition: ex.Expression, lost: list[Row], gained: list[Row]) -> Distance:
+        """How far a FILTER is from keeping one of these rows and not its counterpart."""
+        ways = [
+            _both(self.distance(condition, kept, True), self.distance(condition, dropped, False))
+            for pair in zip(lost, gained, strict=False)
+            for kept, dropped in (pair, pair[::-1])
+        ]
+        ways += [self.distance(condition, row, True) for row in lost + gained if len(lost) != len(gained)]
+        return functools.reduce(_nearer, ways, FAR)
 
     def _gap(self, condition: ex.Expression, sign: str, row: Row) -> Distance:
         if sign not in (*COMPARISONS, "MATCHES"):

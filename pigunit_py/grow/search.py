@@ -150,13 +150,11 @@ class Search:
                 return Standing(math.inf)
         last = differing[-1]
         obstacle = next((step for step, sources in flow.sources.items() if last in sources), last)
-        rows = _in_only_one(one.rows[last], other.rows[last])[-4:]
-        distance, wishes = FAR
-        if isinstance(obstacle, op.Filter) and last in obstacle.inputs and rows:
-            distance, wishes = min(
-                (one.distance(obstacle.condition, row, True) for row in rows), key=lambda it: it[0]
-            )
-        return Standing(1 + len(differing), distance, obstacle, wishes, rows)
+        before, after = Counter(one.rows[last]), Counter(other.rows[last])
+        lost, gained = list(before - after)[-4:], list(after - before)[-4:]
+        is_filter = isinstance(obstacle, op.Filter) and last in obstacle.inputs
+        distance, wishes = one.distance_to_part(obstacle.expressions[0], lost, gained) if is_filter else FAR
+        return Standing(1 + len(differing), distance, obstacle, wishes, lost + gained)
 
     def _pursue(self, goal: Goal, depth: float) -> None:
         if self.is_late:
@@ -274,8 +272,3 @@ class Search:
             if tried and all(self._standing(it, tried).depth >= met.get(it, 0) for it in (own, *met)):
                 self._now = tried
                 self.history.append(rest[len(self._old) :])
-
-
-def _in_only_one(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
-    one, other = Counter(rows), Counter(others)
-    return list((one - other) + (other - one))

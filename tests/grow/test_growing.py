@@ -173,3 +173,12 @@ def test_the_command_leaves_a_failing_triple_alone(triple, run_command, script, 
 @pytest.mark.parametrize("pattern", [r"(\S+) \[([^\]]+)\] \d{3}", r".*a.+b?(c|de)*", r"[^a-z]\W[x-z\d]{2,}"])
 def test_made_up_text_fits_its_pattern(pattern):
     assert all(re.fullmatch(pattern, texts.fitting(pattern, random.Random(seed))) for seed in range(50))
+
+
+def test_a_function_that_is_a_whole_condition_and_a_full_join(triple):
+    script = """a = LOAD 'a' AS (url:chararray); b = LOAD 'b' AS (url:chararray);
+        shop = FILTER a BY STARTSWITH(url, '/shop/');
+        out = JOIN shop BY url FULL, b BY url;"""
+    made = triple(script, {"a.tsv": "", "b.tsv": ""})
+    assert made.grow().notes == []
+    assert {(bool(a), bool(b)) for a, b in made.rows()} == {(True, True), (True, False), (False, True)}
