@@ -42,7 +42,8 @@ class Launcher(Jvm):
 
     def java_command(self) -> list[str]:
         """Java and the options that Pig needs on it."""
-        command = super().java_command()
+        # Pig nests one OR for each value of an IN list, and 300 of them fill Java's usual stack.
+        command = [*super().java_command(), "-Xss16m"]
         if self.java_version() >= 24:  # or it warns about Hadoop and Jython at every start
             command += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
         properties = {"file.encoding": "UTF-8", **modes.properties(self.mode)}

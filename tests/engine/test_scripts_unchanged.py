@@ -179,3 +179,8 @@ def test_what_functions_and_commands_print_is_kept_apart_from_the_log(run):
     with pytest.raises(PigError) as raised:
         run(script, "c", given={"a": [(0,)]})
     assert "out 0\n" in raised.value.printed
+
+
+def test_a_long_in_list_runs(rows):
+    script = f"a = LOAD 'a' AS (n:int); b = FILTER a BY n IN ({', '.join(map(str, range(600)))});"
+    assert rows(script, "b", given={"a": [(599,), (600,)]}) == [(599,)]
