@@ -1,6 +1,7 @@
 """A file in given/, which gets rows at its end and keeps all that it has."""
 
 import codecs
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -55,17 +56,19 @@ class GivenFile:
             with suppress(PigkitError):
                 if _texts(self._table(content).given(self._declared)[1]) == _texts([*self.rows, *rows]):
                     return content
-        raise PigkitError(f"{self.label} cannot hold the new rows, so nothing changed. Save it as a .csv.")
+        advice = "Save it as a .csv with a header, or as a .jsonl."
+        raise PigkitError(f"{self.label} cannot hold the new rows, so nothing changed. {advice}")
 
     def _texts_with(self, text: str, rows: Sequence[Row]) -> Iterator[str]:
         line_end = "\r\n" if "\r\n" in text else "\n"
-        ended = text + line_end * (text[-1:] not in ("", "\n", "\r"))
+        ended = text + line_end * (text[-1:] not in ("", "\ufeff", "\n", "\r"))
         if self._suffix == ".csv":
             columns = self.columns or range(len(rows[0]))
             cells = [[None if row[at] is None else to_text(row[at]) for row in rows] for at in columns]
-            for separator in ",;\t|":
-                writer = Writer([f"${at}" for at in columns], separator, line_end)
-                yield ended + writer.lines(map(writer.cells, cells))
+            labelled = [[""] * len(rows), *cells]  # pandas and R start each row with a label
+            for table, separator in itertools.product((cells, labelled), ",;\t|"):
+                writer = Writer([f"${at}" for at in range(len(table))], separator, line_end)
+                yield ended + writer.lines(map(writer.cells, table))
             return
         lines = writing.file_bytes(".tsv" if self._suffix == ".tsv" else ".jsonl", self.schema, rows).decode()
         yield ended + lines.replace("\n", line_end)
@@ -74,6 +77,6 @@ class GivenFile:
         yield line_end.join([array + "," * (array[-1:] != "["), items, "]", ""])
 
 
-def _texts(rows: Sequence[Row]) -> list[str]:
-    """Without the nulls with which a short row is padded."""
-    return [to_text(row).rstrip(",)") for row in rows]
+def _texts(rows: Sequence[Row]) -> list[dict[int, str]]:
+    """Each row's cells by position, without nulls, since a short row is padded with them."""
+    return [{at: to_text(cell) for at, cell in enumerate(row) if cell is not None} for row in rows]
