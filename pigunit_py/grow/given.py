@@ -38,6 +38,12 @@ class GivenFile:
     def source_with(self, rows: Sequence[Row]) -> RowSource:
         return self._table(self._content_with(rows)).given
 
+    def can_hold(self, rows: Sequence[Row]) -> bool:
+        """A .tsv, for one, has no way to write empty text."""
+        with suppress(PigkitError):
+            return bool(self._content_with(rows))
+        return False
+
     def append(self, rows: Sequence[Row]) -> None:
         content = self._content_with(rows)
         with self._path.open("r+b") as file:  # which does not empty it first, in case the disk is full

@@ -2,6 +2,7 @@
 
 import bisect
 import contextlib
+import functools
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -64,12 +65,12 @@ def grow(
     guessed = sorted({each.node.source for each in functions.unusable if each.node})
     grown.notes += [f"Pig could not be asked what `{each}` gives, so that was guessed." for each in guessed]
     names = {root: loads[step] for step, root in roots.items()}
-    tries = [_by_name(records, names) for records in search.history]
+    tries = _held(files, [_by_name(records, names) for records in search.history], grown.notes)
     progress("running the script")
     new = _confirmed(engine, case.job, files, tries, grown.notes) if may_run else tries[-1]
-    for name, added in new.items():
-        files[name].append(added)
-        grown.added[files[name].label] = len(added)
+    for name in filter(new.get, new):
+        files[name].append(new[name])
+        grown.added[files[name].label] = len(new[name])
     return grown
 
 
@@ -104,6 +105,18 @@ def _root(file: GivenFile) -> Slot:
 def _by_name(records: Sequence[Record], names: Mapping[Slot, str]) -> dict[str, list[Row]]:
     rows = {name: [each.row for each in records if each.root is root] for root, name in names.items()}
     return {name: each for name, each in sorted(rows.items()) if each}
+
+
+def _held(
+    files: Mapping[str, GivenFile], tries: Sequence[dict[str, list[Row]]], notes: list[str]
+) -> list[dict[str, list[Row]]]:
+    """The tries, without the rows that their files have no way to write."""
+    narrow = [name for name, rows in tries[-1].items() if not files[name].can_hold(rows)]
+    notes += [
+        f"Some rows are left out, since {files[it].label} cannot hold them. A .jsonl can." for it in narrow
+    ]
+    fits = functools.cache(lambda name, row: name not in narrow or files[name].can_hold([row]))
+    return [{name: [row for row in it[name] if fits(name, row)] for name in it} for it in tries]
 
 
 def _results(model: Model, case: Case) -> list[op.Operator]:

@@ -182,3 +182,9 @@ def test_a_function_that_is_a_whole_condition_and_a_full_join(triple):
     made = triple(script, {"a.tsv": "", "b.tsv": ""})
     assert made.grow().notes == []
     assert {(bool(a), bool(b)) for a, b in made.rows()} == {(True, True), (True, False), (False, True)}
+
+
+def test_a_tsv_gets_the_rows_that_it_can_hold(triple):
+    made = triple(OVER_TEN.replace("n > 10", "n > 10 AND name != ''"), {"a.tsv": "ann\t30\n"})
+    assert "Some rows are left out, since given/a.tsv cannot hold them. A .jsonl can." in made.grow().notes
+    assert made.missed(("n > 10", "n >= 10"), ("10", "11")) == []
