@@ -3,6 +3,7 @@
 import os
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -19,6 +20,7 @@ from pigunit_py.mutation.trials import Tester, Trial, judge_all
 from pigunit_py.plan import operators as op
 from pigunit_py.plan.model import Model
 from pigunit_py.script.scan import Script
+from pigunit_py.script.source_map import Span
 
 
 class Campaign:
@@ -34,6 +36,7 @@ class Campaign:
             raise pytest.UsageError("Planting bugs uses all cores by itself. Leave out -n, or give -n0.")
         self._trials: dict[Mutant, Trial] = {}
         self._passed: list[str] = []
+        self._reached: list[tuple[str, Span]] = []  # each test, with each statement that it runs
         self._notes: list[str] = []
         self._lines: list[str] = []
         self._fault = "There is no score until every test passes with no bug planted."
@@ -74,6 +77,7 @@ class Campaign:
             elif attempt.outcome == "passed":
                 jobs += [job for job in attempt.jobs if self._add(test, job)]
         trials = list(self._trials.values())
+        self._add_other_callers()
         for job in {(job.script, *job.params.items()): job for job in jobs}.values():
             self._add_unreached(replace(job, given={}))
         terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
@@ -88,26 +92,43 @@ class Campaign:
         if Script.read(job.script).is_python:
             self._notes.append(f"{test} runs embedded Python, in which no bugs are planted.")
             return False
-        for mutant, reported in self._reached_by(job):
+        model, steps = self._steps(job)
+        for mutant, reported in self._mutants(model, steps):
             self._trials.setdefault(reported, Trial(reported)).tests[test] = replace(mutant, statements=[])
+        statements = [each.statement for each in steps if each.statement and not each.statement.is_replaced]
+        self._reached += [(test, each.span) for each in statements if each.span]
         return bool(job.given)
+
+    def _add_other_callers(self) -> None:
+        """A column is swapped for one of its type, and types vary with a macro's caller. Any may notice."""
+        by_file: dict[Path, list[Trial]] = {}
+        for mutant, trial in self._trials.items():
+            by_file.setdefault(mutant.path, []).append(trial)
+        for test, span in dict.fromkeys(self._reached):
+            for trial in by_file.get(self._pig.engine.original(span.path), []) if span.path else []:
+                place = replace(trial.mutant.span, path=span.path)
+                if span.start <= place.start < span.end and test not in trial.tests:
+                    trial.tests[test] = replace(trial.mutant, span=place)
+                    trial.other_callers.add(test)
 
     def _add_unreached(self, job: Job) -> None:
         """Bugs in the statements that every test replaces by given rows are missed too."""
         reached = {each.span for each, trial in self._trials.items() if trial.tests}
-        for mutant, reported in self._reached_by(job):
+        for mutant, reported in self._mutants(*self._steps(job)):
             if reported.span not in reached and reported not in self._trials:
                 is_refused = planting.is_refused(self._pig.engine, planting.planted(job, mutant))
                 verdict = Verdict.REFUSED if is_refused else Verdict.UNREACHED
                 self._trials[reported] = Trial(reported, verdict=verdict)
 
-    def _reached_by(self, job: Job) -> Iterator[tuple[Mutant, Mutant]]:
+    def _steps(self, job: Job) -> tuple[Model, list[op.Operator]]:
+        model = describing.describe(self._pig.engine, job)
+        is_refused = any(each.is_certain for each in model.problems)  # as the test expects
+        return model, [] if is_refused else _reached(model, job.aliases)
+
+    def _mutants(self, model: Model, steps: Sequence[op.Operator]) -> Iterator[tuple[Mutant, Mutant]]:
         """Each mutant in a file that counts, and the same at that file's real path."""
         engine = self._pig.engine
-        model = describing.describe(engine, job)
-        if any(each.is_certain for each in model.problems):  # the test expects Pig to refuse the script
-            return
-        for mutant in mutants(model, _reached(model, job.aliases)):
+        for mutant in mutants(model, steps):
             path = engine.original(mutant.path)
             # The engine's own folder holds a script that was given as text, and macros out of a jar.
             if self._coverage.is_reported(path) and not path.is_relative_to(engine.python_lines.parent):

@@ -31,6 +31,7 @@ class Trial:
 
     mutant: Mutant  # at its place in the file to report
     tests: dict[str, Mutant] = field(default_factory=dict)  # each may reach the file by another path
+    other_callers: set[str] = field(default_factory=set)  # tests whose schemas the bug may not fit
     verdict: Verdict = Verdict.UNREACHED
     killer: str = ""
 
@@ -67,9 +68,11 @@ class Tester:
     def judge(self, trial: Trial) -> tuple[Verdict, str]:
         """Also gives the test that caught the bug. The likeliest to do so goes first, then the quickest."""
         line, verdict = (trial.mutant.path, trial.mutant.span.line), Verdict.UNREAD
-        for test in sorted(
-            trial.tests, key=lambda it: (it != self._killers.get(line), self._seconds.get(it, 0))
-        ):
+
+        def rank(test: str) -> tuple[bool, bool, float]:
+            return test in trial.other_callers, test != self._killers.get(line), self._seconds.get(test, 0)
+
+        for test in sorted(trial.tests, key=rank):
             if test not in self._seconds:  # in a new process
                 self.unmutated(test)
             attempt = self._attempt(test, trial.tests[test])

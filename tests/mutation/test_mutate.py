@@ -71,6 +71,23 @@ DEFINE uncalled(rows) RETURNS kept { $kept = DISTINCT $rows; };"""
     assert [each["killedBy"] for each in file["mutants"]] == [["test_it.py::test_strong"]] * 4
 
 
+def test_a_swapped_column_is_tried_on_callers_whose_columns_differ_in_type(inner_pytest):
+    tests = """
+def known(pig, kind, row):
+    script = f"IMPORT 'lib.pig'; a = LOAD 'a' AS (m:int, n:{kind}); b = known(a);"
+    return pig.run(script, given={"a": [row]}, aliases=["b"])["b"]
+
+def test_alike(pig):
+    assert known(pig, "int", (1, 2)) == [(1, 2)]
+
+def test_unlike(pig):
+    assert known(pig, "long", (None, 2)) == []
+"""
+    macros = "DEFINE known(rows) RETURNS kept { $kept = FILTER $rows BY m IS NOT NULL; };"
+    result = inner_pytest("--pig-mutate", files={"test_it.py": tests, "lib.pig": macros})
+    assert "Score: 3 of 3 bugs caught (100%)" in result.outlines
+
+
 def test_refused_bugs_count_for_nothing_and_replaced_statements_are_missed(inner_pytest):
     script = """a = LOAD 'a' AS (n:int);
 b = DISTINCT a;
