@@ -71,8 +71,8 @@ class GivenFile:
         if self._suffix == ".csv":
             columns = self.columns or range(len(rows[0]))
             cells = [[None if row[at] is None else to_text(row[at]) for row in rows] for at in columns]
-            labelled = [[""] * len(rows), *cells]  # pandas and R start each row with a label
-            for table, separator in itertools.product((cells, labelled), ",;\t|"):
+            labels: list[str | None] = [None] * len(rows)  # pandas and R start each row with one
+            for table, separator in itertools.product((cells, [labels, *cells]), ",;\t|"):
                 writer = Writer([f"${at}" for at in range(len(table))], separator, line_end)
                 yield ended + writer.lines(map(writer.cells, table))
             return

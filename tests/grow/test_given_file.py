@@ -20,7 +20,7 @@ def test_new_rows_take_the_separator_of_the_csv(tmp_path, separator):
 
 def test_new_rows_leave_room_for_the_labels_that_pandas_wrote(tmp_path):
     old = ",k,n\n0,a,1\n"
-    assert grown(tmp_path / "a.csv", old, "k:chararray, n:int", [("b", 2)]) == old + '"",b,2\n'
+    assert grown(tmp_path / "a.csv", old, "k:chararray, n:int", [("b", 2)]) == old + ",b,2\n"
 
 
 def test_a_byte_order_mark_alone_is_no_row(tmp_path):
