@@ -153,9 +153,9 @@ DEFINE tf_idf(rows, document, term) RETURNS scores {
     pigkit_documents = FOREACH pigkit_by_document GENERATE pigkit_counts, SUM(pigkit_counts.count) AS pigkit_length;
     pigkit_shares = FOREACH pigkit_documents GENERATE
         FLATTEN(pigkit_counts.(pigkit_term, pigkit_pair, count)) AS (pigkit_term, pigkit_pair, count), pigkit_length;
-    pigkit_ones = FOREACH pigkit_documents GENERATE 1;
+    pigkit_ones = FOREACH pigkit_documents GENERATE 1;  -- pragma: no mutate
     pigkit_corpus = GROUP pigkit_ones ALL;
-    pigkit_size = FOREACH pigkit_corpus GENERATE COUNT_STAR(pigkit_ones) AS pigkit_total;
+    pigkit_size = FOREACH pigkit_corpus GENERATE COUNT_STAR(pigkit_ones) AS pigkit_total;  -- pragma: no mutate
 
     pigkit_by_term = GROUP pigkit_shares BY pigkit_term;
     pigkit_weighted = FOREACH pigkit_by_term GENERATE
