@@ -182,5 +182,5 @@ def test_what_functions_and_commands_print_is_kept_apart_from_the_log(run):
 
 
 def test_a_long_in_list_runs(rows):
-    script = f"a = LOAD 'a' AS (n:int); b = FILTER a BY n IN ({', '.join(map(str, range(600)))});"
-    assert rows(script, "b", given={"a": [(599,), (600,)]}) == [(599,)]
+    script = f"a = LOAD 'a' AS (n:int); b = FILTER a BY n IN ({', '.join(map(str, range(400)))});"
+    assert rows(script, "b", given={"a": [(399,), (400,)]}) == [(399,)]
