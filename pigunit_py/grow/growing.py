@@ -13,6 +13,7 @@ from pigkit.schema import Field
 from pigunit_py.engine import describing
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
+from pigunit_py.grow import confirming
 from pigunit_py.grow.functions import Functions
 from pigunit_py.grow.given import GivenFile
 from pigunit_py.grow.goals import LARGEST_LIMIT
@@ -68,6 +69,9 @@ def grow(
     tries = _held(files, [_by_name(records, names) for records in search.history], grown.notes)
     progress("running the script")
     new = _confirmed(engine, case.job, files, tries, grown.notes) if may_run else tries[-1]
+    explained = {note.partition(": ")[0] for note in grown.notes}
+    gaps = confirming.gaps(engine, _with_rows(case.job, files, new), model) if may_run else ()
+    grown.notes += [f"{place}: {words}." for place, words in gaps if place not in explained]
     for name in filter(new.get, new):
         files[name].append(new[name])
         grown.added[files[name].label] = len(new[name])
@@ -88,6 +92,11 @@ def _files(case: Case) -> dict[str, GivenFile]:
 
 def _giving(job: Job, sources: Mapping[str, RowSource]) -> Job:
     return replace(job, given={**job.given, **sources})
+
+
+def _with_rows(job: Job, files: Mapping[str, GivenFile], rows: Mapping[str, list[Row]]) -> Job:
+    sources = {name: files[name].source_with(each) for name, each in rows.items()}
+    return replace(_giving(job, sources), aliases=job.aliases or [STORED])
 
 
 def _given_name(step: op.Operator) -> str:
@@ -159,8 +168,7 @@ def _confirmed(
     """The latest of the tries with which Pig runs the script."""
 
     def run(rows: dict[str, list[Row]]) -> dict[str, Relation] | str:
-        sources = {name: files[name].source_with(each) for name, each in rows.items()}
-        return _run(engine, replace(_giving(job, sources), aliases=job.aliases or [STORED]))
+        return _run(engine, _with_rows(job, files, rows))
 
     rows = tries[-1]
     if isinstance(found := run(rows), str):

@@ -188,3 +188,11 @@ def test_a_tsv_gets_the_rows_that_it_can_hold(triple):
     made = triple(OVER_TEN.replace("n > 10", "n > 10 AND name != ''"), {"a.tsv": "ann\t30\n"})
     assert "Some rows are left out, since given/a.tsv cannot hold them. A .jsonl can." in made.grow().notes
     assert made.missed(("n > 10", "n >= 10"), ("10", "11")) == []
+
+
+def test_pig_says_what_the_rows_miss_where_the_prediction_is_wrong(triple):
+    """The search takes a STREAM to pass its rows on, and this one makes every number positive."""
+    script = """a = LOAD 'a' AS (n:int);
+        b = STREAM a THROUGH `tr -d -` AS (n:int);
+        out = FILTER b BY n IS NULL OR n >= 0;"""
+    assert "script.pig:3: never dropped a row." in triple(script, {"a.tsv": ""}).grow().notes
