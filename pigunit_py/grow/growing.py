@@ -46,6 +46,7 @@ def grow(
     may_run: bool = True,
 ) -> Grown:
     """Unless it `may_run` the script, the rows are only what the script's plan suggests."""
+    may_run = may_run and not case.job.sandbox.allow
     files = _files(case)
     model = describing.describe(engine, _giving(case.job, {name: it.read for name, it in files.items()}))
     results = _results(model, case)
@@ -65,6 +66,8 @@ def grow(
     grown = Grown(notes=list(dict.fromkeys(_missed(search, steps, seconds))))
     guessed = sorted({each.node.source for each in functions.unusable if each.node})
     grown.notes += [f"Pig could not be asked what `{each}` gives, so that was guessed." for each in guessed]
+    if case.job.sandbox.allow:
+        grown.notes.append("The rows are untried: with `allow`, running them could change real data.")
     names = {root: loads[step] for step, root in roots.items()}
     tries = _held(files, [_by_name(records, names) for records in search.history], grown.notes)
     progress("running the script")

@@ -196,3 +196,10 @@ def test_pig_says_what_the_rows_miss_where_the_prediction_is_wrong(triple):
         b = STREAM a THROUGH `tr -d -` AS (n:int);
         out = FILTER b BY n IS NULL OR n >= 0;"""
     assert "script.pig:3: never dropped a row." in triple(script, {"a.tsv": ""}).grow().notes
+
+
+def test_made_up_rows_do_not_run_where_they_could_change_real_data(triple, tmp_path):
+    made = triple(f"{OVER_TEN}\nsh touch {tmp_path}/ran", {"a.tsv": ""}, {"case.toml": 'allow = ["sh"]'})
+    grown = made.grow()
+    assert grown.added and "untried" in grown.notes[-1]
+    assert not (tmp_path / "ran").exists()
