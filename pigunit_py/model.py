@@ -79,6 +79,7 @@ class Sandbox:
     copies: Mapping[Path, Path] = field(default_factory=dict)  # maps an edited copy to the user's file
     edited: Mapping[Path, str] = field(default_factory=dict)  # the text to run in place of a script's file
     skips_commands: bool = False  # whether a %declare with backticks gives 1, and runs nothing
+    sets_output: bool = True  # whether $OUTPUT names a scratch folder, or is a parameter like any other
     options_in: str = ""  # case.toml or pig.run, where errors can advise a stand-in
 
 

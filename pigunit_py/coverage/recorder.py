@@ -21,7 +21,6 @@ from pigunit_py.script import sources
 from pigunit_py.script.scan import Script
 
 NAME = "pigkit-coverage"
-_NOT_SOURCES = ("given", "site-packages")
 
 
 class Recorder:
@@ -169,7 +168,7 @@ class Recorder:
 
     def files(self) -> Iterator[FileCoverage]:
         for source in self._sources:
-            for file in [source] if source.is_file() else _scripts_in(source):
+            for file in [source] if source.is_file() else map(Path.resolve, sources.scripts_in(source)):
                 if file not in self._outlines:
                     self._outline(self._engine(), Script.read(file), {})
         counts = self._all_counts()
@@ -185,10 +184,3 @@ def _macros_called(outlines: Sequence[Outline]) -> set[str]:
     for macro in macros:  # grows as calls are found
         macros += {step.callee for each in outlines for step in each.by_macro.get(macro, ())} - set(macros)
     return set(macros)
-
-
-def _scripts_in(folder: Path) -> Iterator[Path]:
-    """The .pig files below a folder, except in hidden folders, site-packages and a triple's given/."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_SOURCES]
-        yield from (Path(parent, name).resolve() for name in names if name.lower().endswith(".pig"))

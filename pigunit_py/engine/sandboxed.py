@@ -55,6 +55,10 @@ class Sandboxed:
     def sees_every_use(self) -> bool:
         return bool(self._supervisor and self._supervisor.is_active)
 
+    def as_written(self, text: str) -> str:
+        """The text, with each path into the working folder made relative again."""
+        return self._workspace.as_written(text)
+
     def program(self) -> Program:
         self._workspace.folder.mkdir(parents=True, exist_ok=True)
         sooner = [_COMPILE_SOONER] if self._launcher.java_version() > 8 else []

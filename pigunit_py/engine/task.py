@@ -30,7 +30,7 @@ class Task:
         file = _script_file(job, folder)
         self.file = self.copies.get(str(file.resolve()), file) if self.copies else file
         self.folders = [each.absolute() for each in job.folders]
-        self.params = parameters.resolve(job, folder / OUTPUT, in_test)
+        self.params = parameters.resolve(job, folder / OUTPUT if job.sandbox.sets_output else None, in_test)
         self.scripts = sources.of_job(job, Script.read(self.file), self.params.values).scripts
         self.editor = stand_ins.Editor(job.stand_ins, self.folders, folder)
 

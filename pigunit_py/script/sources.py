@@ -1,12 +1,14 @@
 """Finds the other files that a script's text and parameters come from."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pigunit_py.model import Job, StandIn
 from pigunit_py.script.scan import REFERENCE, Kind, Script
+
+_NOT_SOURCES = ("given", "site-packages")
 
 
 @dataclass(frozen=True)
@@ -90,3 +92,10 @@ def matching(path: str, stand_ins: Sequence[StandIn], params: Mapping[str, str])
 def substituted(text: str, params: Mapping[str, str]) -> str:
     """The text with the known parameters filled in."""
     return REFERENCE.sub(lambda found: params.get(found[1] or found[2], found[0]), text)
+
+
+def scripts_in(folder: Path) -> Iterator[Path]:
+    """The .pig files below a folder, except in hidden folders, site-packages and a triple's given/."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_SOURCES]
+        yield from (Path(parent, name) for name in names if name.lower().endswith(".pig"))
