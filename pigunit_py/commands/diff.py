@@ -54,8 +54,8 @@ def command(**options: Any) -> None:
 
     OLD and NEW are each a script, which changes no file as it runs, or a file or folder of stored data.
     """
-    if not all(map(importlib.util.find_spec, ("duckdb", "pyarrow"))):
-        raise _Error("pigkit diff needs DuckDB and pyarrow. Install them with: pip install 'pigkit[diff]'")
+    if not all(map(importlib.util.find_spec, ("duckdb", "polars", "pyarrow"))):
+        raise _Error("pigkit diff needs more packages. Install them with: pip install 'pigkit[diff]'")
     launcher.exit_on_termination()
     try:
         from pigunit_py.diff.session import compare  # slow to import

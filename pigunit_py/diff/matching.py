@@ -12,8 +12,8 @@ import duckdb
 import pyarrow as pa
 from pyarrow import parquet
 
+from pigunit_py.diff import digests
 from pigunit_py.diff.sources import Lines, Source
-from pigunit_py.errors import PigkitError
 from pigunit_py.model import BagOrders, Order, Row
 from pigunit_py.rows import diff
 from pigunit_py.rows import order as ordering
@@ -21,7 +21,7 @@ from pigunit_py.rows.equality import Equality
 from pigunit_py.rows.ported import Columns
 
 AT_ONCE = 20_000  # the most rows that Python holds for judging
-_MEMORY = "700MB"  # DuckDB's; beyond it, it works on disk
+_MEMORY = "500MB"  # DuckDB's; beyond it, it works on disk
 _SECONDS_BETWEEN_REPORTS = 5
 _T = TypeVar("_T")
 
@@ -29,11 +29,15 @@ Pair = tuple[Row | None, Row | None]  # the old row and the new
 _Found = tuple[bool, Row]  # whether it is of the new side, and the row
 
 # Old rows are numbered from 1 up and new ones from -1 down, so the signs of equal rows cancel. One row of
-# either side stands for all its copies. Grouping by DuckDB's hash is quicker, but similar texts collide.
+# either side stands for all its copies. Most buckets add up to nothing, and their rows need no grouping.
 _DISCARD_EQUAL = """
     CREATE OR REPLACE TABLE left_over AS
+    WITH placed AS NOT MATERIALIZED (
+        SELECT number, {place} AS place, hash(place, digest) AS mixed, mixed >> 48 AS bucket FROM digests
+    ),
+    uneven AS (SELECT bucket FROM placed GROUP BY bucket HAVING sum(sign(number) * (mixed >> 1)::BIGINT) <> 0)
     SELECT min(number) AS number, place, sum(sign(number)) AS surplus
-    FROM ({old} UNION ALL {new}) GROUP BY place, {cells} HAVING surplus <> 0
+    FROM placed SEMI JOIN uneven USING (bucket) GROUP BY place, mixed HAVING surplus <> 0
 """
 _LEFT_OVER = "SELECT abs(number) - 1, place, surplus FROM left_over WHERE (number < 0) = ? ORDER BY 1"
 # No two equal rows lie on different sides of a gap. Inside a cluster, the old and the new take turns.
@@ -64,7 +68,6 @@ class Matching:
         self._sources, self._columns, self._equality, self._bags = sources, columns, equality, bags
         self._folder, self._numbers = folder, itertools.count()
         self._reported = time.monotonic()
-        self._failure: PigkitError | None = None
         settings: dict[str, Any] = {
             "memory_limit": _MEMORY,
             "temp_directory": str(folder),
@@ -92,9 +95,10 @@ class Matching:
         """For sides with the same rows. They are in one order if each place has the same sort key in both."""
         chosen = [*order.within, *order.key] if order.key else range(len(self._columns.pairs))
         ignored = set(range(len(self._columns.pairs))).difference(chosen)
-        groups = ", ".join(f"c{chosen.index(at)}" for at in order.within) or "NULL"
-        place = f"row_number() OVER (PARTITION BY {groups} ORDER BY abs(number))"
-        self._discard_equal(chosen, place if order.within else "abs(number)")
+        place = "row_number() OVER (PARTITION BY number < 0, group_digest ORDER BY abs(number))"
+        self._discard_equal(
+            chosen, place if order.within else "abs(number)", [*map(chosen.index, order.within)]
+        )
         placed = (
             (is_new, (*(None if at in ignored else cell for at, cell in enumerate(row)), place))
             for is_new, place, row in self._left_over()
@@ -108,39 +112,19 @@ class Matching:
     def with_bag_order(self, row: Row) -> Row:
         return ordering.split_sorted_bags(row, self._bags, self._equality) if self._bags else row
 
-    def _discard_equal(self, chosen: Sequence[int], place: str = "0") -> None:
+    def _discard_equal(self, chosen: Sequence[int], place: str = "0", group: Sequence[int] = ()) -> None:
         old, new = self._sources
         is_same_text = isinstance(old, Lines) and isinstance(new, Lines) and old.delimiter == new.delimiter
         by_line = is_same_text and place == "0" and len(old.schema) == len(new.schema)  # spares the splitting
-        types = []
-        for is_new, name in enumerate(("old", "new")):
-            positions = [self._columns.pairs[at][is_new] for at in chosen]
-            self._database.register(name, _Stream(self._numbered(is_new, None if by_line else positions)))
-            types.append(self._database.table(name).types[1:])
-        names = [f"c{at}" for at in range(len(types[0]))]
-        cells = {
-            "old": ", ".join(map(_cell, names, *types)),
-            "new": ", ".join(map(_cell, names, *types[::-1])),
-        }
-        selects = {side: f"SELECT number, {place} AS place, {cells[side]} FROM {side}" for side in cells}
-        try:
-            self._database.execute(_DISCARD_EQUAL.format(cells=", ".join(names), **selects))
-        except duckdb.Error as error:
-            raise self._failure or error from None
 
-    def _numbered(self, is_new: int, positions: list[int] | None) -> Iterator[Any]:
-        source, sign, count = self._sources[is_new], -1 if is_new else 1, 0
-        try:
-            for piece in source.pieces():
-                cells = [piece] if positions is None else source.cells(piece, positions)
-                yield _batch(pa.arange(sign * (count + 1), sign * (count + len(piece) + 1), sign), cells)
-                self.totals[is_new] = count = count + len(piece)
-                self._report(f"Read {self.totals[0]:,} old rows and {self.totals[1]:,} new")
-        except PigkitError as error:
-            self._failure = error  # DuckDB passes on only its text, with a traceback
-            raise
-        if not count:
-            yield _batch(pa.arange(0, 0), [pa.array([], pa.binary())] * (len(positions or ()) + 1))
+        def cells(is_new: int) -> Iterator[list[Any]]:
+            source, positions = self._sources[is_new], [self._columns.pairs[at][is_new] for at in chosen]
+            return ([piece] if by_line else source.cells(piece, positions) for piece in source.pieces())
+
+        for totals in digests.fill(self._database, [cells(0), cells(1)], group):
+            self.totals = totals
+            self._report(f"Read {totals[0]:,} old rows and {totals[1]:,} new")
+        self._database.execute(_DISCARD_EQUAL.format(place=place))
 
     def _left_over(self) -> Iterator[tuple[bool, int, Row]]:
         """Reads the sides again, for the rows that DuckDB did not discard. Each comes with its place."""
@@ -218,29 +202,6 @@ class Matching:
         if time.monotonic() > self._reported + _SECONDS_BETWEEN_REPORTS:
             self._reported = time.monotonic()
             print(progress, file=sys.stderr, flush=True)
-
-
-class _Stream:
-    """Hands DuckDB the batches one by one. Given pyarrow's own reader, it would read ahead without limit."""
-
-    def __init__(self, batches: Iterator[Any]) -> None:
-        first = next(batches)
-        self._reader = pa.RecordBatchReader.from_batches(first.schema, itertools.chain([first], batches))
-
-    def __arrow_c_schema__(self) -> Any:
-        return self._reader.schema.__arrow_c_schema__()
-
-    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
-        return self._reader.__arrow_c_stream__()
-
-
-def _batch(numbers: Any, cells: list[Any]) -> Any:
-    return pa.record_batch([numbers, *cells], ["number", *(f"c{at}" for at in range(len(cells)))])
-
-
-def _cell(name: str, own: Any, other: Any) -> str:
-    """Cells of two types are compared as text, since a cast to either could round them."""
-    return name if own == other or str(own) == "BLOB" else f"encode({name}::VARCHAR) AS {name}"
 
 
 def _fetched(cursor: Any) -> Iterator[Any]:
