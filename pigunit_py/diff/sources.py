@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import compute, csv, orc, parquet
 
-from pigkit.library.parquet.types import pig_fields
 from pigkit.schema import UNTYPED, Field
+from pigkit.values.arrow_types import pig_fields
 from pigkit.values.csv_header import BOM, Header, Opening
 from pigkit.values.json_reading import read_json
 from pigkit.values.pig_text import from_bytes, to_bytes

@@ -37,7 +37,7 @@ def schema_in_file(draft: Draft, engine: Engine, path: str) -> Schema:
 def _arrow_schema(file: Path, signature: bytes) -> Schema:
     from pyarrow import orc, parquet  # it is optional
 
-    from pigkit.library.parquet.types import pig_fields
+    from pigkit.values.arrow_types import pig_fields
 
     return tuple(pig_fields(parquet.read_schema(file) if signature == b"PAR1" else orc.ORCFile(file).schema))
 

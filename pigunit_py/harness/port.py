@@ -30,9 +30,9 @@ class Given(list[Row]):
         return data_frames.from_rows(self.schema, self)
 
     def to_arrow(self) -> Any:
-        from pigkit.library.parquet.writing import arrow_table  # pyarrow is optional
+        from pigkit.values.arrow_arrays import arrow_table  # pyarrow is optional
 
-        return arrow_table(self.schema, self)
+        return arrow_table(self.schema, [[row[at] for row in self] for at in range(len(self.schema))])
 
 
 class Specification:

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pigkit.library.parquet.calendars import Calendar
-from pigkit.library.parquet.types import Unknown, pig_fields, spellings
 from pigkit.library.parquet.values import python_values
 from pigkit.schema import Field, schema_text
 from pigkit.streams import Draft, Source, WrongFormat
 from pigkit.streams.choices import one_of
 from pigkit.values import shown
+from pigkit.values.arrow_types import Unknown, pig_fields, spellings
 from pigkit.values.cells import cell_parser
 from pigkit.values.names import positions
 

@@ -11,9 +11,9 @@ import pyarrow as pa
 from pyarrow import types
 
 from pigkit.library.parquet.calendars import DAY, Calendar
-from pigkit.library.parquet.types import is_uuid, kind_of
 from pigkit.schema import Field
 from pigkit.values import shown
+from pigkit.values.arrow_types import is_uuid, kind_of
 from pigkit.values.cells import cell_parser
 from pigkit.values.names import positions
 from pigkit.values.scalars import NUMBERS
