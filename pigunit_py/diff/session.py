@@ -34,7 +34,10 @@ def compare(options: SimpleNamespace) -> bool:
         delimiter = (
             layouts.delimiter_of(options.delimiter) if options.delimiter else _delimiter(results.values())
         )
-        old, new = (results.get(it) or sides.stored(vars(options)[it], delimiter, schema) for it in _SIDES)
+        locations = [name for each in results.values() for name in (*each.files, *each.rows)]
+        old, new = (
+            results.get(it) or sides.stored(vars(options)[it], delimiter, schema, locations) for it in _SIDES
+        )
         differs = False
         for name, finding in report.of_sides(old, new, rules, options.key):
             _print(name if scripts or name != sides.OUTPUT else "", finding.lines)

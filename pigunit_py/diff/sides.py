@@ -4,12 +4,12 @@ import contextlib
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from unittest import mock
 
-from pigunit_py.diff import sources
+from pigunit_py.diff import partitions, sources
 from pigunit_py.diff.sources import Source
 from pigunit_py.engine import outcome
 from pigunit_py.engine.aliases import Aliases
@@ -42,8 +42,11 @@ class Results:
     aliases: Sequence[str] = ()  # all that a script defines
 
 
-def stored(name: str, delimiter: str, schema: Schema) -> Results:
-    """Each folder of parts below `name` is a result, called as if $OUTPUT were `name`."""
+def stored(name: str, delimiter: str, schema: Schema, locations: Collection[str] = ()) -> Results:
+    """Each folder of parts below `name` is a result, called as if $OUTPUT were `name`.
+
+    A `name=value` folder is a column, unless it is among the `locations` where the other side stores.
+    """
     root = Path(without_file_scheme(name))
     if not root.exists():
         hint = " Copy it to this machine first." if "://" in name else ""
@@ -51,9 +54,12 @@ def stored(name: str, delimiter: str, schema: Schema) -> Results:
     found = data_sets(root, [root])
     if not any(found.values()) and not (root / "_SUCCESS").exists():
         raise PigkitError(f"{name} holds no data, and no _SUCCESS to show that a job stored nothing there.")
-    return Results(
-        {_below(OUTPUT, at): sources.of_data(files, delimiter, schema) for at, files in found.items()}
-    )
+    has_partitions = not any("=" in at and _below(OUTPUT, at) in locations for at in found)
+    results = Results()
+    for at, files in (partitions.merged(found) if has_partitions else found).items():
+        source = sources.of_data(files, delimiter, schema)
+        results.files[_below(OUTPUT, at)] = partitions.with_partitions(source, root / at)
+    return results
 
 
 def check_commands(job: RealJob, may_run_backticks: bool) -> None:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from pyarrow import orc
+from pyarrow import orc, parquet
 
 from pigunit_py.diff import matching, sources
 from pigunit_py.rows.equality import Equality
@@ -202,3 +202,19 @@ def test_every_row_differs_slightly_and_few_are_held(diff, small_pieces, monkeyp
     assert not set(old) & set(new)
     assert diff({"a.parquet": {"at": old}, "b.parquet": {"at": new}}) == (0, "1,000 rows equal\n")
     assert 0 < max(sizes) <= 32
+
+
+def test_partition_folders_are_columns(diff, tmp_path):
+    rows = {"n": [1, 2, 3, 4], "year": [2011, 2011, 2012, None], "city": ["a:b", "c", "c", "c"]}
+    parquet.write_to_dataset(pa.table(rows), tmp_path / "b", partition_cols=["year", "city"])
+    assert diff({"a.parquet": rows}, "a.parquet", "b")[1].startswith("4 rows equal\n")
+    assert diff({}, "b", "a.parquet")[0] == 0
+    (tmp_path / "b/year=2012").rename(tmp_path / "b/year=2013")
+    status, said = diff({}, "a.parquet", "b", "--key", "n")
+    assert (status, said.splitlines()[:2]) == (1, ["3 rows equal, 1 changed", "  changes by column: year 1"])
+
+
+def test_a_row_in_another_partition_differs_whatever_its_width(diff):
+    files = {"a/day=1/part-0": "1\n2\n3\t4\n", "b/day=1/part-0": "1\n2\n", "b/day=2/part-0": "3\t4\n"}
+    status, said = diff(files, "a", "b")
+    assert (status, said.split(",")[0]) == (1, "2 rows equal")
