@@ -17,11 +17,16 @@ _METHODS = {"Aggregate": ("initial", "intermediate", "final"), "Accumulate": ("a
 class Declaration(object):
     """A decorated function or class. `kind` names its adapter: Udf, Aggregate or Accumulate."""
 
-    def __init__(self, kind, target, schema, check, untyped, joda, rows=False, empty=None, batch=False):
-        # type: (str, Any, Any, Any, Optional[str], bool, bool, Any, bool) -> None
+    def __init__(
+        self, kind, target, schema, check, untyped, joda, deterministic, rows=False, empty=None, batch=False
+    ):
+        # type: (str, Any, Any, Any, Optional[str], bool, bool, bool, Any, bool) -> None
         self.kind, self.target, self.schema, self.check = kind, target, schema, check
         self.joda, self.rows, self.empty, self.takes_batches = joda, rows, empty, batch
         self.name = target.__name__
+        self.adapter = kind if deterministic else "Nondeterministic" + kind
+        if JYTHON and not deterministic:
+            raise TypeError("%s: deterministic=False needs Python 3. REGISTER it USING python3" % self.name)
         self.signature = Signature(target)
         self.field = None if callable(schema) else _one_field(schema)
         if untyped not in (None, "text", "bytes"):

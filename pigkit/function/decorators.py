@@ -18,8 +18,8 @@ Decorator = Callable[[Any], Callable[..., Any]]
 ADAPTED = "pigkit:"  # the prefix of a module's name if one of org.pigkit's adapters loaded it
 
 
-def outputSchema(schema, check=None, untyped=None, joda=False, batch=False):
-    # type: (Any, Any, Optional[str], bool, bool) -> Decorator
+def outputSchema(schema, check=None, untyped=None, joda=False, batch=False, deterministic=True):
+    # type: (Any, Any, Optional[str], bool, bool, bool) -> Decorator
     """Declares what a function returns, and brings each result to that type.
 
     `schema` is text, or a function from the arguments' Fields to a Field or text. `check` takes the same
@@ -27,28 +27,35 @@ def outputSchema(schema, check=None, untyped=None, joda=False, batch=False):
     `untyped` says whether bytearray fields arrive as "text" or as "bytes": by default as text, unless the
     function can return a bytearray. With `joda`, datetimes arrive on Jython as Joda's own objects. With
     `batch`, a Python 3 function takes many rows at once, a column for each argument, and returns a column.
+    `deterministic=False` says that equal arguments may give different results, so Pig must not move the call.
     """
-    return lambda target: _finish(Declaration("Udf", target, schema, check, untyped, joda, batch=batch))
+    return lambda target: _finish(
+        Declaration("Udf", target, schema, check, untyped, joda, deterministic, batch=batch)
+    )
 
 
-def algebraic(schema, check=None, untyped=None, joda=False, rows=False, empty=None):
-    # type: (Any, Any, Optional[str], bool, bool, Any) -> Decorator
+def algebraic(schema, check=None, untyped=None, joda=False, rows=False, empty=None, deterministic=True):
+    # type: (Any, Any, Optional[str], bool, bool, Any, bool) -> Decorator
     """Makes an aggregate of a class with the methods `initial`, `intermediate` and `final`.
 
     `initial` takes a batch as one list for each column, without the rows that hold a null, and returns a
     state. With `rows`, it takes a list of whole tuples instead. `intermediate` makes one state of a list
     of them, and `final` makes the result of a state. With no rows, the result is `empty`.
     """
-    return lambda cls: _finish(Declaration("Aggregate", cls, schema, check, untyped, joda, rows, empty))
+    return lambda cls: _finish(
+        Declaration("Aggregate", cls, schema, check, untyped, joda, deterministic, rows, empty)
+    )
 
 
-def accumulator(schema, check=None, untyped=None, joda=False, rows=False):
-    # type: (Any, Any, Optional[str], bool, bool) -> Decorator
+def accumulator(schema, check=None, untyped=None, joda=False, rows=False, deterministic=True):
+    # type: (Any, Any, Optional[str], bool, bool, bool) -> Decorator
     """Makes a bag function of a class with the methods `accumulate` and `final`.
 
     Each bag gets a new instance. `accumulate` takes its rows in order, in batches like `algebraic`'s.
     """
-    return lambda cls: _finish(Declaration("Accumulate", cls, schema, check, untyped, joda, rows))
+    return lambda cls: _finish(
+        Declaration("Accumulate", cls, schema, check, untyped, joda, deterministic, rows)
+    )
 
 
 def own_namespace():

@@ -43,8 +43,8 @@ def _reply(question: dict[str, Any], bound: list[Calls]) -> dict[str, Any]:
     try:
         functions = other_engines.functions_of(run_file(question))
         if question["about"] == "list":
-            kinds = {key: getattr(declaration_of(value), "kind", None) for key, value in functions.items()}
-            return {"functions": kinds, **to_ship(question)}
+            names = {key: getattr(declaration_of(value), "adapter", None) for key, value in functions.items()}
+            return {"functions": names, **to_ship(question)}
         place = f"{question['definition'][1]} in {name}"
         return _use(question, functions, place, bound)
     except (Refusal, PlainError) as error:
@@ -62,6 +62,8 @@ def _use(
     if inputs and kind != "Udf" and all(field.type != "bag" for field in inputs[1:]):
         inputs, options_in_call = inputs[:1], len(inputs) - 1
     binding = Binding(kind, functions, function, options, "org.pigkit.python3", options_in_call)
+    if question["adapter"] == kind != binding.declared.adapter:
+        raise PlainError(f"it has deterministic=False, so use org.pigkit.python3.{binding.declared.adapter}")
     field = binding.plan(inputs)
     is_partial = question["stage"] == "partial"
     field = Field(None, "bytearray") if is_partial else field

@@ -38,6 +38,7 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
     private Map<String, Object> question(PythonFile file, String about, Schema input) {
         Map<String, Object> question = file.question(about);
         question.put("kind", kind.getSimpleName());
+        question.put("adapter", getClass().getSimpleName());
         question.put("stage", stage);
         question.put("definition", Arrays.asList(definition));
         question.put("inputs", Schemas.toPython(asWritten(input)));
