@@ -1,5 +1,6 @@
 """The pytest plugin's hooks. Every pytest run loads this file, so the rest is imported on first use."""
 
+import argparse
 import contextlib
 import re
 import sys
@@ -24,10 +25,17 @@ _UPDATED = "pig_updated"
 _UNRECORDED = "pig_unrecorded_sort"
 
 
+def processes(text: str) -> int | str:
+    if text != "auto" and not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"give a number of processes from 1 up, or auto, not {text!r}")
+    return text if text == "auto" else int(text)
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("pigkit", "Apache Pig tests")
     group.addoption("--pig-update", action="store_true", help="write what Pig gives into triples that differ")
     group.addoption("--pig-docker", action="store_true", help="run Pig in a container")
+    group.addoption("--pig-processes", metavar="N", type=processes, help="a number, or auto, for the triples")
     group.addoption("--pig-coverage", action="store_true", help="show what the tests miss of each script")
     group.addoption("--pig-coverage-xml", metavar="FILE", help="also write that as Cobertura XML")
     group.addoption("--pig-coverage-html", metavar="FOLDER", help="also write that as HTML")
@@ -60,10 +68,15 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         coverage = recorder.Recorder(config, session_of(config).root, lambda: session_of(config).engine)
         if covers or config.option.pig_mutate_html:
             config.pluginmanager.register(coverage, recorder.NAME)
+    if config.option.pig_processes:
+        from pigunit_py.harness import sharing
+
+        if sharing.is_possible(config):
+            config.pluginmanager.register(sharing.Sharing(), "pigkit-sharing")
     if mutates:
         from pigunit_py.mutation.campaign import Campaign
 
-        config.pluginmanager.register(Campaign(config, coverage))
+        config.pluginmanager.register(Campaign(config, coverage), "pigkit-mutation")
 
 
 def _is_chosen(config: pytest.Config, prefix: str) -> bool:

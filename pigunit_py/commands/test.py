@@ -22,6 +22,9 @@ _TRIPLES_ONLY = [
 @click.option("--update", is_flag=True, help="Write what Pig gives into the triples that differ.")
 @click.option("--docker", is_flag=True, help="Run Pig in a container.")
 @click.option("--watch", is_flag=True, help="Keep running, and test again whatever a saved file affects.")
+@click.option(
+    "--processes", metavar="N", help="Use so many. By default, a long suite gets one for each core."
+)
 @click.option("--coverage", is_flag=True, help="Show which statements and branches the triples miss.")
 @click.option("--coverage-xml", metavar="FILE", help="Also write that as Cobertura XML.")
 @click.option("--coverage-html", metavar="FOLDER", help="Also write that as HTML.")
@@ -34,14 +37,15 @@ _TRIPLES_ONLY = [
 )
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[PATH]...")
 def command(
-    update: bool, docker: bool, watch: bool, coverage: bool, arguments: tuple[str, ...], **of_coverage: Any
+    update: bool, docker: bool, watch: bool, coverage: bool, arguments: tuple[str, ...], **options: Any
 ) -> None:
     """Run the triples under each PATH, or under this folder.
 
     Other options, such as -k, -x and --junit-xml, go to pytest.
     """
     flags = ["--pig-update"] * update + ["--pig-docker"] * docker + ["--pig-coverage"] * coverage
-    for name, given in of_coverage.items():
+    flags += ["--pig-processes=auto"] * (not watch)  # a later number takes its place
+    for name, given in options.items():
         values = given if isinstance(given, tuple) else [given]
         flags += [f"--pig-{name.replace('_', '-')}={value}" for value in values if value is not None]
     with contextlib.closing(Lender(for_watch=watch)) as lender:

@@ -12,19 +12,23 @@ from pigunit_py.engine.engine import Engine
 from pigunit_py.model import Job
 
 
+def running() -> Any:
+    """coverage.py's object, if it is measuring."""
+    coverage = sys.modules.get("coverage")
+    return hasattr(coverage, "Coverage") and coverage and coverage.Coverage.current()
+
+
 @contextlib.contextmanager
 def counted(engine: Engine, job: Job) -> Iterator[bool]:
     """Yields whether to trace the job, and afterwards reports its lines, even if it failed."""
-    coverage = sys.modules.get("coverage")
-    running = hasattr(coverage, "Coverage") and coverage and coverage.Coverage.current()
-    if not running:
+    if not (coverage := running()):
         yield False
         return
     engine.python_lines.write_bytes(b"")
     try:
         yield True
     finally:
-        _add(running, _read(engine, job))
+        _add(coverage, _read(engine, job))
 
 
 def _read(engine: Engine, job: Job) -> dict[str, set[tuple[int, int]]]:

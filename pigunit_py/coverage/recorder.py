@@ -119,8 +119,15 @@ class Recorder:
         """An xdist worker has ended."""
         if (sent := getattr(node, "workeroutput", {}).get(NAME)) is None:
             self._unmeasured.append(f"The worker {node.gateway.id} crashed, and its tests were not measured.")
-            return
-        outlines, called, counts, unmeasured = pickle.loads(sent)
+        else:
+            self.merge(pickle.loads(sent))
+
+    def exported(self) -> Any:
+        """What this process has measured, for another to `merge`."""
+        return self._outlines, self._called, self._all_counts(), self._unmeasured
+
+    def merge(self, exported: Any) -> None:
+        outlines, called, counts, unmeasured = exported
         for path, outline in outlines.items():
             for step in outline.steps:
                 self._outlines.setdefault(path, outline).add_branches(step.span.start, step.branches)
@@ -130,8 +137,7 @@ class Recorder:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if hasattr(self._config, "workeroutput"):
-            sent = self._outlines, self._called, self._all_counts(), self._unmeasured
-            self._config.workeroutput[NAME] = pickle.dumps(sent)
+            self._config.workeroutput[NAME] = pickle.dumps(self.exported())
         elif not self._config.option.collectonly and session.exitstatus != pytest.ExitCode.USAGE_ERROR:
             self._report()
             if self._faults and session.exitstatus == pytest.ExitCode.OK:

@@ -30,6 +30,7 @@ from pigunit_py.script import hive
 Answers = Mapping[type[Message], Callable[[Any], Message]]
 
 _SECONDS_BETWEEN_TICKS = 0.2
+_BYTES_FOR_EACH = 1536 << 20  # a JVM and its Pythons take about 600 MB, and large tests more
 
 
 class Engine:
@@ -102,7 +103,8 @@ class Engine:
             messages.EditText: functools.partial(_edit, task),
             messages.RowsWanted: functools.partial(_give_rows, task),
         }
-        process = self._ready_process(task)
+        self._make_room_for(task)
+        process = self.ready()
         try:
             with self.profile.around(task, request) as tick:
                 request.properties |= {
@@ -122,10 +124,19 @@ class Engine:
         path, built = path.resolve(), library.build().resolve()
         return (DATA / path.relative_to(built)).resolve() if path.is_relative_to(built) else path
 
-    def _ready_process(self, task: Task) -> Process:
+    def how_many_fit(self) -> int:
+        """How many engines the machine's cores and memory can serve at a time."""
+        try:
+            limits = self.ready().limits
+        except PigkitError:  # each job will report it
+            return 1
+        own_heap = limits.heap if limits.heap > limits.memory / 4 else 0  # by default, Java takes a quarter
+        return max(1, int(min(limits.cores, limits.memory // (_BYTES_FOR_EACH + own_heap))))
+
+    def ready(self) -> Process:
+        """Waits for a JVM that can take a request."""
         if self._cannot_start:
             raise PigkitError(self._cannot_start)
-        self._make_room_for(task)
         try:
             if not self.start().wait_until_ready():
                 self._stop()

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Any, Self
 
 from pigunit_py.engine.jvm import messages
 from pigunit_py.errors import PigkitError
@@ -79,6 +79,7 @@ class Process:
     def __init__(self, launcher: Launcher, scratch: Path, program: Program, access: Access) -> None:
         (scratch / "tmp").mkdir(exist_ok=True)
         self.stderr = scratch / "jvm.log"
+        self.limits: Any = None  # the JVM's Ready message
         self._has_started = False
         self._is_busy = True
         self._inbox: queue.SimpleQueue[messages.Message | None] = queue.SimpleQueue()
@@ -123,7 +124,7 @@ class Process:
         """False if the JVM has ended since its last job, as it does when it cannot undo a job's effects."""
         if self._is_busy:
             try:
-                self.receive(_SECONDS_TO_CLEAN_UP if self._has_started else _SECONDS_TO_START)
+                self.limits = self.receive(_SECONDS_TO_CLEAN_UP if self._has_started else _SECONDS_TO_START)
             except (Died, TimeoutError):
                 if self._has_started:
                     return False

@@ -1,8 +1,10 @@
 """The pytest plugin that --pig-mutate turns on: once the tests have passed, it tries them on each mutant."""
 
+import functools
+import itertools
 import os
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +13,30 @@ import pytest
 from pigunit_py.coverage import recorder
 from pigunit_py.engine import describing
 from pigunit_py.errors import PigkitError
+from pigunit_py.harness.pool import Pool
 from pigunit_py.harness.session import Session
 from pigunit_py.model import STORED, Job
 from pigunit_py.mutation import planting, report
 from pigunit_py.mutation.mutants import Mutant, mutants
 from pigunit_py.mutation.planting import Score, Verdict
-from pigunit_py.mutation.trials import Tester, Trial, judge_all
+from pigunit_py.mutation.trials import Tester, Trial
 from pigunit_py.plan import operators as op
 from pigunit_py.plan.model import Model
 from pigunit_py.script.scan import Script
 from pigunit_py.script.source_map import Span
+
+_BATCH = 5  # neighbouring bugs go to one process, which learns which tests catch them
+
+
+@dataclass
+class Survey:
+    """What one test reaches."""
+
+    seconds: float
+    mutants: dict[Mutant, Path] = field(default_factory=dict)  # with the path by which it reads the file
+    statements: set[Span] = field(default_factory=set)
+    jobs: list[Job] = field(default_factory=list)  # those that were given rows, now without them
+    notes: list[str] = field(default_factory=list)
 
 
 class Campaign:
@@ -36,7 +52,6 @@ class Campaign:
             raise pytest.UsageError("Planting bugs uses all cores by itself. Leave out -n, or give -n0.")
         self._trials: dict[Mutant, Trial] = {}
         self._passed: list[str] = []
-        self._reached: list[tuple[str, Span]] = []  # each test, with each statement that it runs
         self._notes: list[str] = []
         self._lines: list[str] = []
         self._fault = "There is no score until every test passes with no bug planted."
@@ -47,13 +62,13 @@ class Campaign:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        self._tester = Tester(session)
         result = yield
-        self._coverage.is_paused = True
         if self._config.option.collectonly:
             self._fault = ""
         elif not session.testsfailed:
             try:
-                self._try_all(Tester(session))
+                self._try_all()
                 self._fault = self._report()
             except (PigkitError, OSError) as error:
                 self._fault = f"There is no score. {error}"
@@ -68,47 +83,66 @@ class Campaign:
             terminalreporter.line(line, yellow=True)
         terminalreporter.line(self._fault, red=True, bold=True)
 
-    def _try_all(self, tester: Tester) -> None:
-        jobs = []
-        for test in self._passed:
-            attempt = tester.unmutated(test)
-            if attempt.needs_allowance:
-                self._notes.append(f"{test} is left out: with `allow`, a bug could change real data.")
-            elif attempt.outcome == "passed":
-                jobs += [job for job in attempt.jobs if self._add(test, job)]
+    def _try_all(self) -> None:
+        pool = Pool.of(self._config)
+        surveys = dict(zip(self._passed, pool.map(self.survey, self._passed)))
+        for test, survey in surveys.items():
+            self._notes += survey.notes
+            for mutant, path in survey.mutants.items():
+                self._trials.setdefault(mutant, Trial(mutant)).tests[test] = path
         trials = list(self._trials.values())
-        self._add_other_callers()
-        for job in {(job.script, *job.params.items()): job for job in jobs}.values():
-            self._add_unreached(replace(job, given={}))
+        self._add_other_callers(surveys)
+        for job in {
+            (job.script, *job.params.items()): job for it in surveys.values() for job in it.jobs
+        }.values():
+            self._add_unreached(job)
+        for trial in trials:
+            trial.seconds = {test: surveys[test].seconds for test in trial.tests}
+        batches = [trials[at : at + _BATCH] for at in range(0, len(trials), _BATCH)]
+        verdicts = itertools.chain.from_iterable(pool.map(self.judge, batches))
         terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
-        for number in judge_all(self._config, tester, trials):
+        for number, trial in enumerate(trials, 1):
             if terminal and terminal.isatty():
-                terminal.rewrite(f"Planting bug {number + 1} of {len(trials)}", erase=True)
-        for test in sorted({trial.killer for trial in trials} - {""}):  # it may have failed for another cause
-            tester.unmutated(test)
+                terminal.rewrite(f"Planting bug {number} of {len(trials)}", erase=True)
+            trial.verdict, trial.killer = next(verdicts)
+        pool.everywhere(self.check_killers)
 
-    def _add(self, test: str, job: Job) -> bool:
-        """Adds the mutants that a test's job reaches. Says whether it may pass over others."""
-        if Script.read(job.script).is_python:
-            self._notes.append(f"{test} runs embedded Python, in which no bugs are planted.")
-            return False
-        model, steps = self._steps(job)
-        for mutant, reported in self._mutants(model, steps):
-            self._trials.setdefault(reported, Trial(reported)).tests[test] = replace(mutant, statements=[])
-        statements = [each.statement for each in steps if each.statement and not each.statement.is_replaced]
-        self._reached += [(test, each.span) for each in statements if each.span]
-        return bool(job.given)
+    def survey(self, test: str) -> Survey:
+        """Runs the test again, to learn its jobs. This and the next two may be called in any process."""
+        self._coverage.is_paused = True
+        attempt = self._tester.unmutated(test)
+        survey = Survey(attempt.seconds)
+        if attempt.needs_allowance:
+            survey.notes.append(f"{test} is left out: with `allow`, a bug could change real data.")
+            return survey
+        for job in attempt.jobs:
+            if Script.read(job.script).is_python:
+                survey.notes.append(f"{test} runs embedded Python, in which no bugs are planted.")
+            elif attempt.outcome == "passed":
+                model, steps = self._steps(job)
+                survey.mutants |= {reported: mutant.path for mutant, reported in self._mutants(model, steps)}
+                run = [each.statement for each in steps if each.statement and not each.statement.is_replaced]
+                survey.statements |= {it.span for it in run if it.span}
+                survey.jobs += [replace(job, given={})] * bool(job.given)
+        return survey
 
-    def _add_other_callers(self) -> None:
+    def judge(self, trials: list[Trial]) -> list[tuple[Verdict, str]]:
+        self._coverage.is_paused = True
+        return list(map(self._tester.judge, trials))
+
+    def check_killers(self) -> None:
+        self._tester.check_killers()
+
+    def _add_other_callers(self, surveys: dict[str, Survey]) -> None:
         """A column is swapped for one of its type, and types vary with a macro's caller. Any may notice."""
         by_file: dict[Path, list[Trial]] = {}
         for mutant, trial in self._trials.items():
             by_file.setdefault(mutant.path, []).append(trial)
-        for test, span in dict.fromkeys(self._reached):
-            for trial in by_file.get(self._pig.engine.original(span.path), []) if span.path else []:
-                place = replace(trial.mutant.span, path=span.path)
-                if span.start <= place.start < span.end and test not in trial.tests:
-                    trial.tests[test] = replace(trial.mutant, span=place)
+        original = functools.cache(self._pig.engine.original)
+        for test, span in ((test, span) for test, each in surveys.items() for span in each.statements):
+            for trial in by_file.get(original(span.path), []) if span.path else []:
+                if span.path and span.start <= trial.mutant.span.start < span.end and test not in trial.tests:
+                    trial.tests[test] = span.path
                     trial.other_callers.add(test)
 
     def _add_unreached(self, job: Job) -> None:

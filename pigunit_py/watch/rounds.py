@@ -148,8 +148,8 @@ class Rounds:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
-        if getattr(config.option, "numprocesses", None):
-            raise pytest.UsageError("--watch keeps one JVM warm, so it does not take -n.")
+        if getattr(config.option, "numprocesses", None) or config.option.pig_processes:
+            raise pytest.UsageError("--watch keeps one JVM warm, so it does not take -n or --processes.")
         self.has_begun = True
         self._root = Session.of(config).root
         self._lender.start(config.option.pig_docker, [self._root])

@@ -214,7 +214,7 @@ def test_the_command_shares_the_bugs_among_processes(tmp_path):
     for name, text in files.items():
         (tmp_path / "t" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "t" / name).write_text(text)
-    command = [sys.executable, "-m", "pigunit_py", "mutate", "--under", "100", "--json", "r.json"]
+    command = [sys.executable, "-m", "pigunit_py", "mutate", "--under=100", "--json=r.json", "--processes=2"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.count("Score: 50 of 50 bugs caught (100%)") == 1

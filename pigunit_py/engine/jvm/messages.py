@@ -98,6 +98,8 @@ class Parse(Request):
 class Ready(Message):
     """It has undone the last request's effects, and can take another."""
 
+    cores = memory = heap = 0  # what the JVM may use, within any container's limits. The last two are bytes
+
 
 class Running(Message):
     steps = ()  # type: Sequence[Tuple[str, int]]  # the aliases of a plan that starts, with their lines

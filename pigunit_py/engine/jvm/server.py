@@ -2,6 +2,7 @@
 
 import sys
 
+from com.sun.management import OperatingSystemMXBean  # type: ignore[import-not-found]
 from java.io import (
     BufferedReader,
     ByteArrayInputStream,
@@ -10,6 +11,7 @@ from java.io import (
     PrintStream,
 )
 from java.lang import InterruptedException, Runtime, System, Thread
+from java.lang.management import ManagementFactory
 from java.util.concurrent import LinkedBlockingQueue
 from org.apache.commons.io.output import TeeOutputStream
 from org.apache.log4j import EnhancedPatternLayout, Level, Logger, LogManager, WriterAppender
@@ -100,9 +102,9 @@ def _serve(channel, scratch, profile):
         profile.start()
         java, jython, leftovers = JavaState(System.getProperty("python.path")), JythonState(), Leftovers()
         java.restore()
-        is_clean = True
+        ready, is_clean = _ready(), True
         while is_clean:
-            channel.send(messages.Ready())
+            channel.send(ready)
             reply = _handle_in_new_thread(channel.receive(), channel, scratch, profile)
             leftovers.end_processes()
             channel.send(reply)
@@ -115,6 +117,13 @@ def _serve(channel, scratch, profile):
         sys.stderr = stderr
         sys.excepthook(*sys.exc_info())
         Runtime.getRuntime().halt(1)
+
+
+def _ready():
+    # type: () -> messages.Ready
+    runtime = Runtime.getRuntime()
+    memory = OperatingSystemMXBean.getTotalPhysicalMemorySize(ManagementFactory.getOperatingSystemMXBean())
+    return messages.Ready(cores=runtime.availableProcessors(), memory=memory, heap=runtime.maxMemory())
 
 
 def _handle_in_new_thread(request, channel, scratch, profile):
