@@ -59,12 +59,34 @@ def _our_suites() -> tuple[Suite, Suite]:
     return probe(triples), probe(scripts)
 
 
-def against_pigunit(name: str, properties: dict[str, str], **targets: float) -> Iterator[Figure]:
-    count, scripts, settings = _count(), scratch(), scratch()
-    harness_suite.write_scripts(scripts, count)
+def _pigunit(scripts: Path, properties: dict[str, str]) -> Command:
+    settings = scratch()
     (settings / "pig.properties").write_text("".join(f"{key}={value}\n" for key, value in properties.items()))
     jython = [*_java(settings, *jars.fetch("pigunit")), "org.python.util.jython"]
-    Command([*jython, "-c", _PIGUNIT, json.dumps(properties)], scripts)()
+    return Command([*jython, "-c", _PIGUNIT, json.dumps(properties)], scripts, timeout=1800)
+
+
+def long_suite() -> Iterator[Figure]:
+    """PigUnit takes about 7 minutes, and sleeps for most of them."""
+    count, triples, scripts = max(_KINDS, scaled(500)), scratch(), scratch()
+    harness_suite.write_triples(triples, count)
+    harness_suite.write_scripts(scripts, count)
+    ours, peer = Command([*PIGKIT, "test"], triples), _pigunit(scripts, {})
+    title = f"{count} triples as a whole process"
+    yield compare(title, ours, peer, "PigUnit 0.17.0 in one JVM", check=_passed, target=24, aim=40)
+
+
+def processes() -> Iterator[Figure]:
+    count, project = max(_KINDS, scaled(500)), scratch()
+    harness_suite.write_triples(project, count)
+    ours, peer = (Command([*PIGKIT, "test", *flags], project) for flags in ([], ["--processes=1"]))
+    yield compare(f"{count} triples as a whole process", ours, peer, "`--processes 1`", check=_passed)
+
+
+def against_pigunit(name: str, properties: dict[str, str], **targets: float) -> Iterator[Figure]:
+    count, scripts = _count(), scratch()
+    harness_suite.write_scripts(scripts, count)
+    _pigunit(scripts, properties)()
     peer = Suite(*json.loads((scripts / "probe.json").read_text()))
     triples, fixture = _our_suites()
     yield per_test(f"median of {count} tests, as triples", triples, peer, name, count, **targets)
@@ -221,6 +243,8 @@ def plugin_cost() -> Iterator[Figure]:
 CASES: dict[str, Case] = {
     "pigunit": partial(against_pigunit, "PigUnit 0.17.0 in one JVM", {}, target=22, aim=40),
     "pigunit_tuned": partial(against_pigunit, "PigUnit with its polling and sort buffer tuned", _TUNED),
+    "long_suite": long_suite,
+    "processes": processes,
     "whole_process": whole_process,
     "cold_start": cold_start,
     "cold_python3": cold_python3,

@@ -69,10 +69,10 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         if covers or config.option.pig_mutate_html:
             config.pluginmanager.register(coverage, recorder.NAME)
     if config.option.pig_processes:
-        from pigunit_py.harness import sharing
+        from pigunit_py.harness.sharing import Sharing, is_possible
 
-        if sharing.is_possible(config):
-            config.pluginmanager.register(sharing.Sharing(), "pigkit-sharing")
+        if is_possible(config):
+            config.pluginmanager.register(Sharing(), "pigkit-sharing")
     if mutates:
         from pigunit_py.mutation.campaign import Campaign
 

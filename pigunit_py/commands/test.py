@@ -14,6 +14,7 @@ from pigunit_py.harness.lender import Lender, holds_triple
 _TRIPLES_ONLY = [
     *("--noconftest", "-p", "no:doctest", "-p", "no:anyio", "-p", "no:cacheprovider"),
     *("-p", "no:unraisableexception"),  # its garbage collection is useful only to tests in Python
+    "--assert=plain",
     *("-o", "addopts=", "-o", "python_files=", "-o", "testpaths=", "-o", "required_plugins="),
 ]
 

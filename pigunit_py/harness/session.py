@@ -15,6 +15,7 @@ from pigunit_py.harness import project
 from pigunit_py.model import Job, Result, RunError
 from pigunit_py.runtime import launcher
 
+COVERAGE = "pigkit-coverage"  # the name of that plugin, whose module is slow to import
 _SESSION = pytest.StashKey["Session"]()
 
 
@@ -57,7 +58,7 @@ class Session:
         with python_lines.counted(self.engine, job) as is_counted:
             result = self.engine.run(job, traces_python=is_counted)
         print(result.printed, end="")
-        if recorder := self.config.pluginmanager.get_plugin("pigkit-coverage"):
+        if recorder := self.config.pluginmanager.get_plugin(COVERAGE):
             recorder.add(self.engine, job, result)
         return result
 

@@ -8,10 +8,11 @@ from typing import Any
 import pytest
 from _pytest.runner import runtestprotocol
 
-from pigunit_py.coverage import python_lines, recorder
+from pigunit_py.coverage import python_lines
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness import case, options
 from pigunit_py.harness.pool import Pool
+from pigunit_py.harness.session import COVERAGE
 from pigunit_py.harness.triple import Triple
 
 
@@ -20,7 +21,7 @@ def is_possible(config: pytest.Config) -> bool:
     has_xdist = config.getoption("numprocesses", None) is not None or hasattr(config, "workerinput")
     is_followed = option.capture == "no" or option.usepdb or option.setupshow
     # After -x has stopped the run, what the other processes had updated or measured would go unreported.
-    may_lose = option.maxfail and (option.pig_update or config.pluginmanager.has_plugin(recorder.NAME))
+    may_lose = option.maxfail and (option.pig_update or config.pluginmanager.has_plugin(COVERAGE))
     return not (has_xdist or is_followed or may_lose or python_lines.running())
 
 
@@ -33,7 +34,7 @@ class Sharing:
         try:
             with contextlib.closing(self._reports):
                 result = yield
-            if coverage := self._config.pluginmanager.get_plugin(recorder.NAME):
+            if coverage := self._config.pluginmanager.get_plugin(COVERAGE):
                 for measured in self._pool.everywhere(coverage.exported)[1:]:
                     coverage.merge(measured)
         except PigkitError as error:
