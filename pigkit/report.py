@@ -2,7 +2,7 @@
 
 from __future__ import absolute_import
 
-from pigkit.type_names import Dict, List, Optional, Set, Tuple  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Optional, Set, Tuple  # noqa: F401
 from pigkit.values import JYTHON, as_text
 
 if JYTHON:
@@ -26,6 +26,12 @@ class Tally(object):
         # type: () -> None
         self.counts = {}  # type: Dict[Tuple[str, str], int]
         self.messages = []  # type: List[str]
+
+    def take(self):
+        # type: () -> Tuple[Any, Any]
+        """The counts and the messages, as Java reads them. The tally is then empty."""
+        counts, messages, self.counts, self.messages = self.counts, self.messages, {}, []
+        return [(group, name, amount) for (group, name), amount in counts.items()], list(zip(messages))
 
 
 def warn(message):

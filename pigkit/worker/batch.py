@@ -42,6 +42,14 @@ def rows_of(batch: Any) -> list[tuple[Any, ...]]:
     return list(zip(*map(values_of, columns))) if columns else [()] * count
 
 
+def part_of(batch: Any, start: int, end: int) -> Any:
+    def part(column: Any) -> Any:
+        has_stand_ins = type(column) is tuple and column[0] == "stand-ins"
+        return (column[0], column[1][start:end]) if has_stand_ins else values_of(column)[start:end]
+
+    return end - start, list(map(part, batch[1]))
+
+
 def _restored(value: Any) -> Any:
     kind = type(value)
     if kind is complex:

@@ -6,12 +6,14 @@ Java sends VALUE with a question about a file, and Python answers with VALUE:
     plan   one use of a function, which Python checks; the answer has the result's schema
     bind   the same in a task; the answer also has a number by which to call it
 
-Java sends DATA with that number and a batch of arguments. Python answers with VALUE batches of one column,
-until every row has its result. DONE ends the task.
+Java sends DATA with that number, whether the calls are tentative, and a batch of arguments. Python answers
+with VALUE batches of one column, until every row has its result. NOTES may come before each, as tentative.py
+says. A VALUE with `time_of` and a number asks how long that function has run. DONE ends the task.
 """
 
 from __future__ import annotations
 
+from itertools import repeat
 from marshal import loads
 
 from pigkit.failures import Crash, PlainError
@@ -24,21 +26,28 @@ from pigkit.worker.bags import BagCalls
 from pigkit.worker.calls import Calls
 from pigkit.worker.channel import DATA, DONE, VALUE, Channel
 from pigkit.worker.files import run_file, to_ship
+from pigkit.worker.tentative import TentativeCalls
+
+_Use = tuple[Calls, TentativeCalls]
 
 
 def serve(job: dict[str, Any], channel: Channel) -> None:
-    bound: list[Calls] = []
+    bound: list[_Use] = []
     while (frame := channel.receive())[0] != DONE:
         request = loads(frame[1])
         if frame[0] == DATA:
-            number, batch = request
-            for results in bound[number].answer(batch):
-                channel.send(VALUE, results)
+            number, are_tentative, batch = request
+            certain, tentative = bound[number]
+            frames = tentative.frames(batch) if are_tentative else zip(repeat(VALUE), certain.answer(batch))
+            for kind, payload in frames:
+                channel.send(kind, payload)
+        elif "time_of" in request:
+            channel.send_value(VALUE, {"seconds": sum(calls.seconds for calls in bound[request["time_of"]])})
         else:
             channel.send_value(VALUE, _reply(request, bound))
 
 
-def _reply(question: dict[str, Any], bound: list[Calls]) -> dict[str, Any]:
+def _reply(question: dict[str, Any], bound: list[_Use]) -> dict[str, Any]:
     name = place = question["name"]
     try:
         functions = other_engines.functions_of(run_file(question))
@@ -54,7 +63,7 @@ def _reply(question: dict[str, Any], bound: list[Calls]) -> dict[str, Any]:
 
 
 def _use(
-    question: dict[str, Any], functions: dict[str, Any], place: str, bound: list[Calls]
+    question: dict[str, Any], functions: dict[str, Any], place: str, bound: list[_Use]
 ) -> dict[str, Any]:
     kind, (_, function, *options) = question["kind"], question["definition"]
     inputs = to_fields(question["inputs"])
@@ -71,5 +80,6 @@ def _use(
     if question["about"] == "bind":
         reply.update(number=len(bound), wants_bytes=binding.declared.wants_bytes())
         arguments = binding, inputs, field, place
-        bound.append(Calls(*arguments) if kind == "Udf" else BagCalls(*arguments, is_partial))
+        certain = Calls(*arguments) if kind == "Udf" else BagCalls(*arguments, is_partial)
+        bound.append((certain, TentativeCalls(certain, *arguments)))
     return reply

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import islice, repeat, starmap
 from marshal import dumps
+from time import perf_counter
 
 from pigkit.failures import Crash, PlainError
 from pigkit.function.binding import Binding, Refusal
@@ -41,6 +42,7 @@ class Calls:
         self._may_change = field.type in _MAY_CHANGE
         self._copy = Converter(field, _Copying(), self.declared.name, raw=self.declared.raw).convert
         self._frame_rows = 16  # until the size of a result is known
+        self.seconds = 0.0  # the function's own time, which no batching would save
         self._done = 0  # how many rows of the batch have their results
 
     def answer(self, batch: Any) -> Iterator[bytes]:
@@ -71,7 +73,9 @@ class Calls:
             some: list[Any] = []
             wanted = min(self._frame_rows, count - self._done)
             try:
+                start = perf_counter()
                 some.extend(islice(results, wanted))
+                self.seconds += perf_counter() - start
                 if len(some) < wanted:  # to `map`, that exception is the end of the rows
                     raise RuntimeError("the function raised StopIteration")
             except BaseException:

@@ -17,7 +17,7 @@ import time
 from pigkit.report import Tally
 from pigkit.type_names import Any
 
-JOB, FILE, DATA, END, DONE, VALUE, REPORT, FAILED = b"JFDEZVR!"
+JOB, FILE, DATA, END, DONE, VALUE, NOTES, REPORT, FAILED = b"JFDEZVNR!"
 MARSHAL_VERSION = 2  # the last without references between values, which Java would have to follow
 _GREETING = b"\0pigkit\0"
 _PIPE_SIZE = 1 << 20
@@ -87,11 +87,8 @@ class Channel:
 
     def send(self, kind: int, payload: bytes = b"") -> None:
         """Sends a frame, after any counts and warnings that came before it."""
-        tally = self.tally
-        if tally.counts or tally.messages:
-            counts, messages, tally.counts, tally.messages = tally.counts, tally.messages, {}, []
-            report = [(*counter, amount) for counter, amount in counts.items()], list(zip(messages))
-            self._send(REPORT, marshal.dumps(report, MARSHAL_VERSION))
+        if self.tally.counts or self.tally.messages:
+            self._send(REPORT, marshal.dumps(self.tally.take(), MARSHAL_VERSION))
         self._send(kind, payload)
 
     def send_value(self, kind: int, value: Any) -> None:

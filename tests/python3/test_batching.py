@@ -24,20 +24,26 @@ LOAD = "a = LOAD 'a' AS (n:int);"
         ("b = FOREACH (GROUP a BY py.seen(n)) GENERATE group;", [10]),
         ("b = FOREACH (GROUP a BY py.seen(n)) GENERATE group + COUNT(a);", [20]),
         ("b = FOREACH (GROUP a BY n % 5) GENERATE py.seen(a);", [5] * 5),
-        ("b = FOREACH (GROUP a ALL) { kept = FILTER a BY py.seen(n) == 1; GENERATE COUNT(kept); };", [10]),
-        ("b = LIMIT (FILTER a BY py.seen(n) == 1) 2;", [0, 1]),
+        ("b = FOREACH (GROUP a BY n % 2) { c = FILTER a BY py.seen(n) == 10; GENERATE COUNT(c); };", [5, 5]),
+        ("b = FOREACH (GROUP a ALL) { c = FOREACH a GENERATE py.seen(n); GENERATE FLATTEN(c); };", [10] * 10),
+        ("b = FOREACH (GROUP a BY n % 2) { c = ORDER a BY n; GENERATE py.seen(c); };", [2, 2]),
+        ("b = LIMIT (FILTER a BY py.seen(n) == 2) 5;", [8, 9]),  # batches grow from one row
+        ("b = STREAM (FILTER a BY py.seen(n) == 2) THROUGH `cat` AS (n:int);", [8, 9]),
+        (
+            "b = FOREACH (GROUP a BY n % 5) GENERATE py.seen(a);"
+            " c = FOREACH (GROUP a BY n % 2) GENERATE py.seen(a); STORE c INTO '$OUTPUT/../c';",
+            [5] * 5,
+        ),
     ],
 )
 def test_how_many_rows_a_call_gets(python3, script, sizes):
     assert python3(BATCH_SIZE, f"{LOAD} {script} STORE b INTO '$OUTPUT';", given=TEN).stored() == sizes
 
 
-def test_a_dump_that_pig_fetches_gets_its_answers(python3, tmp_path):
-    (tmp_path / "a").write_text("1\n2\n")
-    assert (
-        python3(BATCH_SIZE, f"{LOAD} b = FOREACH (LIMIT a 5) GENERATE n, py.seen(n); DUMP b;").stdout
-        == "(1,1)\n(2,1)\n"
-    )
+def test_a_dump_that_pig_fetches_is_batched_from_its_second_row(python3, tmp_path):
+    (tmp_path / "a").write_text("1\n2\n3\n4\n")
+    script = f"{LOAD} b = FOREACH (LIMIT a 3) GENERATE n, py.seen(n); DUMP b;"
+    assert python3(BATCH_SIZE, script).stdout == "(1,1)\n(2,2)\n(3,2)\n"
 
 
 def test_a_call_that_pig_would_not_make_neither_fails_nor_counts(python3):

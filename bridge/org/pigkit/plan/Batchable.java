@@ -1,7 +1,6 @@
 package org.pigkit.plan;
 
 import java.io.IOException;
-import java.util.function.Supplier;
 import org.apache.pig.data.Tuple;
 
 /** An EvalFunc whose calls are quicker when many are made at once. */
@@ -11,7 +10,7 @@ public interface Batchable {
         /** Gives the number by which to ask for this call's result. */
         int add(Tuple arguments) throws IOException;
 
-        /** Says that no more calls follow. */
+        /** Starts the calls that have been added. */
         void send() throws IOException;
 
         /** Waits for a result. They are asked for in order. */
@@ -20,8 +19,9 @@ public interface Batchable {
         void close() throws IOException;
     }
 
-    Calls newCalls() throws IOException;
+    /** A tentative call fails and counts only when its result is asked for. */
+    Calls newCalls(boolean areTentative) throws IOException;
 
-    /** From now on, `exec` makes no call, and returns what this gives. */
-    void answerFrom(Supplier<Object> result);
+    /** From now on, the function makes no call, and returns what this gives. Null undoes that. */
+    void answerFrom(Work<Object> result);
 }

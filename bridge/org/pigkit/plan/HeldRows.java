@@ -2,153 +2,161 @@ package org.pigkit.plan;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import org.apache.pig.data.BagFactory;
-import org.apache.pig.data.DataBag;
-import org.apache.pig.data.DataByteArray;
-import org.apache.pig.data.ReadOnceBag;
+import org.apache.pig.backend.hadoop.executionengine.physicalLayer.POStatus;
+import org.apache.pig.backend.hadoop.executionengine.physicalLayer.Result;
 import org.apache.pig.data.Tuple;
-import org.apache.pig.data.TupleFactory;
 
 /** One batch of rows, and what each step has worked out for them. */
 final class HeldRows {
-    private static final long MOST_BYTES = 4 << 20;
-    private static final int OBJECT_BYTES = 24;
-    private static final TupleFactory TUPLES = TupleFactory.getInstance();
-
-    private final List<Step> steps;
-    private final List<Tuple> rows = new ArrayList<>();
-    /** By step and row: a condition's value, the number of a call, or SKIPPED. */
+    private final Steps steps;
+    private final RowCopier copier = new RowCopier();
+    /** All that the input gave, in order: rows, and Pig's marks, such as that for the end of the input or of a bag. */
+    private final List<Result> rows = new ArrayList<>();
+    /** One for each of those, and one for the next. */
+    private final List<Deferred> effects = new ArrayList<>();
+    /** By step and row: a condition's value, the number of a call, where a bag starts in `nested`, SKIPPED or STREAMED. */
     private final Object[][] values;
     private final Batchable.Calls[] calls;
-    private long bytes;
-    private boolean canWait = true;
+    /** By step: the rows of all this batch's bags, for a nested FILTER or FOREACH. */
+    private final HeldRows[] nested;
     private int released;
 
-    HeldRows(List<Step> steps) {
+    HeldRows(Steps steps) {
         this.steps = steps;
-        values = new Object[steps.size()][];
-        calls = new Batchable.Calls[steps.size()];
+        values = new Object[steps.all.size()][];
+        calls = new Batchable.Calls[values.length];
+        nested = new HeldRows[values.length];
+        effects.add(steps.newEffects());
     }
 
-    /** Keeps a copy, since a loader or a Java function may fill the same tuple or bag again. */
-    void add(Tuple row) {
-        Object copy = copy(row);
-        rows.add(canWait ? (Tuple) copy : row);
+    /** Reads the input on behalf of the row that is added next. */
+    Result read(Work<Result> input) throws IOException {
+        Result row = effects.get(rows.size()).run(input);
+        return row == null ? new Result(POStatus.STATUS_ERR, null) : row;
     }
 
-    /** False once a row could not be copied. It must then go on before the next is read. */
+    /** Says whether more may follow. */
+    boolean add(Result input) throws IOException {
+        Object row = input.result;
+        if (input.returnStatus == POStatus.STATUS_OK) {
+            row = steps.operator.isAccumulative() ? copier.copyGroup((Tuple) row) : copier.copyRow((Tuple) row);
+        }
+        rows.add(new Result(input.returnStatus, row));
+        effects.add(steps.newEffects());
+        return !isEnd(input);
+    }
+
+    private static boolean isEnd(Result row) {
+        return row.returnStatus == POStatus.STATUS_EOP || row.returnStatus == POStatus.STATUS_ERR;
+    }
+
     boolean canWait() {
-        return canWait;
+        return copier.canWait;
     }
 
-    boolean isFull(int mostRows) {
-        return rows.size() >= mostRows || bytes >= MOST_BYTES;
-    }
-
-    private Object copy(Object value) {
-        bytes += OBJECT_BYTES;
-        if (value instanceof String) {
-            bytes += 2L * ((String) value).length();
-        } else if (value instanceof Number || value == null) {
-            return value;
-        } else if (value instanceof DataByteArray) {
-            byte[] content = ((DataByteArray) value).get();
-            bytes += content == null ? 0 : content.length;
-            return new DataByteArray(content);
-        } else if (value instanceof Tuple) {
-            List<Object> fields = new ArrayList<>(((Tuple) value).size());
-            for (Object field : ((Tuple) value).getAll()) {
-                fields.add(copy(field));
-            }
-            return TUPLES.newTupleNoCopy(fields);
-        } else if (value instanceof DataBag) {
-            return copyBag((DataBag) value);
-        } else if (value instanceof Map) {
-            return copyMap((Map<?, ?>) value);
-        }
-        return value;
-    }
-
-    private Object copyBag(DataBag bag) {
-        // The size is checked before reading, because a spilled bag that is read only in part keeps its file open.
-        canWait &= !(bag instanceof ReadOnceBag) && bag.size() < MOST_BYTES / (4 * OBJECT_BYTES);
-        if (!canWait) {
-            return bag;
-        }
-        List<Tuple> tuples = new ArrayList<>();
-        for (Tuple tuple : bag) {
-            canWait &= bytes < 2 * MOST_BYTES;
-            if (canWait) {
-                tuples.add((Tuple) copy(tuple));
-            }
-        }
-        return BagFactory.getInstance().newDefaultBag(tuples);
-    }
-
-    private Object copyMap(Map<?, ?> map) {
-        // Pig treats some classes of map specially, so only plain ones are copied. The copy keeps the order of the keys.
-        canWait &= map.getClass() == HashMap.class || map.getClass() == LinkedHashMap.class;
-        Map<Object, Object> entries = new LinkedHashMap<>();
-        for (Map.Entry<?, ?> entry : map.entrySet()) {
-            entries.put(copy(entry.getKey()), copy(entry.getValue()));
-        }
-        return entries;
+    boolean isFull(long mostRows) {
+        return rows.size() >= mostRows || copier.isFull();
     }
 
     /** Runs either the steps that need answers from Python, or those that do not. */
     void runSteps(boolean needingAnswers) throws IOException {
-        for (Step step : steps) {
+        for (Step step : steps.all) {
             if (step.needsAnswers == needingAnswers && !rows.isEmpty()) {
                 run(step);
+            }
+            if (needingAnswers && nested[step.index] != null) {
+                nested[step.index].runSteps(true);
             }
         }
     }
 
     private void run(Step step) throws IOException {
         Object[] column = values[step.index] = new Object[rows.size()];
-        Batchable.Calls batch = calls[step.index] = step.call == null ? null : step.function().newCalls();
-        Object[] conditions = step.guard == null ? null : values[step.guard.condition.index];
+        Batchable.Calls batch = calls[step.index] = step.call == null ? null : step.function().newCalls(steps.isTentative);
+        HeldRows inner = nested[step.index] = step.streamer == null ? null : new HeldRows(step.streamer.steps);
         for (int row = 0; row < column.length; row++) {
-            if (conditions != null && !step.guard.allows(conditions[row])) {
-                column[row] = Slot.SKIPPED;
-            } else {
-                fillSlots(step.inside, row);
-                Object value = step.evaluate(rows.get(row));
-                column[row] = batch == null ? value : (Object) batch.add((Tuple) value);
+            int at = row;
+            boolean isReached = rows.get(row).returnStatus == POStatus.STATUS_OK && !effects.get(row).hasFailed()
+                && (step.guard == null || step.guard.allows(values[step.guard.condition.index][row]));
+            column[row] = isReached ? effects.get(row).run(() -> workOut(step, at)) : Slot.SKIPPED;
+            if (batch != null && (row + 1 == column.length || (row + 1) % steps.batchRows == 0)) {
+                batch.send();
             }
         }
-        if (batch != null) {
-            batch.send();
+        if (inner != null) {
+            inner.runSteps(false);
         }
+    }
+
+    private Object workOut(Step step, int row) throws IOException {
+        if (step.streams(!copier.canWait && row == rows.size() - 1)) {
+            return Step.STREAMED;
+        }
+        fillSlots(step.inside, row);
+        Tuple tuple = (Tuple) rows.get(row).result;
+        HeldRows inner = nested[step.index];
+        if (inner == null) {
+            Object value = step.evaluate(tuple);
+            return step.call == null ? value : (Object) calls[step.index].add((Tuple) value);
+        }
+        int start = inner.rows.size();
+        step.attach(tuple);
+        while (inner.add(inner.read(step.streamer::processInput))) {
+            continue;
+        }
+        return start;
     }
 
     private void fillSlots(List<Step> chosen, int row) throws IOException {
         for (int i = 0; i < chosen.size(); i++) {
             Step step = chosen.get(i);
             Object value = values[step.index][row];
-            step.slot.fill(step.call == null || value == Slot.SKIPPED ? value : calls[step.index].result((Integer) value));
-        }
-    }
-
-    /** The next row, with its values in the given steps' slots; null after the last. */
-    Tuple release(List<Step> outermost) throws IOException {
-        if (released < rows.size()) {
-            fillSlots(outermost, released);
-            return rows.set(released++, null);
-        }
-        for (Batchable.Calls each : calls) {
-            if (each != null) {
-                each.close();
+            if (value == Step.STREAMED) {
+                fillSlots(step.inside, row);
+                step.stream();
+            } else {
+                step.fill(value == Slot.SKIPPED ? value : forSlot(step, value));
             }
         }
-        return null;
     }
 
-    int unreleased() {
-        return rows.size() - released;
+    private Object forSlot(Step step, Object value) throws IOException {
+        HeldRows inner = nested[step.index];
+        if (inner != null) {
+            inner.released = (Integer) value;
+            return (Work<Result>) inner::release;
+        } else if (step.call != null && step.call.isAccumulative()) {  // behind `?:`, Pig may never ask for it
+            return (Work<Object>) () -> calls[step.index].result((Integer) value);
+        }
+        return step.call == null ? value : calls[step.index].result((Integer) value);
+    }
+
+    /** The next row, with its values in the slots; null after the last. It stays at the end of the input or of a bag. */
+    Result release() throws IOException {
+        if (released == rows.size()) {
+            return null;
+        }
+        Result row = rows.get(released);
+        effects.get(released).takeEffect();
+        if (row.returnStatus == POStatus.STATUS_OK) {
+            fillSlots(steps.outermost, released);
+        }
+        released += isEnd(row) ? 0 : 1;
+        return row;
+    }
+
+    long unreleased() {
+        return rows.stream().skip(released).filter(row -> row.returnStatus == POStatus.STATUS_OK).count();
+    }
+
+    void close() throws IOException {
+        for (int step = 0; step < values.length; step++) {
+            if (calls[step] != null) {
+                calls[step].close();
+            } else if (nested[step] != null) {
+                nested[step].close();
+            }
+        }
     }
 }

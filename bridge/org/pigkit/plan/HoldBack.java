@@ -2,47 +2,43 @@ package org.pigkit.plan;
 
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Queue;
 import org.apache.pig.PigException;
 import org.apache.pig.backend.executionengine.ExecException;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.UDFFinishVisitor;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.plans.EndOfAllInputSetter.EndOfAllInputChecker;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.POStatus;
-import org.apache.pig.backend.hadoop.executionengine.physicalLayer.PhysicalOperator;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.Result;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.plans.PhyPlanVisitor;
-import org.apache.pig.data.Tuple;
-import org.apache.pig.impl.plan.OperatorKey;
 import org.apache.pig.impl.plan.VisitorException;
 
 /**
  * Stands before an operator that calls Python. It holds rows back until it has a batch, makes their calls, and lets
  * each row go on with its results in the slots. While Python works on one batch, Pig gathers the next.
+ *
+ * <p>Its parent plan says when the input has ended. If it has none, the input ends at its first pause.
  */
-final class HoldBack extends PhysicalOperator {
+final class HoldBack extends AddedOperator {
     private static final long serialVersionUID = 1;
     private static final int ERROR_IN_FUNCTION = 2078;
+    /** A tentative batch is this many times smaller than all before it, so a LIMIT wastes few calls of a slow function. */
+    private static final int CAUTION = 4;
 
-    private final List<Step> steps;
-    /** The steps whose slots the operator itself reads. */
-    private final List<Step> outermost;
-    private final int batchRows;
+    final Steps steps;
     private transient HeldRows filling;
     private transient HeldRows sent;
     private transient Queue<HeldRows> answered;
-    private transient boolean inputHasEnded;
+    private transient long rowsBefore, rowsRead;
+    private transient boolean isReleasing;
     private transient ExecException failure;
 
-    HoldBack(OperatorKey key, List<Step> steps, int batchRows) {
-        super(key);
+    HoldBack(Steps steps) {
+        super(steps.operator);
         this.steps = steps;
-        this.batchRows = batchRows;
-        outermost = new ArrayList<>(steps);
-        for (Step step : steps) {
-            outermost.removeAll(step.inside);
-        }
+    }
+
+    static ExecException asPigs(Exception e) {
+        return e instanceof ExecException ? (ExecException) e : new ExecException(e.getMessage(), ERROR_IN_FUNCTION, PigException.INPUT, e);
     }
 
     @Override
@@ -50,53 +46,59 @@ final class HoldBack extends PhysicalOperator {
         // Hadoop runs the plan once more to end a task that has failed, and reports whatever that throws.
         if (failure == null) {
             try {
-                return next();
-            } catch (ExecException e) {
-                failure = e;
+                Result row = next();
+                isReleasing = row.returnStatus != POStatus.STATUS_EOP;
+                return row;
             } catch (IOException | RuntimeException e) {
-                failure = new ExecException(e.getMessage(), ERROR_IN_FUNCTION, PigException.INPUT, e);
+                failure = asPigs(e);
             }
         }
         throw failure;
     }
 
+    boolean isReleasing() {
+        return isReleasing;
+    }
+
     private Result next() throws IOException {
         if (filling == null) {
-            start();
+            restart();
         }
         while (true) {
-            for (; !answered.isEmpty(); answered.remove()) {
-                Tuple row = answered.peek().release(outermost);
+            for (; !answered.isEmpty(); answered.remove().close()) {
+                Result row = answered.peek().release();
                 if (row != null) {
-                    return new Result(POStatus.STATUS_OK, row);
+                    return row;
                 }
             }
-            Result input = inputHasEnded ? RESULT_EOP : processInput();
-            if (input.returnStatus == POStatus.STATUS_OK) {
-                filling.add((Tuple) input.result);
-            } else if (input.returnStatus == POStatus.STATUS_EOP && parentPlan.endOfAllInput && !inputHasEnded) {
-                inputHasEnded = true;
-            } else {
+            Result input = filling.read(this::processInput);
+            if (input.returnStatus == POStatus.STATUS_EOP && parentPlan != null && !parentPlan.endOfAllInput) {
                 return input;
             }
-            if (inputHasEnded || !filling.canWait()) {
+            rowsRead++;
+            if (!filling.add(input) || !filling.canWait()) {
                 advance();
                 advance();
-            } else if (filling.isFull(batchRows)) {
+            } else if (filling.isFull(steps.isTentative ? Math.min(rowsBefore / CAUTION, steps.batchRows) : steps.batchRows)) {
                 advance();
             }
         }
     }
 
-    private void start() {
-        for (Step step : steps) {
-            if (step.call != null) {
-                step.function().answerFrom(step.slot);
+    /** Drops all rows, and is ready for new input. */
+    void restart() throws IOException {
+        steps.cut();
+        if (filling != null) {
+            sent.close();
+            while (!answered.isEmpty()) {
+                answered.remove().close();
             }
         }
         filling = new HeldRows(steps);
         sent = new HeldRows(steps);
         answered = new ArrayDeque<>();
+        rowsBefore = rowsRead = 0;
+        failure = null;
     }
 
     /** Moves each batch one stage on: from `sent` to `answered`, and from `filling` to `sent`. */
@@ -106,6 +108,7 @@ final class HoldBack extends PhysicalOperator {
         answered.add(sent);
         sent = filling;
         filling = new HeldRows(steps);
+        rowsBefore = rowsRead;
     }
 
     @Override
@@ -113,30 +116,15 @@ final class HoldBack extends PhysicalOperator {
         if (visitor instanceof EndOfAllInputChecker) {
             visitor.visitStream(null);  // as for STREAM, Pig then runs the plan once more when the input has ended
         } else if (visitor instanceof UDFFinishVisitor && filling != null && failure == null) {
-            int held = filling.unreleased() + sent.unreleased() + answered.stream().mapToInt(HeldRows::unreleased).sum();
-            if (held > 0) {
+            long held = filling.unreleased() + sent.unreleased() + answered.stream().mapToLong(HeldRows::unreleased).sum();
+            if (held > 0 && !steps.mayStopEarly) {
                 throw new VisitorException("The task ended with " + held + " rows still held back. " + Batching.ADVICE);
             }
+            try {
+                restart();
+            } catch (IOException e) {
+                throw new VisitorException(e);
+            }
         }
-    }
-
-    @Override
-    public boolean supportsMultipleInputs() {
-        return false;
-    }
-
-    @Override
-    public boolean supportsMultipleOutputs() {
-        return false;
-    }
-
-    @Override
-    public String name() {
-        return getAliasString() + "Batch of Python calls - " + mKey;
-    }
-
-    @Override
-    public Tuple illustratorMarkup(Object in, Object out, int index) {
-        return (Tuple) out;
     }
 }

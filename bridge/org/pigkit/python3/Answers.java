@@ -13,13 +13,18 @@ import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
+import org.apache.pig.data.Tuple;
 import org.pigkit.worker.Unmarshaller;
 
 /** The results of a batch of calls, kept as Python sent them until each is wanted. Large ones wait on disk. */
 final class Answers implements Closeable {
     private static final int MOST_BYTES_IN_MEMORY = 8 << 20;
 
+    /** By number, what tentative calls counted and how they failed. */
+    final SortedMap<Integer, Tuple> notes = new TreeMap<>();
     private final ResourceFieldSchema field;
     /** Each frame's bytes, or for one that waits on disk, its length. */
     private final Queue<Object> frames = new ArrayDeque<>();
@@ -27,6 +32,8 @@ final class Answers implements Closeable {
     private FileChannel disk;
     private long readFromDisk;
     private int received;
+    /** Results that nobody wants may still arrive. They must open no file. */
+    private boolean isClosed;
     /** The frame being read: its results, and the number of the first. */
     private Object[] results = {};
     private int first;
@@ -41,7 +48,7 @@ final class Answers implements Closeable {
 
     /** Keeps a frame, which is a batch of one column, and gives its number of results. */
     int add(byte[] frame, int length) throws IOException {
-        if (bytesInMemory < MOST_BYTES_IN_MEMORY) {
+        if (bytesInMemory < MOST_BYTES_IN_MEMORY || isClosed) {
             frames.add(Arrays.copyOf(frame, length));
             bytesInMemory += length;
         } else {
@@ -76,6 +83,7 @@ final class Answers implements Closeable {
 
     @Override
     public void close() throws IOException {
+        isClosed = true;
         if (disk != null) {
             disk.close();
         }

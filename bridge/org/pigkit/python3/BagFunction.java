@@ -19,8 +19,8 @@ abstract class BagFunction<T> extends PythonFunction<T> {
     }
 
     @Override
-    public final Parts newCalls() throws IOException {
-        return new Parts();
+    public final Parts newCalls(boolean areTentative) throws IOException {
+        return new Parts(areTentative);
     }
 
     /** Each part is one call of Python. The result of a bag's last part is the function's. */
@@ -32,7 +32,9 @@ abstract class BagFunction<T> extends PythonFunction<T> {
         private boolean isNull;
         private boolean isFirst = true;
 
-        Parts() throws IOException {}
+        Parts(boolean areTentative) throws IOException {
+            super(areTentative);
+        }
 
         @Override
         public int add(Tuple input) throws IOException {
@@ -76,7 +78,7 @@ abstract class BagFunction<T> extends PythonFunction<T> {
         }
 
         private int sendPart(boolean isLast) throws IOException {
-            int number = call(Arrays.asList(isNull ? null : rows, states, options, isFirst, isLast));
+            int number = call(Arrays.asList(isNull ? null : rows, states, options, isFirst, isLast), isLast);
             isFirst = isLast;
             rows = new Batch(style);
             states.clear();

@@ -6,6 +6,9 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.apache.pig.data.DataBag;
+import org.apache.pig.data.Tuple;
+import org.pigkit.plan.Deferred;
 import org.pigkit.worker.Batch;
 import org.pigkit.worker.Marshaller;
 import org.pigkit.worker.Worker;
@@ -51,11 +54,11 @@ final class Conversation {
         return (Map<?, ?>) worker.value().read(null);
     }
 
-    void call(int function, Batch calls, Answers answers) throws IOException {
+    void call(int function, boolean areTentative, Batch calls, Answers answers) throws IOException {
         while (bytesUnanswered > MOST_BYTES_UNANSWERED) {
             receive();
         }
-        Marshaller frame = new Marshaller().tuple(2).write(function).write(calls);
+        Marshaller frame = new Marshaller().tuple(3).write(function).write(areTentative).write(calls);
         // A busy worker reads nothing until its answers are taken, so this thread must not wait to write to it.
         if (requests.isEmpty()) {
             write(Worker.DATA, frame);
@@ -68,19 +71,30 @@ final class Conversation {
 
     /** Takes the next frame of results, for whichever request is the oldest. */
     void receive() throws IOException {
-        await();
         Request oldest = requests.element();
+        while (await() == Worker.NOTES) {
+            for (Tuple note : (DataBag) worker.value().read(null)) {
+                oldest.answers.notes.put(oldest.answers.received() + (Integer) note.get(3), note);
+            }
+        }
         oldest.unanswered -= oldest.answers.add(worker.payload, worker.size);
         if (oldest.unanswered == 0) {
             bytesUnanswered -= requests.remove().bytes;
         }
     }
 
-    private void await() throws IOException {
+    /** Counts and fails as a tentative call would have. */
+    void takeEffect(Tuple note) throws IOException {
+        worker.report(note);
+        if (note.get(2) != null) {
+            throw new IOException((String) note.get(2));
+        }
+    }
+
+    private byte await() throws IOException {
         if (ending == null) {
             try {
-                worker.receive();
-                return;
+                return Deferred.onBehalfOf(null, worker::receive);  // what it reports is about other rows
             } catch (IOException e) {
                 end(e);
             }

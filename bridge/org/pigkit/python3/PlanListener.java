@@ -2,6 +2,11 @@ package org.pigkit.python3;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.apache.pig.backend.hadoop.executionengine.HExecutionEngine;
+import org.apache.pig.backend.hadoop.executionengine.physicalLayer.PhysicalOperator;
+import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOperators.POStore;
+import org.apache.pig.impl.PigContext;
+import org.apache.pig.impl.PigImplConstants;
 import org.apache.pig.impl.plan.OperatorPlan;
 import org.apache.pig.impl.util.UDFContext;
 import org.apache.pig.tools.pigstats.JobStats;
@@ -17,6 +22,18 @@ final class PlanListener implements PigProgressNotificationListener {
         ScriptState script = ScriptState.get();
         if (script != null && script.getAllListeners().stream().noneMatch(PlanListener.class::isInstance)) {
             script.registerListener(new PlanListener());
+        }
+    }
+
+    /** Pig shows no listener the plan of a DUMP that needs no job, so that is batched from its first call on. */
+    static void batchIfFetching() throws IOException {
+        PigContext pig = ScriptState.get() == null ? null : ScriptState.get().getPigContext();
+        if (pig != null && pig.getProperties().containsKey(PigImplConstants.CONVERTED_TO_FETCH)) {
+            for (PhysicalOperator operator : ((HExecutionEngine) pig.getExecutionEngine()).getLogToPhyMap().values()) {
+                if (operator instanceof POStore) {
+                    Batching.rewrite(operator.getParentPlan(), pig.getProperties());
+                }
+            }
         }
     }
 

@@ -2,16 +2,20 @@ package org.pigkit.python3;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import org.apache.commons.logging.LogFactory;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.pigkit.Adapter;
 import org.pigkit.Schemas;
 import org.pigkit.plan.Batchable;
+import org.pigkit.plan.Deferred;
+import org.pigkit.plan.Work;
 import org.pigkit.worker.Batch;
 import org.pigkit.worker.Interpreter;
 import org.pigkit.worker.PythonFile;
@@ -19,6 +23,7 @@ import org.pigkit.worker.PythonFile;
 /** What the adapters to Python 3 share: they ask a worker to plan a call, and to make it. */
 abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
     private static final int MOST_BYTES_IN_A_REQUEST = 1 << 20;
+    private static final int CALLS_BETWEEN_CHECKS = 1000;
     /** Pig asks for a schema many times, and also after the job, when no worker is left to ask. */
     private static final ThreadLocal<Map<Object, Map<?, ?>>> PLANNED = new ThreadLocal<>();
 
@@ -27,7 +32,10 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
     private int number;
     private ResourceFieldSchema resultField;
     private Batch.Style style;
-    private Supplier<Object> batchedResult;
+    /** Null unless the call has been made in a batch. */
+    Work<Object> batchedResult;
+    private long callsAlone, nanosAlone;
+    private boolean hasWarned;
 
     /** `stage` is "partial" for the combiner, else "whole". */
     PythonFunction(Class<?> kind, String stage, String[] definition) {
@@ -81,7 +89,7 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
     }
 
     @Override
-    public final void answerFrom(Supplier<Object> result) {
+    public final void answerFrom(Work<Object> result) {
         batchedResult = result;
     }
 
@@ -90,16 +98,34 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
         if (batchedResult != null) {
             return batchedResult.get();
         }
-        Calls alone = newCalls();
+        Calls alone = newCalls(Deferred.isDeferring());
         return only(alone, alone.add(input));
     }
 
-    static Object only(Calls calls, int number) throws IOException {
+    final Object only(Calls calls, int call) throws IOException {
+        if (callsAlone++ == 0) {
+            PlanListener.batchIfFetching();
+        } else if (callsAlone % CALLS_BETWEEN_CHECKS == 0 && !hasWarned) {
+            warnOfCost();
+        }
+        long start = System.nanoTime();
         try {
             calls.send();
-            return calls.result(number);
+            return calls.result(call);
         } finally {
             calls.close();
+            nanosAlone += System.nanoTime() - start;
+        }
+    }
+
+    /** Warns once the round trips have taken a second, and more than a quarter of the function's own time. */
+    private void warnOfCost() throws IOException {
+        Map<?, ?> answer = conversation.ask(Collections.<String, Object>singletonMap("time_of", number));
+        double own = (Double) answer.get("seconds"), cost = nanosAlone / 1e9 - own;
+        hasWarned = cost > 1 && cost > own / 4;
+        if (hasWarned) {
+            LogFactory.getLog(PythonFunction.class).warn(String.format("%s in %s is not batched here, which has cost %.1f s in"
+                + " its first %,d calls. See Batching in the manual.", definition[1], definition[0], cost, callsAlone));
         }
     }
 
@@ -113,10 +139,14 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
         final Batch.Style style;
         private final Conversation conversation;
         private final Answers answers;
+        private final boolean areTentative;
+        /** The numbers that end a call, since a bag may go in several parts. */
+        private final BitSet ends = new BitSet();
         private Batch unsent;
         private int count;
 
-        WorkerCalls() throws IOException {
+        WorkerCalls(boolean areTentative) throws IOException {
+            this.areTentative = areTentative;
             bind();
             conversation = PythonFunction.this.conversation;
             style = PythonFunction.this.style;
@@ -124,18 +154,19 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
             unsent = new Batch(style);
         }
 
-        final int call(List<Object> arguments) throws IOException {
+        final int call(List<Object> arguments, boolean isLastPart) throws IOException {
             if (!unsent.takes(arguments) || unsent.bytes() >= MOST_BYTES_IN_A_REQUEST) {
                 send();
             }
             unsent.add(arguments);
+            ends.set(count, isLastPart);
             return count++;
         }
 
         @Override
         public final void send() throws IOException {
             if (unsent.size() > 0) {
-                conversation.call(number, unsent, answers);
+                conversation.call(number, areTentative, unsent, answers);
                 unsent = new Batch(style);
             }
         }
@@ -144,6 +175,11 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
         public final Object result(int number) throws IOException {
             while (answers.received() <= number) {
                 conversation.receive();
+            }
+            if (areTentative) {
+                for (Tuple note : answers.notes.subMap(ends.previousSetBit(number - 1) + 1, number + 1).values()) {
+                    conversation.takeEffect(note);
+                }
             }
             return answers.get(number);
         }

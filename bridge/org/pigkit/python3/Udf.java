@@ -20,12 +20,12 @@ public class Udf extends PythonFunction<Object> {
     }
 
     @Override
-    public Calls newCalls() throws IOException {
+    public Calls newCalls(boolean areTentative) throws IOException {
         boolean hasArguments = hasArguments();
-        return new WorkerCalls() {
+        return new WorkerCalls(areTentative) {
             @Override
             public int add(Tuple arguments) throws IOException {
-                return call(hasArguments ? arguments.getAll() : Collections.emptyList());
+                return call(hasArguments ? arguments.getAll() : Collections.emptyList(), true);
             }
         };
     }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.pig.Accumulator;
 import org.apache.pig.data.Tuple;
+import org.pigkit.plan.Deferred;
 
 /** Gives a bag's result, whether Pig hands the bag over at once or streams it from the shuffle. */
 abstract class WholeBag extends BagFunction<Object> implements Accumulator<Object> {
@@ -20,20 +21,22 @@ abstract class WholeBag extends BagFunction<Object> implements Accumulator<Objec
 
     private Parts streamed() throws IOException {
         if (streamed == null) {
-            streamed = newCalls();
+            streamed = newCalls(Deferred.isDeferring());
         }
         return streamed;
     }
 
     @Override
     public final void accumulate(Tuple input) throws IOException {
-        streamed().addSome(input);
+        if (batchedResult == null) {
+            streamed().addSome(input);
+        }
     }
 
     @Override
     public final Object getValue() {
         try {
-            return only(streamed(), streamed().end());
+            return batchedResult != null ? batchedResult.get() : only(streamed(), streamed().end());
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }

@@ -21,11 +21,12 @@ import org.apache.pig.backend.hadoop.executionengine.physicalLayer.PhysicalOpera
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.tools.pigstats.PigStatusReporter;
+import org.pigkit.plan.Deferred;
 
 /** A Python process, and the frames that cross to it. pigkit/worker/channel.py has the protocol. */
 public final class Worker implements Closeable {
     public static final byte JOB = 'J', FILE = 'F', DATA = 'D', END = 'E', DONE = 'Z';
-    public static final byte VALUE = 'V';
+    public static final byte VALUE = 'V', NOTES = 'N';
     private static final byte REPORT = 'R', FAILED = '!';
 
     private static final Log LOG = LogFactory.getLog(PigHadoopLogger.class);
@@ -112,7 +113,8 @@ public final class Worker implements Closeable {
         return kind;
     }
 
-    private void report(Tuple report) throws IOException {
+    /** Takes a report of counts and messages. */
+    public void report(Tuple report) throws IOException {
         // Hadoop kills a task that is silent for too long.
         if (task != null) {
             task.progress();
@@ -129,7 +131,8 @@ public final class Worker implements Closeable {
             }
         }
         for (Tuple message : (DataBag) report.get(1)) {
-            LOG.warn(prefix + message.get(0));
+            String text = prefix + message.get(0);
+            Deferred.log(() -> LOG.warn(text));
         }
     }
 
