@@ -119,3 +119,75 @@ def test_a_batch_size_that_is_no_number_is_refused(python3):
         python3(
             BATCH_SIZE, f"SET pigkit.python.batch off; {LOAD} b = FOREACH a GENERATE py.seen(n);", given=TEN
         )["b"]
+
+
+PICKY = """
+@outputSchema("int")
+def each(n):
+    count("calls")
+    if n == 55:
+        warn("it got to 55")
+    return {56: "no int"}.get(n, 1 // (57 - n))
+
+@outputSchema("int", batch=True)
+def together(ns):
+    count("calls", len(ns))
+    return [1 // (57 - n) for n in ns]
+"""
+HUNDRED = {"a": list(range(100))}
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "py.each(n) >= 0",
+        "py.together(n) >= 0",
+        "ToDate((n < 56 ? '2020' : 'no date')) IS NOT NULL AND py.each(n) >= 0",
+    ],
+)
+def test_a_row_past_a_limit_neither_fails_nor_counts(python3, condition):
+    script = f"{LOAD} b = LIMIT (FILTER a BY {condition} AND 1 / (n < 55 ? 1 : 0) == 1) 55;"
+    run = python3(PICKY, f"{script} STORE b INTO '$OUTPUT';", given=HUNDRED)
+    assert run.stored() == list(range(55))
+    assert run.counters["pigkit"] == {"calls": 55}
+    assert not run.counters.get("org.apache.pig.PigWarning")
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("each", r"(?s)each in f\.py.*no int.*The arguments were \(56\)"),
+        ("together", r"(?s)ZeroDivisionError.*\(57\)"),
+    ],
+)
+def test_a_row_before_a_limit_fails(python3, call, cause):
+    with pytest.raises(PigError, match=cause):
+        python3(PICKY, f"{LOAD} b = LIMIT (FILTER a BY py.{call}(n) >= 0) 58;", given=HUNDRED)["b"]
+
+
+def test_small_groups_of_an_accumulator_go_together(python3):
+    source = """
+        @accumulator("int")
+        class finished:
+            so_far = []
+            def accumulate(self, ns):
+                pass
+            def final(self):
+                self.so_far.append(None)
+                return len(self.so_far)
+
+        @outputSchema("int")
+        def latest(n):
+            return len(finished.so_far)
+    """
+    # One at a time, it would have finished two groups when `latest` gets its first batch.
+    script = f"""{LOAD} b = FOREACH (GROUP a BY n) GENERATE py.finished(a.n) AS n, COUNT(a);
+        SET pigkit.python.batch 2; c = FOREACH (FILTER b BY n > 0) GENERATE n, py.latest(n);"""
+    assert python3(source, script, given=TEN)["c"][0] == (1, 4)
+
+
+def test_a_bag_too_large_to_hold_is_streamed_through_a_nested_filter(python3):
+    script = """a = LOAD 'a' AS (key:int, n:int);
+        b = FOREACH (GROUP a BY key) { c = FILTER a BY py.seen(n) > 2; GENERATE group, COUNT(c); };"""
+    rows = "".join(f"{key}\t{n}\n" for key, size in enumerate([3, 45_000, 2]) for n in range(size))
+    assert python3(BATCH_SIZE, script, {"a": rows})["b"] == [(0, 3), (1, 45_000), (2, 0)]

@@ -6,16 +6,22 @@ tests/cluster/test_stacks.py also runs this file on Tez and on Pig 0.17. PIGKIT_
 import os
 import random
 import re
+import shutil
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
 import pytest
 
-FUNCTIONS = """
-def count(name, times=1):  # in a file, since Pig can lose the counters of local jobs that run side by side
+from pigunit_py.runtime import compiler
+
+SCRIPTS = int(os.environ.get("PIGKIT_TEST_SCRIPTS", 24))
+COUNT_IN_A_FILE = """
+def count(name, times=1):  # since Pig can lose the counters of local jobs that run side by side
     with open(CALLS, "a") as file:
         file.write(f"{name} " * times)
-
+"""
+FUNCTIONS = """
 def counted(name, schema, function, **options):
     def call(*values):
         count(name)
@@ -35,6 +41,12 @@ def positive(x):
     assert x > 0, "Pig would not have made this call"
     count("positive")
     return x
+
+@outputSchema("boolean")
+def reached(x, end):
+    assert x < end, "Pig would not have reached this row"
+    count("reached")
+    return True
 
 @outputSchema("int", batch=True)
 def negated(xs):
@@ -68,6 +80,7 @@ BUILT_IN = {
     "upper": "UPPER({0})",
     "seven": "7",
     "positive": "{0}",
+    "reached": "({0} < {1})",
     "negated": "(0 - {0})",
     "both": "TOBAG({0}, {1})",
     "total": "SUM({0})",
@@ -227,7 +240,7 @@ class Writer:
         )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PIGKIT_TEST_SCRIPTS", 24))))
+@pytest.mark.parametrize("seed", range(SCRIPTS))
 def test_batching_changes_no_result(python3, seed, tmp_path_factory):
     chance = random.Random(seed)
     batch = chance.choice([1, 4, 8])
@@ -241,7 +254,7 @@ def test_batching_changes_no_result(python3, seed, tmp_path_factory):
         script = Writer(seed, in_python).script()
         calls = tmp_path_factory.mktemp("calls") / "names"
         calls.touch()
-        source = f"CALLS = {str(calls)!r}\n{FUNCTIONS}"
+        source = f"CALLS = {str(calls)!r}\n{COUNT_IN_A_FILE}{FUNCTIONS}"
         run = python3(source, f"SET pigkit.python.batch {batch};\n{script}", FILES, given={"a": rows})
         stored = {
             name: sorted(run.stored_text(name).splitlines()) for name in re.findall(r"PUT/(\w+)", script)
@@ -251,4 +264,125 @@ def test_batching_changes_no_result(python3, seed, tmp_path_factory):
     print(Writer(seed, True).script())
     batched, alone = outcome(True, batch), outcome(True, 0)
     assert batched == alone
+    assert batched[0] == outcome(False, 0)[0]
+
+
+class ShapeWriter(Writer):
+    """Writes statements that stop reading early, nest calls or stream bags. `x` counts 0, 0, 0, 1, 1, 1..."""
+
+    def rows(self, loader="PigStorage"):
+        return self.define(f"LOAD 'many' USING {loader}() AS {SCHEMA}")
+
+    def changed(self, loader="PigStorage"):
+        """Some of the rows, still in the order of `x`."""
+        kept = self.define(f"FILTER {self.rows(loader)} BY {self.condition(1)} OR x % 3 == 0")
+        return self.named(kept, "x", self.call("inc", self.number(1)), self.text(1))
+
+    def limited(self):
+        kept = (
+            f"FILTER {self.rows()} BY {self.call('reached', 'x', '31')} AND ({self.condition(1)} OR x > 19)"
+        )
+        pairs = f"FOREACH {self.define(kept)} GENERATE FLATTEN({self.call('both', 'x', self.number())}), s"
+        return [self.define(f"LIMIT {self.define(pairs)} {self.chance.randint(1, 60)}")]
+
+    def block(self, *statements, a=None, key=None):
+        a = a or self.rows()
+        key = key or self.chance.choice(["x", "x % 7", "y"])
+        return [self.define(f"FOREACH (GROUP {a} BY {key}) {{ {'; '.join(statements).format(a=a)}; }}")]
+
+    def nested(self):
+        return self.block(
+            f"kept = FILTER {{a}} BY {self.condition(1)}",
+            f"made = FOREACH kept GENERATE {self.call('inc', self.number(1))} AS n",
+            "different = DISTINCT made",
+            f"GENERATE group, (group % 2 == 0 ? SUM(made.n) : -1L), {self.call('total', 'different')}",
+        )
+
+    def nested_limit(self):
+        return self.block(
+            "sorted = ORDER {a} BY x, y, s",
+            f"kept = FILTER sorted BY {self.call('reached', 'x', '39')} AND ({self.condition(1)} OR x > 19)",
+            "few = LIMIT kept 2",
+            "GENERATE group, FLATTEN(few)",
+            a=self.named(self.rows(), "x", "x % 5", "s"),
+            key="y",
+        )
+
+    def nested_cross(self):
+        return self.block(
+            "xs = FOREACH {a} GENERATE x",
+            "others = FOREACH {a} GENERATE y, s",
+            "pairs = CROSS xs, others",
+            f"kept = FILTER pairs BY {self.call('odd', self.number(1))}",
+            "GENERATE group, COUNT_STAR(kept)",
+        )
+
+    def accumulated(self):
+        counted, total = self.call("counter", "{a}.y"), self.call("total", "{a}.y")
+        return self.block(f"GENERATE group, {counted}, (MAX({{a}}.x) % 2 == 0 ? {total} : -1L), MIN({{a}}.y)")
+
+    def shared_reducer(self):
+        a, results = self.rows(), []
+        for key in "xy":
+            item = self.call("add", "group", f"(int) SIZE(TOTUPLE({a}))")
+            results.append(self.define(f"FOREACH (GROUP {a} BY {key}) GENERATE {item}, FLATTEN({a}.s)"))
+        return results
+
+    def streamed(self):
+        return [self.define(f"STREAM {self.changed()} THROUGH `cat`")]
+
+    def merged_with_fewer(self):
+        left, right = self.changed(), self.define("LOAD 'sorted' AS (k:int)")
+        return [self.define(f"JOIN {left} BY {self.call('inc', 'x')}, {right} BY k USING 'merge'")]
+
+    def merged_with_more(self):
+        left, right = self.changed(), self.define("LOAD 'many' AS (k:int)")
+        return [self.define(f"JOIN {left} BY x, {right} BY k USING 'merge'")]
+
+    def collected(self):
+        return [self.define(f"GROUP {self.changed('Collected')} BY x USING 'collected'")]
+
+    def fetched(self):
+        first = self.named(self.define(f"LIMIT {self.rows()} 70"), "x", self.number(), self.text())
+        self.lines.append(f"DUMP {self.define(f'FILTER {first} BY {self.condition()}')};")
+        return []
+
+
+SHAPES = ["limited", "nested", "nested_limit", "nested_cross", "accumulated", "shared_reducer", "streamed"]
+SHAPES += ["merged_with_fewer", "merged_with_more", "collected", "fetched"]
+
+
+@pytest.fixture(scope="module")
+def collected_jar(tmp_path_factory):
+    classes = compiler.classes([Path(__file__).parents[2] / "benchmarks/java/Collected.java"])
+    archive = Path(shutil.make_archive(tmp_path_factory.mktemp("jar") / "collected", "zip", classes))
+    return archive.rename(archive.with_suffix(".jar"))
+
+
+@pytest.mark.parametrize("seed", range(max(1, SCRIPTS // 12)))
+@pytest.mark.parametrize("shape", SHAPES)
+def test_batching_changes_no_shapes_rows_or_counts(python3, collected_jar, shape, seed):
+    chance = random.Random(f"{shape} {seed}")
+    values = ["", "no number", *range(-3, 9)]  # Pig warns of each that it cannot cast
+    many = "".join(
+        f"{n // 3}\t{chance.choice(values)}\t{chance.choice(['', 'a', 'bé'])}\n" for n in range(120)
+    )
+
+    def outcome(in_python, batch):
+        writer = ShapeWriter(f"{shape} {seed}", in_python)
+        stored = getattr(writer, shape)()
+        settings = f"SET pigkit.python.batch {batch}; SET pig.accumulative.batchsize 9;"
+        settings += f" REGISTER '{collected_jar}';" * (shape == "collected")
+        script = "\n".join(
+            [settings, *writer.lines, *(f"STORE {each} INTO '$OUTPUT/{each}';" for each in stored)]
+        )
+        print(script)
+        run = python3(FUNCTIONS, script, FILES | {"many": many})
+        rows = [sorted(run.stored_text(each).splitlines()) for each in stored] or [run.stdout]
+        return rows, {group: run.counters.get(group) for group in ("pigkit", "org.apache.pig.PigWarning")}
+
+    batched = outcome(True, [4096, 4, 1][seed % 3])
+    assert all(batched[0])
+    assert batched[1]["pigkit"] or shape in ("accumulated", "fetched")
+    assert batched == outcome(True, 0)
     assert batched[0] == outcome(False, 0)[0]
