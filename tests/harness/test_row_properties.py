@@ -82,7 +82,8 @@ def test_any_file_gives_rows_or_a_message(schema, suffix, text):
     try:
         rows = tables.from_bytes(text.encode(), suffix, "file").given(schema)[1]
     except PigkitError as error:
-        assert str(error).startswith("file: this is not Parquet" if suffix == ".parquet" else "file, line ")
+        starts = {".parquet": "file: this is not Parquet", ".orc": "file: this is not ORC"}
+        assert str(error).startswith(starts.get(suffix, "file, line "))
     else:
         assert all(len(row) == len(schema) for row in rows)
 

@@ -156,10 +156,10 @@ def test_great_circle_is_the_angle_between_the_places(each):
 
 def test_coalesce_keeps_or_widens_types(each):
     time = datetime(2020, 1, 1, tzinfo=UTC)
-    expressions = "ev.coalesce(i, l) + 1L, ev.coalesce(x, x), ev.coalesce(t, t), ev.coalesce(raw, 'none')"
+    calls = ["ev.coalesce(i, l) + 1L", "ev.coalesce(x, x)", "ev.coalesce(t, t)", "ev.coalesce(raw, 'none')"]
     rows = [(1, None, 0.5, time, "é".encode()), (None, 2**40, None, None, None)]
-    found = each(expressions, "i:int, l:long, x:float, t:datetime, raw", rows)
-    assert found == [(2, 0.5, time, "é"), (2**40 + 1, None, None, "none")]
+    found = [each(call, "i:int, l:long, x:float, t:datetime, raw", rows) for call in calls]
+    assert found == [[2, 2**40 + 1], [0.5, None], [time, None], ["é", "none"]]
 
 
 def test_sample_by_key_follows_its_stated_rule(each):
