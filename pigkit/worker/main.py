@@ -8,7 +8,7 @@ import gc
 import marshal
 import os
 import sys
-from importlib import import_module, invalidate_caches
+from importlib import import_module
 
 from pigkit.failures import explain, refuse_breakpoint
 from pigkit.type_names import Any
@@ -16,24 +16,6 @@ from pigkit.worker.channel import DONE, FAILED, Channel
 
 _MODULES = {"loader": "loading", "storer": "storing", "functions": "calling"}
 _SECONDS_FOR_THREADS = 3
-
-
-def _await_job(channel: Channel) -> dict[str, Any]:
-    """Waits for the job.
-
-    The test engine starts spare workers ahead of time. Until it has a job, a spare ignores the signal with
-    which the engine ends a test's processes.
-    """
-    signal = sys.modules.get("signal")
-    is_spare = signal and signal.getsignal(signal.SIGVTALRM) == signal.SIG_IGN
-    if is_spare:
-        for module in ("worker.calling", "worker.loading", "function.arguments"):
-            import_module(f"pigkit.{module}")
-    job: dict[str, Any] = marshal.loads(channel.receive()[1])
-    if signal and is_spare:
-        signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
-        invalidate_caches()
-    return job
 
 
 def main() -> None:
@@ -46,7 +28,7 @@ def main() -> None:
     if scratch := os.environ.get("PIGKIT_SANDBOX"):  # the test engine sets it
         import_module("pigkit.worker.sandbox").guard_this_process(scratch)
     try:
-        job = _await_job(channel)
+        job: dict[str, Any] = marshal.loads(channel.receive()[1])
         if job["packages"]:
             import_module("pigkit.worker.packages").use(job["packages"])
         if job.get("lines"):

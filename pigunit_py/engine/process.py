@@ -26,7 +26,7 @@ _JAVA_OPTIONS = [
     "-Dsun.io.useCanonCaches=false",  # otherwise Java 8 follows a link to where it led in the last test
     "-Dpython.cachedir.skip=true",
     "-Dpython.console=",
-    "-Dpigkit.python.spares=2",  # Python 3 workers that are started ahead of their use
+    "-Dpigkit.python.forks=true",
 ]
 
 

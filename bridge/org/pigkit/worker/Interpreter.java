@@ -1,13 +1,11 @@
 package org.pigkit.worker;
 
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Queue;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.pig.impl.util.UDFContext;
 import org.apache.pig.tools.pigstats.ScriptState;
@@ -16,16 +14,15 @@ import org.apache.pig.tools.pigstats.ScriptState;
 public final class Interpreter {
     private static final String PYTHON = "pigkit.python";
     private static final String LAUNCHER_PYTHON = "pigkit.python.launcher";
-    /** How many idle workers to keep started. The test engine sets it, as a start is half of a test's time. */
-    private static final int SPARE_COUNT = Integer.getInteger("pigkit.python.spares", 0);
-    private static final Map<List<String>, Queue<Process>> SPARES = new HashMap<>();
+    /** The engine sets this, as it starts many short-lived workers. */
+    private static final boolean FORKS = Boolean.getBoolean("pigkit.python.forks");
+    private static final Map<List<String>, Process> FORK_SERVERS = new HashMap<>();
     // Written so that any Python, however old, can parse it. Without .pyc files, each start takes twice as long.
     private static final String BOOT = "import sys; sys.path[:] = sys.argv[1:2] + [p for p in sys.path if p];"
         + " sys.version_info < (3, 9) and"
         + " sys.exit('pigkit needs Python 3.9 or newer, not ' + sys.version.split()[0]);"
-        + " sys.dont_write_bytecode = False; from pigkit.worker.main import main; main()";
-    /** The engine ends each test's processes with this signal, and a spare belongs to no test yet. */
-    private static final String AS_SPARE = "import signal; signal.signal(signal.SIGVTALRM, signal.SIG_IGN); ";
+        + " sys.dont_write_bytecode = False; from pigkit.worker.main import main; ";
+    private static final String SERVE = "from pigkit.worker.forking import serve; serve(); ";
 
     private Interpreter() {}
 
@@ -58,17 +55,26 @@ public final class Interpreter {
     }
 
     static Process start(String python, String library) throws IOException {
-        List<String> command = Arrays.asList(python, "-X", "utf8", "-c", (SPARE_COUNT == 0 ? "" : AS_SPARE) + BOOT, library);
-        ProcessBuilder builder = new ProcessBuilder(command);
+        if (FORKS) {
+            List<String> key = Arrays.asList(python, library);
+            synchronized (FORK_SERVERS) {
+                if (!FORK_SERVERS.containsKey(key)) {
+                    FORK_SERVERS.put(key, command(python, SERVE, library).redirectErrorStream(true).start());
+                }
+                try {
+                    return new Forked(FORK_SERVERS.get(key));
+                } catch (IOException serverHasEnded) { // if Python cannot run at all, a plain start says why
+                    FORK_SERVERS.remove(key).destroyForcibly();
+                }
+            }
+        }
+        return command(python, "", library).start();
+    }
+
+    private static ProcessBuilder command(String python, String first, String library) {
+        ProcessBuilder builder = new ProcessBuilder(python, "-X", "utf8", "-c", BOOT + first + "main()", library);
         // With a seed of its own, each task would order a set of texts differently.
         builder.environment().put("PYTHONHASHSEED", "0");
-        synchronized (SPARES) {
-            Queue<Process> spares = SPARES.computeIfAbsent(command, key -> new ArrayDeque<>());
-            spares.removeIf(spare -> !spare.isAlive());
-            while (spares.size() <= SPARE_COUNT) {
-                spares.add(builder.start());
-            }
-            return spares.remove();
-        }
+        return builder;
     }
 }
