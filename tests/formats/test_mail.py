@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from pigkit.library.mail import dates, mbox
+from pigkit.library.mail import dates, headers, mbox
 from pigkit.streams import BadRecord, StreamError
 
 SEPARATOR = b"From a@example.org Wed Nov  1 09:00:00 2017\n"
@@ -627,3 +627,32 @@ def test_an_encoded_word_is_never_the_address(message, written, address, name):
     data = f"From: {written}\nTo: a@example.org, {written}\n\n"
     assert message(data, "sender_address", "sender_name") == (address, name)
     assert message(data, "recipients") == [("a@example.org", None, "to"), (address, name, "to")]
+
+
+def test_plain_mailboxes_are_read_as_the_parser_reads_them(monkeypatch):
+    chance = random.Random(2)
+    names = [
+        "",
+        "Jo",
+        "Jo O'Doe-Smith",
+        "Doe, Jo",
+        "J. Doe",
+        "Zoë 李",
+        "a at b",
+        "a  b",
+        "=?utf-8?q?=C3=A9?=",
+    ]
+    addresses = ["a@b", "a.b+c@d-e.org", "é_1@b.c", "a..b@c", "a@b.", "a"]
+    forms = ["{1}", "<{1}>", "{0} <{1}>", '"{0}" <{1}>', "{1} ({0})", "{0} {1}"]
+    mailboxes = [form.format(name, address) for form in forms for name in names for address in addresses]
+    fields = mailboxes + [", ".join(chance.choices(mailboxes, k=2)) for _ in range(500)]
+
+    def read_all():
+        headers.sender.cache_clear()
+        headers.addresses.cache_clear()
+        return [(field, headers.sender(field), headers.addresses(field)) for field in fields]
+
+    assert sum(map(bool, map(headers._plain_mailbox, mailboxes))) > 50
+    quickly = read_all()
+    monkeypatch.setattr(headers, "_plain_mailbox", lambda _: None)
+    assert quickly == read_all()

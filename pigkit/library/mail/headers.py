@@ -45,6 +45,12 @@ _UNQUOTED_NAME = re.compile(
 )
 # From never holds a list of bare words, so a comma or colon before its <address> is part of the name.
 _SENDER_WITH_UNQUOTED_NAME = re.compile(r'^([^,;:<>"()@\\]*[,;:][^<>"()@\\]*)(?=<[^<>]+>$)')
+_ADDRESS = r"[\w+-]+(?:\.[\w+-]+)*@[\w-]+(?:\.[\w-]+)*"
+_NAME = r"[\w'-]+(?: [\w'-]+)*"
+# The usual ways to write one mailbox, which need no parser.
+_PLAIN_MAILBOX = re.compile(
+    rf'(?:({_NAME}) |"({_NAME}(?:[.,] {_NAME})*)" )?<({_ADDRESS})>|({_ADDRESS})(?: \(({_NAME})\))?'
+)
 _SENDER_IN_PIPERMAIL = re.compile(r"^([^\s@<>]+) at (?=[\w-]+\.[\w.-]+(?: \(|$))")
 
 
@@ -97,6 +103,11 @@ def unfold(raw: bytes, charset_of_body: Callable[[], str | None]) -> str:
         text = to_text(raw, charset_of_body())
         return to_text(raw) if "\ufffd" in text else text
     return to_text(raw, "iso-2022-jp") if "\x1b" in text and _JIS_ESCAPE.search(raw) else text
+
+
+def is_plain(raw: bytes) -> bool:
+    """Whether `unfold` and `decode_words` would find nothing to decode."""
+    return raw.isascii() and b"\x1b" not in raw and b"=?" not in raw
 
 
 def decode_words(value: str) -> str:
@@ -158,8 +169,15 @@ def replied_to(value: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def sender(value: str) -> tuple[str | None, str | None]:
+    if plain := _plain_mailbox(value):
+        return plain
     value = _SENDER_IN_PIPERMAIL.sub(r"\1@", _SENDER_WITH_UNQUOTED_NAME.sub(_quote_name, value))
     return next(iter(addresses(value)), (None, None))
+
+
+def _plain_mailbox(value: str) -> tuple[str, str | None] | None:
+    found = _PLAIN_MAILBOX.fullmatch(value)
+    return (found[3] or found[4], found[1] or found[2] or found[5]) if found else None
 
 
 def _quote_name(match: re.Match[str]) -> str:
@@ -178,6 +196,9 @@ def _as_one_word(run: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def addresses(value: str) -> tuple[tuple[str | None, str | None], ...]:
     """The address and the decoded name of each mailbox in a field."""
+    plain = tuple(filter(None, map(_plain_mailbox, pieces := value.split(", "))))
+    if len(plain) == len(pieces):
+        return plain
     from email import utils
 
     # Newer Pythons by default drop a whole list for one odd address.

@@ -25,7 +25,7 @@ _SEPARATOR = re.compile(
     rb"From .{0,998}?(Mon|Tue|Wed|Thu|Fri|Sat|Sun) +[A-Z][a-z]{2} +\d\d?"
     rb" +\d\d?:\d\d(:\d\d)? +(\S+ +){0,2}\d{4}\b"
 )
-_SEPARATOR_STARTS = (b"From ", BOM_UTF8 + b"Fr")  # `cat` leaves a later file's BOM in mid-file
+_SEPARATOR_STARTS = {b"From ", BOM_UTF8 + b"Fr"}  # `cat` leaves a later file's BOM in mid-file
 # Separators that other programs write. Neither form matches a sentence that starts with "From".
 _OTHER_SEPARATOR = re.compile(
     # No sender, a real one or Google Groups' number; then no time, or one in any form.

@@ -5,6 +5,8 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Iterator
+from io import BytesIO
+from itertools import chain
 from typing import Any, Callable
 
 from pigkit.layout import Column
@@ -47,12 +49,25 @@ class _Message:
         return headers.decode_words(self.field(name)) if name in self._first else None
 
     def every(self, *names: bytes) -> list[tuple[str, str]]:
+        if names and self._first.keys().isdisjoint(names):
+            return []
         pairs = zip(self._names, self._values)
         return [
             (name.decode(), headers.unfold(raw, self._charset))
             for name, raw in pairs
             if not names or name in names
         ]
+
+    def all_fields(self) -> dict[str, str]:
+        joined = b"\0".join(self._values).replace(b"\n", b"")
+        if len(self._first) == len(self._names) and headers.is_plain(joined):  # as most are
+            texts = [text.decode() for text in map(bytes.strip, joined.split(b"\0"))]
+            if len(texts) == len(self._names):
+                return dict(zip(map(bytes.decode, self._names), texts))
+        values: dict[str, list[str]] = {}
+        for name, value in self.every():
+            values.setdefault(name, []).append(headers.decode_words(value))
+        return {name: "\n".join(each) for name, each in values.items()}
 
     def _charset(self) -> str | None:
         """The message's declared charset, or else that of its first part which declares one."""
@@ -107,13 +122,6 @@ def _in_reply_to(message: _Message) -> str | None:
     return headers.replied_to(message.field(b"in-reply-to"))
 
 
-def _headers(message: _Message) -> dict[str, str]:
-    values: dict[str, list[str]] = {}
-    for name, value in message.every():
-        values.setdefault(name, []).append(headers.decode_words(value))
-    return {name: "\n".join(each) for name, each in values.items()}
-
-
 def _column(name: str, type: str, read: Callable[[_Message], Any], doc: str) -> Column:
     return Column(name, type, (), read, doc)
 
@@ -155,7 +163,7 @@ COLUMNS = [
     _column(
         "headers",
         "map[chararray]",
-        _headers,
+        _Message.all_fields,
         "every field by its lower-case name, as `headers#'x-mailer'`; repeats are joined by LF",
     ),
     _column("path", "chararray", lambda message: message.source.path, "the file; in a tar, `archive/member`"),
@@ -209,4 +217,10 @@ def _messages(source: Source, quoting: str) -> Iterator[tuple[int, bytes]]:
     elif _ONE_MESSAGE.search(source.path):
         yield 1, stream.read()
     else:
-        yield from mbox.messages(line, stream, quoting, source.warn)
+        yield from mbox.messages(line, chain.from_iterable(_buffered_lines(stream)), quoting, source.warn)
+
+
+def _buffered_lines(stream: Any) -> Iterator[BytesIO]:
+    """Runs of whole lines. BytesIO gives them several times as fast as the stream does."""
+    while buffered := stream.peek():
+        yield BytesIO(stream.read(buffered.rfind(b"\n") + 1) or stream.readline())

@@ -7,6 +7,7 @@ from binascii import a2b_base64
 from email.message import Message
 from email.parser import BytesParser
 from email.policy import Compat32
+from functools import lru_cache
 from html import escape, unescape
 from typing import Any, cast
 
@@ -32,16 +33,26 @@ _MARKUP = re.compile(r"<(?:style|script)[^<]*|<[^<>]*>", re.I)
 class _Verbatim(Compat32):
     """An email policy that is several times as fast as the default, and keeps 8-bit header values intact."""
 
-    def header_fetch_parse(self, name: str, value: str) -> str:
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        """Tidies a field once, as it is parsed. The email package fetches it dozens of times."""
+        name, value = super().header_source_parse(sourcelines)
         if name.lower() == "content-transfer-encoding":  # a space or a comment would leave the part encoded
             encoding = without_comments(value).strip(' \t\n";')
-            return _OUR_BASE64 if encoding.lower() == "base64" else encoding
+            return name, _OUR_BASE64 if encoding.lower() == "base64" else encoding
         value = _NO_SEMICOLON.sub(r"\1;", value.replace("\n", ""))
-        return _COMMENT_IN_FIELD.sub(r"\1", value).strip() if "(" in value else value
+        return name, _COMMENT_IN_FIELD.sub(r"\1", value).strip() if "(" in value else value
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value
 
 
 class _Part(Message):
     text: str | None = None  # decoded once, by _text
+    _content_type = ""
+
+    def get_content_type(self) -> str:
+        self._content_type = self._content_type or super().get_content_type()
+        return self._content_type
 
     def get_content_maintype(self) -> str:
         # The parser would take the base64 of an enclosed message for that message's text.
@@ -53,7 +64,8 @@ class _Part(Message):
         return boundary.rstrip() if boundary else failobj
 
 
-_PARSER = BytesParser(_Part, policy=_Verbatim())
+_POLICY = _Verbatim()
+_PARSER = BytesParser(_Part, policy=_POLICY)
 
 
 def _is_encoded_message(part: Message) -> bool:
@@ -206,8 +218,16 @@ def _file_name(part: _Part) -> str | None:
 
 
 def _parameter(part: _Part, name: str, field: str = "content-type") -> str | None:
+    text = part.get(field, "")
+    return _parameter_in(text, name) if name in text.lower() else None
+
+
+@lru_cache(maxsize=256)
+def _parameter_in(field: str, name: str) -> str | None:
+    holder = Message(_POLICY)
+    holder.set_raw("content-type", field)
     try:
-        values: list[Any] = [value for key, value in part.get_params([], field) if key.lower() == name]
+        values: list[Any] = [value for key, value in holder.get_params([]) if key.lower() == name]
     except (TypeError, ValueError):  # RFC 2231 sections that cannot be put in order
         return None
     # A tuple is RFC 2231's form, `name*=`. A plain `name=` beside it is a stand-in for older programs.
