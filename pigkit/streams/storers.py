@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain
+from itertools import chain, groupby
 
 from pigkit.schema import Field, parse_schema
 from pigkit.streams.definitions import Definition, Function
@@ -23,16 +23,17 @@ def storer(suffix: str = "", *, compressible: bool = True) -> Callable[[Function
 class Rows:
     """What a storer reads: tuples, once. `fields` is their schema, and is empty if Pig has none."""
 
-    def __init__(self, fields: Sequence[Field], batches: Iterable[list[tuple[Any, ...]]]) -> None:
+    def __init__(self, fields: Sequence[Field], batches: Iterable[tuple[int, list[Any]]]) -> None:
+        """Each batch is a count of rows and their columns, which is how Java sends it."""
         self.fields = tuple(fields)
         self._batches = iter(batches)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
-        return chain.from_iterable(self._batches)
+        return chain.from_iterable(self.batches())
 
     def batches(self) -> Iterator[list[tuple[Any, ...]]]:
         """The rows in lists of many, none empty."""
-        return self._batches
+        return (list(zip(*columns)) or [()] * count for count, columns in self._batches)
 
     @property
     def names(self) -> list[str]:
@@ -42,17 +43,14 @@ class Rows:
         self._need_schema()
         return column_names(self.fields)
 
-    def columns(self) -> Iterator[list[tuple[Any, ...]]]:
+    def columns(self) -> Iterator[list[Sequence[Any]]]:
         """Each batch as a list of columns. Pig lets a row be shorter than its schema, with the rest null."""
         self._need_schema()
         width = len(self.fields)
-        for rows in self._batches:
-            lengths = set(map(len, rows))
-            if max(lengths) > width:
-                raise StreamError(f"a row has {max(lengths)} fields, but its schema has {width}")
-            if lengths != {width}:
-                rows = [(*row, *[None] * (width - len(row))) for row in rows]
-            yield list(zip(*rows))
+        for count, columns in self._batches:
+            if len(columns) > width:
+                raise StreamError(f"a row has {len(columns)} fields, but its schema has {width}")
+            yield columns + [[None] * count] * (width - len(columns))
 
     def _need_schema(self) -> None:
         if not self.fields:
@@ -71,5 +69,6 @@ class Storer(Definition):
 
     def dumps(self, columns: str, rows: Iterable[Sequence[Any]], /, **options: Any) -> bytes:
         """The part file that these rows, of the schema `columns`, would make. It needs no Pig."""
-        batch = [tuple(row) for row in rows]
-        return b"".join(self.chunks(Rows(parse_schema(columns), [batch] if batch else []), options))
+        runs = (list(run) for _, run in groupby(map(tuple, rows), len))
+        batches = ((len(run), list(zip(*run))) for run in runs)
+        return b"".join(self.chunks(Rows(parse_schema(columns), batches), options))

@@ -11,7 +11,7 @@ from pigkit.schema import to_fields
 from pigkit.streams.errors import StreamError
 from pigkit.streams.storers import Rows, Storer
 from pigkit.type_names import Any, Iterator
-from pigkit.worker.batch import rows_of
+from pigkit.worker.batch import values_of
 from pigkit.worker.channel import DATA, VALUE, Channel
 from pigkit.worker.definitions import find_definition
 from pigkit.worker.files import to_ship
@@ -24,9 +24,10 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
 
 
 def run(job: dict[str, Any], channel: Channel) -> None:
-    def batches() -> Iterator[list[tuple[Any, ...]]]:
+    def batches() -> Iterator[tuple[int, list[Any]]]:
         while (frame := channel.receive())[0] == DATA:
-            yield rows_of(loads(frame[1]))
+            count, columns = loads(frame[1])
+            yield count, list(map(values_of, columns))
 
     rows = Rows(to_fields(job["schema"]), batches())
     pending = bytearray()

@@ -226,7 +226,7 @@ def test_names_that_pig_spells_alike_stay_apart(read, run_in):
 
 def test_the_storer_writes_a_row_group_before_it_reads_on(parquet, monkeypatch):
     monkeypatch.setattr("pigkit.library.parquet.writing._GROUP_ROWS", 2)
-    batches = iter([[(n,)] for n in range(5)])
+    batches = iter([(1, [[n]]) for n in range(5)])
     chunks = parquet.store.chunks(Rows(parse_schema("n:int"), batches), {})
     first = next(chunks)
     assert length_hint(batches) == 3
