@@ -13,6 +13,7 @@ CHUNK = 256 << 10
 # org.pigkit.streams.InputFiles holds the same endings, and such a file is never split.
 _COMPRESSED = (".gz", ".tgz", ".bz2", ".deflate")
 _FOR_HADOOP = (".zst", ".lz4", ".snappy", ".lzo", ".lzo_deflate")
+_LZO_INDEX = (".lzo.index", ".lzo.index.tmp")  # hadoop-lzo writes one beside the data
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2")
 _GZIP_WBITS = 31
 SPLIT_BY_STREAMING = (
@@ -174,6 +175,8 @@ def _decompress(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
 def is_hidden(name: str, is_folder: bool, dot_folders: bool) -> bool:
     if is_folder and "=" in name:  # a partition, as of Spark's column _c0
         return False
+    if name.endswith(_LZO_INDEX):
+        return True
     return name.startswith("_" if is_folder and dot_folders else ("_", "."))
 
 

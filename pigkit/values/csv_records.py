@@ -140,7 +140,7 @@ class Reader:
     """Reads one file's records, in order. `line` is the number of the next line.
 
     quoting: "double" as in RFC 4180, "none" or "backslash". The default is "double", except that it refuses
-        a quoted cell whose lines could as well be rows of `width` cells.
+        a quoted cell whose lines could as well be rows of `width` cells, if that is given.
     skips_spaces: spaces after a separator are not part of the cell.
     one_line_each: a quote that is still open at the end of its line is bad quoting.
     """
@@ -150,7 +150,7 @@ class Reader:
         separator: str,
         line: int = 1,
         quoting: str = "",
-        width: int = 1,
+        width: int = 0,
         skips_spaces: bool = False,
         one_line_each: bool = False,
     ) -> None:
@@ -209,7 +209,7 @@ class Reader:
     def _may_be_rows(self, cell: str, column: int) -> bool:
         """Whether the cell is what two stray quotes would make of the rows between them."""
         between = self._width - 1
-        if self._quoting or not between or cell.count(self._separator) < between:
+        if self._quoting or not self._width or cell.count(self._separator) < between:
             return False
         lines = re.split(r"[\r\n]+", cell)
         # Two lines are a sentence or an address if a space follows a comma, as it follows no separator.

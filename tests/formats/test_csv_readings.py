@@ -85,6 +85,20 @@ def test_stray_quotes_swallow_no_rows(load, separator, between, line_end):
     assert len(load(text, schema, path="part-m-00000.csv")) == 2  # our storer quotes
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("between", [0, 2])
+def test_stray_quotes_swallow_no_rows_of_one_column(load, between, line_end):
+    rows = ['"Gala apples', *["pears"] * between, 'pipe 12"', "figs"]
+    text = line_end.join(["item", *rows, ""])
+    for data, header in ((text, True), (text.partition(line_end)[2], False)):
+        with pytest.raises(StreamError, match=r"bad quoting: .* as well be rows.*'quoting=none'"):
+            load(data, "item:chararray", header=header)
+    assert load(text, "item:chararray", quoting="none") == list(zip(rows))
+    assert len(load(text, "item:chararray", quoting="double")) == 2
+    assert len(load(text, "item:chararray", path="part-m-00000.csv")) == 2
+    assert load('item\n"a, b\nc"\n', "item:chararray") == [("a, b\nc",)]  # as a row, a, b would be too wide
+
+
 @pytest.mark.parametrize(
     "headers",
     [("名前,住所", "住所,名前"), ("名前,住所", "年齢,住所"), ("price $,price %", "price %,price $")],

@@ -100,6 +100,16 @@ def test_compressed_data_never_loads_as_text(run_in, loader, name, command, caus
         run_in(f"a = LOAD '{name}' USING {loader} {AS};", {name: tool(command), "lines.py": LINES}, "a")
 
 
+def test_an_lzo_index_never_loads_as_text(run_in, csv_file, tmp_path):
+    files = {"in/a.lzo": tool("lzop"), "in/a.lzo.index": struct.pack(">q", 42), "lines.py": LINES}
+    assert run_in(f"a = LOAD 'in' USING {LOADERS[1]} {AS};", files, "a")["a"] == ROWS
+    with pytest.raises(PigError, match=r"a\.lzo\.index: this is an LZO index"):
+        run_in(f"a = LOAD 'in' {AS};", {}, "a")
+    assert run_in(f"a = LOAD 'in/*.lzo' {AS};", {}, "a")["a"] == ROWS
+    (tmp_path / "in" / "a.lzo").unlink()
+    assert not list(csv_file.load.rows(tmp_path / "in", schema="n:int", header=False))
+
+
 @pytest.mark.parametrize("name", ["a.zst", "a.lzo", "a.lz4", "a.snappy"])
 def test_a_file_that_is_cut_short_fails(run_in, tmp_path, name):
     with pytest.raises(PigError, match=r"(?i)EOF|not enough input|end of"):

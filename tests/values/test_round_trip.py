@@ -73,7 +73,10 @@ def test_random_rows_come_back(name, suffix):
         if len(schema) == 1:  # without a null beside it, "" in a single column is null to a fixture
             rows.append((None,))
         part = module["store"].dumps(schema_text(schema), rows)
-        loaded = [tuple(row.values()) for row in module["load"].rows(part, schema=schema_text(schema))]
+        # In one column, only a part file's name tells a cell of several lines from two stray quotes.
+        path = f"part-m-00000{suffix}" if len(schema) == 1 else "-"
+        found = module["load"].rows(part, schema=schema_text(schema), path=path)
+        loaded = [tuple(row.values()) for row in found]
         assert repr(loaded) == repr(rows), (schema, part)
         table = tables.from_bytes(part, suffix, "file")
         assert repr(table.given(schema)[1]) == repr(rows), (schema, part)

@@ -38,6 +38,9 @@ public class PigTextInputFormat extends TextInputFormat {
     }
 
     private static void requireText(Path file, Configuration conf) throws IOException {
+        if (file.getName().matches(".*\\.lzo\\.index(\\.tmp)?")) {  // it has no mark, only offsets
+            throw new IOException(file + ": this is an LZO index, which Pig would load as rows; LOAD only '*.lzo'");
+        }
         byte[] head = new byte[10];
         try (InputStream in = file.getFileSystem(conf).open(file)) {
             String start = new String(head, 0, IOUtils.read(in, head), "ISO-8859-1");

@@ -73,7 +73,8 @@ final class InputFiles {
     private static boolean isHidden(FileStatus entry, boolean entersDotFolders) {
         String name = entry.getPath().getName();
         boolean dotHides = !(entersDotFolders && entry.isDirectory());
-        return !isPartition(entry) && (name.startsWith("_") || (name.startsWith(".") && dotHides));
+        boolean isLzoIndex = name.endsWith(".lzo.index") || name.endsWith(".lzo.index.tmp");
+        return !isPartition(entry) && (isLzoIndex || name.startsWith("_") || (name.startsWith(".") && dotHides));
     }
 
     private static boolean isPartition(FileStatus entry) {
