@@ -24,6 +24,7 @@ class CsvSource:
         self.source = source
         self.encoding = codecs.lookup(encoding).name
         self.has_bom = source.head.startswith(codecs.BOM_UTF8)
+        self.has_stray_bytes = False  # whether any so far were not in the encoding
         self._blocks = source.blocks()
         self._head = source.head.removeprefix(codecs.BOM_UTF8)
         if len(source.head) >= HEAD_SIZE:  # its last line is cut off
@@ -89,7 +90,12 @@ class CsvSource:
 
     def _decode(self, data: bytes) -> str:
         if self.encoding != "utf-8" and codecs.BOM_UTF8[0] in data:  # joined files each bring their BOM
-            return BOM.join(
-                part.decode(self.encoding, "surrogateescape") for part in data.split(codecs.BOM_UTF8)
-            )
-        return data.decode(self.encoding, "surrogateescape")
+            return BOM.join(map(self._text, data.split(codecs.BOM_UTF8)))
+        return self._text(data)
+
+    def _text(self, data: bytes) -> str:
+        try:
+            return data.decode(self.encoding)
+        except UnicodeDecodeError:
+            self.has_stray_bytes = True
+            return data.decode(self.encoding, "surrogateescape")

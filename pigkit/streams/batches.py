@@ -30,28 +30,36 @@ class Lookup:
 
 
 class Checked(list):  # type: ignore[type-arg]
-    """A column of text, or of maps of text, that one of our loaders vouches for. It is not checked again."""
+    """A column of numbers, text or maps of text that our own loader vouches for, and is not checked again."""
 
 
 class Digits:
-    """A column of whole numbers, still as text. Java reads them, which spares a worker its slowest step."""
+    """A column of numbers, still as text. Java reads them, which spares a worker its slowest step."""
 
-    # For bytes.translate: NUL stays, each digit becomes 0, and any other byte x.
-    _SHAPES = (b"\0".ljust(ord("0"), b"x") + b"0" * 10).ljust(256, b"x")
+    # So many digits always fit the type. Those of a decimal are exact in a double, so one division reads it.
+    MOST = {"int": 9, "long": 18, "double": 15}  # noqa: RUF012
+    _AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
     def __init__(self, cells: Sequence[str], type: str) -> None:
         self.cells = cells
         self.joined = "\0".join(cells)
-        shape = self.joined.encode("ascii", "replace").translate(self._SHAPES)
-        too_long = b"0" * (10 if type == "int" else 19)
-        # Whether each cell is empty, for null, or so few digits that the type must hold them.
-        self.is_plain = b"x" not in shape and too_long not in shape and shape.count(0) == len(cells) - 1
+        self._type = type
+
+    def is_plain(self) -> bool:
+        """Whether each cell is empty, for null, or else a few digits with at most a minus and a point."""
+        shape = (b"\0" + self.joined.encode("ascii", "replace")).translate(self._AS_ZEROS)
+        shape = shape.replace(b"\0-0", b"\0" + b"0") if b"-" in shape else shape
+        marks = shape.translate(None, b"0")
+        if self._type == "double" and b".." not in marks and marks.count(b".") == shape.count(b".0"):
+            shape, marks = shape.translate(None, b"."), marks.translate(None, b".")
+        return marks == bytes(len(self.cells)) and b"0" * (self.MOST[self._type] + 1) not in shape
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def values(self) -> list[Any]:
-        return [int(cell) if cell else None for cell in self.cells]
+        number = float if self._type == "double" else int
+        return [number(cell) if cell else None for cell in self.cells]
 
 
 class Table(dict):  # type: ignore[type-arg]

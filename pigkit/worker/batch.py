@@ -11,7 +11,7 @@ A batch is `(number of rows, columns)`. Each column has the quickest of these fo
     "a\\0b"                               texts, with NUL between them
     ("i" or "q" or "d", bytes)           numbers, as an `array` of that type holds them
     ("coded", start, entries, codes)     from Python: a code for each row, into a table that batches add to
-    ("digits", "7\\0\\08")                 from Python: whole numbers as such a text, with nothing for null
+    ("digits", "7\\0\\08")                 from Python: plain numbers as such a text, with nothing for null
     ("stand-ins", values)                from Java: a list in which there are stand-ins
     [values]                             anything
 """

@@ -2,12 +2,15 @@
 
 import csv
 import io
+import itertools
 import random
+import re
 
 import pytest
 from noaa_lines import file_of, isd, isd_as_csv
 
 from pigkit.streams import BadRecord
+from pigkit.streams.batches import Digits
 from pigkit.values.csv_records import Block, Reader
 
 CELLS = ["", "7", "a b", "é", "\udcff", "\0"]
@@ -54,6 +57,28 @@ def test_whole_numbers_reach_pig_at_every_length(pig, tmp_path):
         sums = FOREACH n GENERATE a + 0, b + 0, c + 0L, d + 0L;"""
     numbers = ([int(cell) if cell else None for cell in cells] for cells in columns.values())
     assert pig.run(script, folder=tmp_path, aliases=["sums"])["sums"] == list(zip(*numbers))
+
+
+def test_signs_and_decimals_reach_pig_as_python_reads_them(pig, tmp_path):
+    chance = random.Random(5)
+    numbers = [chance.randrange(-(10**14), 10**14) // 10 ** chance.randrange(14) for _ in range(500)]
+    rows = [(str(n), f"{n / 10**places:.{places}f}") for n in numbers for places in [chance.randrange(15)]]
+    rows += [("-0", "-0.0"), ("0", "-0"), ("1", ".5"), ("2", "")]
+    assert Digits([cell for _, cell in rows], "double").is_plain()
+    (tmp_path / "in.csv").write_text("\n".join(map(",".join, [("n", "d"), *rows])))
+    script = """REGISTER '$PIGKIT/pigkit.jar';
+        a = LOAD 'in.csv' USING org.pigkit.Loader('loaders/csv_file.py') AS (n:long, d:double);"""
+    loaded = pig.run(script, folder=tmp_path, aliases=["a"])["a"]
+    assert list(map(repr, loaded)) == [repr((int(n), float(d) if d else None)) for n, d in rows]
+
+
+def test_only_plain_numbers_are_left_to_java():
+    for cell in map("".join, itertools.product(["", "1", "0", ".", "-", "\0", "x", "9" * 8], repeat=4)):
+        digits = len(re.findall("[0-9]", cell))
+        is_whole = not cell or re.fullmatch("-?[0-9]+", cell)
+        is_decimal = is_whole or re.fullmatch(r"(-?[0-9]+)?\.[0-9]+", cell)
+        assert Digits(["1", cell, "2"], "int").is_plain() == bool(is_whole and digits <= 9), cell
+        assert Digits([cell, "2.5"], "double").is_plain() == bool(is_decimal and digits <= 15), cell
 
 
 @pytest.mark.parametrize("cell", ["2147483648", "1\0002", "1x"])

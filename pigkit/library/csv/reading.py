@@ -161,7 +161,8 @@ class CsvReader:
         )
 
     def _typed(self, cells: list[str], field: Field) -> Any:
-        if field.type in ("int", "long") and (digits := Digits(cells, field.type)).is_plain:
+        may_be_plain = field.type in ("int", "long") or (field.type == "double" and self._mark.marks == ".")
+        if may_be_plain and (digits := Digits(cells, field.type)).is_plain():
             return digits
         if field.type in NUMBERS:
             try:
@@ -178,7 +179,7 @@ class CsvReader:
 
     def _check_encoding(self, cells: list[str], field: Field) -> None:
         try:
-            "".join(cells).encode()
+            "".join(cells if self._file.has_stray_bytes else ()).encode()
         except UnicodeEncodeError:
             advice = "name the file's own, as in 'encoding=cp1252'"
             raise ValueError(f"{field.name} is not in the encoding {self._file.encoding}; {advice}") from None

@@ -77,16 +77,26 @@ public final class Unmarshaller {
         return column;
     }
 
-    /** Whole numbers in decimal, with NUL between them and nothing for null. */
+    /** Numbers in decimal, with NUL between them and nothing for null. */
     private Object[] readDigitTexts(byte type, int count) {
         Object[] column = new Object[count];
-        for (int i = 0, at = skip(enter()); i < count; i++, at++) {
-            long number = 0;
+        for (int i = 0, at = skip(enter()), end = buffer.position(); i < count; i++, at++) {
+            long number = 0, divisor = 0, sign = 1;
             int start = at;
-            for (; at < buffer.position() && bytes[at] != 0; at++) {
-                number = number * 10 + bytes[at] - '0';
+            for (; at < end && bytes[at] != 0; at++) {
+                if (bytes[at] == '-') {
+                    sign = -1;
+                } else if (bytes[at] == '.') {
+                    divisor = 1;
+                } else {
+                    number = number * 10 + bytes[at] - '0';
+                    divisor *= 10;
+                }
             }
-            column[i] = at == start ? null : whole(number, type);
+            if (at > start) {
+                column[i] = type == DataType.DOUBLE
+                    ? (Object) (sign * ((double) number / Math.max(1, divisor))) : whole(sign * number, type);
+            }
         }
         return column;
     }
