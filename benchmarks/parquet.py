@@ -12,6 +12,7 @@ from pigunit_py.runtime import hive
 KINDS = {"long": "id", "chararray": "city", "double": "fare", "int": "count"}
 COLUMNS = {name + str(copy or ""): kind for copy in range(5) for kind, name in KINDS.items()}
 GROUP_ROWS = 100_000
+FIRST_ID = 10**12
 LOADER = "USING org.pigkit.Loader('loaders/{}.py')"
 AS_TEXT = f"AS ({', '.join(f'{name}:{kind}' for name, kind in COLUMNS.items())})"
 THREE_COLUMNS = """
@@ -84,6 +85,37 @@ def orc_columns() -> Iterator[Figure]:
     )
 
 
+def sorted_events(count: int) -> Path:
+    def write(path: Path) -> None:
+        import numpy as np
+        import pyarrow as pa
+        from pyarrow import parquet
+
+        chance = np.random.default_rng(7)
+        cities = pa.array([f"city {number}" for number in range(5000)])
+        table = pa.table(
+            {
+                "id": np.arange(count) + FIRST_ID,
+                "city": cities.take(chance.integers(5000, size=count)),
+                "fare": chance.integers(100_000, size=count) / 100,
+            }
+        )
+        parquet.write_table(table, path)
+
+    return generated(f"events-{count}.parquet", write)
+
+
+def range_filter() -> Iterator[Figure]:
+    count = scaled(20_000_000)
+    first = FIRST_ID + count * 9 // 10
+    script = f"""REGISTER '$PIGKIT/pigkit.jar'; events = LOAD '$INPUT' {LOADER.format("parquet")};
+        ten = FILTER events BY id >= {first}L AND id < {first + 10}L; STORE ten INTO '$OUTPUT';"""
+    params = {"INPUT": sorted_events(count)}
+    scan = PigJob(script, params, {"pig.optimizer.rules.disabled": "PredicatePushdownOptimizer"})
+    title = f"10 rows by a range filter, from {count:,} sorted Parquet rows of 3 columns"
+    yield compare(title, PigJob(script, params), scan, "the full scan", target=4, aim=8)
+
+
 def memory() -> Iterator[Figure]:
     count = scaled(5_000_000)
     small, large = (loading(rows, java_options=["-Xmx128m"])() for rows in (count // 10, count))
@@ -91,4 +123,9 @@ def memory() -> Iterator[Figure]:
     yield Figure(title, large.peak_mb, small.peak_mb, "a tenth of the rows", unit="MB")
 
 
-CASES: dict[str, Case] = {"three_columns": three_columns, "orc_columns": orc_columns, "memory": memory}
+CASES: dict[str, Case] = {
+    "three_columns": three_columns,
+    "orc_columns": orc_columns,
+    "range_filter": range_filter,
+    "memory": memory,
+}

@@ -17,6 +17,7 @@ from pigunit_py.runtime import jars
 COLUMNS = ["id", "name", "city", "note", "quantity", "price"]
 SCHEMA = "id:long, name:chararray, city:chararray, note:chararray, quantity:int, price:double"
 EXCEL = "org.apache.pig.piggybank.storage.CSVExcelStorage(',', 'YES_MULTILINE', 'UNIX', '{}')"
+_MOST_DRAWN = 2_000_000
 # Every column is used, so that nothing is gained by projection.
 SUMMARY = """
     summary = FOREACH (FILTER orders BY id % 1000 == 0) GENERATE id, name, city, note, quantity, price;
@@ -56,6 +57,12 @@ def orders(count: int) -> Iterator[tuple[Any, ...]]:
 
 def orders_file(count: int, suffix: str) -> Path:
     def write(path: Path) -> None:
+        if count > _MOST_DRAWN:  # drawing more would take minutes
+            text = orders_file(_MOST_DRAWN, suffix).read_bytes()
+            again = text.partition(b"\n")[2] if suffix == "csv" else text
+            with path.open("wb") as copies:
+                copies.writelines([text, *[again] * (count // _MOST_DRAWN - 1)])
+            return
         with path.open("w", encoding="utf-8", newline="") as file:
             if suffix == "jsonl":
                 file.writelines(json.dumps(dict(zip(COLUMNS, row))) + "\n" for row in orders(count))
@@ -97,11 +104,11 @@ def load(name: str, suffix: str, file: str, peer: str, target: float, aim: float
         script = f"orders = LOAD '$INPUT' USING {function} {clause};{SUMMARY}"
         return job(script, orders_file(rows, suffix), **settings)
 
-    count, ours = scaled(2_000_000), f"org.pigkit.Loader('loaders/{file}.py')"
+    count, ours = scaled(20_000_000), f"org.pigkit.Loader('loaders/{file}.py')"
     contenders = loading(ours, count), loading(peer, count)
     yield compare(f"Loading {count:,} rows of {name}", *contenders, _short(peer), target=target, aim=aim)
-    small, large = (loading(ours, rows, java_options=["-Xmx128m"])() for rows in (count // 10, count))
-    title = f"Peak memory for {count:,} rows of {name}, in a 128 MB heap"
+    small, large = (loading(ours, rows, java_options=["-Xmx128m"])() for rows in (count // 100, count // 10))
+    title = f"Peak memory for {count // 10:,} rows of {name}, in a 128 MB heap"
     yield Figure(title, large.peak_mb, small.peak_mb, "a tenth of the rows", unit="MB")
 
 
@@ -136,8 +143,8 @@ _EXCEL_STORER = EXCEL.format("WRITE_OUTPUT_HEADER")
 
 CASES: dict[str, Case] = {
     "stream": against_stream,
-    "load_csv": partial(load, "CSV", "csv", "csv_file", EXCEL.format("SKIP_INPUT_HEADER"), target=1.3, aim=2),
-    "load_json": partial(load, "JSON Lines", "jsonl", "jsonl", f"JsonLoader('{SCHEMA}')", target=1, aim=2),
+    "load_csv": partial(load, "CSV", "csv", "csv_file", EXCEL.format("SKIP_INPUT_HEADER"), target=1.6, aim=2),
+    "load_json": partial(load, "JSON Lines", "jsonl", "jsonl", f"JsonLoader('{SCHEMA}')", target=1.3, aim=2),
     "store_csv": partial(store, "CSV", "csv_file", _EXCEL_STORER, _SAME_CSV),
     "store_spreadsheet": partial(store, "a spreadsheet", "spreadsheet", _EXCEL_STORER, _SAME_CSV),
     "store_json": partial(store, "JSON Lines", "jsonl", "JsonStorage()", _SAME_JSON),

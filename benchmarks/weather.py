@@ -84,7 +84,7 @@ def three_columns(form: str, count: int, above: float) -> Iterator[Figure]:
     peer = PigJob(f"{register} {PEERS[form]} {hottest}", {"INPUT": data})
     title = f"3 columns of {count:,} {NAMES[loader]} records"
     if form == "ghcnh":
-        yield compare(title, ours, peer, "`PigStorage`", target=1, aim=2)
+        yield compare(title, ours, peer, "`PigStorage`", target=1.8, aim=2)
     elif form in CSV_COLUMNS:
         yield compare(f"{title} in CSV", ours, peer, "`CSVExcelStorage`", target=1.3, aim=2)
     else:
@@ -120,7 +120,7 @@ def all_columns(title: str, loader: str, form: str, lines: int) -> Iterator[Figu
 
 
 CASES: dict[str, Case] = {
-    "ghcnh": partial(three_columns, "ghcnh", 1_500_000, above=41.05),
+    "ghcnh": partial(three_columns, "ghcnh", 15_000_000, above=41.05),
     "isd": partial(three_columns, "isd", 4_000_000, above=41.05),
     "gsod": partial(three_columns, "gsod", 4_000_000, above=38.05),
     "isd_csv": partial(three_columns, "isd_csv", 2_000_000, above=41.05),

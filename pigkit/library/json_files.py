@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from pigkit.library.json_columns import JsonColumns
 from pigkit.streams import Source, StreamError, WrongFormat
 from pigkit.streams.choices import check_order
 from pigkit.streams.inputs import SPLIT_BY_STREAMING
 from pigkit.type_names import Any, Iterator
-from pigkit.values.json_columns import JsonColumns
 from pigkit.values.json_reading import array_items
 
 _BLOCK = 256 << 10

@@ -7,7 +7,7 @@ from pigkit.streams.choices import one_of
 from pigkit.streams.definitions import Definition
 from pigkit.streams.errors import StreamError
 from pigkit.streams.folders import column_names, folder_values
-from pigkit.type_names import Any, Iterable, Mapping
+from pigkit.type_names import Any, Iterable, Mapping, Sequence
 
 HOW_TO_DECLARE = "add AS (name:type, ...) to the LOAD, or give the option 'schema=name:type, ...'"
 _COMMON_OPTIONS = " (and any loader takes bad_records, max_bad_percent and partitions)"
@@ -29,6 +29,7 @@ class LoadPlan:
         self._given_partitions = None if partitions is None else parse_columns(partitions)
         self.partitions: dict[str, str] = {}  # for each column that folders supply, their name for it
         self.spellings: dict[str, str] = {}  # for each inferred column, the first file's name for it
+        self.filter: Sequence[Any] = ()  # the FILTER that gets the rows, as predicates.py takes it
         self.options = loader.bind(options, _COMMON_OPTIONS)
         self.splits = bool(self._for_options(self.traits.split))
         schema = self._for_options(self.traits.schema)

@@ -153,6 +153,15 @@ class Source:
         """Whether this is the one split that holds the offset. The last also holds all beyond the file."""
         return self.start <= offset and (self._file.end is None or offset < self._file.end)
 
+    def skips(self, count: int, spans_of: Callable[[str], Any]) -> bool:
+        """Whether the script's FILTER drops all of `count` rows, given the `Spans` of each column it uses."""
+        from pigkit.streams.predicates import may_pass  # slow to import
+
+        if may_pass(self._plan.filter, spans_of):
+            return False
+        self._problems.good_records += count
+        return True
+
     def __iter__(self) -> Iterator[bytes]:
         for block in self._placed_blocks():
             for self.index, line in enumerate(block.lines()):

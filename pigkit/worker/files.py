@@ -21,7 +21,7 @@ from pigkit.worker import other_engines
 
 _FOR_CHILDREN = "_PIGKIT_WORKER_FILES"
 _STANDARD_LIBRARY = [os.path.dirname(os.__file__) + folder for folder in ("", "/lib-dynload")]
-_PACKAGES_IN_USE = ("numpy", "orjson", "pandas", "pyarrow")
+_PACKAGES_IN_USE = ("numpy", "msgspec", "pandas", "pyarrow", "pyorc")
 _ALREADY_IMPORTED = frozenset(sys.modules)  # as in any Python program, no file can take these names
 _pythons_import = builtins.__import__
 

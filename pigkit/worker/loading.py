@@ -50,6 +50,7 @@ def describe(job: dict[str, Any], channel: Channel) -> None:
                 "spellings": plan.spellings,
             },
             "splitting": plan.splits,
+            "seeking": plan.traits.seeks,
             "whole_if_starts_with": plan.traits.whole_if_starts_with,
             "entering_dot_folders": plan.traits.dot_folders,
             "limiting_skips": plan.skips_bad_records and plan.max_bad_percent != 100,
@@ -73,7 +74,7 @@ def run(job: dict[str, Any], channel: Channel) -> None:
     # next, rather than returned to the system and faulted in again.
     bytes(8 << 20)
     plan = _load_plan(job)
-    plan.partitions, plan.spellings = job["partitions"], job["spellings"]
+    plan.partitions, plan.spellings, plan.filter = job["partitions"], job["spellings"], job["filter"] or ()
     columns = {field.name: field for field in parse_schema(job["columns"])}
     if plan.schema_is_inferred:
         plan.fields = tuple(field for name, field in columns.items() if name not in plan.partitions)

@@ -87,7 +87,7 @@ def f(n):
 
 
 def test_no_file_beside_it_breaks_pigkits_imports(python3):
-    names = [*sys.stdlib_module_names, "pigkit", "numpy", "orjson"]
+    names = [*sys.stdlib_module_names, "pigkit", "numpy", "msgspec"]
     files = {f"lib/{name}.py": "raise ImportError('the wrong module')" for name in names} | {"a": "1.5"}
     files["lib/g.py"] = """
         @outputSchema("(n:bigdecimal, t:datetime)")

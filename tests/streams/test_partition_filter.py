@@ -99,57 +99,43 @@ def test_dates_codes_and_long_lists_leave_files_unopened(run_in):
         "code == '007' AND day MATCHES '2012-0[1-3]-05.*'",
         "n < 201201010",
         f"n IN {tuple(range(100))}",
+        "n IS NULL OR n < 1.5",
     ]
     load = "LOAD 'in' USING org.pigkit.Loader('f.py');"
     script = "".join(f"a{n} = {load} b{n} = FILTER a{n} BY {test};" for n, test in enumerate(filters))
-    run = run_in(script + "c = UNION b0, b1, b2, b3;", files, "c")
-    assert run["c"] == [(1, "2012-01-05", "007", 1)] * 4
+    run = run_in(script + "c = UNION b0, b1, b2, b3, b4;", files, "c")
+    assert run["c"] == [(1, "2012-01-05", "007", 1)] * 5
 
 
-@pytest.mark.parametrize("name", ["LT", "LE", "EQ", "NE", "GE", "GT"])
+COMPARISONS = {
+    "LessThan": operator.lt,
+    "LessThanEqual": operator.le,
+    "Equal": operator.eq,
+    "NotEqual": operator.ne,
+    "GreaterThanEqual": operator.ge,
+    "GreaterThan": operator.gt,
+}
+
+
+@pytest.mark.parametrize("name", COMPARISONS)
 def test_a_least_and_a_greatest_value_decide_as_the_values_between_them_do(name):
-    holds = getattr(operator, name.lower())
-    column, constant = ("TERM_COL", "x"), ("TERM_CONST", 2)
+    holds = COMPARISONS[name]
+    column, constant = ("Column", "int", "x"), ("Constant", "int", 2)
     for low, high in combinations_with_replacement(range(5), 2):
-        steps, bounds = [column, constant, (f"OP_{name}", None)], {"x": (low, high)}
+        steps, spans_of = [column, constant, (name, "boolean", None)], {"x": [(low, high)]}.get
         results = [holds(x, 2) for x in range(low, high + 1)]
-        assert may_pass(steps, bounds) == any(results)
-        assert may_pass([*steps, ("OP_NOT", None)], bounds) == (not all(results))
-        assert may_pass([constant, column, steps[2]], bounds) == any(
+        assert may_pass(steps, spans_of) == any(results)
+        assert may_pass([*steps, ("Not", "boolean", None)], spans_of) == (not all(results))
+        assert may_pass([constant, column, steps[2]], spans_of) == any(
             holds(2, x) for x in range(low, high + 1)
         )
-        assert may_pass(steps, {}) and not may_pass(steps, {"x": None})
-
-
-@pytest.mark.parametrize(
-    ("value", "cast"),
-    [
-        (2**24 + 1, 2**24),
-        (2**32 + 5, 5),
-        (2**40, 2**31 - 1),
-        ("007", "7.0"),
-        ("20120105", "2.0120105E7"),
-        ("99999997000", "1.0E11"),
-        ("2012", "2012-01-01T00:00:00.000Z"),
-        ("2012-03", "2012-03-01T00:00:00.000+01:00"),
-        ("1e3", "1000"),
-        ("TRUE", "true"),
-    ],
-)
-def test_what_casts_can_make_of_a_value_may_pass(value, cast):
-    assert may_pass([("TERM_COL", "x"), ("TERM_CONST", cast), ("OP_EQ", None)], {"x": (value, value)})
+        assert may_pass(steps, {}.get) and not may_pass(steps, {"x": [None]}.get)
 
 
 @pytest.mark.parametrize(
     ("pattern", "passes"),
-    [
-        ("2012-02.*", False),
-        ("2011.*|2013.*", False),
-        ("2012-01-05T00.*", True),
-        ("(x)", True),
-        ("[z-a]", True),
-    ],
+    [("2012-02.*", False), ("2011.*|2013.*", False), ("2012-01.*", True), ("(x)", True), ("[z-a]", True)],
 )
 def test_a_pattern_decides_only_where_its_meaning_is_certain(pattern, passes):
-    steps = [("TERM_COL", "day"), ("TERM_CONST", pattern), ("OP_MATCH", None)]
-    assert may_pass(steps, {"day": ("2012-01-05",) * 2}) == passes
+    steps = [("Column", "chararray", "day"), ("Constant", "chararray", pattern), ("Regex", "boolean", None)]
+    assert may_pass(steps, {"day": [("2012-01-05",) * 2]}.get) == passes

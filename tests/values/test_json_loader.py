@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from pigkit.library import json_columns
 from pigkit.streams import BadRecord, StreamError, WrongFormat
-from pigkit.values import json_columns
 from pigkit.values.json_reading import array_items
 from pigkit.values.scalars import SCALARS
 
@@ -194,21 +194,23 @@ def test_rows_inside_another_object_do_not_load_as_nulls(wrapped):
 
 
 @pytest.mark.parametrize("kind", [*SCALARS, "map[]", "{(n)}"])
-def test_a_node_without_orjson_loads_the_same_rows(kind, monkeypatch):
+def test_a_node_without_msgspec_loads_the_same_rows(kind, monkeypatch):
     chance = random.Random(kind)
     written = [str(sign * 2**bits + more) for sign in (1, -1) for bits in (53, 63, 64) for more in (-1, 0, 1)]
     written += [f"{chance.randrange(10**25)}e{chance.randrange(-340, 300)}" for _ in range(20)]
     written += ["-0", "-0.0", "1.10", "1e400", "NaN", "true", "null", r'"\ud83d"', r'"é\u0000"', '1,"v":2']
     written += ['{"k":%d}' % 2**70, "[%d]" % 2**70, "01", '"\t"']
+    written += ['"\udcff"', "2147483648", "-2147483649", "1.0", '"7"', "[1,]", '"\\x"', "1."]
+    written += [f'null,"unwanted":{value}' for value in written]
 
     def loaded(value):
         try:
-            return repr(read(f'{{"v":{value}}}\n' * 3, f"v:{kind}"))
+            return repr(read(f'{{"v":{value}}}\n'.encode("utf-8", "surrogateescape") * 3, f"v:{kind}"))
         except BadRecord as error:
             return str(error)
 
     monkeypatch.setattr(json_columns, "_WORTH_AN_IMPORT", 0)
-    assert json_columns.if_installed("orjson")
+    assert json_columns.if_installed("msgspec")
     quickly = list(map(loaded, written))
     monkeypatch.setattr(json_columns, "if_installed", lambda _: None)
     assert quickly == list(map(loaded, written))

@@ -1,7 +1,6 @@
 package org.pigkit;
 
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +56,9 @@ public class Loader extends LoadFunc implements LoadMetadata, LoadPushDown, Load
 
     @Override
     public void setLocation(String location, Job job) throws IOException {
+        if (plan != null) {
+            plan.takeFilter(job.getConfiguration());
+        }
         // Nothing but the caller shows that a LOAD is the right side of a merge join.
         String caller = new Throwable().getStackTrace()[1].getClassName();
         if (caller.equals(MergeJoinIndexer.class.getName())) {
@@ -106,24 +108,22 @@ public class Loader extends LoadFunc implements LoadMetadata, LoadPushDown, Load
         return new RequiredFieldResponse(true);
     }
 
-    // Partition columns are offered as predicate fields, and not as partition keys. For a key, Pig would drop
-    // its own FILTER, and every comparison here would have to be exact.
+    /** Pig asks this of a LOAD that a FILTER follows. The plan reads that FILTER for itself, so no field is named. */
     @Override
     public List<String> getPredicateFields(String location, Job job) {
-        return plan.partitionNames();
+        plan.expectFilter();
+        return null;
     }
 
     @Override
     public List<OpType> getSupportedExpressionTypes() {
-        return Arrays.asList(OpType.OP_EQ, OpType.OP_NE, OpType.OP_LT, OpType.OP_LE, OpType.OP_GT, OpType.OP_GE,
-            OpType.OP_MATCH, OpType.OP_NULL, OpType.OP_NOT, OpType.OP_AND, OpType.OP_OR);
+        return null;
     }
 
     @Override
-    public void setPushdownPredicate(Expression predicate) throws IOException {
-        plan.setFilter(predicate);
-    }
+    public void setPushdownPredicate(Expression predicate) {}
 
+    // For a partition key, Pig would drop its own FILTER, and every comparison here would have to be exact.
     @Override
     public String[] getPartitionKeys(String location, Job job) {
         return null;

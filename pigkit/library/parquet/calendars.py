@@ -11,7 +11,7 @@ DAY = 86_400_000
 _GREGORIAN_START = -141_427 * DAY  # 15 October 1582
 _JULIAN_MARCH_OF_YEAR_0 = -719_470 * DAY
 _JULIAN_CENTURY = 36_525 * DAY
-_YEAR_1900 = -25_567 * DAY  # before it, those writers also have offsets of their own for each zone
+YEAR_1900 = -25_567 * DAY  # before it, those writers also have offsets of their own for each zone
 
 
 class Calendar:
@@ -30,7 +30,7 @@ class Calendar:
         is_timestamp = types.is_timestamp(arrow_type)
         is_int96 = is_timestamp and arrow_type.unit == "ms" and not arrow_type.tz
         is_julian = self._int96_is_julian if is_int96 else self._is_julian
-        if not is_julian or min(filter(None, millis), default=0) >= _YEAR_1900:
+        if not is_julian or min(filter(None, millis), default=0) >= YEAR_1900:
             return millis
         if is_timestamp and not self._is_utc:
             raise ValueError(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 from pyarrow import orc
 
-from pigkit.library.parquet import reading, writing
+from pigkit.library.parquet import reading, statistics, writing
 from pigkit.streams import Rows, Source
 from pigkit.streams.choices import one_of
 
@@ -17,34 +18,39 @@ _TIMESTAMP = pa.timestamp("ms")
 
 
 def schema(source: Source) -> str | None:
-    file = _open(source)
+    file, _ = _open(source)
     return file and reading.inferred_schema(source, file.schema)
 
 
 def batches(source: Source, missing_columns: str) -> Iterator[Any]:
-    if not (file := _open(source)):
+    file, stream = _open(source)
+    if not file:
         return
     reader = reading.BatchReader(source, file.schema, missing_columns, {})
     columns = reader.columns or file.schema.names[:1]  # asked for none, pyarrow gives no rows
+    stripes = statistics.Stripes(stream)
     for stripe in range(file.nstripes):
         # pyarrow does not tell where a stripe starts. An even spread is as good for sharing them out.
-        if source.holds(stripe * file.content_length // file.nstripes):
-            try:
-                batch = file.read_stripe(stripe, columns)
-            except (pa.ArrowException, OSError) as error:
-                source.bad(f"stripe {stripe + 1} cannot be read: {error}")
-            else:
-                yield from reader.read(batch, 1, counted=f"stripe {stripe + 1}, row")
+        if not source.holds(stripe * file.content_length // file.nstripes):
+            continue
+        if reader.skips(file.nrows // file.nstripes, partial(stripes.ends, stripe)):
+            continue
+        try:
+            batch = file.read_stripe(stripe, columns)
+        except (pa.ArrowException, OSError) as error:
+            source.bad(f"stripe {stripe + 1} cannot be read: {error}")
+        else:
+            yield from reader.read(batch, 1, counted=f"stripe {stripe + 1}, row")
 
 
-def _open(source: Source) -> Any:
-    """None for a file that is empty, or is damaged and skipped."""
+def _open(source: Source) -> tuple[Any, Any]:
+    """The file and its bytes. None for a file that is empty, or is damaged and skipped."""
     try:
         stream = reading.opened(source, b"ORC", "ORC")
-        return stream and orc.ORCFile(stream)
+        return stream and orc.ORCFile(stream), stream
     except (pa.ArrowException, OSError) as error:
         source.bad(f"truncated or damaged: {error}")
-        return None
+        return None, None
 
 
 def orc_bytes(rows: Rows, compression: str, scale: int | None) -> Iterator[bytes]:

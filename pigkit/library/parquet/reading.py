@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pigkit.library.parquet import statistics
 from pigkit.library.parquet.calendars import Calendar
 from pigkit.library.parquet.values import python_values
 from pigkit.schema import Field, schema_text
 from pigkit.streams import Draft, Source, WrongFormat
 from pigkit.streams.choices import one_of
+from pigkit.streams.predicates import Spans
 from pigkit.values import shown
 from pigkit.values.arrow_types import Unknown, pig_fields, spellings
 from pigkit.values.cells import cell_parser
@@ -64,6 +67,9 @@ def batches(source: Source, missing_columns: str) -> Iterator[Any]:
         return
     reader = BatchReader(source, file.schema_arrow, missing_columns, file.metadata.metadata or {})
     for group, first_row in _groups_in_split(file.metadata, source):
+        metadata = file.metadata.row_group(group)
+        if reader.skips(metadata.num_rows, partial(statistics.of_row_group, metadata)):
+            continue
         try:
             for batch in file.iter_batches(_BATCH_ROWS, [group], reader.columns, use_threads=False):
                 yield from reader.read(batch, first_row, counted="row")
@@ -80,6 +86,19 @@ class BatchReader:
         names = _names_in_file(source, schema, missing_columns)
         self._source, self._parse = source, _parser(source, names, Calendar(marks))
         self.columns = sorted({names[name] for name in source.wanted if name in names})
+        self._fields = {str(field.name): field for field in source.fields if field.name in names}
+        self._names, self._schema = names, schema
+
+    def skips(self, count: int, ends_of: Callable[[Any], statistics.Ends]) -> bool:
+        """Whether the script's FILTER drops all these rows, going by `ends_of` each of Arrow's fields."""
+
+        def spans_of(name: str) -> Spans:
+            if name not in self._fields:
+                return None
+            column, type = self._schema.field(self._names[name]), self._fields[name].type
+            return statistics.spans(ends_of(column), type) if statistics.keeps_order(column, type) else None
+
+        return self._source.skips(count, spans_of)
 
     def read(self, batch: Any, first_row: int, counted: str) -> Iterator[Any]:
         for piece in _pieces(batch):

@@ -13,7 +13,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.pig.Expression;
 import org.apache.pig.LoadFunc;
 import org.apache.pig.ResourceSchema.ResourceFieldSchema;
 import org.apache.pig.ResourceSchema;
@@ -31,10 +30,7 @@ public final class LoadPlan {
     private final StreamCall call;
     private final String signature;
     private final Supplier<Properties> lookUp;
-    // Kept from `make` for `setFilter`, and not sent to the tasks.
-    private final Map<String, String> ownNames = new HashMap<>();
-    private Set<String> folders;
-    private Configuration conf;
+    private Set<String> folders;  // kept from `make`
 
     /** Pig keeps for each Tez vertex the properties that are filed under its LOAD's class and signature. */
     public LoadPlan(StreamCall call, Class<?> loadFunc, String signature) {
@@ -61,7 +57,7 @@ public final class LoadPlan {
         job.put("location", location);
         job.put("as_clause", Schemas.toPython(asClause));
         job.put("patterns", patterns.stream().map(each -> each.toUri().getPath()).collect(Collectors.toList()));
-        job.put("partition_folders", folders = InputFiles.partitionFolders(patterns, this.conf = conf));
+        job.put("partition_folders", folders = InputFiles.partitionFolders(patterns, conf));
         Map<?, ?> loader;
         try (FileServer preview = new FileServer(dots -> InputFiles.whole(patterns, conf, dots), conf, () -> { })) {
             loader = call.describe(conf, job, preview);
@@ -69,10 +65,6 @@ public final class LoadPlan {
 
         ResourceFieldSchema[] fields = (Boolean) loader.get("uses_as_clause")
             ? new ResourceSchema(asClause).getFields() : Schemas.fromPython(loader.get("fields"));
-        for (int i = 0; i < fields.length; i++) {
-            boolean isRenamed = asClause != null && i < asClause.size();
-            ownNames.put(isRenamed ? asClause.getField(i).alias : fields[i].getName(), fields[i].getName());
-        }
         settings().clear();
         settings().putAll((Map<?, ?>) loader.get("settings"));
         settings().put("fields", fields);
@@ -90,41 +82,33 @@ public final class LoadPlan {
         return (ResourceFieldSchema[]) settings().get("chosen");
     }
 
-    public List<String> partitionNames() {
-        return new ArrayList<>(((Map<String, ?>) forTasks().get("partitions")).keySet());
-    }
-
-    /** Asks Python which folders hold no row that can pass the filter. Pig still filters the rows of the others. */
-    public void setFilter(Expression filter) throws IOException {
-        Map<String, Object> job = new HashMap<>(forTasks());
-        job.put("task", "filter_partitions loader");
-        job.put("filter", postfix(filter, false, new ArrayList<>()));
-        job.put("partition_folders", folders);
-        List<Object> failing = ((Tuple) call.describe(conf, job, worker -> { }).get("failing")).getAll();
-        settings().put("filtered_out",
-            failing.stream().map(folder -> InputFiles.partitionOf((String) folder)).collect(Collectors.toSet()));
-    }
-
-    /**
-     * Adds the steps that pigkit/streams/predicates.py reads. Pig turns the AS clause's names back into the
-     * loader's own, except under NOT and IS NULL, so that is done here.
-     */
-    private List<Object> postfix(Expression term, boolean isUnderUnary, List<Object> steps) {
-        Object operand = null;
-        if (term instanceof Expression.BinaryExpression) {
-            postfix(((Expression.BinaryExpression) term).getLhs(), isUnderUnary, steps);
-            postfix(((Expression.BinaryExpression) term).getRhs(), isUnderUnary, steps);
-        } else if (term instanceof Expression.UnaryExpression) {
-            postfix(((Expression.UnaryExpression) term).getExpression(), true, steps);
-        } else if (term instanceof Expression.Column) {
-            String name = ((Expression.Column) term).getName();
-            operand = isUnderUnary ? ownNames.get(name) : name;
-        } else {
-            operand = ((Expression.Const) term).getValue();
+    public void expectFilter() {
+        if (is("seeking") || hasPartitions()) {
+            settings().put("expecting_filter", new ArrayList<>(folders));
         }
-        boolean isUsable = operand instanceof String || operand instanceof Integer || operand instanceof Long;
-        steps.add(Arrays.asList(term.getOpType().name(), isUsable ? operand : null));
-        return steps;
+    }
+
+    private boolean hasPartitions() {
+        return !((Map<?, ?>) forTasks().get("partitions")).isEmpty();
+    }
+
+    /** Once Pig's plan is final, asks Python which folders hold no row that can pass. Pig still filters the rest. */
+    public void takeFilter(Configuration conf) throws IOException {
+        Object partitionFolders = settings().remove("expecting_filter");
+        if (partitionFolders == null) {
+            return;
+        }
+        List<Object> filter = Filters.after(signature, chosenNames());
+        settings().put("filter", filter);
+        if (hasPartitions()) {
+            Map<String, Object> job = new HashMap<>(forTasks());
+            job.put("task", "filter_partitions loader");
+            job.put("filter", filter);
+            job.put("partition_folders", partitionFolders);
+            List<Object> failing = ((Tuple) call.describe(conf, job, worker -> { }).get("failing")).getAll();
+            settings().put("filtered_out",
+                failing.stream().map(folder -> InputFiles.partitionOf((String) folder)).collect(Collectors.toSet()));
+        }
     }
 
     boolean isFilteredOut(Path file) {
@@ -177,6 +161,8 @@ public final class LoadPlan {
     Worker startWorker(Configuration conf) throws IOException {
         Map<String, Object> job = new HashMap<>(forTasks());
         job.put("chosen", chosenNames());
+        // Pig's merge join fails on a right-hand split with no rows.
+        job.put("filter", is("right_of_merge_join") ? null : settings().get("filter"));
         return call.start(conf, job);
     }
 }

@@ -28,6 +28,7 @@ import org.apache.pig.data.Tuple;
 public final class Splits extends FileInputFormat<Void, Tuple> {
     // A local disk has no blocks to stay near, and each task costs the start of a worker.
     private static final long LOCAL_SPLIT = 128L << 20;
+    private static final int LOCAL_TASKS_PER_CORE = 4;
     // A task fails if it skips too much of its input, so a few bad records must not be all that it gets.
     private static final long LEAST_SHARE_WHEN_SKIPPING = 8L << 20;
 
@@ -47,9 +48,9 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
     @Override
     public List<InputSplit> getSplits(JobContext job) throws IOException {
         Configuration conf = job.getConfiguration();
+        FileSplit[] all = super.getSplits(job).toArray(new FileSplit[0]);
         Path first = getInputPaths(job)[0];
         FileSystem files = first.getFileSystem(conf);
-        leastSplit = "file".equals(files.getUri().getScheme()) ? LOCAL_SPLIT : 0;
         long limit = conf.getLong("pig.maxCombinedSplitSize", 0);
         // A merge join numbers the splits in one job and reads them in another, which has this setting on.
         if (plan.is("right_of_merge_join") || conf.getBoolean("pig.noSplitCombination", false)) {
@@ -58,7 +59,6 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
             limit = Math.max(leastSplit, files.getDefaultBlockSize(first));
         }
 
-        FileSplit[] all = super.getSplits(job).toArray(new FileSplit[0]);
         // An empty file shares a task with its neighbour, because Pig's merge join fails on a split with no rows.
         long least = plan.is("limiting_skips") ? LEAST_SHARE_WHEN_SKIPPING : 1;
         long left = Arrays.stream(all).mapToLong(FileSplit::getLength).sum();
@@ -115,6 +115,12 @@ public final class Splits extends FileInputFormat<Void, Tuple> {
             }
         }
         found.removeIf(file -> plan.isFilteredOut(file.getPath()));
+        if ("file".equals(patterns[0].getFileSystem(conf).getUri().getScheme())) {
+            long tasks = LOCAL_TASKS_PER_CORE * Runtime.getRuntime().availableProcessors();
+            long share = found.stream().mapToLong(FileStatus::getLen).sum() / tasks;
+            // A merge join's tasks work the splits out again, perhaps on another machine.
+            leastSplit = Math.max(LOCAL_SPLIT, plan.is("right_of_merge_join") ? 0 : share);
+        }
         CompressionCodecFactory codecs = new CompressionCodecFactory(conf);
         long least = Math.max(1, getMinSplitSize(job)), most = getMaxSplitSize(job);
         for (FileStatus file : found) {

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from functools import cached_property
 from itertools import repeat
 from operator import itemgetter
 
 from pigkit.schema import Field
+from pigkit.streams.batches import Checked
 from pigkit.type_names import Any, Collection, Mapping, Sequence
 from pigkit.values import if_installed
 from pigkit.values.cells import FileData, only_key, other_spellings
 from pigkit.values.coercion import Converter
 from pigkit.values.json_reading import read_json
 from pigkit.values.names import folded
-from pigkit.values.scalars import SCALARS
+from pigkit.values.scalars import RANGES
 
 # A column of just this class passes as it is. Ranges are checked later, with every loader's columns.
 _READY = {"boolean": bool, "int": int, "long": int, "float": float, "double": float, "chararray": str}
@@ -40,8 +42,6 @@ class JsonColumns:
         self._converters = {str(f.name): Converter(f, policy) for f in fields if f.name in wanted}
         self._defaults = defaults
         self._needs_digits = False
-        # orjson makes a float of a huge whole number. A scalar column notices, but a map would not.
-        self._is_flat = all(each.type in SCALARS for each in self._converters.values())
 
     def of_block(self, data: bytes) -> dict[str, Any]:
         """Parses a block without splitting its lines. Unlike `of_lines`, it refuses blank lines."""
@@ -50,10 +50,48 @@ class JsonColumns:
             raise ValueError("the block must be read by its lines")
         items = data.replace(b"\n", b",\n")
         array = b"".join([b"[", memoryview(items)[:-2], b"]"])
-        # orjson parses twice as fast as `json`.
-        orjson = self._is_flat and len(array) > _WORTH_AN_IMPORT and if_installed("orjson")
-        objects = orjson.loads(array) if orjson else json.loads(array.decode())
-        return self.of_objects(objects, len(items) - len(data))
+        count = len(items) - len(data)
+        if not (msgspec := len(array) > _WORTH_AN_IMPORT and if_installed("msgspec")):
+            return self.of_objects(json.loads(array.decode()), count)
+        try:
+            return self._of_records(array, count)
+        except (ValueError, msgspec.DecodeError):  # as where a key is absent, or a number is quoted
+            pass
+        try:
+            return self.of_objects(msgspec.json.decode(array), count)
+        except msgspec.DecodeError as error:
+            raise ValueError(error) from None
+
+    def _of_records(self, array: bytes, count: int) -> dict[str, Any]:
+        """msgspec checks types as it parses, and makes no dicts and no unwanted values."""
+        if not array.isascii():
+            array.decode()  # msgspec does not check the text that it skips
+        records = self._record_decoder.decode(array)
+        if len(records) != count:
+            raise ValueError("not a JSON object a line")
+        columns: dict[str, Any] = {}
+        by_column = zip(*map(if_installed("msgspec").structs.astuple, records))
+        for (name, converter), values in zip(self._converters.items(), by_column):
+            if converter.type in ("boolean", "int", "long", "double"):
+                columns[name] = Checked(values)
+            else:
+                columns[name] = values if converter.type == "chararray" else converter.column(values)
+        return columns or {"": records}
+
+    @cached_property
+    def _record_decoder(self) -> Any:
+        from typing import Annotated, Any, Optional  # the real ones, which are slow to import
+
+        msgspec = if_installed("msgspec")
+        types: dict[str, Any] = {"boolean": bool, "double": float, "chararray": str}
+        for kind in ("int", "long"):
+            types[kind] = Annotated[int, msgspec.Meta(ge=RANGES[kind][0], le=RANGES[kind][1])]
+        names = {f"field{at}": name for at, name in enumerate(self._converters)}
+        fields = [
+            (field, Optional[types.get(self._converters[name].type, Any)]) for field, name in names.items()
+        ]
+        keys = {field: self._keys[name] for field, name in names.items()}
+        return msgspec.json.Decoder(list[msgspec.defstruct("Record", fields, rename=keys, gc=False)])  # type: ignore[misc]
 
     def of_lines(self, lines: list[bytes]) -> dict[str, Any]:
         # One call for the whole block is several times as fast as one for each line.
