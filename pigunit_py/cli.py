@@ -15,6 +15,7 @@ COMMANDS = [
     "doctor",
     "export",
     "grow",
+    "lineage",
     "mutate",
     "new",
     "pig",

@@ -1,9 +1,10 @@
 """Lays out the flow of rows through a script or a macro, from the top down."""
 
+import graphlib
 import itertools
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pigunit_py.coverage.outline import Step
 from pigunit_py.coverage.summary import FileCoverage
@@ -23,9 +24,10 @@ class Box:
     verb: str = ""
     rows: str = ""
     state: str = ""
-    line: int = 0
-    layer: int = 0
+    anchor: str = ""  # the id that it links to
+    tip: str = ""
     above: list["Box"] = field(default_factory=list)
+    layer: int = 0
     x: float = 0  # of its middle
 
     @property
@@ -73,13 +75,17 @@ def _state_of_output(file: FileCoverage, step: Step, output: int) -> str:
 
 
 def of(file: FileCoverage, macro: str) -> Picture:
-    boxes = _boxes(file, file.outline.by_macro[macro])
+    return drawn(f"Macro {macro}" if macro else "Data flow", _boxes(file, file.outline.by_macro[macro]))
+
+
+def drawn(title: str, boxes: list[Box]) -> Picture:
+    _put_in_layers(boxes)
     routes = _routes(boxes)
     everything = list(dict.fromkeys([*boxes, *itertools.chain.from_iterable(routes)]))
     _place(everything)
     width = max(box.x + box.width / 2 for box in everything) + 2
     height = max(box.y for box in boxes) + HEIGHT + 2
-    return Picture(f"Macro {macro}" if macro else "Data flow", boxes, list(map(_path, routes)), width, height)
+    return Picture(title, boxes, list(map(_path, routes)), width, height)
 
 
 def _boxes(file: FileCoverage, steps: Sequence[Step]) -> list[Box]:
@@ -87,21 +93,19 @@ def _boxes(file: FileCoverage, steps: Sequence[Step]) -> list[Box]:
     latest: dict[str, Box] = {}
     for step in steps:
         line = step.span.line
+        anchor = f"L{line}"
         for name in step.inputs:
             if name.startswith("$") and name not in latest and step.verb != CALL:  # a macro's argument
-                boxes.append(latest.setdefault(name, Box(name, "argument", "", "excluded", line)))
+                boxes.append(latest.setdefault(name, Box(name, "argument", "", "excluded", anchor, name)))
         above = [latest[name] for name in dict.fromkeys(step.inputs) if name in latest]
         above += _scalars(step, latest, above)
-        layer = max((box.layer + 1 for box in above), default=0)
         verb = {CALL: "macro", RENAME: "same rows"}.get(step.verb, step.verb)
         for output, name in enumerate(
             [alias.text for alias in step.outputs] or [step.location or step.callee or verb]
         ):
-            rows = file.rows(step, output)
+            rows = _rows(file.rows(step, output)) if file.counts(step) else ""
             state = _state_of_output(file, step, output)
-            boxes.append(
-                Box(name, verb, _rows(rows) if file.counts(step) else "", state, line, layer, list(above))
-            )
+            boxes.append(Box(name, verb, rows, state, anchor, f"{name}, line {line}", list(above)))
             if step.outputs:
                 latest[name] = latest["@"] = boxes[-1]
     return boxes
@@ -124,11 +128,25 @@ def _rows(rows: int | None) -> str:
     return "not checked" if rows is None else "1 row" if rows == 1 else f"{rows:,} rows"
 
 
+def _put_in_layers(boxes: list[Box]) -> None:
+    """Each goes below its inputs. Where scripts form a circle, one of its boxes is drawn twice."""
+    while True:
+        try:
+            in_order = list(graphlib.TopologicalSorter({box: box.above for box in boxes}).static_order())
+            break
+        except graphlib.CycleError as error:
+            source, box, *_ = error.args[1]
+            boxes.append(replace(source, above=[]))
+            box.above[box.above.index(source)] = boxes[-1]
+    for box in in_order:
+        box.layer = max((each.layer + 1 for each in box.above), default=0)
+    for box in sorted(boxes, key=lambda box: -box.layer):
+        for source in (each for each in box.above if not each.above):
+            source.layer = box.layer - 1  # a LOAD sinks to just above its first use, which keeps arrows short
+
+
 def _routes(boxes: Sequence[Box]) -> list[list[Box]]:
     """Each arrow, from its start through a bend in each layer to its end."""
-    for box in boxes:  # a LOAD sinks to just above its first use, which keeps arrows short
-        for source in (each for each in box.above if not each.above):
-            source.layer = min(other.layer for other in boxes if source in other.above) - 1
     routes = []
     bends: dict[tuple[Box, int], Box] = {}  # arrows from one box share their bends
     for box in boxes:

@@ -4,9 +4,10 @@ If it does not, an alias's rows can be computed without the script's STOREs and 
 """
 
 import fnmatch
+import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,9 +49,17 @@ def overlaps(model: Model, folder: Path) -> Overlaps:
 
 def overlap(one: str, other: str, folder: Path = Path()) -> bool:
     """Whether two locations, each perhaps a list with wildcards, may share a file."""
-    return any(
-        all(map(_may_match, left, right)) for left in _paths(one, folder) for right in _paths(other, folder)
-    )
+    return any(overlapping([one], [other], folder))
+
+
+def overlapping(
+    ones: Sequence[str], others: Sequence[str], folder: Path = Path()
+) -> Iterator[tuple[int, int]]:
+    """The indexes of each pair that overlaps."""
+    paths = [enumerate(_paths(each, folder) for each in side) for side in (ones, others)]
+    for (one, lefts), (other, rights) in itertools.product(*paths):
+        if any(all(map(_may_match, left, right)) for left in lefts for right in rights):
+            yield one, other
 
 
 def _uses(model: Model) -> Iterator[tuple[bool, str]]:

@@ -4,12 +4,13 @@ from collections import Counter
 
 from pigunit_py.plan.model import Model
 from pigunit_py.plan.operators import Operator
-from pigunit_py.plan.syntax import MACRO, Node, Statement
+from pigunit_py.plan.syntax import MACRO, RENAME, Node, Statement
 
 
 class Names:
     def __init__(self, model: Model) -> None:
         statements = [each for each in model.statements() if each.span]
+        self._model = model
         self._macros = {each.name: each for each in statements if each.verb == MACRO}
         self._counts: Counter[str] = Counter()
         self._numbered: dict[Node, tuple[str, int]] = {}
@@ -28,6 +29,21 @@ class Names:
         """There, `a` alone means the last definition."""
         name, number = self._of(operator)
         return name if number >= self._counts[name] else f"{name}@{number}"
+
+    def relations(self) -> dict[str, Operator]:
+        """By every name that `in_expected` may give, and `a@1` too. `b = a;` gives a second name to `a`."""
+        operators: dict[Statement | None, list[Operator]] = {}
+        for operator in self._model.operators:
+            operators.setdefault(operator.statement, []).append(operator)
+        found: dict[str, Operator] = {}
+        for statement in self._model.statements():
+            defined = [(self._of(each), each) for each in operators.get(statement, ())]
+            if statement.verb == RENAME and statement.span:
+                source = found.get(self._in_scope(statement.inputs[0].text, statement))
+                defined += [(self._numbered[statement.outputs[0]], source)] if source else []
+            for (name, number), operator in defined:
+                found |= {name: operator, f"{name}@{number}": operator} if name else {}
+        return found
 
     def _in_scope(self, alias: str, statement: Statement) -> str:
         for call in statement.calls[-1:]:

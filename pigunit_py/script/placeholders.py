@@ -20,14 +20,22 @@ def for_missing(scripts: Iterable[Script], known: Collection[str]) -> dict[str, 
         for use in script.references():
             if not script.is_macros_own(use):
                 uses.setdefault(use.name, []).append(use)
-    return {name: for_uses(name, each) for name, each in uses.items() if name not in declared}
+    missing = {name: each for name, each in uses.items() if name not in declared}
+    return {name: for_uses(name, each, in_path=f"UNSET-{name}-") for name, each in missing.items()}
 
 
-def for_uses(name: str, uses: list[Reference]) -> str:
+def as_written(text: str) -> str:
+    """Puts `$NAME` back where `for_missing` made up a part of a path."""
+    text = re.sub(r"UNSET-(\w+)-(?=\w)", r"${\1}", text)
+    return re.sub(r"UNSET-(\w+)-", r"$\1", text)
+
+
+def for_uses(name: str, uses: list[Reference], in_path: str = "") -> str:
     """One that is used in paths gets its own name, so that paths differ. Otherwise it is 1, if it can be."""
     is_text = all(each.token.kind is Kind.STRING or each.statement.command for each in uses)
     special = [value for value in map(for_use, uses) if value != "1"]
-    return special[0] if special else name.lower() if is_text and any(map(_is_in_path, uses)) else "1"
+    is_path = is_text and any(_is_in_path(each) or (in_path and "/" in each.token.text) for each in uses)
+    return special[0] if special else in_path or name.lower() if is_path else "1"
 
 
 def matters(use: Reference) -> bool:

@@ -125,7 +125,7 @@ def test_it_needs_no_jar_data_or_parameter_and_runs_no_command(describe, tmp_pat
         STORE d INTO 'db.out' USING com.acme.Table();
         DUMP c;"""
     )
-    assert (model.problems, model.placeholders) == ([], {"DAY": "day", "LEAST": "1"})
+    assert (model.problems, model.placeholders) == ([], {"DAY": "UNSET-DAY-", "LEAST": "1"})
     assert sorted(each.name for each in tmp_path.iterdir()) == ["keep", "s.pig"]
     assert named(model, "a").is_guess and [each.name for each in named(model, "c").schema[:2]] == [
         "city",
