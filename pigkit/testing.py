@@ -27,10 +27,11 @@ def check_algebraic(aggregate, rows, **options):
     if declared is None or declared.kind != "Aggregate":
         raise TypeError("%s has no @algebraic" % aggregate.__name__)
     fields = []  # type: List[Field]
-    if hasattr(rows, "itertuples"):
+    if hasattr(type(rows), "columns"):
         from pigkit.values.arrays import plain
 
-        fields, rows = [Field(str(name), "any") for name in rows.columns], plain(rows, UNKNOWN)
+        labels = rows.column_names if hasattr(type(rows), "column_names") else rows.columns
+        fields, rows = [Field(str(name), "any") for name in labels], plain(rows, UNKNOWN)
     answer, failure = _run_trials(declared, list(rows), options, fields)
     if failure:
         raise AssertionError(failure)

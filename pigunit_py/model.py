@@ -106,6 +106,7 @@ class RealJob(Job):
     timeout: float = math.inf
     properties: Mapping[str, str] = field(default_factory=dict)
     overwrite: bool = False
+    functions: Path | None = None  # a file to REGISTER USING python3 before the script starts
     # A preview only computes rows. As in a test, whatever it changes goes to the scratch folder.
     is_preview: bool = False
     skips_changes: bool = False  # whether a preview passes over STOREs and file commands altogether

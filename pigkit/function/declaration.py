@@ -28,13 +28,17 @@ class Declaration(object):
         if JYTHON and not deterministic:
             raise TypeError("%s: deterministic=False needs Python 3. REGISTER it USING python3" % self.name)
         self.signature = Signature(target)
-        self.field = None if callable(schema) else _one_field(schema)
+        # With no schema, the result is as hinted. UNKNOWN says the same, but lets it be untyped.
+        self.is_hinted = not JYTHON and (schema is None or schema is UNKNOWN)
+        self._field = None if self.is_hinted or callable(schema) else _one_field(schema)
         if untyped not in (None, "text", "bytes"):
             raise ValueError("%s: untyped must be 'text' or 'bytes', not %r" % (self.name, untyped))
         # `raw`: untyped fields arrive as bytes. That is the default if the result can hold a bytearray, so
         # that bytes which pass through stay intact.
-        self.raw = untyped == "bytes" if untyped else self.field is None or _holds_bytes(self.field)
+        is_chosen = untyped or self.is_hinted
+        self.raw = untyped == "bytes" if is_chosen else self._field is None or _holds_bytes(self._field)
         self._arguments = None  # type: Any
+        self._has_read_hints = JYTHON
         if kind == "Udf":
             if not hasattr(target, "__code__") and not hasattr(target, "__wrapped__"):
                 raise TypeError("%s: @outputSchema goes on a def or a lambda" % self.name)
@@ -80,21 +84,49 @@ class Declaration(object):
         # type: (Field, Any) -> Converter
         return Converter(field, RESULT, self.name, wrappers, self.raw)
 
+    def read_hints(self):
+        # type: () -> None
+        """They are read at first use, when the file has defined every name."""
+        if self._has_read_hints:
+            return
+        function = self.columns.function
+        if _has_hints(function):
+            from pigkit.function.arguments import Arguments
+            from pigkit.function.hints import hints_of
+
+            takes_columns = self.takes_batches or self.kind != "Udf"
+            self._arguments = Arguments(self.columns, hints_of(function), takes_columns, self.raw)
+        giver = function if self.kind == "Udf" else self.target.final
+        if self.is_hinted and _has_hints(giver):
+            from pigkit.function.hints import result_of
+
+            self._field = result_of(giver, self.name, self.takes_batches)
+        self._has_read_hints = True
+
+    @property
+    def field(self):
+        # type: () -> Optional[Field]
+        """The result's, unless that depends on the arguments. Raises ValueError if nothing declares it."""
+        if not self.is_hinted:
+            return self._field
+        self.read_hints()
+        if self._field is None and self.schema is None:
+            hint = "list[float]" if self.takes_batches else "float"
+            raise ValueError("it needs a schema, or a hint of a Pig type for its result, as in -> " + hint)
+        return self._field or UNKNOWN
+
     def arguments(self):
         # type: () -> Any
-        """The `Arguments` that the annotations call for, or None if there are none.
-
-        They are read at first use, when the file has defined every name.
-        """
-        function = self.columns.function
-        # On Python 3.14, asking for `__annotations__` would evaluate them.
-        if self._arguments is None and (
-            getattr(function, "__annotate__", None) or getattr(function, "__annotations__", None)
-        ):
-            from pigkit.function.arguments import Arguments
-
-            self._arguments = Arguments(self.columns, self.takes_batches or self.kind != "Udf", self.raw)
+        """The `Arguments` that the annotations call for, or None if there are none."""
+        self.read_hints()
         return self._arguments
+
+    def mismatch(self, inputs):
+        # type: (Sequence[Field]) -> Optional[str]
+        """Why the hints do not allow these arguments."""
+        if self.kind != "Udf":
+            inputs = [Field(None, "tuple", inputs[0].fields)] if self.rows else inputs[0].fields
+        return self.arguments() and self.arguments().mismatch(inputs)  # type: ignore[no-any-return]
 
     def wants_bytes(self):
         # type: () -> bool
@@ -169,6 +201,12 @@ def declaration_of(value):
     """What a decorator declared about this function or class, if any did. A subclass inherits none."""
     declared = getattr(value, "__dict__", {}).get("pigkit")
     return declared if isinstance(declared, Declaration) else None
+
+
+def _has_hints(function):
+    # type: (Any) -> bool
+    # On Python 3.14, asking for `__annotations__` would evaluate them.
+    return bool(getattr(function, "__annotate__", None) or getattr(function, "__annotations__", None))
 
 
 def _call(function, inputs, options):

@@ -5,7 +5,7 @@ from __future__ import absolute_import
 import sys
 
 from pigkit.function.declaration import UNKNOWN, Declaration
-from pigkit.type_names import Any, Callable, Optional  # noqa: F401
+from pigkit.type_names import Any, Callable, List, Optional  # noqa: F401
 from pigkit.values import JYTHON
 
 if JYTHON:
@@ -18,12 +18,13 @@ Decorator = Callable[[Any], Callable[..., Any]]
 ADAPTED = "pigkit:"  # the prefix of a module's name if one of org.pigkit's adapters loaded it
 
 
-def outputSchema(schema, check=None, untyped=None, joda=False, batch=False, deterministic=True):
+def outputSchema(schema=None, check=None, untyped=None, joda=False, batch=False, deterministic=True):
     # type: (Any, Any, Optional[str], bool, bool, bool) -> Decorator
     """Declares what a function returns, and brings each result to that type.
 
     `schema` is text, or a function from the arguments' Fields to a Field or text. `check` takes the same
     and raises ValueError to refuse them. Either may take DEFINE's options as a second argument.
+    With no `schema`, a Python 3 function's hint declares the result.
     `untyped` says whether bytearray fields arrive as "text" or as "bytes": by default as text, unless the
     function can return a bytearray. With `joda`, datetimes arrive on Jython as Joda's own objects. With
     `batch`, a Python 3 function takes many rows at once, a column for each argument, and returns a column.
@@ -34,7 +35,7 @@ def outputSchema(schema, check=None, untyped=None, joda=False, batch=False, dete
     )
 
 
-def algebraic(schema, check=None, untyped=None, joda=False, rows=False, empty=None, deterministic=True):
+def algebraic(schema=None, check=None, untyped=None, joda=False, rows=False, empty=None, deterministic=True):
     # type: (Any, Any, Optional[str], bool, bool, Any, bool) -> Decorator
     """Makes an aggregate of a class with the methods `initial`, `intermediate` and `final`.
 
@@ -47,7 +48,7 @@ def algebraic(schema, check=None, untyped=None, joda=False, rows=False, empty=No
     )
 
 
-def accumulator(schema, check=None, untyped=None, joda=False, rows=False, deterministic=True):
+def accumulator(schema=None, check=None, untyped=None, joda=False, rows=False, deterministic=True):
     # type: (Any, Any, Optional[str], bool, bool, bool) -> Decorator
     """Makes a bag function of a class with the methods `accumulate` and `final`.
 
@@ -97,11 +98,14 @@ def _finish(declared):
     if registrable:
         wrapper = wrap(declared, function, frame)
     else:
-        converter = declared.result(declared.field or UNKNOWN)
+        converters = []  # type: List[Any]  # made at first use, when the hints can be read
 
         def wrapper(*arguments, **keywords):
             # type: (*Any, **Any) -> Any
             result = function(*arguments, **keywords)
+            if not converters:
+                converters.append(declared.result(declared.field or UNKNOWN))
+            converter = converters[0]
             if not declared.takes_batches:
                 return converter.convert(result)
             from pigkit.values.batch_results import results_of

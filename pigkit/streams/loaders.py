@@ -21,7 +21,8 @@ def loader(
     """Makes a generator of rows from a `Source` into a loader for `org.pigkit.Loader`.
 
     With no `schema`, the AS clause gives the columns. With neither, `infer_schema(source, **options)`
-    is asked for the schema of each input in turn, until it gives one that is no `Draft`.
+    is asked for the schema of each input in turn, until it gives one that is no `Draft`. Failing that
+    too, a hint such as `-> Iterator[Visit]` gives them.
     `split=False` asks for whole files.
     `schema` and `split` may be functions of the options. `dot_folders` enters folders such as `.Sent` too.
     A file whose text starts with `whole_if_starts_with` is not split. With `seeks`, Hadoop sends only the

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pigkit.schema import Field, parse_schema
+from pigkit.schema import Field, from_fields, parse_schema, schema_text, to_fields
 from pigkit.streams.choices import one_of
 from pigkit.streams.definitions import Definition
 from pigkit.streams.errors import StreamError
@@ -33,6 +33,8 @@ class LoadPlan:
         self.options = loader.bind(options, _COMMON_OPTIONS)
         self.splits = bool(self._for_options(self.traits.split))
         schema = self._for_options(self.traits.schema)
+        if not (schema or declared or self.traits.infer_schema):
+            schema = _hinted_schema(loader)
         self.schema_is_inferred = not (schema or declared)
         if self.schema_is_inferred and not self.traits.infer_schema:
             raise StreamError(f"this loader reads the columns that you declare: {HOW_TO_DECLARE}")
@@ -64,6 +66,16 @@ class LoadPlan:
             allowed = self.fields if self._given_partitions is None else self._given_partitions
             found.update((column, folders[name]) for column, name in _matched(allowed, folders).items())
         return found
+
+
+def _hinted_schema(loader: Definition) -> str | None:
+    """The columns, if the loader's hint says that it yields records, such as dataclasses."""
+    from pigkit.function.hints import result_of  # slow to import
+
+    rows = result_of(loader.function, "rows")
+    if not rows or rows.type != "bag" or not all(rows.names):
+        return None
+    return schema_text(to_fields(from_fields(rows.fields)))  # which makes a bytearray of what has no type
 
 
 def _matched(fields: Iterable[Field], folder_names: Iterable[str]) -> dict[str, str]:

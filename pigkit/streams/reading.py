@@ -14,7 +14,7 @@ from pigkit.type_names import Any, Callable, Iterable, Iterator, Mapping, NoRetu
 from pigkit.values import shown
 from pigkit.values.coercion import Converter
 from pigkit.values.policies import LOADED
-from pigkit.values.records import in_order
+from pigkit.values.records import in_order, keys_by_field
 
 # A batch of rows ends at either limit, so that memory stays flat however large the records are.
 BATCH_ROWS = 2048
@@ -118,9 +118,12 @@ class Reading:
         if type(row) not in (tuple, list, dict):
             row = in_order(row, tuple(self._names))
         if isinstance(row, dict):
-            if unknown := row.keys() - self._names - self.plan.partitions.keys():
-                raise StreamError(f"the loader gave {shown(min(unknown))}, which is not a column")
-            row = map(row.get, self._names)
+            keys = self._names
+            if others := row.keys() - keys - self.plan.partitions.keys():
+                keys = keys_by_field(self._fields, list(row))
+                if unknown := others.difference(keys):
+                    raise StreamError(f"the loader gave {shown(min(unknown))}, which is not a column")
+            row = map(row.get, keys)
         elif not isinstance(row, (tuple, list)) or len(row) != len(self._names):
             columns = ", ".join(self._names)
             raise StreamError(f"a row is a tuple of ({columns}), but the loader gave {shown(row)}")

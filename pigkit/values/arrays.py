@@ -1,31 +1,84 @@
-"""numpy's and pandas' objects as Python's own. They are duck-typed, so neither package is imported."""
+"""Arrays and tables as Python's own values. They are duck-typed, so no package is imported before its use.
+
+numpy's and pandas' objects are read directly. Every other library's are read through Arrow's C interface.
+"""
 
 from __future__ import annotations
 
 from pigkit.schema import Field
 from pigkit.type_names import Any
+from pigkit.values import Misfit, if_installed
 from pigkit.values.records import positions
 
 _MISSING = ("NAType", "NaTType", "MaskedConstant")
 _EXACT_BELOW = 2.0**53  # from here up, several whole numbers share each float
+_forms: dict[type, str] = {}  # `plain` is called for single values, so it must be quick
 
 
 def plain(value: Any, field: Field) -> Any:
-    """A scalar as Python's own, a missing value as None, and an array as a list. Others pass unchanged."""
+    """A scalar as Python's own, a missing value as None, and an array or a table as a list."""
+    form = _form_of(value)
+    if not form:
+        return _from_array(value, field) if hasattr(value, "ndim") else value
+    if table := columns_of(value):
+        labels, columns = table
+        return list(zip(*[listed(columns[at]) for at in positions(tuple(labels), field.names)]))
+    if form == "other table":  # iterating over it may give columns, not rows
+        package, name = type(value).__module__.partition(".")[0], type(value).__name__
+        raise ValueError(f"pigkit cannot read a {package} {name}; give its rows, or an Arrow table")
+    if form == "Arrow column":
+        return listed(value)
+    if form == "Arrow scalar":
+        return value.as_py()
+    return value.to_pydatetime(warn=False) if form == "Timestamp" else None
+
+
+def _form_of(value: Any) -> str:
+    """It goes by the class, since a table may have an attribute for each column."""
     kind = type(value)
-    if kind.__name__ in _MISSING:
-        return None
-    if hasattr(value, "ndim"):
-        return _from_array(value, field)
-    if hasattr(kind, "columns") and hasattr(kind, "shape"):  # iterating over these gives columns, not rows
-        package = kind.__module__.partition(".")[0]
-        raise ValueError(f"pigkit cannot read a {package} {kind.__name__}; give its rows, or use pandas")
-    return value.to_pydatetime(warn=False) if hasattr(value, "to_pydatetime") else value
+    if kind not in _forms:
+        if len(_forms) > 1000:  # a function may make a class at each call
+            _forms.clear()
+        names = set(dir(kind))
+        is_exported = names & {"__arrow_c_stream__", "__arrow_c_array__"} and "iloc" not in names
+        forms = {
+            "missing": kind.__name__ in _MISSING,
+            "DataFrame": "itertuples" in names,
+            "Arrow table": is_exported and names & {"columns", "read_all"},
+            "Arrow column": is_exported,
+            "Arrow scalar": "as_py" in names,
+            "other table": "columns" in names and names & {"shape", "collect"},
+            "Timestamp": "to_pydatetime" in names and "ndim" not in names,
+        }
+        _forms[kind] = next((form for form, fits in forms.items() if fits), "")
+    return _forms[kind]
+
+
+def is_arrow(value: Any) -> bool:
+    """Whether it is a table or a column to be read through Arrow."""
+    return _form_of(value) in ("Arrow table", "Arrow column")
+
+
+def as_arrow(value: Any) -> Any:
+    """A ChunkedArray, which for a table holds a struct for each row."""
+    if not (pyarrow := if_installed("pyarrow")):
+        package = type(value).__module__.partition(".")[0]
+        raise Misfit(f"reading what {package} made needs pyarrow. Install it with: pip install pyarrow")
+    is_stream = hasattr(type(value), "__arrow_c_stream__")
+    return pyarrow.chunked_array(value if is_stream else [pyarrow.array(value)])
+
+
+def columns_of(table: Any) -> tuple[list[Any], list[Any]] | None:
+    """A table's labels, and its columns for `listed`. None for what is not a table."""
+    if _form_of(table) == "DataFrame":
+        return list(table.columns), [table.iloc[:, at] for at in range(table.shape[1])]
+    if _form_of(table) == "Arrow table":
+        rows = as_arrow(table)
+        return [field.name for field in rows.type], rows.flatten()
+    return None
 
 
 def _from_array(value: Any, field: Field) -> Any:
-    if hasattr(value, "itertuples"):
-        return list(zip(*[listed(value.iloc[:, at]) for at in positions(tuple(value.columns), field.names)]))
     if not hasattr(value, "dtype"):  # a memoryview
         return value
     if not value.ndim:
@@ -43,8 +96,10 @@ def _from_array(value: Any, field: Field) -> Any:
 def listed(values: Any) -> list[Any]:
     """The items of any iterable. Those of an array may still need `plain`, but its NaNs are None.
 
-    NaN is how numpy and pandas spell a null among floats.
+    NaN is how numpy and pandas spell a null among floats. Arrow has both, and gives a dict for a struct.
     """
+    if is_arrow(values):
+        return _from_arrow(as_arrow(values))
     kind = getattr(getattr(values, "dtype", None), "kind", None)
     if kind == "f" and hasattr(values, "iloc"):
         values = values.to_numpy("float64", na_value=float("nan"))
@@ -53,6 +108,13 @@ def listed(values: Any) -> list[Any]:
     if kind != "f" and not (kind == "O" and hasattr(values, "iloc")):
         return items
     return _with_nulls(items, values, kind == "f")
+
+
+def _from_arrow(column: Any) -> list[Any]:
+    if str(column.type).startswith("timestamp[ns"):  # without pandas, pyarrow refuses to drop nanoseconds
+        column = column.cast(if_installed("pyarrow").timestamp("us", column.type.tz), safe=False)
+    items: list[Any] = column.to_pylist(maps_as_pydicts="strict")
+    return items
 
 
 def _with_nulls(items: list[Any], values: Any, is_float: bool) -> list[Any]:

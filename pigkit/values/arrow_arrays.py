@@ -16,11 +16,11 @@ from pigkit.values.pig_text import to_bytes, to_text
 from pigkit.values.policies import Policy
 
 
-def arrow_table(fields: Sequence[Field], columns: Sequence[Sequence[Any]]) -> Any:
+def arrow_batch(fields: Sequence[Field], columns: Sequence[Sequence[Any]]) -> Any:
     """The columns as they would be stored in Parquet. Raises Misfit."""
     schema = pa.schema(arrow_fields(fields, None))
     makers = map(array_maker, fields, schema)
-    return pa.table([make(column) for make, column in zip(makers, columns)], schema=schema)
+    return pa.record_batch([make(column) for make, column in zip(makers, columns)], schema=schema)
 
 
 class _Stored(Policy):

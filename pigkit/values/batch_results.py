@@ -6,7 +6,7 @@ from pigkit.failures import PlainError
 from pigkit.schema import Field
 from pigkit.type_names import Any
 from pigkit.values import shown
-from pigkit.values.arrays import listed, plain
+from pigkit.values.arrays import columns_of, listed, plain
 from pigkit.values.records import in_order, is_record
 
 _NOT_COLUMNS = (str, bytes, dict, set, frozenset)
@@ -27,11 +27,12 @@ def _column_of(returned: Any, field: Field, count: int | None) -> Any:
         columns = in_order(returned, field.names)
         if columns and all(map(_is_column, columns)):
             return list(zip(*[_checked(column, column, count) for column in columns]))
-    if not hasattr(returned, "ndim"):
+    table = columns_of(returned) if field.type not in _NESTED else None
+    if table and len(table[1]) == 1:  # as many models predict
+        return table[1][0]
+    if not hasattr(returned, "ndim") or hasattr(returned, "itertuples"):
         return plain(returned, field)
-    if returned.shape[1:] == (1,) and field.type not in _NESTED:  # as many models predict
-        return returned.iloc[:, 0] if hasattr(returned, "iloc") else returned[:, 0]
-    return plain(returned, field) if hasattr(returned, "itertuples") else returned
+    return returned[:, 0] if returned.shape[1:] == (1,) and field.type not in _NESTED else returned
 
 
 def _is_column(value: Any) -> bool:

@@ -131,7 +131,7 @@ class Converter(object):
                     kind = value.__class__
                 if value is None or (kind is float and nan_is_null and value != value):
                     return None
-                if containers and kind is not bytes and isinstance(value, containers):
+                if containers and (kind in containers or (kind not in _BUILT_IN and _is_nested(value))):
                     return self._any(value)
                 return wrap(coerce(value)) if wrap else coerce(value)
             except _CAUSES as error:
@@ -334,6 +334,11 @@ def _all_within(bounds, numbers):
         return not numbers or bool(min(numbers) >= bounds[0] and max(numbers) <= bounds[1])
     except TypeError:  # there is a null
         return _all_within(bounds, list(filter(None, numbers)))
+
+
+def _is_nested(value):
+    # type: (Any) -> bool
+    return isinstance(value, (tuple, list, dict)) or is_record(value)
 
 
 def _holds_a_row(value):

@@ -1,13 +1,20 @@
-"""Pig's values as numpy's arrays and pandas' Series and DataFrames. Each package is imported only when used.
+"""Pig's values as arrays and tables: numpy's, pandas', Arrow's, and by way of Arrow polars'.
 
-No null becomes a number, and no long is rounded.
+Each package is imported only when used. No null becomes a number, and no long is rounded.
 """
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from pigkit.schema import UNTYPED, Field
 from pigkit.type_names import Any, Sequence
 from pigkit.values.names import column_names
+
+# A container is named by its class.
+ARRAY, SERIES, FRAME = "numpy.ndarray", "pandas.Series", "pandas.DataFrame"
+TABLES = (FRAME, "polars.DataFrame", "pyarrow.Table", "pyarrow.RecordBatch")
+CONTAINERS = (ARRAY, *TABLES, SERIES, "polars.Series", "pyarrow.Array", "pyarrow.ChunkedArray")
 
 _REAL, _WHOLE = ("float", "double"), ("int", "long")
 _ARRAY_TYPES = {"int": "int64", "long": "int64", "boolean": "bool"}
@@ -18,16 +25,18 @@ _TYPE_BY_CLASS.update(datetime="datetime", tuple="tuple")
 
 
 def value_as(container: str, value: Any, field: Field | None) -> Any:
-    """A bag or a tuple as an "ndarray", a "Series" or a "DataFrame". Any other value stays as it is."""
+    """A bag or a tuple in one of the CONTAINERS. Any other value stays as it is."""
     fields = field.fields if field else ()
     if isinstance(value, list):
         return rows_as(container, value, fields)
     if not isinstance(value, tuple):
         return value
-    if container == "DataFrame":
+    if container in TABLES:
         return rows_as(container, [value], fields)
-    array = rows_as("ndarray", [value], fields).reshape(-1)
-    if container == "ndarray":
+    if container not in (ARRAY, SERIES):
+        return column_as(container, value, Field(None, _common_type({each.type for each in fields})))
+    array = rows_as(ARRAY, [value], fields).reshape(-1)
+    if container == ARRAY:
         return array
     import pandas
 
@@ -40,17 +49,19 @@ def column_as(container: str, values: Sequence[Any], field: Field | None) -> Any
     kind = type_of(values, field)
     if kind == "bag":
         return [value_as(container, bag, field) for bag in values]
-    if kind == "tuple" and container != "Series":
+    if kind == "tuple" and container in (ARRAY, *TABLES):
         return _tuples_as(container, values, field.fields)
-    if container == "DataFrame":
-        return rows_as(container, list(zip(values)), [field])
-    return _array(values, kind) if container == "ndarray" else series(values, kind).rename(field.name)
+    if container == ARRAY:
+        return _array(values, kind)
+    if container == SERIES:
+        return series(values, kind).rename(field.name)
+    return table_as(container, [values], [field], len(values))
 
 
 def _tuples_as(container: str, values: Sequence[Any], fields: Sequence[Field]) -> Any:
     width = len(fields) or max(map(len, filter(None, values)), default=0)
     table = rows_as(container, [row or (None,) * width for row in values], fields)
-    return table.reshape(-1, 1) if container == "ndarray" and width == 1 and table.ndim == 1 else table
+    return table.reshape(-1, 1) if container == ARRAY and width == 1 and table.ndim == 1 else table
 
 
 def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Field]) -> Any:
@@ -59,26 +70,53 @@ def rows_as(container: str, rows: Sequence[tuple[Any, ...]], fields: Sequence[Fi
         raise ValueError(f"rows that differ in their number of fields make no {container}")
     columns: list[Sequence[Any]] = list(zip(*rows)) if rows else [()] * len(fields)
     fields = fields or [UNTYPED] * len(columns)
-    kinds = list(map(type_of, columns, fields))
-    if container == "DataFrame":
-        import pandas
-
-        frame = pandas.DataFrame(dict(enumerate(map(series, columns, kinds))), index=range(len(rows)))
-        frame.columns = labels(fields)
-        return frame
+    if container in TABLES:
+        return table_as(container, columns, fields, len(rows))
     if len(columns) < 2:
         return column_as(container, columns[0] if columns else (), fields[0] if fields else None)
-    if container == "Series":
-        raise ValueError(f"a bag of {len(columns)} columns makes no Series; ask for a DataFrame")
+    if container != ARRAY:
+        raise ValueError(f"a bag of {len(columns)} columns makes no {container}; ask for a table")
     import numpy
 
-    return numpy.column_stack([_array(column, _common_type(set(kinds))) for column in columns])
+    kind = _common_type(set(map(type_of, columns, fields)))
+    return numpy.column_stack([_array(column, kind) for column in columns])
+
+
+def table_as(container: str, columns: Sequence[Any], fields: Sequence[Field], count: int) -> Any:
+    """One of the TABLES, or Arrow's or polars' container for one column. pandas takes finished Series too."""
+    package, _, name = container.partition(".")
+    library = import_module(package)
+    if container == FRAME:
+        made = [
+            column if isinstance(column, library.Series) else series(column, type_of(column, field))
+            for column, field in zip(columns, fields)
+        ]
+        frame = library.DataFrame(dict(enumerate(made)), index=range(count), copy=False)
+        frame.columns = labels(fields)
+        return frame
+    from pigkit.values.arrow_arrays import arrow_batch
+
+    batch = arrow_batch(list(map(_for_arrow, columns, fields)), columns)
+    if package == "polars":
+        frame = library.DataFrame(batch)
+        return frame if name == "DataFrame" else frame.to_series()
+    if container in TABLES:
+        return library.table(batch) if name == "Table" else batch
+    return batch[0] if name == "Array" else library.chunked_array([batch[0]])
+
+
+def _for_arrow(values: Sequence[Any], field: Field) -> Field:
+    """Arrow has no column of objects, so an untyped column needs a type: that of its values, or else text."""
+    kind = type_of(values, field)
+    if kind == "any":
+        kind = "chararray" if {str, type(None)}.issuperset(map(type, values)) else "bytearray"
+    return Field(field.name, kind, field.fields)
 
 
 def _common_type(kinds: set[str]) -> str:
     """One type that holds all of these exactly. A double holds any int, but would round a long."""
-    if len(kinds) == 1:
-        return next(iter(kinds))
+    if len(kinds) < 2:
+        return next(iter(kinds), "any")
     return "long" if kinds <= set(_WHOLE) else "double" if kinds <= {"int", *_REAL} else "any"
 
 

@@ -9,12 +9,14 @@ from __future__ import absolute_import
 from pigkit.schema import Field  # noqa: F401
 from pigkit.type_names import Any, Dict, List, Sequence  # noqa: F401
 from pigkit.values import JYTHON, Long, Misfit, Text, shown
+from pigkit.values.records import is_record, keys_by_field
 from pigkit.values.scalars import SCALARS, type_of
 from pigkit.values.times import aware
 
 # A value of just this class needs no work. Jython's int has 32 bits, and its bytes are not yet Pig's.
 EXACT = {"boolean": bool, "double": float, "chararray": Text}  # type: Dict[str, Any]
 EXACT.update({"int": int} if JYTHON else {"bytearray": bytes})
+_BUILT_IN = (Text, bytes, int, float, tuple, list, dict)
 
 
 class Policy(object):
@@ -32,16 +34,17 @@ class Policy(object):
     def open_type(self, value):
         # type: (Any) -> str
         """The type for a value where the schema is open, as in `map[]`."""
-        return type_of(value)
+        is_dataclass = not JYTHON and not isinstance(value, _BUILT_IN) and is_record(value)
+        return "tuple" if is_dataclass else type_of(value)
 
     def keys_for(self, fields, keys):
         # type: (Sequence[Field], Sequence[Any]) -> List[Any]
         """Which of a dict's keys each field of a tuple takes, or None."""
-        names = [field.name for field in fields]
+        found = keys_by_field(fields, keys)
         for key in keys:
-            if key not in names:
+            if key not in found:
                 raise ValueError("there is no field %s" % shown(key))
-        return [name if name in keys else None for name in names]
+        return found
 
     def nested_from_text(self, text, field):
         # type: (str, Field) -> Any

@@ -2,7 +2,9 @@
 
 from __future__ import absolute_import
 
+from pigkit.schema import Field  # noqa: F401
 from pigkit.type_names import Any, Dict, List, Optional, Sequence, Tuple  # noqa: F401
+from pigkit.values import JYTHON
 
 _MOST_REMEMBERED = 1000
 _positions = {}  # type: Dict[Any, Sequence[int]]
@@ -23,20 +25,40 @@ def in_order(record, names):
     return [values[at] for at in positions(tuple(labels), names)]
 
 
+def keys_by_field(fields, keys):
+    # type: (Sequence[Field], Sequence[Any]) -> List[Any]
+    """The key of a dict for each field, or None. On Python 3, `end` also fills `end_`, and `x` `a::x`."""
+    found = [field.name if field.name in keys else None for field in fields]
+    if JYTHON or all(key in found for key in keys):
+        return found
+    from pigkit.values.names import column_names, pig_names
+
+    others = [key for key in keys if isinstance(key, str) and key not in found]
+    spelled = dict(zip(pig_names(others, keeps_case=True) + others, others * 2))
+    return [key or spelled.get(name) for key, name in zip(found, column_names(fields))]
+
+
 def _labels(value):
     # type: (Any) -> Any
     kind = value.__class__
-    if hasattr(kind, "_fields"):  # a namedtuple, or SQLAlchemy's row
-        return value._fields
+    if isinstance(value, tuple) and not hasattr(kind, "_fields"):
+        return getattr(value, "__fields__", ())  # Spark's row
+    # SQLAlchemy's row has labels only as an instance.
+    return value._fields if hasattr(kind, "_fields") else labels_of_class(kind)
+
+
+def labels_of_class(kind):
+    # type: (Any) -> Any
+    """The fields of a namedtuple, a dataclass, a TypedDict, or a class of attrs or pydantic."""
+    if hasattr(kind, "_fields"):
+        return kind._fields if isinstance(kind._fields, tuple) else ()
     if hasattr(kind, "__dataclass_fields__"):
         import dataclasses
 
-        return [field.name for field in dataclasses.fields(value)]
+        return [field.name for field in dataclasses.fields(kind)]
     if hasattr(kind, "__attrs_attrs__"):
         return [field.name for field in kind.__attrs_attrs__]
-    if isinstance(value, tuple):
-        return getattr(value, "__fields__", ())  # Spark's row
-    return list(getattr(kind, "model_fields", ()))  # pydantic's model
+    return list(kind.__annotations__ if hasattr(kind, "__total__") else getattr(kind, "model_fields", ()))
 
 
 def positions(labels, names):

@@ -3,7 +3,8 @@
 Java sends VALUE with a question about a file, and Python answers with VALUE:
 
     list   the file's functions, each with the name of its adapter
-    plan   one use of a function, which Python checks; the answer has the result's schema
+    plan   one use of a function, which Python checks; the answer has the result's schema, and any
+           mismatch between the arguments and their hints
     bind   the same in a task; the answer also has a number by which to call it
 
 Java sends DATA with that number, whether the calls are tentative, and a batch of arguments. Python answers
@@ -77,6 +78,8 @@ def _use(
     is_partial = question["stage"] == "partial"
     field = Field(None, "bytearray") if is_partial else field
     reply: dict[str, Any] = {"fields": from_fields([field]), **to_ship(question)}
+    if question["about"] == "plan" and inputs:
+        reply["mismatch"] = (why := binding.declared.mismatch(inputs)) and f"{place}: {why}"
     if question["about"] == "bind":
         reply.update(number=len(bound), wants_bytes=binding.declared.wants_bytes())
         arguments = binding, inputs, field, place

@@ -9,6 +9,7 @@ from pigkit.function.declaration import UNKNOWN, declaration_of
 from pigkit.function.decorators import outputSchema
 from pigkit.schema import Field
 from pigkit.type_names import Any, Callable
+from pigkit.values.records import is_record
 
 _LONE_VALUES = (str, bytes, int, float)
 
@@ -47,7 +48,7 @@ def _loose_output_schema(*arguments: Any, **options: Any) -> Callable[[Any], Any
     def decorate_loosely(function: Any) -> Any:
         decorated = decorate(function)
         declared: Any = declaration_of(decorated)
-        field = declared.field
+        field = not declared.is_hinted and declared.field
         if field and field.type in ("bag", "tuple") and not declared.takes_batches:
             from functools import partial, update_wrapper
 
@@ -62,6 +63,8 @@ def _call_for_rows(field: Field, function: Any, /, *arguments: Any, **options: A
     result = function(*arguments, **options)
     if isinstance(result, _LONE_VALUES) and len(field.fields) == 1:
         return (result,)
+    if field.type == "bag" and is_record(result) and not isinstance(result, tuple):
+        return [result]
     is_row = isinstance(result, tuple) and len(result) == len(field.fields) > 1
     if is_row and field.type == "bag" and not all(isinstance(each, (tuple, list, dict)) for each in result):
         return [result]
@@ -84,7 +87,7 @@ def provide_pig_util() -> None:
 
 
 def functions_of(module: ModuleType) -> dict[str, Any]:
-    """All that a script can call. As under USING jython, an undecorated function's result is untyped."""
+    """All that a script can call. An undecorated function's result is as hinted, or else untyped."""
     return {
         name: value if declaration_of(value) else outputSchema(UNKNOWN)(value)
         for name, value in vars(module).items()

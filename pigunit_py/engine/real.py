@@ -69,6 +69,7 @@ class Real:
             is_embedded=script.is_python,
             is_preview=job.is_preview,
             skips_changes=job.skips_changes,
+            functions=job.functions and str(job.functions),
             end_of_replay=END_OF_REPLAY if END_OF_REPLAY in script.text else None,
         )
         if isinstance(request, messages.Run) and job.first_rows is not None:

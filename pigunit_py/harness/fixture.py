@@ -79,6 +79,7 @@ def new_job(
     schemas: Mapping[str, str] | None,
     input: AnyPath | None,
     aliases: Iterable[str],
+    is_real: bool = False,
 ) -> Job:
     """Checks the arguments that `run` takes both in a test and outside pytest."""
     __tracebackhide__ = True
@@ -92,7 +93,9 @@ def new_job(
         input=None if input is None else find(input, folders),
         params=options.params(params or {}),
         param_files=[_file(name, folders) for name in options.names("param_files", param_files)],
-        given={alias: _source(alias, rows, schemas.get(alias), folders) for alias, rows in given.items()},
+        given={
+            alias: _source(alias, rows, schemas.get(alias), folders, is_real) for alias, rows in given.items()
+        },
         aliases=options.names("aliases", aliases),
     )
 
@@ -113,7 +116,9 @@ def _is_file_name(text: str) -> bool:
     return ";" not in text and text.lower().endswith((*tables.SUFFIXES, ".pig"))
 
 
-def _source(alias: str, rows: Any, schema: str | None, folders: Sequence[Path]) -> RowSource | str:
+def _source(
+    alias: str, rows: Any, schema: str | None, folders: Sequence[Path], is_real: bool
+) -> RowSource | str:
     __tracebackhide__ = True
     source: RowSource | str
     # A path may hold `=` too, as in `day=1/rows.tsv`.
@@ -122,7 +127,7 @@ def _source(alias: str, rows: Any, schema: str | None, folders: Sequence[Path]) 
     elif isinstance(rows, str | os.PathLike):
         source = given_file(find(rows, folders), os.fspath(rows))
     else:
-        source = tables.from_python(f"given['{alias}']", rows).given
+        source = tables.from_python(f"given['{alias}']", rows, as_loaded=is_real).given
     if isinstance(source, str):
         if schema is not None:
             raise PigkitError(f"schemas['{alias}'] is for rows. A statement declares its own.")

@@ -12,27 +12,20 @@ from pigunit_py.harness import expectations
 from pigunit_py.harness.expectations import AliasRows, Expectation
 from pigunit_py.harness.session import Session
 from pigunit_py.model import STORED, Relation, Row, RowSource, Schema
-from pigunit_py.rows import data_frames, tables
+from pigunit_py.rows import tables
 from pigunit_py.rows.comparison import Actual
+from pigunit_py.rows.data_frames import Exportable
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.ported import Columns
 from pigunit_py.rows.python_tables import named_rows
 
 
-class Given(list[Row]):
+class Given(list[Row], Exportable):
     """An alias's given rows, with the types that the script gives them."""
 
     def __init__(self, schema: Schema | None, rows: Sequence[Row]) -> None:
         super().__init__(rows)
         self.schema = schema or infer(None, rows)
-
-    def to_pandas(self) -> Any:
-        return data_frames.from_rows(self.schema, self)
-
-    def to_arrow(self) -> Any:
-        from pigkit.values.arrow_arrays import arrow_table  # pyarrow is optional
-
-        return arrow_table(self.schema, [[row[at] for row in self] for at in range(len(self.schema))])
 
 
 class Specification:

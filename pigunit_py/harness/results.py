@@ -3,20 +3,22 @@
 import os
 import posixpath
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pigkit.values import Misfit
+from pigkit.values.arrays import is_arrow
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.harness import sorting
 from pigunit_py.harness.expectations import lossless, table_difference
 from pigunit_py.harness.session import Session
 from pigunit_py.model import Job, PigError, Relation, Result, Row, Schema, Store
-from pigunit_py.rows import data_frames, order, tables
+from pigunit_py.rows import order, tables
 from pigunit_py.rows.comparison import Actual, Rules
+from pigunit_py.rows.data_frames import Exportable
 from pigunit_py.rows.fixture_columns import column_names, positions
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.stored import Stored, outside_output
@@ -25,10 +27,8 @@ from pigunit_py.script import failure
 from pigunit_py.script.locations import without_file_scheme
 
 
-class ResultRows(ABC):
+class ResultRows(Exportable):
     """The rows that a run gives for an alias or a location, in a test or outside pytest."""
-
-    schema: Schema | None
 
     @abstractmethod
     def explain(
@@ -64,10 +64,6 @@ class Rows(list[Row], ResultRows):
         return Rows(
             self.name, order.select(replace(self._relation, rows=self), self._positions(columns)), self._run
         )
-
-    def to_pandas(self) -> Any:
-        """A DataFrame with the same names, nulls, longs, decimals and time zones."""
-        return data_frames.from_rows(self.schema, self)
 
     def __eq__(self, expected: Any) -> bool:
         if not is_table(expected):
@@ -147,8 +143,8 @@ class Rows(list[Row], ResultRows):
 
 
 def is_table(value: object) -> bool:
-    """Whether `==` takes this for rows: a list, a DataFrame or an array."""
-    return isinstance(value, list) or hasattr(value, "__array__")
+    """Whether `==` takes this for rows: a list, a table or an array."""
+    return isinstance(value, list) or hasattr(value, "__array__") or is_arrow(value)
 
 
 def assert_rows(

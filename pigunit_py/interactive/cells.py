@@ -36,6 +36,7 @@ class _Step:
     kind: str  # a command in lower case, or the statement's verb
     defines: tuple[str, ...]
     uses: frozenset[str]
+    calls: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Cell:
     shown: str | None  # the alias that its last statement defines or DUMPs
     earlier_lines: Sequence[str]
     steps: Sequence[_Step]
+    calls: set[str]  # the functions that its script calls, and does not DEFINE
 
     def locate(self, message: str) -> str:
         """Counts the message's lines as the notebook does, from the line with %%pig."""
@@ -94,7 +96,9 @@ class Notebook:
             given={alias: rows for alias, rows in self._given.items() if alias in names},
             aliases=outputs,
         )
-        return Cell(job, shown, replay.splitlines(), [*loads, *own])
+        calls = {name for step in [*earlier, *own] for name in step.calls}
+        calls -= {step.defines[0] for step in [*earlier, *own] if step.kind == "DEFINE"}
+        return Cell(job, shown, replay.splitlines(), [*loads, *own], calls)
 
     def remember(self, cell: Cell) -> None:
         """Adds the cell's statements, and drops the definitions and rows that no alias needs any more."""
@@ -134,7 +138,7 @@ class Notebook:
         loads = ""
         for alias, rows in inputs.items():
             name = f"pigkit_rows{next(self._numbers)}"
-            self._given[name] = functools.cache(tables.from_python(alias, rows).given)
+            self._given[name] = functools.cache(tables.from_python(alias, rows, as_loaded=True).given)
             naming = f"{alias} = FOREACH {name} GENERATE *;"
             loading = (each for each in self._parse(Script(text)) if each.verb == "LOAD")
             if span := next(
@@ -210,7 +214,8 @@ def _step(script: Script, written: scan.Statement, parsed: Statement | None) -> 
     aliases = tuple(each.text for each in parsed.outputs)
     # "@" is Pig's name for the latest alias.
     defines = (*aliases, "@") if aliases else (parsed.name,) * (parsed.verb in (MACRO, "DEFINE"))
-    return _Step(text, parsed.verb, defines, frozenset(params | _names_in(parsed)))
+    calls = (node.text for each in parsed.walk() for node in each.node.walk() if node.kind == "FUNC_EVAL")
+    return _Step(text, parsed.verb, defines, frozenset(params | _names_in(parsed)), frozenset(calls))
 
 
 def _names_in(outer: Statement) -> set[str]:

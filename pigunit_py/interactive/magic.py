@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.interactive.cells import Notebook
 from pigunit_py.interactive.display import FIRST_ROWS, Preview
+from pigunit_py.interactive.functions import is_function
 from pigunit_py.interactive.pig import Pig, RealRun
 from pigunit_py.rows.comparison import Rules
 
@@ -63,11 +64,12 @@ class PigMagic:
         for pair in options.input:
             alias, _, name = pair.partition("=")
             if (name := name or alias) not in variables:
-                frames = [each for each, value in variables.items() if hasattr(type(value), "itertuples")]
+                frames = [each for each, value in variables.items() if hasattr(type(value), "columns")]
                 raise PigkitError(f"-i: the notebook has no variable {name}. {suggestion(name, frames)}")
             inputs[alias] = variables[name]
         cell = self._notebook.prepare(text, variables, inputs, options.output)
-        job = self._pig.real_job(cell.job, options.overwrite)
+        called = {name: variables[name] for name in sorted(cell.calls) if is_function(variables.get(name))}
+        job = self._pig.real_job(cell.job, options.overwrite, called)
         preview = None
         try:
             run = RealRun(self._pig, job, Rules())

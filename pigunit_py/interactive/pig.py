@@ -71,6 +71,7 @@ class Pig(Caller):
         input: AnyPath | None = None,
         folder: AnyPath | None = None,
         aliases: Iterable[str] = (),
+        functions: Iterable[Any] | Mapping[str, Any] = (),
         overwrite: bool = False,
         timeout: float | None = None,
         ordered: bool | None = None,
@@ -78,24 +79,33 @@ class Pig(Caller):
     ) -> "RealRun":
         """Runs a script's file, a shipped job, or Pig Latin itself. Its STOREs and commands are real.
 
-        `folder` is the working folder, and `overwrite` the command's --overwrite. The other
-        arguments are the fixture's.
+        `folder` is the working folder, and `overwrite` the command's --overwrite. The script can call
+        the `functions` by their names. The other arguments are the fixture's.
         """
         here = Path.cwd() if folder is None else find(folder, [Path.cwd()]).resolve()
         if not here.is_dir():
             raise PigkitError(f"{here} is a file, where a folder is needed.")
         if not fixture.is_pig_latin(script) and not os.path.isfile(here / script):
             script = scripts.find(os.fspath(script)).absolute()
-        job = fixture.new_job(script, [here], params, param_files, given, schemas, input, aliases)
+        job = fixture.new_job(script, [here], params, param_files, given, schemas, input, aliases, True)
         seconds = math.inf if timeout is None else options.timeout(timeout)
-        return RealRun(self, self.real_job(job, overwrite, seconds), Rules(ordered, tolerance))
+        if not isinstance(functions, Mapping):
+            functions = {getattr(each, "__name__", repr(each)): each for each in functions}
+        return RealRun(self, self.real_job(job, overwrite, functions, seconds), Rules(ordered, tolerance))
 
-    def real_job(self, job: Job, overwrite: bool, timeout: float = math.inf) -> RealJob:
+    def real_job(
+        self, job: Job, overwrite: bool, functions: Mapping[str, Any], timeout: float = math.inf
+    ) -> RealJob:
         scripts.check_params(job, "params")
         if "INPUT" in options.with_unread_input(job).params.keys() - job.params.keys():
             # A test's placeholder is `input`. Here, `rmf $INPUT` would delete a real folder of that name.
             job = replace(job, input=self.session.evidence_folder())
-        return RealJob(**vars(replace(job, timeout=timeout)), properties=self.properties, overwrite=overwrite)
+        return RealJob(
+            **vars(replace(job, timeout=timeout)),
+            properties=self.properties,
+            overwrite=overwrite,
+            functions=self.session.file_of(functions) if functions else None,
+        )
 
 
 class RealRun(Run):

@@ -4,15 +4,17 @@ import contextlib
 import functools
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pigunit_py.engine import batches, describing
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.real import Real
 from pigunit_py.errors import PigkitError
 from pigunit_py.harness.session import Session
+from pigunit_py.interactive import functions
 from pigunit_py.interactive.display import Preview
 from pigunit_py.model import Job, PigError, RealJob, Result, RunError
 from pigunit_py.plan import files
@@ -98,6 +100,11 @@ class RealSession(Session):
         rows = batches.rows(relation.batches, most + 1)
         return Preview(alias, relation.schema, rows[:most], len(rows) if len(rows) <= most else None)
 
+    def file_of(self, own: Mapping[str, Any]) -> Path:
+        if self._launcher.confined:
+            raise PigkitError(f"Docker has a Python of its own. Put {', '.join(own)} in a file to REGISTER.")
+        return functions.write(own, self._evidence)
+
     def evidence_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._evidence))
 
@@ -106,6 +113,8 @@ class RealSession(Session):
         if isinstance(error, PigError) and isinstance(job, RealJob):
             if isinstance(job.script, str):  # the user never saw the file that the text was put in
                 error.cause = error.cause.replace(f"{error.log.parent}/script.pig, ", "")
+            if job.functions:
+                error.cause = error.cause.replace(f" in {job.functions}", "")
             advice = report.advice(error.cause, self._launcher, job.overwrite, self._in_python)
             error.reason = "\n".join([error.cause, *advice])
         with contextlib.suppress(OSError):  # a full or read-only cache must not hide the cause

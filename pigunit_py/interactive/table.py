@@ -24,9 +24,13 @@ class Table(Sequence[Row], ResultRows):
         self._batches = relation.batches
         self._run = run
 
-    def to_pandas(self) -> Any:
-        """A DataFrame with the same names, nulls, longs, decimals and time zones."""
-        return frames.data_frame(self.schema, self._batches)
+    def _columns(self, for_pandas: bool) -> Sequence[Any]:
+        if {len(columns) for _, columns in self._batches} != {len(self.schema or ())} or not self.schema:
+            return super()._columns(for_pandas)
+        pieces = zip(*(columns for _, columns in self._batches))
+        if for_pandas:
+            return list(map(frames.for_pandas, pieces, (field.type for field in self.schema)))
+        return list(map(frames.values, pieces))
 
     @property
     def sorted_by(self) -> list[str] | None:

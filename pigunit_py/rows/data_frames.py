@@ -1,52 +1,52 @@
-"""A relation as a pandas DataFrame, and the schema that a DataFrame's types imply. pandas is optional."""
+"""A relation as a table of pandas or Arrow. Both are optional."""
 
 import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from pigkit.schema import UNTYPED, Field
-from pigkit.values import frames
+from pigkit.values import Misfit, frames
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Row, Schema
 
-# By the name of the dtype, in lower case. Other columns are typed by their values.
-_TYPES = {
-    **dict.fromkeys(("int8", "int16", "int32", "uint8", "uint16"), "int"),
-    **dict.fromkeys(("int64", "uint32"), "long"),
-    **dict.fromkeys(("bool", "boolean"), "boolean"),
-    **dict.fromkeys(("str", "string"), "chararray"),
-    "float32": "float",
-    "float64": "double",
-    "datetime64": "datetime",
-}
 
+class Exportable(ABC):
+    """Rows that can become a table."""
 
-def import_pandas() -> Any:
-    try:
-        import pandas
-    except ImportError:
-        raise PigkitError("to_pandas() needs pandas. Install it with: pip install pandas") from None
-    return pandas
+    schema: Schema | None
 
+    @abstractmethod
+    def __len__(self) -> int: ...
 
-def from_rows(schema: Schema | None, rows: Sequence[Row]) -> Any:
-    """As in Pig, a row that is shorter than the others ends in nulls."""
-    return from_columns(schema, list(itertools.zip_longest(*rows)), len(rows))
+    def to_pandas(self) -> Any:
+        """A DataFrame with the same names, nulls, longs, decimals and time zones."""
+        return self._as(frames.FRAME)
 
+    def to_arrow(self) -> Any:
+        """A pyarrow Table, in the types that Parquet would store."""
+        return self._as("pyarrow.Table")
 
-def from_columns(schema: Schema | None, columns: Sequence[Any], count: int) -> Any:
-    """A column is a sequence of Python's values, an array of numbers, or a finished Series."""
-    pandas = import_pandas()
-    fields = [*(schema or ()), *[UNTYPED] * (len(columns) - len(schema or ()))]
-    columns = [*columns, *([None] * count for _ in fields[len(columns) :])]
-    series = [
-        column if isinstance(column, pandas.Series) else _series(column, field)
-        for column, field in zip(columns, fields)
-    ]
-    frame = pandas.DataFrame(dict(enumerate(series)), index=range(count), copy=False)
-    frame.columns = frames.labels(fields)
-    return frame
+    def _columns(self, for_pandas: bool) -> Sequence[Any]:
+        """Sequences of Python's values; for pandas, also arrays of numbers and finished Series."""
+        rows: Sequence[Row] = self  # type: ignore[assignment]
+        return list(itertools.zip_longest(*rows))  # as in Pig, a short row ends in nulls
+
+    def _as(self, container: str) -> Any:
+        package, for_pandas = container.partition(".")[0], container == frames.FRAME
+        try:
+            __import__(package)
+        except ImportError:
+            raise PigkitError(f"That needs {package}. Install it with: pip install {package}") from None
+        columns, schema = self._columns(for_pandas), self.schema or ()
+        fields = [*schema, *[UNTYPED] * (len(columns) - len(schema))]
+        columns = [*columns, *([None] * len(self) for _ in fields[len(columns) :])]
+        try:
+            zoned = list(map(_with_zones, columns, fields)) if for_pandas else columns
+            return frames.table_as(container, zoned, fields, len(self))
+        except Misfit as error:
+            raise PigkitError(str(error)) from None
 
 
 def in_zone(times: Any, offset: timedelta) -> Any:
@@ -54,23 +54,10 @@ def in_zone(times: Any, offset: timedelta) -> Any:
     return times.dt.tz_convert(timezone(offset)) if offset else times
 
 
-def _series(values: Any, field: Field) -> Any:
-    kind = frames.type_of(values, field)
-    if kind != "datetime":
-        return frames.series(values, kind)
+def _with_zones(values: Any, field: Field) -> Any:
+    if hasattr(values, "dtype") or frames.type_of(values, field) != "datetime":
+        return values
     offsets = {datetime.utcoffset(value) for value in values if value}
     if len(offsets) > 1:  # pandas' own type has one zone for the whole column
         return frames.series(values, "any")
-    return in_zone(frames.series(values, kind), next(iter(offsets), None) or timedelta())
-
-
-def declared_types(table: Any) -> dict[str, str]:
-    """What a DataFrame's dtypes say of its columns, even if they hold no value. Nothing for other tables."""
-    if not hasattr(table, "itertuples"):
-        return {}
-    dtypes = (table.head(0).reset_index() if any(table.index.names) else table).dtypes
-    return {
-        name: _TYPES.get(str(dtype).lower().partition("[")[0], "bytearray")
-        for name, dtype in dtypes.items()
-        if isinstance(name, str)
-    }
+    return in_zone(frames.series(values, "datetime"), next(iter(offsets), None) or timedelta())

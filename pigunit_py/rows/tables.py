@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pigkit.schema import SCALAR_TYPES, Field, parse_schema
+from pigkit.schema import SCALAR_TYPES, UNTYPED, Field, parse_schema
 from pigkit.values import Misfit
 from pigkit.values.csv_guards import is_guarded, unguarded
 from pigkit.values.csv_header import Header, Opening
@@ -21,7 +21,6 @@ from pigkit.values.names import folded
 from pigkit.values.scalars import NUMBERS, WHOLE_NUMBERS
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Row, Schema
-from pigunit_py.rows.data_frames import declared_types
 from pigunit_py.rows.fixture_columns import column_names, positions
 from pigunit_py.rows.inference import infer
 from pigunit_py.rows.parquet import COLUMNAR, columnar_rows
@@ -40,7 +39,7 @@ class Table:
 
     source: str  # what messages call it, up to the row's number
     records: list[tuple[int, Any]]
-    types: Mapping[str, str] = dataclasses.field(default_factory=dict, kw_only=True)  # a DataFrame's own
+    types: Mapping[str, Field] = dataclasses.field(default_factory=dict, kw_only=True)  # a DataFrame's own
 
     def columns(self, schema: Schema) -> list[int] | None:
         """The columns that `typed` gives, unless it gives all."""
@@ -56,10 +55,13 @@ class Table:
             return ()
         names = list(dict.fromkeys(name for row in rows or [self.types] for name in row))
         self._each(_check_names, self.records)
-        named = tuple(
-            Field(None if name.startswith("$") else name, self.types.get(name, "bytearray")) for name in names
-        )
-        return infer(named, [[row.get(name) for name in names] for row in rows], widen=True)
+        return tuple(self._own_field(name, rows) for name in names)
+
+    def _own_field(self, name: str, rows: Sequence[Mapping[str, Any]]) -> Field:
+        known = self.types.get(name, UNTYPED)
+        field = Field(None if name.startswith("$") else name, known.type, known.fields)
+        # Arrow's nested types are complete, and its structs arrive as dicts, which would pass for maps.
+        return field if known.fields else infer((field,), [[row.get(name)] for row in rows], widen=True)[0]
 
     def given(self, declared: Schema | None) -> tuple[Schema | None, Sequence[Row]]:
         """A RowSource for the engine."""
@@ -247,11 +249,13 @@ def _columns(schema: Schema, header: list[str]) -> list[int]:
     )
 
 
-def from_python(source: str, rows: Any) -> Table:
+def from_python(source: str, table: Any, as_loaded: bool = False) -> Table:
+    """`as_loaded` is for real data: a table's names and times change as a loader would change a file's."""
     try:
-        return Table(f"{source}, row", list(enumerate(rows_of(rows), 1)), types=declared_types(rows))
+        rows, types = rows_of(table, as_loaded)
     except Misfit as error:
         raise PigkitError(f"{source}: {error}") from None
+    return Table(f"{source}, row", list(enumerate(rows, 1)), types=types)
 
 
 def from_file(path: Path, label: str) -> Table:

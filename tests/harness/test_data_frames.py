@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from pigkit.schema import schema_text
@@ -71,3 +73,18 @@ def test_rows_become_a_data_frame(pig):
     table = pig.run(SCRIPT, given={"a": frame()})["a"].to_pandas()
     assert table["id"].tolist() == [BIG, pd.NA] and table.iloc[1].isna().all()
     assert table["t"][0].isoformat() == "2013-01-05T12:00:00+01:00"
+
+
+def test_arrow_and_polars_go_in_with_their_types_and_arrow_comes_out(pig):
+    table = pa.table(
+        {
+            "id": pa.array([BIG, None]),
+            "n": pa.array([None, None], pa.int32()),
+            "t": pa.array([ROWS[0][4], None], pa.timestamp("ms", "UTC")),
+            "p": [{"x": 0.5, "tags": [{"tag": "a"}]}, None],
+        }
+    )
+    run = pig.run("a = LOAD 'x'; b = LOAD 'y';", given={"a": table, "b": pl.DataFrame(table)})
+    for rows in (run["a"], run["b"]):
+        assert list(rows) == [(BIG, None, ROWS[0][4], (0.5, [("a",)])), (None,) * 4]
+        assert rows.to_arrow().equals(table) and rows == table and rows != pl.DataFrame(table).head(1)

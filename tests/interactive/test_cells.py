@@ -3,12 +3,14 @@
 import json
 import re
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 
 import nbclient
 import nbformat
 import pandas as pd
+import pyarrow
 import pytest
 
 from pigunit_py.interactive.cells import Notebook
@@ -44,6 +46,48 @@ def test_an_edited_default_takes_effect_and_a_variable_overrides_it(cell, variab
     assert cell(edited).rows[0] == (1, 2)
     variables["n"] = 3
     assert cell(edited).rows[0] == (1, 3)
+
+
+FUNCTIONS = """
+from collections import namedtuple
+from pigkit import algebraic
+State = namedtuple("State", "most")
+def scaled(sold: int) -> int:
+    return sold * 12 // divisor
+@algebraic()
+class most:
+    def initial(self, numbers): return State(max(numbers))
+    def intermediate(self, states): return max(states)
+    def final(self, state) -> int: return state.most
+"""
+
+
+def test_a_cell_calls_the_notebooks_functions_as_they_now_are(cell, variables):
+    variables.update(__name__="__main__", divisor=1)
+    exec(FUNCTIONS, variables)
+    cell(LOAD + "many = FOREACH sales GENERATE scaled(sold);", "-n 0")
+    variables["divisor"] = 2
+    assert cell("top = FOREACH (GROUP many ALL) GENERATE most(many.scaled);").rows == [(54,)]
+    variables["divisor"] = 0
+    with pytest.raises(CellError, match=r"scaled: ZeroDivisionError(?s:.*)arguments were \(9\)"):
+        cell("DUMP many;")
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pyarrow.table])
+def test_an_ordinary_tables_names_and_times_change_as_a_files_do(cell, variables, make):
+    times = pd.to_datetime(["1969-12-31 23:59:59.123456789"])
+    columns = {
+        "Order ID": [7],
+        "order id": [8],
+        "end": times,
+        "userId": ["a"],
+        "2024": times - times.floor("s"),
+    }
+    variables["orders"] = make(columns)
+    shown = cell(
+        "out = FOREACH orders GENERATE order_id, order_id_2, end_, userId, column_2024;", "-i orders"
+    )
+    assert shown.rows == [(7, 8, datetime(1969, 12, 31, 23, 59, 59, 123000, UTC), "a", 123)]
 
 
 def test_data_frames_go_in_and_come_out(cell, variables):

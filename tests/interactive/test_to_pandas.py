@@ -39,6 +39,8 @@ def test_names_nulls_longs_decimals_and_zones_survive_both_ways(real):
     )
     pd.testing.assert_frame_equal(frame, expected)
     pd.testing.assert_frame_equal(table.select(*table.columns).to_pandas(), expected)  # by way of tuples
+    assert table.to_arrow().equals(table.select(*table.columns).to_arrow())
+    assert table.to_arrow()["id"].to_pylist() == [BIG, -BIG, None]
     back = real.run("a = LOAD 'x';", given={"a": frame})["a"]
     assert list(back) == ROWS and back[0][5].utcoffset() == INDIA.utcoffset(None) and back == table
 

@@ -17,13 +17,13 @@ HINTS = {
     "Annotated[str, 'Series']": "chararray",
     "UserId": "biginteger",
     "list[tuple[int | None, bytes]]": "list",
-    "Column": "Series",
-    "Optional[Column]": "Series",
-    "pd.Series[float]": "Series",
-    "Checked": "DataFrame",
-    "Frame | None": "DataFrame",
+    "Column": "pandas.Series",
+    "Optional[Column]": "pandas.Series",
+    "pd.Series[float]": "pandas.Series",
+    "Checked": "pandas.DataFrame",
+    "Frame | None": "pandas.DataFrame",
     "Series": "any",
-    "Literal['DataFrame']": "any",
+    "Literal['DataFrame']": "chararray",
     "Absent[int]": "any",
     "'not a type'": "any",
     "Tree": "list",
@@ -79,7 +79,7 @@ def test_untyped_fields_are_cast_at_any_depth(python3):
             return repr((a, b, c, d, e, yes, at, more))
 
         @outputSchema("chararray")
-        def nested(rows: list[tuple[int, str]], entries: dict[str, float], typed: int):
+        def nested(rows: list[tuple[int, str]], entries: dict[str, float], typed: str):
             return repr((rows, entries, typed))
 
         @outputSchema("long", batch=True)
@@ -109,3 +109,110 @@ def test_a_field_that_cannot_be_cast_is_named(python3, batch):
     source = f"@outputSchema('int', batch={batch})\ndef f(n: {'list[int]' if batch else 'int'}): return n"
     with pytest.raises(PigError, match=r"f in f.py: 'n' cannot take the untyped 'ten'(?s:.*)were \('ten'\)"):
         python3(source, "b = FOREACH (LOAD 'a') GENERATE py.f($0);", {"a": "1\n2\nten\n4\n"})["b"]
+
+
+RECORDS = """
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Iterator, Literal, NamedTuple, Optional, TypedDict
+from pigkit import algebraic, outputSchema
+
+@dataclass
+class Visit:
+    page: str
+    seconds: int | None
+
+@dataclass
+class Timed(Visit):
+    on: date
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+class Span(TypedDict):
+    start: int
+    end: int
+
+@dataclass
+class Tree:
+    children: list[Tree]
+"""
+VISIT = "page:chararray, seconds:long"
+# Each hint, a value for it, the type that it declares, and the value in Pig.
+RESULTS = [
+    ("int", "2**40", "long", 2**40),
+    ("str | None", "None", "chararray", None),
+    ("bool", "True", "boolean", True),
+    ("float", "1", "double", 1.0),
+    ("bytes", "b'x'", "bytearray", b"x"),
+    ("Decimal", "Decimal('0.10')", "bigdecimal", Decimal("0.10")),
+    ("date", "date(2024, 2, 29)", "datetime", datetime(2024, 2, 29, tzinfo=UTC)),
+    ("Literal['a', 'b', None]", "'a'", "chararray", "a"),
+    ("list[str]", "['ab']", "bag{(item:chararray)}", [("ab",)]),
+    ("set[int]", "{1}", "bag{(item:long)}", [(1,)]),
+    ("list[list[int]]", "[[1]]", "bag{(item:bag{(item:long)})}", [([(1,)],)]),
+    ("Iterator[tuple[str, int]]", "iter([('a', 1)])", "bag{(chararray, long)}", [("a", 1)]),
+    ("dict[str, float]", "{'k': 1}", "map[double]", {"k": 1.0}),
+    ("dict[str, Any]", "{'k': Visit('a', 1)}", "map[]", {"k": ("a", 1)}),
+    ("tuple[int, ...]", "(1, 2)", "tuple()", (1, 2)),
+    ("list[Visit]", "[Visit('a', None)]", f"bag{{({VISIT})}}", [("a", None)]),
+    ("Timed", "Timed('a', 1, None)", f"tuple({VISIT}, on:datetime)", ("a", 1, None)),
+    ("Optional[Point]", "Point(1, 2)", "tuple(x:double, y:double)", (1.0, 2.0)),
+    ("Span", "{'end': 2, 'start': 1}", "tuple(start:long, end_:long)", (1, 2)),
+    ("Tree", "Tree([Tree([])])", "tuple(children:bag{})", ([([],)],)),
+]
+
+
+def test_a_hint_declares_the_result(python3):
+    source = "".join(f"def f{at}() -> {it[0]}: return {it[1]}\n" for at, it in enumerate(RESULTS))
+    source += "def helper(file: Path) -> Path | Absent: pass\ndef untyped() -> int | str: return 'x'\n"
+    calls = ", ".join(f"g.f{at}()" for at in range(len(RESULTS)))
+    script = f"REGISTER 'g.py' USING python3 AS g; b = FOREACH (LOAD 'a') GENERATE {calls}, g.untyped();"
+    rows = python3("", script, {"g.py": LAZY + RECORDS + source, "a": "1"}, aliases=["b"])["b"]
+    assert list(map(str, rows.schema)) == [*(f"f{at}:{it[2]}" for at, it in enumerate(RESULTS)), "bytearray"]
+    assert rows[0][:-1] == tuple(each[3] for each in RESULTS)
+
+
+def test_arguments_arrive_as_hinted_and_are_judged_by_their_final_types(python3):
+    source = """
+def records(visits: list[Visit], point: Point, span: Span, day: date, kind: Literal[1, 2]) -> str:
+    return repr((visits, point, span, day, kind))
+
+def totals(seconds: list[int], total: int, last: str, price: Decimal, day: date) -> str:
+    return repr((seconds, total, last, price, day))
+
+@outputSchema(batch=True)
+def doubled(points: list[Point]) -> list[float]:
+    return [point.y * 2 for point in points]
+
+@algebraic()
+class longest:
+    def initial(self, seconds: list[int]): return max(seconds)
+    def intermediate(self, states): return max(states)
+    def final(self, state) -> int: return state
+"""
+    script = """REGISTER 'g.py' USING python3 AS g;
+        a = LOAD 'a' AS (seconds, page, other, day);
+        b = FOREACH a GENERATE g.records(TOBAG(TOTUPLE(seconds, other, page)), (seconds, other),
+            (other, seconds), day, other), g.doubled((seconds, other));
+        typed = FOREACH a GENERATE (int) seconds, (chararray) page, (datetime) day;
+        sums = FOREACH (GROUP typed ALL) GENERATE typed, SUM(typed.seconds) AS total,
+            g.longest(typed.seconds);
+        c = FOREACH sums GENERATE g.totals(typed.seconds, total, MAX(typed.page), total, MIN(typed.day)),
+            longest + 1;"""
+    files = {"g.py": LAZY + RECORDS + source, "a": "30\thome\t2\t2024-02-29"}
+    run = python3("", script, files, aliases=["b", "c"])
+    day = "datetime.date(2024, 2, 29)"
+    records = f"([Visit(page='home', seconds=30)], Point(x=30.0, y=2.0), {{'start': 2, 'end': 30}}, {day}, 2)"
+    assert list(run["b"]) == [(records, 4.0)]
+    assert list(run["c"]) == [(f"([30], 30, 'home', Decimal('30'), {day})", 31)]
+
+
+def test_a_wrong_argument_stops_the_script_before_any_job(python3):
+    script = "a = LOAD 'no-such-file' AS (n:int); b = FILTER a BY py.is_even(n * 1.5); DESCRIBE b;"
+    with pytest.raises(PigError) as raised:
+        python3("def is_even(n: int) -> bool: pass", script)
+    assert "is_even in f.py: 'n' is hinted int, but is given double. Cast the" in raised.value.cause

@@ -1,6 +1,9 @@
 """batch=True, and bags as numpy's and pandas' objects."""
 
+import subprocess
+import sys
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -8,11 +11,12 @@ import pytest
 
 from pigkit import algebraic, outputSchema
 from pigkit.failures import PlainError
-from pigkit.schema import parse_schema
+from pigkit.schema import Field, parse_schema
 from pigkit.testing import check_algebraic
 from pigkit.values import Misfit
 from pigkit.values.batch_results import results_of
-from pigkit.values.frames import value_as
+from pigkit.values.coercion import Converter
+from pigkit.values.frames import CONTAINERS, TABLES, column_as, value_as
 from pigkit.values.policies import RESULT
 from pigkit.worker.wire import WireConverter
 from pigunit_py import PigError
@@ -231,8 +235,8 @@ def rounded(n: pd.Series):
 
 def test_a_tuple_as_a_series_keeps_each_value():
     (field,) = parse_schema("(n:long, s:chararray)")
-    assert value_as("Series", (None, "x"), field).to_dict() == {"n": None, "s": "x"}
-    assert value_as("Series", (BIG, None), field).to_dict() == {"n": BIG, "s": None}
+    assert value_as("pandas.Series", (None, "x"), field).to_dict() == {"n": None, "s": "x"}
+    assert value_as("pandas.Series", (BIG, None), field).to_dict() == {"n": BIG, "s": None}
 
 
 def test_empty_and_null_bags_and_missing_scalars(python3):
@@ -271,3 +275,57 @@ def test_only_real_numbers_are_packed_as_doubles():
 def test_true_is_no_time_whatever_else_is_in_the_batch(times):
     with pytest.raises(ValueError, match="True"):
         WireConverter(parse_schema("datetime")[0], RESULT).column(times)
+
+
+TYPES = "i:int, n:long, x:double, b:boolean, s:chararray, t:datetime, p:(a:long, tags:{(tag:chararray)})"
+
+
+@pytest.mark.parametrize("container", [each for each in CONTAINERS if each.startswith(("polars", "pyarrow"))])
+def test_arrow_and_polars_give_back_what_they_were_given(container):
+    fields = parse_schema(TYPES + ", price:bigdecimal, m:[long]")
+    rows = [(*ROW, (BIG, [("a",)]), Decimal("0.10"), {"k": BIG}), (None,) * 9]
+    bag = Field("rows", "bag", fields)
+    if container in TABLES:
+        for some in (rows, []):
+            assert Converter(bag).convert(value_as(container, some, bag)) == some
+    for field, values in zip(fields, zip(*rows)):
+        if not (container in TABLES and field.fields):
+            column = column_as(container, values, field)
+            assert type(column).__module__.partition(".")[0] == container.partition(".")[0]
+            assert Converter(field).column(results_of(column, field, 2)) == list(values)
+
+
+def test_arrow_and_polars_in_pig(python3):
+    source = """
+import polars as pl, pyarrow as pa, pyarrow.compute as pc
+
+@outputSchema("{(page:chararray, total:long)}")
+def totals(rows: pl.DataFrame):
+    return rows.group_by("page").agg(total=pl.col("n").sum()).select("total", "page")
+
+@outputSchema("chararray", batch=True)
+def shout(pages: pa.Array):
+    return pc.utf8_upper(pages)
+
+@algebraic("long")
+class total:
+    def initial(self, numbers: pa.ChunkedArray): return pc.sum(numbers)
+    def intermediate(self, states): return pc.sum(pa.array(states))
+    def final(self, state): return state
+"""
+    script = """a = LOAD 'a' AS (page, n:long); b = FOREACH a GENERATE py.shout(page) AS page, n;
+        c = FOREACH (GROUP b ALL) GENERATE py.totals(b), py.total(b.n);"""
+    run = python3(source, script, given={"a": [("é", BIG), ("é", 2), (None, 1)]}, aliases=["c"])
+    assert run["c"] == [([("É", BIG + 2), (None, 1)], BIG + 3)]
+
+
+def test_pandas_needs_no_pyarrow():
+    program = """
+import sys
+sys.modules["pyarrow"] = sys.modules["polars"] = None
+from pigkit.schema import Field, parse_schema
+from pigkit.values import coercion, frames
+(bag,) = parse_schema("{(n:long, s:chararray)}")
+print(coercion.Converter(bag).convert(frames.value_as(frames.FRAME, [(1, "a"), (None, None)], bag)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[(1, 'a'), (None, None)]\n"

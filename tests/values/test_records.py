@@ -1,4 +1,4 @@
-"""What has names lands by name, and a table of an unknown kind is refused."""
+"""What has names lands by name."""
 
 import dataclasses
 import sqlite3
@@ -12,7 +12,6 @@ import pyarrow as pa
 import pytest
 
 from pigkit import loader, outputSchema
-from pigkit.failures import PlainError
 from pigkit.values import Misfit
 
 Point = namedtuple("Point", "lon lat")
@@ -68,13 +67,16 @@ def test_a_batchs_columns_are_never_taken_for_rows():
     assert result("(lat:int, lon:int)", (pl.Series([60, 61]), range(10, 12)), batch=True) == rows
 
 
-@pytest.mark.parametrize("make", [pl.DataFrame, pa.table, pa.record_batch])
-def test_a_table_of_an_unknown_kind_is_refused(make):
-    table = make({"a": [1, 3], "b": [10, 30]})
-    with pytest.raises(Misfit, match="cannot read a p"):
-        result("{(a:long, b:long)}", table)
-    with pytest.raises(PlainError, match="cannot read a p"):
-        result("(a:long, b:long)", table, batch=True)
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch])
+def test_a_tables_columns_land_by_name(make):
+    table, rows = make({"b": [10, 30], "a": [1, 3]}), [(1, 10), (3, 30)]
+    assert result("{(a:long, b:long)}", table) == result("(a:long, b:long)", table, batch=True) == rows
+    assert result("long", make({"n": [1, 2]}), batch=True) == [1, 2]
+
+
+def test_a_table_that_is_not_computed_is_refused():
+    with pytest.raises(Misfit, match="cannot read a polars LazyFrame"):
+        result("{(a:long)}", pl.LazyFrame({"a": [1]}))
 
 
 def test_a_loaders_row_lands_by_name():

@@ -13,7 +13,7 @@ public abstract class Adapter<T> extends EvalFunc<T> {
     protected final Class<?> kind;
     /** DEFINE's arguments: a file, a function's name, then options. */
     protected final String[] definition;
-    private String signature;
+    protected String signature;
 
     protected Adapter(Class<?> kind, String[] definition) {
         this.kind = kind;

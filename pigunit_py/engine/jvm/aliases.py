@@ -72,7 +72,7 @@ class Server(PigServer):  # type: ignore[misc]
             PigServer.registerJar(self, each)
 
     def registerCode(self, path, language, namespace):
-        # type: (str, str, str) -> None
+        # type: (str, str, Any) -> None
         for each in self.stand_ins.to_register(path):
             PigServer.registerCode(self, each, language, namespace)
 

@@ -68,7 +68,7 @@ class Request(Message):
 class RealOptions(Message):
     guard_settings = ""  # for Stores.java
     is_embedded = is_preview = skips_changes = False  # see RealJob
-    end_of_replay = None  # type: Optional[str]
+    end_of_replay = functions = None  # type: Optional[str]
 
 
 class Run(Request):

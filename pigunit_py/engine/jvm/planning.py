@@ -9,6 +9,7 @@ from java.lang import Class, Throwable
 from java.util import ArrayList, HashMap
 from org.antlr.runtime.tree import CommonTreeNodeStream
 from org.apache.pig import FuncSpec, PigException
+from org.apache.pig.impl.logicalLayer import FrontendException
 from org.apache.pig.impl.util import UDFContext
 from org.apache.pig.parser import (
     AstValidator,
@@ -133,7 +134,8 @@ class _Attempt(object):
         # type: (Callable[[Any], None], Any) -> bool
         try:
             step(statement)
-        except Throwable as error:
+        except Throwable as thrown:
+            error = self._at_its_call(thrown) if hasattr(thrown, "signature") else thrown
             statement = statement or self._statement_of(_node_in(error))
             if statement is None or statement in self.errors:
                 raise
@@ -141,6 +143,15 @@ class _Attempt(object):
                 self.errors[statement] = error
             return False
         return True
+
+    def _at_its_call(self, mismatch):
+        # type: (Any) -> Any
+        """An org.pigkit.python3.Mismatch as an error with a place."""
+        records = Records()
+        for operator in self.operators():
+            records.add(operator)
+        calls = [each for each in records.things if getattr(each, "signature", None) == mismatch.signature]
+        return FrontendException(calls[0], mismatch.getMessage()) if calls else mismatch
 
     def _plan_one(self, statement):
         # type: (Any) -> None

@@ -64,6 +64,8 @@ class _Server(Server):
         Server.__init__(self, context, job, stand_ins)
         self.options = job.real
         self.definitions.stores_run = not (job.real.skips_changes or job.real.end_of_replay)
+        if job.real.functions:
+            self.registerCode(job.real.functions, "python3", None)
 
     def register_passage(self, passage, line):
         # type: (Any, int) -> None

@@ -68,6 +68,9 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
                 planned = Workers.serving(file, true).ask(question);
                 PLANNED.get().put(key, planned);
             }
+            if (planned.get("mismatch") != null && Mismatch.areTypesFinal()) {
+                throw new Mismatch((String) planned.get("mismatch"), signature);
+            }
             file.ship(planned);
             return Schema.getPigSchema(Schemas.of(Schemas.fromPython(planned.get("fields"))));
         } catch (IOException e) {

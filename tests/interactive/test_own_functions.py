@@ -1,0 +1,42 @@
+"""Functions that a program or a notebook defines, and that no file holds."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+from decimal import Decimal
+
+import pytest
+
+from pigunit_py import PigkitError
+
+LOAD = "sales = LOAD 'sales.tsv' AS (fruit, sold);\n"
+
+
+def test_a_programs_functions_bring_what_they_use(real):
+    prices = {"pear": Decimal("0.50"), "apple": Decimal("0.25")}
+
+    def bill(fruit: str, sold: int) -> Bill:
+        return Bill(fruit, prices[fruit] * sold)
+
+    script = LOAD + "bills = FOREACH sales GENERATE FLATTEN(bill(fruit, sold)); STORE bills INTO 'bills';"
+    bills = real.run(script, functions=[bill])["bills"]
+    assert bills.columns == ["bill::fruit", "bill::cost"]
+    assert bills == [("pear", Decimal("4.50")), ("apple", Decimal("0.75")), ("apple", Decimal("1.00"))]
+
+
+@dataclass
+class Bill:
+    fruit: str
+    cost: Decimal
+
+
+def test_what_cannot_be_sent_is_refused(real):
+    lock = threading.Lock()
+    for functions, said in [
+        ({"f": lambda: lock}, "Cannot send f to Pig: cannot pickle '_thread.lock'"),
+        ([lambda: 1], "cannot call a function named '<lambda>'"),
+        ([len], "len is neither a def"),
+    ]:
+        with pytest.raises(PigkitError, match=said):
+            real.run(LOAD, functions=functions)
