@@ -61,11 +61,18 @@ def is_arrow(value: Any) -> bool:
 
 def as_arrow(value: Any) -> Any:
     """A ChunkedArray, which for a table holds a struct for each row."""
+    package = type(value).__module__.partition(".")[0]
     if not (pyarrow := if_installed("pyarrow")):
-        package = type(value).__module__.partition(".")[0]
         raise Misfit(f"reading what {package} made needs pyarrow. Install it with: pip install pyarrow")
+    if package == "polars" and "Object" in map(
+        str, value.dtypes if hasattr(value, "dtypes") else [value.dtype]
+    ):
+        raise Misfit("polars hands over only the addresses of an Object column's values; give it a type")
     is_stream = hasattr(type(value), "__arrow_c_stream__")
-    return pyarrow.chunked_array(value if is_stream else [pyarrow.array(value)])
+    try:
+        return pyarrow.chunked_array(value if is_stream else [pyarrow.array(value)])
+    except pyarrow.ArrowInvalid as error:
+        raise Misfit(f"pyarrow cannot read what {package} made: {error}") from None
 
 
 def columns_of(table: Any) -> tuple[list[Any], list[Any]] | None:

@@ -74,7 +74,9 @@ def test_a_tables_columns_land_by_name(make):
     assert result("long", make({"n": [1, 2]}), batch=True) == [1, 2]
 
 
-def test_a_table_that_is_not_computed_is_refused():
+def test_a_table_whose_values_cannot_be_had_is_refused():
+    with pytest.raises(Misfit, match="Object column"):
+        result("{(a)}", pl.DataFrame({"a": pl.Series([object()], dtype=pl.Object)}))
     with pytest.raises(Misfit, match="cannot read a polars LazyFrame"):
         result("{(a:long)}", pl.LazyFrame({"a": [1]}))
 
