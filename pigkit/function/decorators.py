@@ -43,6 +43,7 @@ def algebraic(schema=None, check=None, untyped=None, joda=False, rows=False, emp
     state. With `rows`, it takes a list of whole tuples instead. `intermediate` makes one state of a list
     of them, and `final` makes the result of a state. With no rows, the result is `empty`.
     """
+    _check_brackets("algebraic", schema)
     return lambda cls: _finish(
         Declaration("Aggregate", cls, schema, check, untyped, joda, deterministic, rows, empty)
     )
@@ -54,6 +55,7 @@ def accumulator(schema=None, check=None, untyped=None, joda=False, rows=False, d
 
     Each bag gets a new instance. `accumulate` takes its rows in order, in batches like `algebraic`'s.
     """
+    _check_brackets("accumulator", schema)
     return lambda cls: _finish(
         Declaration("Accumulate", cls, schema, check, untyped, joda, deterministic, rows)
     )
@@ -68,6 +70,12 @@ def own_namespace():
     frame = sys._getframe(1)
     if JYTHON and frame.f_globals.get("__name__") == "__lib__":
         take_own_globals(frame)
+
+
+def _check_brackets(decorator, schema):
+    # type: (str, Any) -> None
+    if hasattr(schema, "final"):
+        raise TypeError("%s: write @%s(), with its brackets" % (schema.__name__, decorator))
 
 
 def _bag_function(declared):

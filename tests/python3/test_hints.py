@@ -7,7 +7,7 @@ from typing import TypedDict
 import pandas as pd
 import pytest
 
-from pigkit import loader, outputSchema
+from pigkit import algebraic, loader, outputSchema
 from pigkit.schema import parse_schema
 from pigkit.streams import StreamError
 from pigunit_py.engine import describing
@@ -59,6 +59,11 @@ def test_a_decorator_with_no_schema_needs_a_hint_that_names_a_type():
 
     with pytest.raises(ValueError, match=r"needs a schema, or a hint .* list\[float\]"):
         f([1])
+
+
+def test_a_decorator_needs_its_brackets():
+    with pytest.raises(TypeError, match=r"total: write @algebraic\(\)"):
+        algebraic(type("total", (), {"final": sum}))
 
 
 def test_a_dataclass_returns_wherever_a_tuple_does():
