@@ -180,7 +180,8 @@ def _evaluated(node: ast.expr, names: _Names) -> Any:
             return Union[_evaluated(node.left, names), _evaluated(node.right, names)]
         if isinstance(node, ast.Subscript):
             found = _evaluated(node.value, names)
-            return found[_evaluated(node.slice, names)]
+            is_literal = found is typing.Literal  # whose quoted words are no names
+            return found[ast.literal_eval(node.slice) if is_literal else _evaluated(node.slice, names)]
         return _resolved(eval(compile(ast.Expression(node), "<annotation>", "eval"), {}, names), names)
     except Exception as error:
         if isinstance(error, ImportError) and error.name in _PACKAGES:  # the function does need it
