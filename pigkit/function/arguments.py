@@ -159,11 +159,13 @@ class Arguments:
         if hint.cls is tuple and not any(casts):
             return None
 
+        labels = list(map(str, hint.names))
+
         def cast(items: tuple[Any, ...]) -> Any:
             if len(items) != len(fields):
                 raise Misfit(f"'{name}' is hinted {wanted}, but is given {shown(items)}")
             values = map(_apply, casts, map(items.__getitem__, places))
-            return tuple(values) if hint.cls is tuple else hint.cls(**dict(zip(hint.names, values)))
+            return tuple(values) if hint.cls is tuple else hint.cls(**dict(zip(labels, values)))
 
         return cast
 
@@ -178,7 +180,7 @@ class Arguments:
 
 
 _DAY: dict[Any, Cast] = {date: lambda moment: moment.date()}
-_NESTED = {tuple: Field(None, "tuple"), list: Field(None, "bag"), dict: Field(None, "map")}
+_NESTED: dict[Any, Field] = {tuple: Field(None, "tuple"), list: Field(None, "bag"), dict: Field(None, "map")}
 _COLLECTIONS: dict[Any, Cast] = {set: set, frozenset: frozenset, tuple: tuple}
 
 
