@@ -41,11 +41,10 @@ class Task:
 
     def request(self, kind: type[_Request], **fields: Any) -> _Request:
         """A request about this task's script. The engine's profile adds the rest as it is sent."""
-        text = "\n".join(each.text for each in self.scripts)
         usual = {
             "script": str(self.file),
             "folder": str(self.folder),
-            "params": parameters.pig_parameters(self.params.passed, text),
+            "params": parameters.pig_parameters(self.params.passed, *self.scripts),
             "param_files": [str(file.absolute()) for file in self.job.param_files],
             "copies": {path: str(copy) for path, copy in self.copies.items()},
             "has_stand_ins": bool(self.job.stand_ins),

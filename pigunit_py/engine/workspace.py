@@ -3,6 +3,7 @@
 The links to the largest folder, as a rule the project's root, stay from one job to the next.
 """
 
+import functools
 import os
 import re
 import time
@@ -27,11 +28,11 @@ class Workspace:
 
         Returns pairs of a path here and the user's path that it stands for, as Overlay.java takes them.
         """
-        pairs = []
-        real_hidden = {f"{os.path.realpath(each.parent)}/{each.name}" for each in hidden}
+        pairs, real = [], functools.cache(os.path.realpath)
+        real_hidden = {f"{real(each.parent)}/{each.name}" for each in hidden}
         for height, level in enumerate(self._levels):
             folders = folders if height <= climb else []
-            pairs += level.fill(list(dict.fromkeys(map(os.path.realpath, folders))), real_hidden)
+            pairs += level.fill(list(dict.fromkeys(map(real, folders))), real_hidden)
             folders = [folder.parent for folder in folders]
         return pairs
 
@@ -54,9 +55,8 @@ class Workspace:
 
     def moved(self, path: Path, target: Path) -> Path:
         """Where `move_out(target)` puts this path."""
-        for height, level in enumerate(self._levels):
-            if path.is_relative_to(level.folder):
-                return target / ("cwd" + "-parent" * height) / path.relative_to(level.folder)
+        if place := self._place(str(path)):
+            return target / ("cwd" + "-parent" * self._levels.index(place[0]) + place[1])
         return path
 
     def as_written(self, text: str) -> str:

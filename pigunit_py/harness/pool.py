@@ -1,11 +1,11 @@
 """More processes for a long pytest run. Each collects the same tests, and has an engine of its own."""
 
 import contextlib
+import functools
 import multiprocessing
 import os
 import queue
 import signal
-import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,8 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.harness.session import Session
 
 _SECONDS_TO_GAIN = 5  # of work left for each process. With less, it would be over before another JVM is warm
-_QUICK_TASKS = [0.04] * 3  # seconds. With these in the median, a JVM's slow first jobs start no process
+_SECONDS_TO_WARM_UP = 3  # until then, a task's time says little about the others'
+_FIRST_GUESS = [0.04] * 3  # seconds for a task, as if so many had been timed
 _POOL = pytest.StashKey["Pool"]()
 
 _Result = TypeVar("_Result")
@@ -35,6 +36,7 @@ class Pool:
         self._config = config
         self._workers: list[_Worker] = []
         self._waiting = _Waiting()
+        self._warm_at = time.monotonic() + _SECONDS_TO_WARM_UP
         config.add_cleanup(self._close)
 
     @classmethod
@@ -46,7 +48,7 @@ class Pool:
     def map(self, work: Callable[[Any], _Result], tasks: Sequence[Any]) -> Iterator[_Result]:
         """Yields in order. This process does the first task, and more whenever it would have to wait."""
         jobs = [(self._call(work, task), Future[_Result]()) for task in tasks]
-        seconds: list[float] = []
+        seconds = list(_FIRST_GUESS)
         try:
             for job in jobs[1:]:
                 self._waiting.put(job)
@@ -58,7 +60,7 @@ class Pool:
                         self._grow(seconds)
                         started = time.monotonic()
                         _carry_out(self._waiting.get_nowait(), lambda call: work(*call[2]))
-                        seconds.append(time.monotonic() - started)
+                        seconds += [time.monotonic() - started] * (started > self._warm_at)
                 yield future.result()
         finally:
             for _, future in jobs:
@@ -73,14 +75,17 @@ class Pool:
     def _call(self, work: Any, *arguments: Any) -> _Call:
         return str(self._config.pluginmanager.get_name(work.__self__)), work.__name__, arguments
 
+    @functools.cached_property
+    def _most(self) -> int:
+        return Session.of(self._config).engine.how_many_fit()
+
     def _grow(self, seconds: list[float]) -> None:
-        session, left = Session.of(self._config), self._waiting.qsize()
+        left = self._waiting.qsize()
         if not isinstance(wanted := self._config.option.pig_processes, int):
-            wanted = 1 + int(left * statistics.median(_QUICK_TASKS + seconds[-50:]) / _SECONDS_TO_GAIN)
-            if wanted > 1 + len(self._workers):
-                wanted = min(wanted, session.engine.how_many_fit())
+            wanted = 1 + int(left * sum(seconds) / len(seconds) / _SECONDS_TO_GAIN)
+            wanted = min(wanted, self._most) if wanted > 1 else 1
         while len(self._workers) < min(wanted - 1, left):
-            self._workers.append(_Worker(self._config, session.evidence_folder(), self._waiting))
+            self._workers.append(_Worker(self._config, self._waiting))
 
     def _close(self) -> None:
         for worker in self._workers:
@@ -101,11 +106,11 @@ def _carry_out(job: tuple[_Call, Future[Any]] | None, work: Callable[[_Call], An
 class _Worker:
     """Another process, and the thread that hands it work. One that fails to start is never handed any."""
 
-    def __init__(self, config: pytest.Config, temporary: Path, waiting: _Waiting) -> None:
+    def __init__(self, config: pytest.Config, waiting: _Waiting) -> None:
         self.is_ready = False
         self._pipe, theirs = multiprocessing.Pipe()
         self._asking = threading.Lock()
-        start = config.invocation_params
+        start, temporary = config.invocation_params, Session.of(config).evidence_folder()
         self.process = multiprocessing.get_context("spawn").Process(
             target=_Server(theirs, temporary).main, args=(start.dir, start.args)
         )

@@ -73,26 +73,27 @@ _FORBIDDEN = {
 }
 
 
-def pig_parameters(params: Mapping[str, str], script_text: str) -> list[str]:
+def pig_parameters(params: Mapping[str, str], *scripts: Script | str) -> list[str]:
     """The NAME=VALUE strings for Pig's -p, all ASCII.
 
     In a string literal a value stays text; outside one it is Pig Latin. A name that the script does not
     use itself, but perhaps a file that it imports, is taken for text.
     """
-    script = Script(script_text)
-    places = _places(script)
+    scanned = [Script(each) if isinstance(each, str) else each for each in scripts]
+    references = [each for script in scanned for each in script.references()]
+    places = _places(references)
     spelled = {
         name: _for_script(name, value, places[name] or {_Place.TEXT}) for name, value in params.items()
     }
     if stack.is_before_0_18():
-        return [f"{name}={_for_old_loader(name, value, script)}" for name, value in spelled.items()]
+        return [f"{name}={_for_old_loader(name, value, references)}" for name, value in spelled.items()]
     return [f"{name}={_for_loader(value)}" for name, value in spelled.items()]
 
 
-def _places(script: Script) -> defaultdict[str, set[_Place]]:
+def _places(references: list[Reference]) -> defaultdict[str, set[_Place]]:
     """Where each parameter's value lands, also by way of other parameters."""
     places: defaultdict[str, set[_Place]] = defaultdict(set)
-    for reference in reversed(list(script.references())):  # a declaration precedes its uses
+    for reference in reversed(references):  # a declaration precedes its uses
         declared = _declared(reference)
         places[reference.name] |= places[declared] if declared else {_place(reference)}
     return places
@@ -154,10 +155,10 @@ def _for_loader(value: str) -> str:
     return "'" + _ascii(value).replace("'", _escape("\\") + "'") + "'"
 
 
-def _for_old_loader(name: str, value: str, script: Script) -> str:
+def _for_old_loader(name: str, value: str, references: list[Reference]) -> str:
     """Before 0.18 the loader keeps backslashes, and each substitution of the value then drops one level."""
     escaped = re.sub(r"[\\']", r"\\\g<0>", value)
-    if escaped != value and any(each.name == name and _declared(each) for each in script.references()):
+    if escaped != value and any(each.name == name and _declared(each) for each in references):
         raise PigkitError(
             f"The value of {name} holds a quote, backslash, '$' or line break, which Pig before 0.18 "
             "cannot pass on through %declare or %default."
