@@ -72,23 +72,24 @@ class Tester:
         """Also gives the test that caught the bug."""
         span, path, verdict = trial.mutant.span, trial.mutant.path, Verdict.UNREAD
 
-        def rank(test: str) -> tuple[bool, bool, float]:
+        def rank(test: str) -> tuple[bool, float]:
             """First the test that caught this line's last bug, then those that catch most in a second."""
             chance = (self._kills[path, test] + 1) / (self._tries[path, test] + 2)
-            is_last_killer = test == self._killers.get((path, span.line))
-            return test in trial.other_callers, not is_last_killer, trial.seconds[test] / chance
+            return test != self._killers.get((path, span.line)), trial.seconds[test] / chance
 
         for test in sorted(trial.tests, key=rank):
             mutant = replace(trial.mutant, span=replace(span, path=trial.tests[test]))
             attempt = self._attempt(test, mutant, trial.seconds[test])
-            if Verdict.REFUSED in attempt.verdicts:
-                return Verdict.REFUSED, ""
             self._tries[path, test] += 1
-            if attempt.outcome == "failed":
+            if Verdict.REFUSED in attempt.verdicts:
+                verdict = Verdict.REFUSED
+                if test not in trial.other_callers:
+                    break
+            elif attempt.outcome == "failed":
                 self._kills[path, test] += 1
                 self._killers[path, span.line] = test
                 return Verdict.TIMEOUT if Verdict.TIMEOUT in attempt.verdicts else Verdict.KILLED, test
-            if attempt.verdicts - {Verdict.UNREAD}:
+            elif verdict is Verdict.UNREAD and attempt.verdicts - {Verdict.UNREAD}:
                 verdict = Verdict.SURVIVED
         return verdict, ""
 
