@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -75,10 +76,9 @@ class Summary:
     @property
     def needs(self) -> dict[str, list[str]]:
         """By kind. Pig's own functions are left out."""
-        paths = [
-            it.token.value for each in self.model.scripts for it in each.paths() if it.use in _NEEDED_FILES
-        ]
-        jars = {each for each in paths if each.lower().endswith(".jar") or each.startswith("ivy:")}
+        paths = [it for each in self.model.scripts for it in each.paths() if it.use in _NEEDED_FILES]
+        registered = [each for each in paths if each.use == "register"]
+        jars = {it.token.value for it in registered if it.token is it.statement.tokens[-1]}  # with no USING
         defined = {
             each.name: each.clause.children[1].source
             for each in self.model.statements()
@@ -86,7 +86,7 @@ class Summary:
         }
         found: dict[str, Iterable[str]] = {
             "jars": jars,
-            "files": set(paths) - jars,
+            "files": {each.token.value for each in paths} - jars,
             "functions": {defined.get(name, name) for each in self.operators for name in _functions(each)},
             "commands": {each.command for each in self.operators if isinstance(each, op.Stream)},
         }
@@ -136,14 +136,19 @@ def _name(load: op.Load, at: int) -> str:
 def _functions(step: op.Operator) -> Iterator[str]:
     """As the script names them, since a stand-in has taken the place of each that is not there."""
     for call in step.walk():
-        if isinstance(call, ex.Call) and call.node and not call.function.startswith(_PIGS_OWN):
+        if isinstance(call, ex.Call) and call.node and not _is_pigs_own(call):
             yield call.node.text
     is_written = step.statement and not step.statement.is_replaced
     for child in step.node.children if step.node and is_written else ():
         if child.kind == "PARTITION":
             yield child.source.split(maxsplit=2)[-1]
         elif child.kind in ("FUNC", "FUNC_REF") and isinstance(step, File):
-            yield from [child.source] * (step.is_guess or not step.function.startswith(_PIGS_OWN))
+            yield from () if _is_pigs_own(step) else [child.source]
+
+
+def _is_pigs_own(user: ex.Call | File) -> bool:
+    """Pig finds its own classes with no package too."""
+    return not user.is_guess and (user.function.startswith(_PIGS_OWN) or "." not in user.function)
 
 
 def links(summaries: Sequence[Summary]) -> list[tuple[Summary, op.Store, Summary, op.Load]]:
@@ -156,5 +161,9 @@ def links(summaries: Sequence[Summary]) -> list[tuple[Summary, op.Store, Summary
 
 
 def _pattern(file: File) -> str:
-    """A parameter with no value may be anything. At the start, that would link everything, so it stays."""
-    return REFERENCE.sub(lambda found: "*" if found.start() else found[0], location(file))
+    """A parameter with no value may be anything. At the start, that would link everything, so it stays.
+
+    On a cluster, `/a` is `hdfs://host/a`.
+    """
+    text = REFERENCE.sub(lambda found: "*" if found.start() else found[0], location(file))
+    return re.sub(r"hdfs://[^/]*", "", text)

@@ -36,7 +36,7 @@ STORE same INTO '$OUT/$DAY' USING com.acme.Table();
     "jobs/report <b>.pig": """-- </code><script>document.title = 1</script> {{ 7 * 7 }}
 totals = LOAD '$BASE/totals/$DATE,hdfs:///old/<i>' AS (page:chararray, size:long);
 marked = FOREACH totals GENERATE (size > 9 ? page : 'small') AS mark;
-STORE marked INTO '/warehouse/visits/2020';
+STORE marked INTO 'hdfs:///warehouse/visits/2020' USING PigStorage(',');
 DUMP totals;
 """,
 }
@@ -92,14 +92,14 @@ def test_what_each_script_reads_writes_and_needs(lineage):
         "  parameter DATE: no default",
         "  reads $BASE/totals/$DATE,hdfs:///old/<i>, at line 2",
         "    uses page, size",
-        "  writes /warehouse/visits/2020, at line 4",
+        "  writes hdfs:///warehouse/visits/2020, at line 4",
         "    mark:chararray",
         "  writes DUMP totals, at line 5",
         "    page:chararray, size:long",
         "",
         "jobs/daily.pig writes $BASE/totals/$DAY",
         "  jobs/report <b>.pig reads it, as $BASE/totals/$DATE,hdfs:///old/<i>",
-        "jobs/report <b>.pig writes /warehouse/visits/2020",
+        "jobs/report <b>.pig writes hdfs:///warehouse/visits/2020",
         "  jobs/daily.pig reads it, as /warehouse/visits/$DAY",
     ]
     assert "jobs/daily.pig reads" not in lineage("jobs", "-p", "DAY=2021").stdout
