@@ -10,6 +10,7 @@ import click
 from pigunit_py.errors import PigkitError
 
 COMMANDS = [
+    "check",
     "classpath",
     "diff",
     "doctor",

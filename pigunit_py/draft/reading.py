@@ -234,7 +234,7 @@ def _inputs(model: Model) -> Iterator[op.Load]:
 
 def _is_beyond_guesses(problem: Problem) -> bool:
     is_call = problem.statement is not None and problem.statement.verb == CALL
-    return is_call or problem.kind in ("SyntaxError", "UndefinedAliasException")
+    return is_call or not problem.span or problem.kind in ("SyntaxError", "UndefinedAliasException")
 
 
 def _as_text(field: Field) -> Field:

@@ -43,8 +43,10 @@ def describe(engine: Engine, job: Job) -> Model:
     for each in reply.batches:
         batches.append(Decoder(each, scripts, batches).batch)
     *others, main = batches
-    unread = [Problem("SyntaxError", message, None) for message in reply.errors]
-    return Model([*others, replace(main, problems=[*main.problems, *unread])], scripts, made_up)
+    unread = [Problem(kind, message, None) for kind, message in reply.errors]
+    return Model(
+        [*others, replace(main, problems=[*main.problems, *unread])], scripts, made_up, reply.functions
+    )
 
 
 def parse(engine: Engine, script: Script, params: Mapping[str, str], blank: Job = _BLANK) -> list[Statement]:

@@ -8,7 +8,7 @@ from pigunit_py.harness import options
 from pigunit_py.model import PROJECT_FILE, Job, StandIn
 from pigunit_py.script import parameters
 
-_TABLES = ("params", "paths", "classes")
+TABLES = ("params", "paths", "classes", "check")
 # Each file that can configure pytest, with the text that it must hold to do so.
 PYTEST_FILES = {
     **dict.fromkeys(["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml"], b""),
@@ -30,7 +30,7 @@ class Project:
 
 
 def load(root: Path) -> Project:
-    with options.read(root / PROJECT_FILE, _TABLES, "table") as settings:
+    with options.read(root / PROJECT_FILE, TABLES, "table") as settings:
         stand_ins = options.stand_ins(settings.get("paths", {}), settings.get("classes", {}), PROJECT_FILE)
         return Project(options.params(settings.get("params", {})), stand_ins)
 

@@ -1,9 +1,12 @@
 """Makes the model's dataclasses of what the JVM exports; see export_syntax.py and export_plan.py there."""
 
 import bisect
+import functools
 import graphlib
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pigkit.schema import to_fields
@@ -60,7 +63,11 @@ class Text:
 
     def statements_above(self, line: int) -> int:
         """How many start in the first so many lines of the parsed text."""
-        return bisect.bisect_left(self._starts, sum(len(each) + 1 for each in self._text.split("\n")[:line]))
+        return bisect.bisect_left(self._starts, self._line_starts[min(line, len(self._line_starts) - 1)])
+
+    @functools.cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *itertools.accumulate(len(each) + 1 for each in self._text.split("\n"))]
 
     def _index(self, java_index: int) -> int:
         return java_index - bisect.bisect_left(self._wide, java_index)
@@ -100,7 +107,7 @@ class Decoder:
         self.records = records(exported["records"], self)
         outer = [self.records[number] for number in exported["operators"]]
         problems = [self._problem(each) for each in exported.get("problems", ())]
-        problems += [Text(each, self._readings(each)).problem for each in exported.get("unparsed", ())]
+        problems += self._unparsed(exported.get("unparsed", ()))
         commands = [
             Command(
                 name,
@@ -117,6 +124,19 @@ class Decoder:
 
     def _readings(self, text: Exported) -> list[list[Written]]:
         return source_map.readings(self._scripts, text["name"])
+
+    def _unparsed(self, texts: Sequence[Exported]) -> Iterator[Problem]:
+        """Each is sought after the one before, since two may be spelled alike."""
+        left: dict[str, list[list[Written]]] = {}
+        for each in texts:
+            readings = left.get(each["name"]) or self._readings(each)
+            problem = Text(each, readings).problem
+            if not problem.span:  # an odd quote can make Grunt and the scan end it in different places
+                firsts = ((it.script, it.statement.tokens[0]) for reading in readings for it in reading)
+                spans = (Span.of(*first) for first in firsts if each["text"].startswith(first[1].text))
+                problem = replace(problem, span=next(spans, None))
+            left[each["name"]] = [_after(problem.span, reading) for reading in readings]
+            yield problem
 
     def _statements(self, number: int, caller: Statement | None) -> list[Statement]:
         """Pig expands the calls in this order too, so the next body is always that of the next call."""
@@ -141,6 +161,13 @@ class Decoder:
         message = _PLACE_IN_MESSAGE.sub("", exported["message"]).strip()
         named = {name: self.records[at] for name, at in exported["named"].items()}
         return Problem(exported["kind"], message, span, statement, named, exported["has_guess"])
+
+
+def _after(span: Span | None, reading: list[Written]) -> list[Written]:
+    for at, each in enumerate(reading if span else (), 1):
+        if span and each.script is span.script and span.start < each.statement.end:
+            return reading[at:]
+    return reading
 
 
 def records(exported: Sequence[Exported], decoder: Decoder | None = None) -> dict[int, Any]:

@@ -85,6 +85,9 @@ class Call(Expression):
     arguments: Sequence[str]  # of its constructor
     is_deterministic: bool
     is_guess: bool  # if the class is not there, so that its type is made up
+    # Only in a Model, under `USING jython`: the function's file and first line, the fewest and the most
+    # arguments that it takes (None for any number), and whether its `/` is Python 3's.
+    jython: tuple[str, int, int, int | None, bool] | None = None
 
 
 @dataclass(eq=False, kw_only=True)

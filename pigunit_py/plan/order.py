@@ -21,10 +21,15 @@ _SAME_COLUMN = "org.apache.pig.impl.builtin.IdentityColumn"  # around a column t
 
 def orders(operator: op.Operator) -> Orders:
     """Each sorted thing in the operator's rows."""
+    return orders_of_all(op.upstream([operator]))[operator]
+
+
+def orders_of_all(operators: Iterable[op.Operator]) -> dict[op.Operator, Orders]:
+    """Each operator must come after its sources."""
     walk = _Walk()
-    for each in op.upstream([operator]):
+    for each in operators:
         walk.visit(each)
-    return walk.known[operator].orders
+    return {each: rows.orders for each, rows in walk.known.items()}
 
 
 @dataclass(frozen=True)

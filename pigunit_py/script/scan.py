@@ -18,6 +18,7 @@ FILE_COMMANDS = ("cat", "cd", "copyfromlocal", "copytolocal", "cp", "fs", "ls", 
 _OTHER_COMMANDS = (
     "aliases clear describe dump exec explain help history illustrate kill pwd quit register run set sh"
 )
+COMMANDS = (*FILE_COMMANDS, *_OTHER_COMMANDS.split())
 _SHORT_COMMANDS = {r"\d": "dump", r"\de": "describe", r"\e": "explain", r"\i": "illustrate", r"\q": "quit"}
 
 
@@ -114,7 +115,7 @@ _COMMAND_TOKEN = re.compile(
     _FLAGS,
 )
 _COMMAND = re.compile(  # `ls = LOAD ...` defines an alias, and `ls(a)` calls a macro
-    rf"(?:{'|'.join([*FILE_COMMANDS, *_OTHER_COMMANDS.split()])})(?![\w$]|[ \t]*[=,(])"
+    rf"(?:{'|'.join(COMMANDS)})(?![\w$]|[ \t]*[=,(])"
     r"|\\(?:de|[deiq])(?![^\s;])",
     _FLAGS,
 )
@@ -161,6 +162,14 @@ class Script:
         for statement in self.statements:
             yield statement
             yield from statement.body
+
+    def statement_at(self, index: int) -> Statement | None:
+        """The last that starts at or before this index of the text, also inside a macro."""
+        found, inside = None, self.statements
+        while count := bisect.bisect_right(inside, index, key=lambda each: each.start):
+            found = inside[count - 1]
+            inside = found.body
+        return found
 
     def references(self) -> Iterator[Reference]:
         for statement in self.all_statements():

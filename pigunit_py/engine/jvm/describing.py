@@ -1,5 +1,8 @@
 """Reads a script with Pig's own Grunt and exports its plan. It runs no job and no command."""
 
+import itertools
+import re
+
 from java.io import BufferedReader, FileReader, StringReader
 from java.lang import Class, InterruptedException, RuntimeException, Throwable
 from org.apache.pig.impl.io import FileLocalizer
@@ -37,7 +40,10 @@ def describe(request, channel):
     finally:
         QueryParserStringStream.editor = None
     imported = [each.file.getCanonicalPath() for each in internals.MACRO_FILES.values()]
-    return messages.Description(batches=reader.batches, imported=imported, errors=reader.errors)
+    functions = planning.function_names(context, with_builtins=not reader.lacks_a_file)
+    return messages.Description(
+        batches=reader.batches, imported=imported, errors=reader.errors, functions=functions
+    )
 
 
 class _Reader(object):
@@ -45,10 +51,11 @@ class _Reader(object):
         # type: (Server) -> None
         self.server, self.context = server, server.getPigContext()
         self.batches = []  # type: List[Dict[str, Any]]
-        self.errors = []  # type: List[str]  # that ended the reading of a file
+        self.errors = []  # type: List[List[str]]  # that ended the reading of a file
         self.unparsed = []  # type: List[Dict[str, Any]]  # in the batch that is being read
         self.commands = []  # type: List[Any]  # likewise
         self.depth = 0
+        self.lacks_a_file = False  # one that the script registers
         server.setSkipParseInRegisterForBatch(True)
 
     def read_batch(self, text):
@@ -61,7 +68,7 @@ class _Reader(object):
         try:
             batch = planning.export(self.context, whole, self.register)
         except RuntimeException as error:  # Pig's own check crashed, and names no statement to go on after
-            self.errors.append("Pig cannot make a plan of the script: %s" % error.toString())
+            self.errors.append(["SyntaxError", "Pig cannot make a plan of the script: %s" % error.toString()])
             batch = planning.export(self.context, "", self.register)
         self.batches.append(dict(batch, unparsed=self.unparsed, commands=self.commands))
         self.server.discardBatch()
@@ -88,23 +95,60 @@ class _Reader(object):
         # type: (Any) -> None
         """`text` is a function, since filling in the parameters can fail too."""
         try:
-            grunt = _Grunt(StringReader(text()), self.server)
-            grunt.reader = self
-            grunt.setInteractive(False)
+            rest = text()
+            while rest:
+                rest = self._read_until_error(rest)
+        except InterruptedException:
+            raise
+        except Throwable as error:
+            self.errors.append([type(error).__name__, error.getMessage() or error.toString()])
+
+    def _read_until_error(self, text):
+        # type: (str) -> str
+        """Returns what follows the first command that Grunt refuses."""
+        grunt = _Grunt(StringReader(text), self.server)
+        grunt.reader = self
+        grunt.setInteractive(False)
+        try:
             while not grunt.isDone():
+                before = grunt.token
                 grunt.parse()
         except InterruptedException:
             raise
         except Throwable as error:
-            self.errors.append(error.getMessage() or error.toString())
+            message, first, last = error.getMessage() or error.toString(), before.next, grunt.token
+            start = _index(text, before.endLine, before.endColumn)
+            start = _index(text, first.beginLine, first.beginColumn - 1) if first else start
+            if last is not before:  # a command ends with its line
+                end = text.find("\n", _index(text, last.endLine, last.endColumn - 1))
+            else:
+                end = -1 if "Encountered: <EOF>" in message else text.find(";", start)
+            end = end + 1 or len(text)
+            refused = {"text": text[start:end], "name": ScriptState.get().getFileName(), "nodes": []}
+            self.unparsed.append(dict(refused, error=[None, message]))
+            return text[end:]
+        return ""
 
     def register(self, path, language=None, namespace=None):
         # type: (str, Optional[str], Optional[str]) -> None
         try:
             if not path.lower().startswith("ivy:"):  # which would download
                 RegisterResolver(self.server).parseRegister(path, language, namespace)
+                return
         except Throwable:  # its functions will be unknown
             pass
+        self.lacks_a_file = True
+
+
+def _index(text, line, columns):
+    # type: (str, int, int) -> int
+    """Of the place after so many columns of a line, as Grunt counts them: a tab fills up to 8."""
+    start = 0
+    for found in itertools.islice(re.finditer(r"\r\n?|\n", text), max(0, line - 1)):
+        start = found.end()
+    return next(
+        at for at in itertools.count(start) if at == len(text) or len(text[start:at].expandtabs()) >= columns
+    )
 
 
 def _process_pig(grunt, text):
@@ -112,11 +156,9 @@ def _process_pig(grunt, text):
     exported = Text(text + ";", ScriptState.get().getFileName()).exported
     if exported["error"]:
         grunt.reader.unparsed.append(exported)
-        alias, sign, _ = text.partition("=")
-        is_assignment = sign and alias.strip().replace("_", "").isalnum()
         # Later statements need its alias. This loader is nowhere, so it becomes a guess.
-        stand_in = "%s = LOAD 'unknown' USING pigkit_unparsed();" % alias.strip()
-        text = own(stand_in, text) if is_assignment else ""
+        stand_in = "%s = LOAD 'unknown' USING pigkit_unparsed();" % text.partition("=")[0].strip()
+        text = "" if Text(stand_in).exported["error"] else own(stand_in, text)
     if text:
         grunt.reader.add(text if text.endswith(";") else text + ";")
 

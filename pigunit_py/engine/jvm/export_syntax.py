@@ -25,7 +25,8 @@ class Text(object):
             tree = parser.query().getTree()
         except JavaException as error:
             token = getattr(error, "token", None)
-            self.exported["error"] = [token and token.getStartIndex(), _message(parser, error)]
+            index = token.getStartIndex() if token else self._tokens.getTokenSource().getCharIndex()
+            self.exported["error"] = [index, _message(parser, error)]
         else:
             self._add(tree)
 

@@ -4,10 +4,11 @@ All but Tez's are looked up as the engine starts, so a version that lacks one fa
 """
 
 from java.lang import String, UnsupportedOperationException
-from java.util import List, Map
+from java.util import Collection, List, Map, Set
 from org.antlr.runtime import CommonTokenStream
 from org.antlr.runtime.tree import CommonTree, Tree
 from org.apache.hadoop.metrics2.lib import DefaultMetricsSystem
+from org.apache.pig.newplan import Operator
 from org.apache.pig.tools.pigstats import PigStats
 from org.pigkit.engine import CachingInterpreter
 
@@ -28,6 +29,10 @@ INLINE_MACROS = private.method(_DRIVER, "inlineMacro", List, List)
 ERROR_LOCATION = private.field("org.apache.pig.parser.PigRecognitionException", "location")
 _PLANNER = "org.apache.pig.parser.LogicalPlanGenerator"
 FOREACH_FLAGS = [private.field(_PLANNER, name) for name in ("inForeachPlan", "inNestedCommand")]
+ADD_IN_ORDER = private.method(
+    "org.apache.pig.newplan.DependencyOrderWalker", "doAllPredecessors", Operator, Set, Collection
+)
+FUNCTIONS = private.field("org.apache.pig.impl.PigContext", "definedFunctions")
 PARAMETERS = private.field("org.apache.pig.impl.PigContext", "preprocessorContext")
 MARK_STORES_AS_DONE = private.method("org.apache.pig.PigServer$Graph", "countExecutedStores")
 MACRO_FILES = ScriptFiles()  # by name

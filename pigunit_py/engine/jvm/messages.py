@@ -162,7 +162,8 @@ class Parsed(Reply):
 class Description(Reply):
     batches = ()  # type: Sequence[Any]  # see planning.py
     imported = ()  # type: Sequence[str]
-    errors = ()  # type: Sequence[str]  # each ended the reading of a file
+    errors = ()  # type: Sequence[Sequence[str]]  # the kind and message of each that ended the reading of a file
+    functions = ()  # type: Sequence[str]  # see Model
 
 
 class Place(Message):

@@ -3,14 +3,31 @@
 Nothing needs to be there: no data, no jar, and no imported file.
 """
 
+import re
 from collections import OrderedDict
+from contextlib import closing
 
+from java.io import File
 from java.lang import Class, Throwable
-from java.util import ArrayList, HashMap
+from java.util import ArrayList, Collections, HashMap, HashSet
+from java.util.jar import JarFile
 from org.antlr.runtime.tree import CommonTreeNodeStream
+from org.apache.commons.collections import IteratorUtils
 from org.apache.pig import FuncSpec, PigException
 from org.apache.pig.impl.logicalLayer import FrontendException
+from org.apache.pig.impl.plan import CompilationMessageCollector
 from org.apache.pig.impl.util import UDFContext
+from org.apache.pig.newplan import DependencyOrderWalker
+from org.apache.pig.newplan.logical.visitor import (
+    ColumnAliasConversionVisitor,
+    DanglingNestedNodeRemover,
+    DuplicateForEachColumnRewriteVisitor,
+    ForEachUserSchemaVisitor,
+    ImplicitSplitInsertVisitor,
+    ScalarVisitor,
+    SchemaAliasVisitor,
+    TypeCheckingRelVisitor,
+)
 from org.apache.pig.parser import (
     AstValidator,
     LogicalPlanGenerator,
@@ -19,16 +36,24 @@ from org.apache.pig.parser import (
     QueryParserDriver,
     QueryParserStringStream,
 )
+from org.apache.pig.scripting import ScriptEngine
+from org.apache.pig.scripting.jython import JythonScriptEngine
 from org.apache.pig.tools.pigstats import ScriptState
 
+from pigkit.options import Signature
 from pigkit.type_names import Any, Callable, Dict, List, Set, Tuple  # noqa: F401
 
 from . import internals
-from .export_plan import UNKNOWN_FUNCTION, Records, is_plumbing
+from .export_plan import UNKNOWN_FUNCTION, Records, is_plumbing, predecessors
 from .export_syntax import Texts, below, children, name_parts
 from .statements import defined_aliases, defined_macro
 
 _FILES = (QueryParser.LOAD, QueryParser.STORE)
+_DEFAULT_LOADER, _PIG_STORAGE = "pig.default.load.func", "org.apache.pig.builtin.PigStorage"
+_BLIND_LOADER = _PIG_STORAGE + "(',', '-noschema')"  # needs no file system for a location such as hbase://
+_JYTHON = "org.apache.pig.scripting.jython.JythonFunction"
+_BUILTIN = re.compile(r"org/apache/pig/builtin/(\w+)\.class")
+_TRUE_DIVISION = 0x2000  # the flag of `from __future__ import division`
 
 
 def export(context, text, register):
@@ -37,10 +62,18 @@ def export(context, text, register):
     errors = OrderedDict()  # type: Dict[Any, Any]  # by statement
     tree, streams = _expanded(context, text, errors)
     guessed = set()  # type: Set[Any]  # the LOADs and STOREs that do without their own function
-    while True:
-        attempt = _Attempt(context, register, errors, guessed)
-        if attempt.plan_all(children(tree)):
-            break
+
+    def planned():
+        # type: () -> _Attempt
+        while True:
+            attempt = _Attempt(context, register, errors, guessed)
+            if attempt.plan_all(children(tree)):
+                return attempt
+
+    attempt = planned()
+    while not attempt.is_valid():
+        planned().note_invalid_operators()
+        attempt = planned()
     texts = Texts(context, streams)
     records = Records(texts.place)
     numbers = {operator: records.add(operator) for operator in attempt.operators()}
@@ -56,7 +89,10 @@ def export(context, text, register):
                 "node": texts.place(statement),
             }
         elif "is_guess" in record:
-            record["is_guess"] = statement in guessed
+            record.update({"is_guess": True, "arguments": []} if statement in guessed else {})
+    for record in records.list:
+        if record.get("function") == _JYTHON:
+            record["jython"] = _jython_function(*record["arguments"])
     problems = [
         {
             "statement": texts.place(statement),
@@ -69,6 +105,30 @@ def export(context, text, register):
         for statement, error in errors.items()
     ]
     return dict(texts.exported, records=records.list, operators=sorted(numbers.values()), problems=problems)
+
+
+def function_names(context, with_builtins):
+    # type: (Any, bool) -> List[str]
+    defined = internals.FUNCTIONS.get(context)
+    names = [name for name in defined if defined[name].getClassName() != UNKNOWN_FUNCTION]
+    if with_builtins and len(names) < len(defined):  # a name is unknown, so it is worth opening the jar
+        with closing(JarFile(ScriptEngine.getJarPath(FuncSpec))) as jar:
+            return names + _BUILTIN.findall(Collections.list(jar.entries()).toString())
+    return [name for name in names if "." in name]
+
+
+def _jython_function(path, name):
+    # type: (str, str) -> List[Any]
+    """See Call.jython."""
+    function = JythonScriptEngine.getFunction(path, name)
+    code, signature = function.__code__, Signature(function)
+    count = len(signature.names)
+    most = None if signature.takes_more or not count else count  # with no parameter, Pig passes nothing
+    if code.co_name == "pigkit_wrapper":
+        wrapped = function.__closure__[code.co_freevars.index("_function")].cell_contents
+        code = Signature(wrapped).function.__code__
+    file, is_true_division = File(code.co_filename).getCanonicalPath(), bool(code.co_flags & _TRUE_DIVISION)
+    return [file, code.co_firstlineno, count - len(signature.defaults), most, is_true_division]
 
 
 def _expanded(context, text, errors):
@@ -126,14 +186,48 @@ class _Attempt(object):
         """False if Pig refused a statement for the first time. That leaves a part of it in the plan."""
         is_whole = True
         for statement in statements:
-            while not self._succeeds(self._plan_one, statement):
+            while not self._succeeds(statement, self._plan_one, statement):
                 is_whole = False
-        return is_whole and self._succeeds(lambda _: self._plan.validate(self.context, "scope", True), None)
+        return is_whole
 
-    def _succeeds(self, step, statement):
-        # type: (Callable[[Any], None], Any) -> bool
+    def is_valid(self):
+        # type: () -> bool
+        return self._succeeds(None, self._plan.validate, self.context, "scope", True)
+
+    def note_invalid_operators(self):
+        # type: () -> None
+        """Takes the steps of LogicalPlan.validate, which would need a new plan after each error."""
+        plan = self._plan
         try:
-            step(statement)
+            DanglingNestedNodeRemover(plan).visit()
+            if self._accepts_each(ColumnAliasConversionVisitor) and self._accepts_each(SchemaAliasVisitor):
+                ScalarVisitor(plan, self.context, "scope").visit()
+                ForEachUserSchemaVisitor(plan).visit()
+                ImplicitSplitInsertVisitor(plan).visit()
+                DuplicateForEachColumnRewriteVisitor(plan).visit()
+                self._accepts_each(TypeCheckingRelVisitor, CompilationMessageCollector())
+        except Throwable:  # is_valid meets it again
+            pass
+
+    def _accepts_each(self, visitor, *more):
+        # type: (Any, *Any) -> bool
+        """It passes over all that comes from an operator with an error."""
+        plan, seen, ordered, spoiled = self._plan, HashSet(), ArrayList(), set()  # type: Any, Any, Any, Any
+        for operator in plan.getOperators():
+            internals.ADD_IN_ORDER.invoke(DependencyOrderWalker(plan), [operator, seen, ordered])
+        for operator in ordered:
+            sources = predecessors(operator) + list(plan.getSoftLinkPredecessors(operator) or [])
+            if spoiled.intersection(sources) or not self._succeeds(
+                None, operator.accept, visitor(plan, *more)
+            ):
+                spoiled.add(operator)
+        return not spoiled
+
+    def _succeeds(self, statement, step, *arguments):
+        # type: (Any, Callable[..., None], *Any) -> bool
+        """With no statement, an error is blamed on the one that it names."""
+        try:
+            step(*arguments)
         except Throwable as thrown:
             error = self._at_its_call(thrown) if hasattr(thrown, "signature") else thrown
             statement = statement or self._statement_of(_node_in(error))
@@ -163,8 +257,10 @@ class _Attempt(object):
                 for each in below(statement)
                 if each not in defined and each.getText()
             ]
-            known = dict(aliases, **{"@": aliases.get(self._generator.getLastRel())})
-            self.named[statement] = {name: known[name] for name in names if known.get(name)}
+            known = {
+                name: aliases.get(self._generator.getLastRel() if name == "@" else name) for name in names
+            }
+            self.named[statement] = {name: each for name, each in known.items() if each}
             for alias in defined:
                 stand_in = internals.parse("%s = LOAD 'unknown';" % alias.getText(), None)
                 self._generate(stand_in.getChild(0), statement)
@@ -176,16 +272,22 @@ class _Attempt(object):
 
     def _generate(self, tree, statement):
         # type: (Any, Any) -> None
-        before = self._plan.size()
         for flag in internals.FOREACH_FLAGS:  # an error inside a FOREACH leaves them on
             flag.setBoolean(self._generator, False)
         self._validator.setTreeNodeStream(CommonTreeNodeStream(tree))
         checked = self._validator.statement().getTree()
         self._originals[checked] = statement
         self._generator.setTreeNodeStream(CommonTreeNodeStream(checked))
-        self._generator.statement()
+        before, properties = self._plan.size(), self.context.getProperties()
+        usual = properties.getProperty(_DEFAULT_LOADER, _PIG_STORAGE)
+        properties.setProperty(_DEFAULT_LOADER, _BLIND_LOADER if statement in self.guessed else usual)
+        try:
+            self._generator.statement()
+        finally:
+            properties.setProperty(_DEFAULT_LOADER, usual)
         if statement in self.errors or statement in self.guessed:
-            self.statements.update((each, statement) for each in list(self._plan.getOperators())[before:])
+            added = IteratorUtils.toList(self._plan.getOperators()).subList(before, self._plan.size())
+            self.statements.update((each, statement) for each in added)
 
     def _statement_of(self, node):
         # type: (Any) -> Any
