@@ -62,6 +62,7 @@ class PigJob:
     cwd: Path | None = None
     timeout: float = _TIMEOUT
     with_hive: bool = False
+    options: Sequence[str] = ()  # of Pig
 
     def __call__(self) -> Timing:
         folder = scratch()
@@ -71,7 +72,7 @@ class PigJob:
         params = {"PIGKIT": library.build(), "OUTPUT": folder / "output", **self.params}
         texts = {name: str(value) for name, value in params.items()}
         arguments = [f"-D{key}={value}" for key, value in {**LOCAL_PROPERTIES, **self.properties}.items()]
-        arguments += ["-x", "local", "-verbose", "-logfile", "/dev/null"]
+        arguments += ["-x", "local", "-verbose", "-logfile", "/dev/null", *self.options]
         for parameter in pig_parameters(texts, script.read_text(encoding="utf-8")):
             arguments += ["-p", parameter]
         launcher = Launcher()
