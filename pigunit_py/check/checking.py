@@ -26,7 +26,6 @@ RULES = (
     flow.store_over_input,
     python.jython_division,
 )
-_CHOICES = ("enable", "disable")
 
 
 @dataclass(frozen=True, order=True)
@@ -69,15 +68,15 @@ def findings(script: Path, model: Model, rules: Iterable[Rule]) -> Iterator[Find
 
 
 def chosen(root: Path) -> Sequence[Rule]:
-    """The default rules, as the table [check] of pigkit.toml changes them."""
+    """The rules that the table [check] of pigkit.toml does not turn off."""
     names = [each.name for each in RULES]
     with options.read(root / PROJECT_FILE, project.TABLES, "table") as settings:
         table = settings.get("check", {})
         if not isinstance(table, dict):
             raise PigkitError(f"'check' must be a table, not {table!r}")
-        for key in table.keys() - _CHOICES:
-            raise PigkitError(f"[check] has no key '{key}'. {suggestion(key, _CHOICES)}")
-        enabled, disabled = (options.names(key, table.get(key, [])) for key in _CHOICES)
-        for name in sorted({*enabled, *disabled} - {*names}):
+        for key in table.keys() - {"disable"}:
+            raise PigkitError(f"[check] has no key '{key}'. {suggestion(key, ['disable'])}")
+        disabled = options.names("disable", table.get("disable", []))
+        for name in sorted({*disabled} - {*names}):
             raise PigkitError(f"there is no rule '{name}'. {suggestion(name, names)}")
-    return [each for each in RULES if (each.is_default or each.name in enabled) and each.name not in disabled]
+    return [each for each in RULES if each.name not in disabled]

@@ -14,24 +14,26 @@ from pigunit_py.script.source_map import Span
 
 _NO_COLUMN = re.compile(r"Projected field \[(.*?)\] does not exist in|Cannot find field (\S+) in")
 _NO_NAME = re.compile(r"Un\w+ed (?:command-)?(alias):? \[?([\w@]+)|expand (macro) '(\w+)'.*must be defined")
-_NO_COMMAND = re.compile(r'Encountered " <(?!EOL)\w+> "(.*?) "".*"register"', re.DOTALL)
+_NO_COMMAND = re.compile(r'Encountered " <(?!EOL)\w+> "(?!\\ufeff)(.*?) "".*"register"', re.DOTALL)
 _NO_FILE = re.compile(
     r"[Ff]ile \S+ does not exist|No such file|No FileSystem for|Wrong FS"
 )  # on this machine
-_UNNAMED = re.compile(r"(val|bag)_\d+|")  # Pig's name for the result of a function that is not there
 _KEYWORDS = [each.upper() for each in (*COMMANDS, "assert", "define", "import", "split", "store")]
 # Pig's words, and ours. Each applies in turn.
 _REWORDINGS = {
     r"\(Name: [^()]*\)|^In alias \w+, |pig script failed to validate: |org\.apache\.pig\.builtin\.": "",
-    r"<(at .*?, )?line \d+(, column \d+)?> *|\s*(Was expecting|Macro content:)[\s\S]*": "",
+    r"<(at .*?, )?line \d+(, column \d+)?> *|\s*(Was expecting|[Mm]acro content:)[\s\S]*": "",
+    r"^Failed to parse macro (\S+)\. Reason:": r"In the macro \1:",
     r"^Lexical error.*<EOF>.*": "This statement lacks its ';', or a quote or bracket is never closed",
     r'^Encountered " ?<EO[LF]>.*': "This command lacks an argument",
+    r'^Encountered .*"\\ufeff.*': "The file starts with a byte order mark. Save it as UTF-8 without one",
+    r"^.*Undefined parameter : (\w+)": r"The parameter '\1' is used before it has a value",
     r'^Encountered " \S+ "(.*) "" at line.*': r"Pig cannot read this at '\1'",
     r"^.*parameters\.ParseException: .* at (line \d+).*": r"Pig cannot read the declaration in \1",
     r"^mismatched input ('\w+') expecting EOF": r"No statement can start with \1. It may be a reserved word",
     r"^mismatched input (.*) expecting SEMI_COLON": r"Pig expects ';' before \1",
     r"^mismatched input (.*) expecting RIGHT_PAREN": r"Pig expects ')' before \1",
-    r"^(?:Syntax error, unexpected symbol at or near|mismatched input) ": "Pig cannot read this at ",
+    r"(?:Syntax error, unexpected symbol at or near|mismatched input) ": "Pig cannot read this at ",
     r"^incompatible types in (\w+) Operator left.*?:(.*) right hand side:": r"\1 cannot take \2 and ",
     r"^Could not infer the matching function for (\S+) .*": r"\1 does not take arguments of these types",
     r"^Cannot merge join keys.* Outer: (\w+); inner: (\w+)": r"One key is \1 and another \2. Cast one",
@@ -64,8 +66,8 @@ def pig_error(subject: Subject) -> Iterator[Hit]:
             is_sure = knows_names
         elif found := _NO_COLUMN.search(problem.message):
             message, span = _no_column(found[1] or found[2], problem), _place_of(found[2], problem) or span
-            names = [field.name or "" for each in inputs for field in _all_fields(each.schema or ())]
-            is_all_named = found[1] and not any(map(_UNNAMED.fullmatch, names)) and not problem.has_guess
+            names = [field.name for each in inputs for field in _all_fields(each.schema or ())]
+            is_all_named = found[1] and all(names) and not problem.has_guess
             is_sure |= bool(is_all_named) and subject.unread.isdisjoint(inputs)
         elif found := _NO_COMMAND.match(problem.message):
             advice = _nearest(found[1], _KEYWORDS, 0.75) or " Most start with `alias =`."

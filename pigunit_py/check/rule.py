@@ -100,12 +100,11 @@ class Rule:
     name: str
     summary: str
     example: str  # its lines start with `-` if they are wrong, `+` if they are right, and otherwise a space
-    is_default: bool
     find: Find
 
 
-def rule(*example: str, is_default: bool = True) -> Callable[[Find], Rule]:
+def rule(*example: str) -> Callable[[Find], Rule]:
     """The function gives the rule its name, and its docstring is the rule's entry in the reference."""
     return lambda find: Rule(
-        find.__name__.replace("_", "-"), inspect.getdoc(find) or "", "\n".join(example), is_default, find
+        find.__name__.replace("_", "-"), inspect.getdoc(find) or "", "\n".join(example), find
     )

@@ -3,11 +3,13 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pigunit_py.engine.engine import Engine
 from pigunit_py.engine.jvm import messages
+from pigunit_py.engine.task import Task
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Job
 from pigunit_py.plan import written
@@ -15,7 +17,8 @@ from pigunit_py.plan.decoding import Decoder
 from pigunit_py.plan.model import Batch, Model, Problem
 from pigunit_py.plan.syntax import Statement
 from pigunit_py.script import placeholders
-from pigunit_py.script.scan import Script
+from pigunit_py.script.scan import Kind, Script
+from pigunit_py.script.stand_ins import edited
 
 _BLANK = Job(script="")
 
@@ -32,9 +35,8 @@ def describe(engine: Engine, job: Job) -> Model:
     if made_up := placeholders.for_missing(task.scripts, task.params.values):
         shutil.rmtree(task.folder)
         task = engine.prepare(replace(job, params={**made_up, **job.params}))
-    reply: messages.Description = engine.send(
-        task, task.request(messages.Describe, given=task.given, skips_commands=True)
-    )
+    request = task.request(messages.Describe, given=task.given, skips_commands=True)
+    reply: messages.Description = engine.send(task, request, {messages.EditText: partial(_edit, task)})
     shutil.rmtree(task.folder, ignore_errors=True)
     scripts = [each for each in task.scripts if each.path]
     known = {engine.original(each.path) for each in scripts if each.path}
@@ -47,6 +49,14 @@ def describe(engine: Engine, job: Job) -> Model:
     return Model(
         [*others, replace(main, problems=[*main.problems, *unread])], scripts, made_up, reply.functions
     )
+
+
+def _edit(task: Task, question: messages.EditText) -> messages.EditedText:
+    """`skips_commands` does not reach a %declare inside a macro, so its command is taken out of the text."""
+    values = [each.value for each in Script(question.text, may_be_python=False).declarations()]
+    edits = [(each.start, each.end, "1") for each in values if each.kind is Kind.BACKTICKS]
+    text, classes = task.editor.edit(edited(question.text, edits), question.params)
+    return messages.EditedText(text=text, classes=classes)
 
 
 def parse(engine: Engine, script: Script, params: Mapping[str, str], blank: Job = _BLANK) -> list[Statement]:

@@ -9,11 +9,7 @@ MARK = "<!-- rules -->\n"
 
 
 def current():
-    entries = [
-        f"### {each.name}\n\n{each.summary}{'' if each.is_default else ' Off by default.'}\n\n"
-        f"```diff\n{each.example}\n```\n"
-        for each in RULES
-    ]
+    entries = [f"### {each.name}\n\n{each.summary}\n\n```diff\n{each.example}\n```\n" for each in RULES]
     before, _, after = PAGE.read_text().split(MARK)
     return MARK.join([before, "\n".join(entries), after])
 

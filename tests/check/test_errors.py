@@ -7,8 +7,8 @@ REFUSED = [
     ("b = FILTER a BY nmae == 'x';", 17, "There is no column 'nmae' here. Did you mean 'name'?"),
     ("b = FOREACH a GENERATE t.sise;", 26, "There is no column 'sise' here. Did you mean 'size'?"),
     (
-        "b = FOREACH (GROUP a BY n) GENERATE name;",
-        37,
+        "g = GROUP a BY n; b = FOREACH g GENERATE name;",
+        42,
         "There is no column 'name' here. Did you mean 'a.name'?",
     ),
     (
@@ -83,15 +83,28 @@ def test_an_error_is_given_once_in_the_file_that_has_it(check):
     ]
 
 
-def test_a_syntax_error_in_a_macro_or_a_declaration_names_its_line(check):
-    (found,) = check(LOAD + "DEFINE m(r) RETURNS o {\n  $o = FILTER $r BY n = 1;\n};\nb = m(a);")
-    print(found)
-    (found,) = check(LOAD + "%default $N 1\n")
-    assert found.message == "Pig cannot read the declaration in line 2."
-    assert 0, (
-        check("\ufeff" + LOAD)
-        + check(LOAD + "b = LIMIT a $N;\n%default N 1\n")
-        + check(
-            LOAD + "DEFINE m(r) RETURNS o {\n%declare X `echo 1`\n  $o = FILTER $r BY n == 1;\n};\nb = m(a);"
-        )
+@pytest.mark.parametrize(
+    ("script", "line", "message"),
+    [
+        (
+            LOAD + "DEFINE m(r) RETURNS o {\n  $o = FILTER $r BY n = 1;\n};\nb = m(a);",
+            5,
+            "In the macro 'm': Pig cannot read this at '='.",
+        ),
+        (LOAD + "%default $N 1\n", 1, "Pig cannot read the declaration in line 2."),
+        (LOAD + "b = LIMIT a $N;\n%default N 1\n", 1, "The parameter 'N' is used before it has a value."),
+        ("\ufeff" + LOAD, 1, "The file starts with a byte order mark. Save it as UTF-8 without one."),
+    ],
+)
+def test_text_that_pig_refuses_early(check, script, line, message):
+    assert [(each.line, each.message) for each in check(script)] == [(line, message)]
+
+
+def test_a_command_in_a_macro_is_not_run(check, tmp_path):
+    macro = (
+        f"DEFINE m(r) RETURNS o {{\n%declare X `touch {tmp_path}/ran`\n"
+    macro += "$o = FILTER $r BY n == null;\n};\n"
     )
+    for script, files in ((macro, {}), ("IMPORT 'm.pig';", {"m.pig": macro})):
+        assert [each.line for each in check(f"{script}{LOAD}b = m(a);", files)] == [3]
+    assert not (tmp_path / "ran").exists()

@@ -183,7 +183,7 @@ b = FOREACH a GENERATE count(g), acme.Count(g);""".replace("double(", "twice("),
         ("old.py", 4, 12, "jython-division"),
         ("s.pig", 4, 24, "wrong-call"),
         ("s.pig", 5, 24, "wrong-call"),
-        ("s.pig", 6, 24, "pig-error"),
+        ("s.pig", 6, 1, "pig-error"),
         ("s.pig", 7, 24, "wrong-call"),
     ]
     words = ["Python 2", "at most 2 arguments, and gets 3", "mean 'share'?", "(n), found 2", "mean 'COUNT'?"]

@@ -12,6 +12,7 @@ public class UnknownFunction extends EvalFunc<Object> {
 
     public UnknownFunction(String name, String result) throws ParserException {
         this.result = Utils.getSchemaFromString(result);
+        this.result.getFields().get(0).alias = null; // or two calls in one GENERATE would share a made-up name
     }
 
     @Override
