@@ -22,8 +22,8 @@ REFUSED = [
         "'n' could be a::n or visits::n. Write one of these.",
     ),
     ("b = JOIN a BY n, visits BY name;", 5, "One key is int and another chararray. Cast one."),
-    ("b = FOREACH a GENERATE name * 2;", 24, "Multiply cannot take chararray and int."),
-    ("b = FILTER a BY name > 2;", 17, "GreaterThan cannot take chararray and int."),
+    ("b = FOREACH a GENERATE name * 2;", 29, "Multiply cannot take chararray and int."),
+    ("b = FILTER a BY name > 2;", 22, "GreaterThan cannot take chararray and int."),
     ("b = FOREACH a GENERATE SUM(n);", 24, "SUM does not take arguments of these types."),
     ("b = FOREACH a GENERATE $3;", 24, "There is no $3: the 3 columns count from $0."),
     ("b = FOREACH a GENERATE n, n;", 15, "Two columns are called 'n'. Rename one with AS."),
@@ -101,10 +101,8 @@ def test_text_that_pig_refuses_early(check, script, line, message):
 
 
 def test_a_command_in_a_macro_is_not_run(check, tmp_path):
-    macro = (
-        f"DEFINE m(r) RETURNS o {{\n%declare X `touch {tmp_path}/ran`\n"
+    macro = f"DEFINE m(r) RETURNS o {{\n%declare X `touch {tmp_path}/ran`\n"
     macro += "$o = FILTER $r BY n == null;\n};\n"
-    )
     for script, files in ((macro, {}), ("IMPORT 'm.pig';", {"m.pig": macro})):
         assert [each.line for each in check(f"{script}{LOAD}b = m(a);", files)] == [3]
     assert not (tmp_path / "ran").exists()
