@@ -22,6 +22,7 @@ import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOpe
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOperators.POPreCombinerLocalRearrange;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOperators.POSplit;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.util.PlanHelper;
+import org.apache.pig.backend.hadoop.executionengine.tez.plan.TezOperator;
 import org.apache.pig.backend.hadoop.executionengine.tez.plan.TezPlanContainer;
 import org.apache.pig.backend.hadoop.executionengine.tez.plan.TezPlanContainerNode;
 import org.apache.pig.impl.plan.NodeIdGenerator;
@@ -45,41 +46,45 @@ public final class Batching {
         "POPreCombinerLocalRearrange", "POPartialAgg", "POFRJoin", "POPartitionRearrange", "POCounter", "POReservoirSample", "POCollectedGroup",
         "POStoreTez", "POLocalRearrangeTez", "POFRJoinTez", "POPartitionRearrangeTez", "POCounterTez", "POValueOutputTez");
     /** These may follow too, but can stop reading. */
-    private static final List<String> MAY_STOP = Arrays.asList("POLimit", "POStream", "POMergeJoin", "POMergeJoinTez");
+    private static final List<String> MAY_STOP = Arrays.asList("POLimit", "POCross", "POStream", "POMergeJoin", "POMergeJoinTez");
 
     private final int batchRows;
-    /** The plans of all tasks, and of the branches inside them. */
+    /** The plan of one task, and those of the branches inside it. */
     private final List<Pipeline> pipelines = new ArrayList<>();
-    /** How many operators evaluate each expression. A skewed join and its sampler, for one, share the left key. */
+    /** How many of the task's operators evaluate each expression. Cutting one into steps would change it for all. */
     private final Map<PhysicalPlan, Integer> users = new IdentityHashMap<>();
 
-    private Batching(Properties settings) throws IOException {
-        String rows = settings.getProperty(PROPERTY, DEFAULT_ROWS).trim();
-        if (!rows.matches("\\d{1,9}")) {
-            throw new IOException(PROPERTY + " is a number of rows, or 0 for no batching, and not '" + rows + "'");
-        }
-        batchRows = Integer.parseInt(rows);
+    private Batching(int batchRows) {
+        this.batchRows = batchRows;
     }
 
     public static void rewrite(OperatorPlan<?> jobs, Properties settings) throws IOException {
-        Batching batching = new Batching(settings);
-        if (jobs instanceof MROperPlan) {
+        String setting = settings.getProperty(PROPERTY, DEFAULT_ROWS).trim();
+        if (!setting.matches("\\d{1,9}")) {
+            throw new IOException(PROPERTY + " is a number of rows, or 0 for no batching, and not '" + setting + "'");
+        }
+        int rows = Integer.parseInt(setting);
+        if (rows > 0 && jobs instanceof MROperPlan) {
             for (MapReduceOper job : (MROperPlan) jobs) {
-                batching.add(job.mapPlan, job.mapPlan, true);
-                batching.add(job.reducePlan, job.reducePlan, true);
+                new Batching(rows).rewriteTask(job.mapPlan, job.mapPlan, true);
+                new Batching(rows).rewriteTask(job.reducePlan, job.reducePlan, true);
             }
-        } else if (jobs instanceof TezPlanContainer) {
-            for (TezPlanContainerNode graph : (TezPlanContainer) jobs) {
-                graph.getTezOperPlan().forEach(vertex -> batching.add(vertex.plan, vertex.plan, false));
-            }
-        } else if (jobs instanceof PhysicalPlan) {  // a DUMP that needs no job
-            batching.add((PhysicalPlan) jobs, null, false);
-        }
-        for (Pipeline pipeline : batching.batchRows > 0 ? batching.pipelines : Collections.<Pipeline>emptyList()) {
-            pipeline.rewrite();
-        }
-        if (jobs instanceof MROperPlan) {
             new EndOfAllInputSetter((MROperPlan) jobs).visit();  // Tez does this later, by itself
+        } else if (rows > 0 && jobs instanceof TezPlanContainer) {
+            for (TezPlanContainerNode graph : (TezPlanContainer) jobs) {
+                for (TezOperator vertex : graph.getTezOperPlan()) {
+                    new Batching(rows).rewriteTask(vertex.plan, vertex.plan, false);
+                }
+            }
+        } else if (rows > 0 && jobs instanceof PhysicalPlan) {  // a DUMP that needs no job
+            new Batching(rows).rewriteTask((PhysicalPlan) jobs, null, false);
+        }
+    }
+
+    private void rewriteTask(PhysicalPlan plan, PhysicalPlan toldOfEnd, boolean runsForEachRow) throws IOException {
+        add(plan, toldOfEnd, runsForEachRow);
+        for (Pipeline pipeline : pipelines) {
+            pipeline.rewrite();
         }
     }
 
@@ -115,9 +120,7 @@ public final class Batching {
             List<PhysicalOperator> operators = new ArrayList<>(plan.getKeys().values());
             for (PhysicalOperator operator : operators) {
                 if (Steps.evaluatesCall(operator) && canHoldRowsBefore(operator)) {
-                    unshareExpressions(operator);
-                    boolean mayStopEarly = from(operator).stream().anyMatch(later -> isOneOf(MAY_STOP, later));
-                    insert(new HoldBack(new Steps(operator, batchRows, mayStopEarly)), before(operator), operator);
+                    insert(new HoldBack(new Steps(operator, batchRows, mayStopAfter(operator, plan), false)), before(operator), operator);
                 }
             }
             for (PhysicalOperator join : operators) {
@@ -137,23 +140,15 @@ public final class Batching {
         }
 
         private boolean canHoldRowsBefore(PhysicalOperator operator) throws IOException {
-            boolean isSafe = plan.getPredecessors(operator) == null || plan.getPredecessors(operator).size() == 1;
-            for (PhysicalOperator later : from(operator)) {
+            boolean isSafe = (plan.getPredecessors(operator) == null || plan.getPredecessors(operator).size() == 1)
+                && expressionsOf(operator).stream().allMatch(expression -> users.get(expression) == 1 || !Steps.hasCall(expression));
+            for (PhysicalOperator later : from(operator, plan)) {
                 // A FOREACH that needs end-of-input processing would mistake the first held row that arrives after the
                 // input's end for the last row.
                 isSafe &= (isOneOf(READ_ALL, later) || isOneOf(MAY_STOP, later))
                     && !(later instanceof POForEach && ((POForEach) later).needEndOfAllInputProcessing());
             }
             return isSafe;
-        }
-
-        /** The operator, and all that follow it. */
-        private List<PhysicalOperator> from(PhysicalOperator operator) {
-            List<PhysicalOperator> found = new ArrayList<>(Collections.singleton(operator));
-            if (plan.getSuccessors(operator) != null) {
-                plan.getSuccessors(operator).forEach(next -> found.addAll(from(next)));
-            }
-            return found;
         }
 
         private PhysicalOperator before(PhysicalOperator operator) {
@@ -169,6 +164,19 @@ public final class Batching {
             }
             plan.connect(added, after);
         }
+    }
+
+    /** The operator, and all that follow it. */
+    private static List<PhysicalOperator> from(PhysicalOperator operator, PhysicalPlan plan) {
+        List<PhysicalOperator> found = new ArrayList<>(Collections.singleton(operator));
+        if (plan.getSuccessors(operator) != null) {
+            plan.getSuccessors(operator).forEach(next -> found.addAll(from(next, plan)));
+        }
+        return found;
+    }
+
+    static boolean mayStopAfter(PhysicalOperator operator, PhysicalPlan plan) {
+        return from(operator, plan).stream().anyMatch(later -> isOneOf(MAY_STOP, later));
     }
 
     private static boolean isOneOf(List<String> classes, PhysicalOperator operator) {
@@ -190,31 +198,6 @@ public final class Batching {
             expressions = ((POPreCombinerLocalRearrange) operator).getPlans();
         }
         return expressions == null ? Collections.<PhysicalPlan>emptyList() : expressions;
-    }
-
-    /** Cutting an expression into steps changes it, so the operator first gets its own copy of each that others use. */
-    private void unshareExpressions(PhysicalOperator operator) throws IOException {
-        List<PhysicalPlan> own = new ArrayList<>();
-        for (PhysicalPlan expression : expressionsOf(operator)) {
-            try {
-                own.add(users.get(expression) > 1 && Steps.hasCall(expression) ? expression.clone() : expression);
-            } catch (CloneNotSupportedException e) {
-                throw new IOException(e);
-            }
-        }
-        if (own.equals(expressionsOf(operator))) {
-            return;
-        } else if (operator instanceof POForEach) {
-            ((POForEach) operator).setInputPlans(own);
-        } else if (operator instanceof POFilter) {
-            ((POFilter) operator).setPlan(own.get(0));
-        } else if (operator instanceof POLocalRearrange) {
-            ((POLocalRearrange) operator).setPlans(own);
-        } else if (operator instanceof POMergeJoin) {
-            ((POMergeJoin) operator).getLRs()[0].setPlans(own);
-        } else {
-            ((POPreCombinerLocalRearrange) operator).setPlans(own);
-        }
     }
 
     static OperatorKey keyBeside(PhysicalOperator operator) {

@@ -21,7 +21,7 @@ import org.apache.pig.impl.plan.VisitorException;
 final class HoldBack extends AddedOperator {
     private static final long serialVersionUID = 1;
     private static final int ERROR_IN_FUNCTION = 2078;
-    /** A tentative batch is this many times smaller than all before it, so a LIMIT wastes few calls of a slow function. */
+    /** Before a LIMIT, a batch is this many times smaller than all before it, so few calls of a slow function are wasted. */
     private static final int CAUTION = 4;
 
     final Steps steps;
@@ -79,7 +79,7 @@ final class HoldBack extends AddedOperator {
             if (!filling.add(input) || !filling.canWait()) {
                 advance();
                 advance();
-            } else if (filling.isFull(steps.isTentative ? Math.min(rowsBefore / CAUTION, steps.batchRows) : steps.batchRows)) {
+            } else if (filling.isFull(steps.mayStopEarly ? Math.min(rowsBefore / CAUTION, steps.batchRows) : steps.batchRows)) {
                 advance();
             }
         }

@@ -24,8 +24,6 @@ import org.apache.pig.backend.hadoop.executionengine.physicalLayer.expressionOpe
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.expressionOperators.Subtract;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.expressionOperators.UnaryExpressionOperator;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.plans.PhysicalPlan;
-import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOperators.POCross;
-import org.apache.pig.backend.hadoop.executionengine.physicalLayer.relationalOperators.POLimit;
 import org.apache.pig.data.DataType;
 import org.pigkit.plan.Step.Guard;
 import org.pigkit.plan.Step.Test;
@@ -51,17 +49,16 @@ final class Steps implements Serializable {
     transient List<Step> outermost;
     private transient PhysicalPlan expression;
 
-    Steps(PhysicalOperator operator, int batchRows, boolean mayStopEarly) {
+    Steps(PhysicalOperator operator, int batchRows, boolean mayStopEarly, boolean isInsideTentative) {
         this.operator = operator;
         this.batchRows = batchRows;
         this.mayStopEarly = mayStopEarly;
-        isTentative = mayStopEarly || Batching.expressionsOf(operator).stream().anyMatch(each -> hasCall(each) && has(each, Steps::maySkip));
+        isTentative = mayStopEarly || isInsideTentative
+            || Batching.expressionsOf(operator).stream().anyMatch(each -> hasCall(each) && has(each, Steps::choosesAmongAccumulators));
     }
 
-    /** Whether an operator may leave its input unread, in a way that no step can foresee. */
-    private static boolean maySkip(PhysicalOperator operator) {
-        return operator instanceof POLimit || operator instanceof POCross
-            || (operator.isAccumulative() && (operator instanceof POBinCond || testBeforeRightSide(operator) != null));
+    private static boolean choosesAmongAccumulators(PhysicalOperator operator) {
+        return operator.isAccumulative() && (operator instanceof POBinCond || testBeforeRightSide(operator) != null);
     }
 
     Deferred newEffects() {
@@ -154,7 +151,7 @@ final class Steps implements Serializable {
     }
 
     private Step nested(PhysicalOperator nested, List<Step> inside, Guard guard) throws IOException {
-        HoldBack streamer = new HoldBack(new Steps(nested, batchRows, isTentative));
+        HoldBack streamer = new HoldBack(new Steps(nested, batchRows, Batching.mayStopAfter(nested, expression), isTentative));
         streamer.setInputs(nested.getInputs());
         streamer.steps.cut();
         Slot slot = new Slot(nested, DataType.TUPLE, false);
