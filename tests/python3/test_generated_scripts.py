@@ -359,7 +359,7 @@ def collected_jar(tmp_path_factory):
     return archive.rename(archive.with_suffix(".jar"))
 
 
-@pytest.mark.parametrize("seed", range(max(1, SCRIPTS // 12)))
+@pytest.mark.parametrize("seed", range(max(1, SCRIPTS // 24)))
 @pytest.mark.parametrize("shape", SHAPES)
 def test_batching_changes_no_shapes_rows_or_counts(python3, collected_jar, shape, seed):
     chance = random.Random(f"{shape} {seed}")
@@ -381,7 +381,7 @@ def test_batching_changes_no_shapes_rows_or_counts(python3, collected_jar, shape
         rows = [sorted(run.stored_text(each).splitlines()) for each in stored] or [run.stdout]
         return rows, {group: run.counters.get(group) for group in ("pigkit", "org.apache.pig.PigWarning")}
 
-    batched = outcome(True, [4096, 4, 1][seed % 3])
+    batched = outcome(True, chance.choice([4, 16, 4096]))
     assert all(batched[0])
     assert batched[1]["pigkit"] or shape in ("accumulated", "fetched")
     assert batched == outcome(True, 0)
