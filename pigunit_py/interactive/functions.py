@@ -2,12 +2,13 @@
 
 import hashlib
 import io
+import marshal
 import pickle
 import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 import cloudpickle
@@ -71,6 +72,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.classes: dict[str, type] = {}
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):  # cloudpickle would drop the file's name, which tracebacks need
+            return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, type) and value.__module__ == "__main__":
             self.classes[value.__name__] = value
         return super().reducer_override(value)

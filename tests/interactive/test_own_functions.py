@@ -31,6 +31,15 @@ class Bill:
     cost: Decimal
 
 
+def test_a_traceback_shows_the_programs_own_line(real):
+    def broken(sold: int) -> int:
+        return sold // 0
+
+    with pytest.raises(PigkitError, match=r"test_own_functions.py.*in broken\n +return sold // 0") as raised:
+        real.run(LOAD + "b = FOREACH sales GENERATE broken(sold);", functions=[broken], aliases=["b"])
+    assert "pigkit/worker" not in str(raised.value)
+
+
 def test_what_cannot_be_sent_is_refused(real):
     lock = threading.Lock()
     for functions, said in [

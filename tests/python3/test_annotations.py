@@ -215,4 +215,5 @@ def test_a_wrong_argument_stops_the_script_before_any_job(python3):
     script = "a = LOAD 'no-such-file' AS (n:int); b = FILTER a BY py.is_even(n * 1.5); DESCRIBE b;"
     with pytest.raises(PigError) as raised:
         python3("def is_even(n: int) -> bool: pass", script)
-    assert "is_even in f.py: 'n' is hinted int, but is given double. Cast the" in raised.value.cause
+    said = "is_even in f.py: 'n' is hinted int, but is given double. Cast the argument, or change the hint"
+    assert raised.value.cause == said

@@ -240,7 +240,7 @@ class _Attempt(object):
 
     def _at_its_call(self, mismatch):
         # type: (Any) -> Any
-        """An org.pigkit.python3.Mismatch as an error with a place."""
+        """An org.pigkit.python3.MismatchException as an error with a place."""
         records = Records()
         for operator in self.operators():
             records.add(operator)

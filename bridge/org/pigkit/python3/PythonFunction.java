@@ -68,8 +68,8 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
                 planned = Workers.serving(file, true).ask(question);
                 PLANNED.get().put(key, planned);
             }
-            if (planned.get("mismatch") != null && Mismatch.areTypesFinal()) {
-                throw new Mismatch((String) planned.get("mismatch"), signature);
+            if (planned.get("mismatch") != null && MismatchException.areTypesFinal()) {
+                throw new MismatchException((String) planned.get("mismatch"), signature);
             }
             file.ship(planned);
             return Schema.getPigSchema(Schemas.of(Schemas.fromPython(planned.get("fields"))));

@@ -3,14 +3,14 @@ package org.pigkit.python3;
 import java.util.Arrays;
 
 /** A call's arguments are not of the types that the function's hints allow. */
-public final class Mismatch extends RuntimeException {
+public final class MismatchException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final String LOGICAL = "org.apache.pig.newplan.logical.";
 
     /** Pig's id for the call. */
     public final String signature;
 
-    Mismatch(String message, String signature) {
+    MismatchException(String message, String signature) {
         super(message);
         this.signature = signature;
     }
