@@ -5,7 +5,6 @@ The server runs no code of the user's, so each worker starts as a new one would.
 
 from __future__ import annotations
 
-import contextlib
 import gc
 import os
 import signal
@@ -31,9 +30,11 @@ def serve() -> None:
 
 
 def _reap(*_: object) -> None:
-    with contextlib.suppress(ChildProcessError):
+    try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
+    except ChildProcessError:  # none is left
+        pass
 
 
 def _start(folder: str) -> None:
