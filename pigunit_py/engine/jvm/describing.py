@@ -17,7 +17,7 @@ from .aliases import Server
 from .export_syntax import Text
 from .launches import Launches
 from .stand_ins import StandIns
-from .statements import own
+from .statements import Passage, own
 
 _MOST_NESTED_SCRIPTS = 50
 
@@ -153,14 +153,15 @@ def _index(text, line, columns):
 
 def _process_pig(grunt, text):
     # type: (Any, str) -> None
-    exported = Text(text + ";", ScriptState.get().getFileName()).exported
-    if exported["error"]:
-        grunt.reader.unparsed.append(exported)
-        # Later statements need its alias. This loader is nowhere, so it becomes a guess.
-        stand_in = "%s = LOAD 'unknown' USING pigkit_unparsed();" % text.partition("=")[0].strip()
-        text = "" if Text(stand_in).exported["error"] else own(stand_in, text)
-    if text:
-        grunt.reader.add(text if text.endswith(";") else text + ";")
+    passage = Passage(text if text.endswith(";") else text + ";")
+    if passage.tree is not None:
+        grunt.reader.server.register_passage(passage, grunt.reader.lines() + 1)
+        return
+    grunt.reader.unparsed.append(Text(text + ";", ScriptState.get().getFileName()).exported)
+    # Later statements need its alias. This loader is nowhere, so it becomes a guess.
+    stand_in = "%s = LOAD 'unknown' USING pigkit_unparsed();" % text.partition("=")[0].strip()
+    if Passage(stand_in).tree is not None:
+        grunt.reader.add(own(stand_in, text) + ";")
 
 
 def _process_dump(grunt, alias):

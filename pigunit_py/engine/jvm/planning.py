@@ -72,7 +72,10 @@ def export(context, text, register):
 
     attempt = planned()
     while not attempt.is_valid():
-        planned().note_invalid_operators()
+        count = 0
+        while count < len(errors):  # an error can cause others, which an earlier step of Pig's finds
+            count = len(errors)
+            planned().note_invalid_operators()
         attempt = planned()
     texts = Texts(context, streams)
     records = Records(texts.place)
