@@ -72,7 +72,9 @@ def model_of(engine: Engine, script: Path, params: Mapping[str, str], param_file
     beside = script.absolute().parent
     folders = list(dict.fromkeys([Path.cwd(), beside, project.root_above(beside) or beside]))
     sandbox = Sandbox(sets_output=False)
-    job = Job(script=script, folders=folders, params=params, param_files=param_files, sandbox=sandbox)
+    job = Job(
+        script=script, folders=folders, params=params, param_files=param_files, sandbox=sandbox, timeout=600
+    )
     model = describe(engine, job)
     assert isinstance(engine.profile, Sandboxed)
     for each in model.operators:

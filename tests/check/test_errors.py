@@ -106,3 +106,10 @@ def test_a_command_in_a_macro_is_not_run(check, tmp_path):
     for script, files in ((macro, {}), ("IMPORT 'm.pig';", {"m.pig": macro})):
         assert [each.line for each in check(f"{script}{LOAD}b = m(a);", files)] == [3]
     assert not (tmp_path / "ran").exists()
+
+
+def test_each_of_many_type_errors_is_found(check):
+    block = "b = FILTER a BY name * 2 > 1; c = ORDER b BY n; d = FILTER c BY true;\n"
+    assert [(each.line, each.column) for each in check(LOAD + block * 12)] == [
+        (at, 22) for at in range(2, 14)
+    ]
