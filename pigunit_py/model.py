@@ -110,6 +110,7 @@ class RealJob(Job):
     # A preview only computes rows. As in a test, whatever it changes goes to the scratch folder.
     is_preview: bool = False
     skips_changes: bool = False  # whether a preview passes over STOREs and file commands altogether
+    cluster_folder: str = ""  # on a cluster, the scratch folder there
     first_rows: int | None = None  # if only so many rows of each alias are wanted
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pigkit.values import Misfit
+from pigunit_py.diff.cluster import Cluster
 from pigunit_py.diff.matching import AT_ONCE, Matching
 from pigunit_py.diff.sides import Results
 from pigunit_py.diff.sources import Lines, Source
@@ -27,23 +28,29 @@ class Finding:
     lines: list[str]
 
 
-def of_sides(old: Results, new: Results, rules: Rules, key: Sequence[str]) -> Iterator[tuple[str, Finding]]:
+def of_sides(
+    old: Results, new: Results, rules: Rules, key: Sequence[str], cluster: Cluster | None
+) -> Iterator[tuple[str, Finding]]:
     """A finding for each location. A key applies to each result that has its columns."""
     names = [list({**side.rows, **side.files}) for side in (old, new)]
     if not any(names):
         raise PigkitError("Neither side stores anything. Name an alias to compare with --alias.")
     # Stored data does not know the location that it stands for.
     is_lone = len(names[0]) == len(names[1]) == 1 and not (old.storers and new.storers)
-    unused_key = key
+    comparisons = {}
     for name in names[bool(new.storers or new.rows)] if is_lone else dict.fromkeys([*names[0], *names[1]]):
         own = [each[0] if is_lone else name for each in names]
-        if lacking := [side for side, it, among in zip(("old", "new"), own, names) if it not in among]:
+        comparisons[name] = [_Comparison(sources, rules, key) for sources in _views(old, new, *own)]
+    if cluster:
+        cluster.discard_equal([it.sources for each in comparisons.values() for it in each if it.is_aligned])
+    unused_key = key
+    for name, views in comparisons.items():
+        if lacking := [side for side, among in zip(("old", "new"), names) if not (is_lone or name in among)]:
             yield name, Finding(True, [f"the {lacking[0]} side stores nothing there"])
             continue
-        for sources in _views(old, new, *own):
-            comparison = _Comparison(sources, rules, key)
+        for comparison in views:
             unused_key = () if comparison.key else unused_key
-            if (finding := comparison.finding()).differs:
+            if (finding := comparison.finding(cluster)).differs:
                 break
         if old.storers and new.storers and old.storers.get(name) != new.storers.get(name):
             change = f"the storer was {old.storers.get(name)}, and is {new.storers.get(name)}"
@@ -70,7 +77,7 @@ def _views(old: Results, new: Results, one: str, other: str) -> list[tuple[Sourc
 
 class _Comparison:
     def __init__(self, sources: tuple[Source, Source], rules: Rules, key: Sequence[str]) -> None:
-        old, new = self._sources = sources
+        old, new = self.sources = sources
         schemas = old.schema or new.schema, new.schema or old.schema
         # A script's types count, or else those of a file that has some.
         ranks = [(bool(it.store), any(each.type != "bytearray" for each in it.schema)) for it in sources]
@@ -79,6 +86,7 @@ class _Comparison:
             it.store for it in sources
         )
         self._columns = Columns(*schemas, by_position, is_new_typed)
+        self.is_aligned = all(left == right for left, right in self._columns.pairs)
         self._has_types = all(map(any, ranks))
         self._names = column_names(self._columns.schema)
         self._equality = rules.equality
@@ -92,14 +100,15 @@ class _Comparison:
         except Misfit:
             self.key = []
 
-    def finding(self) -> Finding:
+    def finding(self, cluster: Cluster | None) -> Finding:
         if self._columns.differences() and not self._columns.pairs:
             return Finding(True, ["no column in common", *self._columns.differences()])
-        with places.scratch() as folder:
-            matching = Matching(self._sources, self._columns, self._equality, self._bags, folder)
-            with contextlib.closing(matching):
-                headline, details = self._rows(matching)
-                if not details and self._order and (place := matching.first_out_of_order(self._order)):
+        rest, discarded = cluster.rest(self.sources) if cluster else (self.sources, 0)
+        with self._matching(rest) as matching:
+            headline, details = self._rows(matching, discarded)
+        if not details and self._order:
+            with self._matching(cluster.whole(self.sources) if cluster else self.sources) as matching:
+                if place := matching.first_out_of_order(self._order):
                     group = " of a group" if self._order.within else ""
                     details = [f"the right rows in the wrong order, first at row {place:,}{group}"]
         faults = [*self._columns.differences(), *details]
@@ -108,7 +117,14 @@ class _Comparison:
         notes = self._columns.notes("old", "new") if self._has_types else []
         return Finding(bool(faults), [headline, *faults, *notes])
 
-    def _rows(self, matching: Matching) -> tuple[str, list[str]]:
+    @contextlib.contextmanager
+    def _matching(self, sources: Sequence[Source]) -> Iterator[Matching]:
+        with places.scratch() as folder:
+            matching = Matching(sources, self._columns, self._equality, self._bags, folder)
+            with contextlib.closing(matching):
+                yield matching
+
+    def _rows(self, matching: Matching, discarded: int) -> tuple[str, list[str]]:
         """The counts, and if any row differs the lines that show how."""
         counts, by_column = Counter[str](), Counter[str]()
         shown: dict[str, list[list[Row]]] = {kind: [] for kind in _KINDS}
@@ -120,7 +136,7 @@ class _Comparison:
             if old and new:
                 same = map(self._equality.same, matching.with_bag_order(old), matching.with_bag_order(new))
                 by_column.update(name for name, is_same in zip(self._names, same) if not is_same)
-        equal = matching.totals[0] - counts["changed"] - counts["missing"]
+        equal = discarded + matching.totals[0] - counts["changed"] - counts["missing"]
         headline = ", ".join(
             [f"{diff.count_rows(equal)} equal", *(f"{counts[it]:,} {it}" for it in _KINDS if counts[it])]
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 from pigunit_py.diff import partitions, sources
+from pigunit_py.diff.cluster import AliasInLines, Cluster
 from pigunit_py.diff.sources import Source
 from pigunit_py.engine import outcome
 from pigunit_py.engine.aliases import Aliases
@@ -42,14 +43,17 @@ class Results:
     aliases: Sequence[str] = ()  # all that a script defines
 
 
-def stored(name: str, delimiter: str, schema: Schema, locations: Collection[str] = ()) -> Results:
+def stored(
+    name: str, delimiter: str, schema: Schema, locations: Collection[str], cluster: Cluster | None
+) -> Results:
     """Each folder of parts below `name` is a result, called as if $OUTPUT were `name`.
 
     A `name=value` folder is a column, unless it is among the `locations` where the other side stores.
     """
-    root = Path(without_file_scheme(name))
+    is_here = name.startswith("file:")
+    root = cluster.starts(name) if cluster and not is_here else Path(without_file_scheme(name))
     if not root.exists():
-        hint = " Copy it to this machine first." if "://" in name else ""
+        hint = " If it is on a cluster, add -x mapreduce." if "://" in name and not cluster else ""
         raise PigkitError(f"There is no file or folder {name}.{hint}")
     found = data_sets(root, [root])
     if not any(found.values()) and not (root / "_SUCCESS").exists():
@@ -57,9 +61,15 @@ def stored(name: str, delimiter: str, schema: Schema, locations: Collection[str]
     has_partitions = not any("=" in at and _below(OUTPUT, at) in locations for at in found)
     results = Results()
     for at, files in (partitions.merged(found) if has_partitions else found).items():
-        source = sources.of_data(files, delimiter, schema)
+        source = _data(files, delimiter, schema, cluster)
         results.files[_below(OUTPUT, at)] = partitions.with_partitions(source, root / at)
     return results
+
+
+def _data(files: Sequence[Path], delimiter: str, schema: Schema, cluster: Cluster | None) -> Source:
+    if cluster and sources.kind_of(files):
+        cluster.complete(files)
+    return sources.of_data(files, delimiter, schema)
 
 
 def check_commands(job: RealJob, may_run_backticks: bool) -> None:
@@ -82,14 +92,14 @@ def check_commands(job: RealJob, may_run_backticks: bool) -> None:
 class _RowsStayOnDisk(Real):
     """The usual profile reads each alias's rows into memory."""
 
-    kept: dict[str, sources.Alias]
+    kept: dict[str, Store]
 
     def result(self, task: Task, report: messages.Report) -> Result:
         self.kept, stores = {}, {store.path: store for store in report.stores}
         for alias, path in {} if report.failed else Aliases(report).kept(task.job.aliases).items():
-            moved = Path(path).rename(f"{path}-rows")
-            files = [file for files in data_sets(moved, [moved]).values() for file in files]
-            self.kept[alias] = sources.Alias(files, outcome.store_of(stores[path], None, task.folder, {}))
+            store = outcome.store_of(stores[path], None, task.folder, {})
+            is_here = not modes.on_cluster(self._launcher.mode)
+            self.kept[alias] = replace(store, path=store.path.rename(f"{path}-rows")) if is_here else store
         return super().result(task, report)
 
 
@@ -97,15 +107,21 @@ class Runner:
     """Runs a script in a JVM of its own. `settings` are environment variables for this side alone."""
 
     def __init__(
-        self, side: str, job: RealJob, mode: str, settings: dict[str, str], lifetime: contextlib.ExitStack
+        self,
+        side: str,
+        job: RealJob,
+        mode: str,
+        settings: dict[str, str],
+        lifetime: contextlib.ExitStack,
+        cluster: Cluster | None,
     ) -> None:
-        if modes.on_cluster(mode):
-            raise PigkitError(
-                f"pigkit diff cannot keep a cluster's files from changing, so it does not run in {mode}. "
-                "Run each side with `pigkit run`, copy the results here, and compare those."
-            )
-        self.job = replace(job, is_preview=True)
+        self.job, self._cluster = replace(job, is_preview=True), cluster
         self._is_embedded = Script.read(job.script).is_python
+        if cluster and self._is_embedded:
+            raise PigkitError(
+                f"{job.script} is embedded Python, which pigkit diff cannot keep from changing a cluster's "
+                "files. Run it with `pigkit run`, and compare what it stores."
+            )
         self._side, self._settings = side, settings
         with mock.patch.dict(os.environ, self._settings):
             self._pig = launcher.choose(False, mode)
@@ -115,7 +131,7 @@ class Runner:
         """Runs the script, for these aliases or else for its STOREs."""
         result = self._run(aliases or [STORED] * (not self._is_embedded))
         assert isinstance(self._engine.profile, _RowsStayOnDisk)
-        kept = self._engine.profile.kept
+        kept = {alias: self._rows(store) for alias, store in self._engine.profile.kept.items()}
         if aliases:
             return Results(rows={alias: kept[alias] for alias in aliases}, aliases=result.defined)
         found = Results(aliases=result.defined)
@@ -124,17 +140,37 @@ class Runner:
         by_alias = {
             each.store.alias: each for each in kept.values() if each.store and uses[each.store.alias] == 1
         }
+        output = result.params["OUTPUT"].rstrip("/")
+        in_full, working = map(self._cluster.locate if self._cluster else places.local_path, (output, "."))
         for store in result.stores:
-            name = _location(store, result)
+            name = _location(store.name, output, str(in_full), str(working))
             found.storers[name] = _storer(store, result.params["OUTPUT"])
-            found.files |= dict(_files(name, store, has_rows=store.alias in by_alias))
+            found.files |= dict(self._files(name, store, has_rows=store.alias in by_alias))
             found.rows |= {name: by_alias[store.alias]} if store.alias in by_alias else {}
         return found
 
+    def _parts(self, store: Store) -> dict[str, list[Path]]:
+        folder = self._cluster.starts(store.location) if self._cluster else store.path
+        return data_sets(folder, [folder])
+
+    def _rows(self, store: Store) -> sources.Alias:
+        files = [file for files in self._parts(store).values() for file in files]
+        return (AliasInLines if self._cluster else sources.Alias)(files, store)
+
+    def _files(self, name: str, store: Store, has_rows: bool) -> Iterator[tuple[str, Source]]:
+        """Where a storer's format is unknown, its rows are compared. Failing that, its files as lines."""
+        parts = self._parts(store)
+        if not parts and not has_rows:
+            raise PigkitError(f"The script moves or removes what it stores in {name}. Compare with --alias.")
+        for below, files in parts.items():
+            if (source := sources.of_store(files, store)) or not has_rows:
+                yield _below(name, below), source or _data(files, "", (), self._cluster)
+
     def _run(self, aliases: Sequence[str]) -> Result:
+        folder = self._cluster.new_folder() if self._cluster else ""
         with mock.patch.dict(os.environ, self._settings):
             try:
-                return self._engine.run(replace(self.job, aliases=aliases))
+                return self._engine.run(replace(self.job, aliases=aliases, cluster_folder=folder))
             except RunError as error:
                 script, advice = Path(self.job.script), report.advice(error.cause, self._pig, False)
                 lines = [f"{script} failed on the {self._side} side.", error.cause, *advice]
@@ -142,21 +178,10 @@ class Runner:
                 raise PigkitError("\n".join(lines)) from None
 
 
-def _files(name: str, store: Store, has_rows: bool) -> Iterator[tuple[str, Source]]:
-    """Where a storer's format is unknown, its rows are compared. Failing that, its files as lines."""
-    parts = data_sets(store.path, [store.path])
-    if not parts and not has_rows:
-        raise PigkitError(f"The script moves or removes what it stores in {name}. Compare with --alias.")
-    for below, files in parts.items():
-        if source := sources.of_store(files, store) or (None if has_rows else sources.of_data(files, "", ())):
-            yield _below(name, below), source
-
-
-def _location(store: Store, result: Result) -> str:
+def _location(location: str, output: str, in_full: str, working: str) -> str:
     """As both sides would call it, though each has a $OUTPUT of its own."""
-    output = result.params["OUTPUT"].rstrip("/")
-    location = without_file_scheme(store.location).rstrip("/")
-    for start, name in ((output, OUTPUT), (str(places.local_path(output)), OUTPUT), (os.getcwd(), ".")):
+    location = location.rstrip("/")
+    for start, name in ((output, OUTPUT), (in_full, OUTPUT), (working, ".")):
         if f"{location}/".startswith(f"{start}/"):
             return name + location.removeprefix(start)
     return location

@@ -252,7 +252,7 @@ _BY_SUFFIX = {
     ".ndjson": JsonLines,
     ".json": JsonLines,
 }
-_COMPRESSED = (".gz", ".bz2", ".bz", ".deflate", *codecs.BY_SUFFIX)
+COMPRESSED = (".gz", ".bz2", ".bz", ".deflate", *codecs.BY_SUFFIX)
 
 
 def of_store(files: Sequence[Path], store: Store) -> Source | None:
@@ -266,7 +266,7 @@ def of_store(files: Sequence[Path], store: Store) -> Source | None:
 
 def of_data(files: Sequence[Path], delimiter: str, schema: Schema) -> Source:
     """Stored data. Text has the columns of `schema`; a format that names its columns takes only its types."""
-    kind = _kind(files)
+    kind = kind_of(files)
     for file in files if kind not in (Parquet, Orc) else ():
         if not _is_readable(file):
             raise PigkitError(
@@ -279,14 +279,14 @@ def of_data(files: Sequence[Path], delimiter: str, schema: Schema) -> Source:
     return source
 
 
-def _kind(files: Sequence[Path]) -> type[Source] | None:
+def kind_of(files: Sequence[Path]) -> type[Source] | None:
     """None for PigStorage's text."""
     kinds = set()
     for file in (each for each in files if each.stat().st_size):
         with open(file, "rb") as opened:
             start = opened.read(4096)  # Hive gives its files no suffix
         is_orc = start.startswith(b"ORC") and b"\0" in start
-        suffix = Path(file.stem).suffix if file.suffix in _COMPRESSED else file.suffix
+        suffix = Path(file.stem).suffix if file.suffix in COMPRESSED else file.suffix
         kinds.add(
             Parquet if start.startswith(b"PAR1\x15") else Orc if is_orc else _BY_SUFFIX.get(suffix.lower())
         )

@@ -59,8 +59,9 @@ class Real:
     @contextlib.contextmanager
     def around(self, task: Task, request: messages.Request) -> Iterator[Ticker]:
         job, script = _real_job(task), task.scripts[0]
+        tuned = {} if job.cluster_folder else tuning.LOCAL_PROPERTIES
         # Fetch mode would hide a function's error.
-        request.properties = {**tuning.LOCAL_PROPERTIES, **job.properties, "opt.fetch": "false"}
+        request.properties = {**tuned, **job.properties, "opt.fetch": "false"}
         request.allow = ["sh"] if job.is_preview else ALLOWANCES  # "sh" for %declare's backticks
         request.log, request.log_pattern = _Follower.MARKED_LOG, progress.LOG_PATTERN
         request.working = str(task.folder / "no-links")
@@ -70,6 +71,7 @@ class Real:
             is_preview=job.is_preview,
             skips_changes=job.skips_changes,
             functions=job.functions and str(job.functions),
+            cluster_folder=job.cluster_folder,
             end_of_replay=END_OF_REPLAY if END_OF_REPLAY in script.text else None,
         )
         if isinstance(request, messages.Run) and job.first_rows is not None:
@@ -139,6 +141,7 @@ def _explain_refusal(report: messages.Report, log: str) -> None:
         action = f"stores with {storer}, which writes to no file"
     elif "command is not permitted" in log or "sql command only support hcat" in log:
         action = "starts another script that runs `sh`, `sql`, EXPLAIN or ILLUSTRATE"
+        action += ", or on a cluster a file command"
     else:
         return
     raise PigkitError(

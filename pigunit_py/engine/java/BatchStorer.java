@@ -30,18 +30,22 @@ public class BatchStorer extends StoreFunc {
     public OutputFormat<Object, Tuple> getOutputFormat() {
         return new FileOutputFormat<Object, Tuple>() {
             @Override
-            @SuppressWarnings("unchecked")
             public RecordWriter<Object, Tuple> getRecordWriter(TaskAttemptContext task) throws IOException {
                 Path file = getDefaultWorkFile(task, "");
-                try {
-                    return (RecordWriter<Object, Tuple>) library.loadClass("org.pigkit.worker.BatchWriter")
-                            .getConstructor(DataOutputStream.class, long.class, String.class)
-                            .newInstance(file.getFileSystem(task.getConfiguration()).create(file, false), most, style);
-                } catch (ReflectiveOperationException error) {
-                    throw new IOException(error);
-                }
+                return writer(library, file.getFileSystem(task.getConfiguration()).create(file, false), most, style);
             }
         };
+    }
+
+    @SuppressWarnings("unchecked")
+    static RecordWriter<Object, Tuple> writer(ClassLoader library, DataOutputStream file, long most, String style)
+            throws IOException {
+        try {
+            return (RecordWriter<Object, Tuple>) library.loadClass("org.pigkit.worker.BatchWriter")
+                    .getConstructor(DataOutputStream.class, long.class, String.class).newInstance(file, most, style);
+        } catch (ReflectiveOperationException error) {
+            throw new IOException(error);
+        }
     }
 
     @Override

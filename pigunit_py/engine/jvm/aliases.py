@@ -95,10 +95,15 @@ class Server(PigServer):  # type: ignore[misc]
             if each.batch is self.batches[-1]:
                 self.store(each.handle, self.definitions.location_for(each), self.definitions.storer)
 
+    def adapt(self, statement):
+        # type: (Any) -> None
+        """A subclass may change the statement here."""
+
     def _follow(self, passage, scope):
         # type: (Passage, Scope) -> None
         for count, statement in enumerate(passage.statements, 1):
             passage.shown = count  # what follows may parse only once this statement is replaced
+            self.adapt(statement)
             if statement.macro and not scope.call:
                 self.macros.expand(statement)
             if statement.body:

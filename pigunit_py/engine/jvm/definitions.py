@@ -39,6 +39,7 @@ class Definitions(object):
         # A test gets a float's exact value, and a real run the double that prints alike.
         style = "FOR_STORERS" if job.real else "BYTES"
         self.storer = "org.pigkit.engine.BatchStorer('%d', '%s')" % (job.most_rows, style)
+        self.folder = job.folder  # where the storer writes
         self.stores_run = True  # false while a real run passes over the script's STOREs
         self._job, self._wanted = job, set(job.aliases)
         self._numbers = itertools.count()
@@ -71,5 +72,5 @@ class Definitions(object):
     def location_for(self, definition):
         # type: (Definition) -> str
         self.unkept = self.unkept - {definition}
-        definition.location = "%s/kept/%d" % (self._job.folder, next(self._numbers))
+        definition.location = "%s/kept/%d" % (self.folder, next(self._numbers))
         return definition.location

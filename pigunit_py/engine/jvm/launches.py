@@ -24,7 +24,7 @@ _BOOKKEEPING = ("org.apache.hadoop.", "org.apache.tez.", "Shuffle Errors", "Mult
 _FIXED_SETTING = re.compile(
     r"(hadoop|mapred|mapreduce|yarn|tez|pig|fs|dfs|java)\.(.*[.-])?"
     r"(tmp|temp|local|staging|staging\.root|system|log|buffer|working)[.-]?dirs?$"
-    r"|pig\.(logfile|user\.cache\.location|ats\.enabled|tmpfilecompression.*)$"
+    r"|pig\.(blacklist|logfile|user\.cache\.location|ats\.enabled|tmpfilecompression.*)$"
     r"|fs\.(defaultFS|default\.name|(AbstractFileSystem\.)?[^.]+\.impl)$"
     r"|mapreduce\.(framework\.name|jobtracker\.address)$|mapred\.job\.tracker$|tez\.local\.mode$"
     r"|(mapreduce\.)?job\.end[.-]notification\.url$|yarn\.timeline-service\.enabled$"
@@ -113,6 +113,9 @@ class Launches(object):
             files = FileSystem.get(path.toUri(), configuration)
             if hasattr(files, "pathToFile"):  # a real run may store on a cluster
                 store.path = files.pathToFile(path).getPath()
+                self.stores.append(store)
+            elif self.job.real.cluster_folder:
+                store.path = store.location
                 self.stores.append(store)
         counted = [
             [group.getName(), counter.getName(), counter.getValue()]

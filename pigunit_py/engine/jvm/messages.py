@@ -69,6 +69,7 @@ class RealOptions(Message):
     guard_settings = ""  # for Stores.java
     is_embedded = is_preview = skips_changes = False  # see RealJob
     end_of_replay = functions = None  # type: Optional[str]
+    cluster_folder = ""
 
 
 class Run(Request):
@@ -90,6 +91,19 @@ class Parse(Request):
     """Its Reply is a Parsed."""
 
     texts = ()  # type: Sequence[Sequence[str]]  # of each, the first spelling that parses is wanted
+
+
+class Locate(Request):
+    """Its Reply is a Located."""
+
+    path = "."  # on a cluster
+
+
+class Copy(Request):
+    """Brings a cluster's files here, decompressed. Its Reply is a Copied."""
+
+    wanted = ()  # type: Sequence[Tuple[str, str]]  # a file or folder there, and the folder to put it in
+    most_bytes = -1  # of each file, and then the rest of that line; -1 for all
 
 
 # What the JVM says without waiting for an answer.
@@ -157,6 +171,15 @@ class Reply(Message):
 
 class Parsed(Reply):
     texts = ()  # type: Sequence[Any]  # see export_syntax.py
+
+
+class Located(Reply):
+    location = ""  # the path in full
+    temporary = ""  # Pig's folder for temporary files
+
+
+class Copied(Reply):
+    files = ()  # type: Sequence[Tuple[str, str]]  # each copy, and its original
 
 
 class Description(Reply):

@@ -4,15 +4,20 @@ A job either changes real files, under the rules of `pigkit run`, or is a previe
 """
 
 import sys
+from functools import partial
 
 from java.lang import Runtime
 from org.apache.hadoop.fs import FileSystem
 from org.pigkit.run import Main, Stores
 
-from pigkit.type_names import Any  # noqa: F401
+from pigkit.type_names import Any, List, Tuple  # noqa: F401
 
-from . import internals, launches, messages, script, server
+from . import cluster, internals, launches, messages, script, server
 from .aliases import Server
+
+_CLUSTER_HANDLERS = {messages.Locate: cluster.locate, messages.Copy: cluster.copy}  # type: Any
+# The commands of `fs` that change nothing that a LOAD could read.
+_HARMLESS = ("-cat", "-chgrp", "-chmod", "-chown", "-count", "-du", "-get", "-ls", "-mkdir", "-test")
 
 
 def main(scratch):
@@ -32,6 +37,8 @@ class _RealProfile(object):
 
     def handle(self, job, channel):
         # type: (Any, Any) -> Any
+        if type(job) in _CLUSTER_HANDLERS:
+            return _CLUSTER_HANDLERS[type(job)](job, channel)
         if type(job) is not messages.Run:
             launches.confine_file_systems()
             return server.HANDLERS[type(job)](job, channel)
@@ -40,6 +47,8 @@ class _RealProfile(object):
         if not job.real.is_embedded:
             sys.stdout = sys.stderr  # for what a registered file prints
         FileSystem.closeAll()
+        if job.real.cluster_folder:
+            return _run_on_cluster(job, channel)
         if job.real.is_preview:
             launches.confine_file_systems()
             grunt = _SkippingGrunt if job.real.skips_changes else _PreviewGrunt
@@ -54,6 +63,17 @@ class _RealProfile(object):
     def exit(self):
         # type: () -> None
         Runtime.getRuntime().exit(0)  # unlike `halt`, this lets Stores remove half-written output
+
+
+def _run_on_cluster(job, channel):
+    # type: (messages.Run, Any) -> messages.Report
+    job.properties["pig.temp.dir"] = job.real.cluster_folder
+    if not job.real.is_preview:
+        return script.run(job, channel)
+    captured = []  # type: List[Tuple[str, str]]
+    report = script.run(job, channel, partial(cluster.ClusterServer, captured), _ClusterGrunt)
+    report.captured = [list(each) for each in captured]  # type: ignore[misc]
+    return report
 
 
 class _Server(Server):
@@ -92,11 +112,13 @@ def _skip(*arguments):
 class _PreviewGrunt(script.Grunt):
     """Passes over the commands that print, or that go around Hadoop's file system."""
 
+    refused = "sh,explain,illustrate"
+
     def __init__(self, text, server, *rest):
         # type: (str, _Server, *Any) -> None
         script.Grunt.__init__(self, text, server, *rest)
         # A script that this one starts gets a parser of Pig's own, which can only refuse them.
-        server.getPigContext().getProperties().put("pig.blacklist", "sh,explain,illustrate")
+        server.getPigContext().getProperties().put("pig.blacklist", self.refused)
 
     processDump = processDescribe = processIllustrate = processCat = processLS = _skip
     processExplain = _skip  # type: Any
@@ -108,3 +130,28 @@ class _SkippingGrunt(_PreviewGrunt):
 
     processMove = processCopy = processCopyToLocal = processCopyFromLocal = _skip
     processMkdir = processRemove = processFsCommand = _skip
+
+
+class _ClusterGrunt(_SkippingGrunt):
+    """Tells the server what the commands that it passes over would change."""
+
+    refused = _SkippingGrunt.refused + ",kill,fs,rm,rmf,mv,cp,mkdir,copytolocal,copyfromlocal"
+
+    def processMove(self, *paths):
+        # type: (*Any) -> None
+        self.processScript(None, False, None, None)  # as before any command, runs the STOREs so far
+        self.server.pass_over(paths)
+
+    def processRemove(self, path, options):
+        # type: (str, Any) -> None
+        self.processMove(path)
+
+    def processCopy(self, source, target):
+        # type: (str, str) -> None
+        self.processMove(target)
+
+    def processFsCommand(self, words):
+        # type: (Any) -> None
+        self.processMove(*([] if words[0] in _HARMLESS else words[1:]))
+
+    processCopyFromLocal = processCopy

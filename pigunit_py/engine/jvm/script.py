@@ -70,7 +70,7 @@ def run(job, channel, new_server=Server, new_grunt=Grunt):
     finally:
         QueryParserStringStream.editor = None
         context.getExecutionEngine().destroy()
-        if context.getExecType().name() == "TEZ_LOCAL":
+        if context.getExecType().name().startswith("TEZ"):
             _end_tez_sessions()
     report.failed |= bool(job.real and launches.has_failed)
     report.stores, report.launches = launches.stores, launches.finished

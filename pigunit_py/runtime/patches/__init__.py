@@ -1,6 +1,6 @@
 """The classes of Pig and Tez that pigkit replaces, by putting its own first on the class path.
 
-Each applies only to the versions and modes that it was checked against. None applies on a cluster.
+Each applies only to the versions and modes that it was checked against. None runs in a cluster's tasks.
 To add a version, compare the class with that version's source, and run tests/cluster/test_stacks.py on it.
 """
 
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime.launcher import Launcher
+from pigunit_py.runtime.modes import MODES
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Patch:
 _PIGS = ("0.17", "0.18")
 _LOCAL = ("local", "tez_local")
 
-EDITED_TEXT = Patch("QueryParserStringStream", "A test, --show or Pig()", "pig", _PIGS, _LOCAL)
+EDITED_TEXT = Patch("QueryParserStringStream", "A test, --show or Pig()", "pig", _PIGS, MODES)
 GUARDED_STORES = Patch("InputOutputFileValidatorVisitor", "--overwrite", "pig", _PIGS, _LOCAL)
 COUNTERS_BY_TASK = Patch("MRTaskContext", "Running several map tasks at a time", "pig", ("0.18",), ("local",))
 REFUSED_COMPRESSION = Patch("PigTextInputFormat", "Refusing compressed data as text", "pig", _PIGS, _LOCAL)
