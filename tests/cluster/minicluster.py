@@ -1,4 +1,4 @@
-"""Real HDFS and YARN on one machine, whose tasks have only Java, Hadoop and Python.
+"""Real HDFS and YARN with two nodes on one machine, whose tasks have only Java, Hadoop and Python.
 
 The cluster lives in Linux namespaces of its own. Its network has no interface but loopback, which holds even
 for the listeners that Hadoop gives no setting for. Its file system lacks the launcher's folders. And all
@@ -7,6 +7,7 @@ its processes end with the first, which ends when the pipe from pytest does.
 
 import contextlib
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,11 +18,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+import kerberos
+
 from pigunit_py.runtime import cache, compiler, jars, java, stack
 from pigunit_py.runtime.relocation import HADOOP_PREFIX, relocated, renamed
 
 NODE = Path(__file__).with_name("node")
-QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+NODES = (1, 2)
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-XX:ActiveProcessorCount=1"]
+QUICK_START += ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
 OPENS = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 # What a real Hadoop has in its lib folder and Pig counts on finding there.
 HADOOP_LIBRARIES = ("hadoop-client", "commons-", "guava", "jackson", "reload4j", "slf4j", "snappy")
@@ -50,24 +55,29 @@ def can_start():
 class Cluster:
     folder: Path  # seen by both the tasks and the tests
     pid: int
+    java_home: Path
+    java_options: list[str]  # for every JVM
 
-    def run(self, command, cwd, env=None):
+    def run(self, command, cwd, env=None, status=0):
         """Runs a client on the cluster's network. Unlike a task, it sees every file."""
         enter = ["nsenter", f"--target={self.pid}", "--net", "--uts"]
         enter += [f"--pid=/proc/{self.pid}/ns/pid_for_children"]  # so that it ends with the cluster
         enter += [] if AS_ROOT else ["--user", "--preserve-credentials"]
         settings = {name: value for name, value in os.environ.items() if not name.startswith("HADOOP_")}
-        settings["PIGKIT_JAVA_HOME"] = str(java.bundled().parents[1])  # whatever Java the machine has
+        settings["PIGKIT_JAVA_HOME"] = str(self.java_home)  # whatever Java the machine has
+        settings["PIGKIT_JAVA_OPTIONS"] = shlex.join(self.java_options)
+        settings |= kerberos.environment(self.folder)
         settings |= {"HADOOP_CONF_DIR": str(self.folder / "conf")} | (env or {})
         done = subprocess.run(
             [*enter, *command], cwd=cwd, env=settings, capture_output=True, text=True, timeout=900
         )
-        assert done.returncode == 0, f"{done.stderr[-6000:]}\n{self.task_errors()}"
+        assert done.returncode == status, f"{done.stdout[-3000:]}{done.stderr[-6000:]}\n{self.task_errors()}"
         return done
 
     def hadoop(self, main_class, *arguments, cwd, more_jars=()):
-        class_path = os.pathsep.join([f"{self.folder}/conf", f"{self.folder}/lib/*", *more_jars])
-        return self.run([java.bundled(), *QUICK_START, "-cp", class_path, main_class, *arguments], cwd)
+        classes = _from_archive(self.folder, f"{self.folder}/conf", *more_jars)
+        command = [self.java_home / "bin/java", *self.java_options, *classes, main_class]
+        return self.run([*command, *arguments], cwd)
 
     def fs(self, *arguments, cwd):
         return self.hadoop("org.apache.hadoop.fs.FsShell", *arguments, cwd=cwd).stdout
@@ -92,7 +102,13 @@ class Cluster:
         return {"HADOOP_HOME": str(self.folder)}
 
     def task_logs(self):
-        return {log: log.read_text(errors="replace") for log in sorted(self.folder.glob("logs/*/*/stderr"))}
+        return {log: log.read_text(errors="replace") for log in sorted(self.folder.glob("logs/*/*/*/stderr"))}
+
+    def nodes_with_tasks(self, container):
+        """The nodes that ran a task of the job to which this container belongs."""
+        (own,) = self.folder.glob(f"logs/*/*/{container}")
+        containers = sorted(self.folder.glob(f"logs/*/{own.parent.name}/*"), key=lambda each: each.name)
+        return {each.parents[1].name for each in containers[1:]}  # the first is the job's master
 
     def task_errors(self):
         lines = (line for log in self.task_logs().values() for line in log.splitlines())
@@ -100,13 +116,19 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def started(hidden):
+def started(hidden, secure_java=None):
+    """Given a Java that has Kerberos, the cluster is secured, and has a KDC of its own."""
     with tempfile.TemporaryDirectory(prefix="pigkit-cluster-") as name:
-        folder = Path(name)
-        _install(folder)
-        boot = [sys.executable, NODE / "boot.py", java.bundled().parents[1], folder / "java", *hidden, "--"]
-        daemons = [folder / "java/bin/java", *QUICK_START, OPENS, "-Xmx1g", f"-Djava.io.tmpdir={folder}/tmp"]
+        folder, java_home = Path(name), secure_java or java.bundled().parents[1]
+        options = [*QUICK_START, *(kerberos.java_options(folder) if secure_java else [])]
+        _install(folder, options, kerberos.settings(folder) if secure_java else {})
+        boot = [sys.executable, NODE / "boot.py", java_home, folder / "java", *hidden, "--"]
+        daemons = [folder / "java/bin/java", *options, OPENS, "-Xmx1g", f"-Djava.io.tmpdir={folder}/tmp"]
+        daemons += [f"-XX:DumpLoadedClassList={folder}/loaded.classes"]
         daemons += ["-cp", f"{folder}/conf:{folder}/lib/*:{folder}/classes", "Daemons"]
+        daemons += [f"node{node}.xml" for node in NODES]
+        if secure_java:
+            daemons = kerberos.beside_a_kdc(folder, daemons)
         python = Path(sys.base_prefix, "bin")  # outside any virtual environment, so without pigkit
         environment = {"PATH": f"{python}:{os.defpath}:/usr/sbin", "JAVA_HOME": f"{folder}/java"}
         with (
@@ -114,7 +136,7 @@ def started(hidden):
             subprocess.Popen(
                 [*UNSHARE, *boot, *daemons],
                 cwd=folder,
-                env=environment | {"HADOOP_CONF_DIR": f"{folder}/conf"},
+                env=environment | {"HADOOP_CONF_DIR": f"{folder}/conf"} | kerberos.environment(folder),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -126,14 +148,30 @@ def started(hidden):
                 is_ready = b"ready\n" in process.stdout
                 watchdog.cancel()
                 assert is_ready, (folder / "daemons.log").read_text()[-6000:]
-                yield Cluster(folder, process.pid)
+                if not secure_java:  # that cluster runs too few jobs to gain
+                    _archive_classes(folder, java_home)
+                yield Cluster(folder, process.pid, java_home, options)
             finally:
                 watchdog.cancel()
                 process.stdin.close()
                 process.wait(60)
 
 
-def _install(folder):
+def _archive_classes(folder, java_home):
+    """Containers load many of the classes that the daemons did, and start far sooner from an archive."""
+    lines = (folder / "loaded.classes").read_text().splitlines()
+    (folder / "wanted.classes").write_text("\n".join(it.split()[0] for it in lines if it[:1].isalpha()))
+    dump = ["-Xshare:dump", f"-XX:SharedClassListFile={folder}/wanted.classes", *_from_archive(folder)]
+    subprocess.run([java_home / "bin/java", *QUICK_START, *dump], check=True, capture_output=True)
+
+
+def _from_archive(folder, *more_classes):
+    """Java uses an archive only if the class path starts with the jars that it was made from."""
+    class_path = os.pathsep.join([*map(str, sorted(folder.glob("lib/*.jar"))), *more_classes])
+    return [f"-XX:SharedArchiveFile={folder}/classes.jsa", "-cp", class_path]
+
+
+def _install(folder, java_options, security):
     for name in ("conf", "lib", "java", "logs", "tmp"):
         (folder / name).mkdir()
     libraries = [jar for jar in jars.fetch(stack.DEFAULT) if jar.name.startswith(HADOOP_LIBRARIES)]
@@ -141,11 +179,15 @@ def _install(folder):
     for jar in [*libraries, *jars.fetch("minicluster"), *relocated("mapreduce-node", HADOOP_PREFIX, SHADED)]:
         shutil.copy(jar, folder / "lib")
     shutil.copytree(compiler.classes([NODE / "Daemons.java"]), folder / "classes")
-    for name in ("log4j.properties", "container-log4j.properties", "tez-container-log4j.properties"):
-        (folder / "conf" / name).write_text(LOG4J)
-    for name, settings in _settings(folder).items():
+    with zipfile.ZipFile(folder / "lib/_logging.jar", "w") as first_jar:
+        for name in ("log4j.properties", "container-log4j.properties", "tez-container-log4j.properties"):
+            (folder / "conf" / name).write_text(LOG4J)
+            first_jar.writestr(name, LOG4J)
+    (folder / "conf/pig.properties").write_text("pig.jobcontrol.sleep=100\n")  # Pig's own choice is 5 s
+    files = _settings(folder, java_options) | {f"node{node}.xml": _of_node(folder, node) for node in NODES}
+    for name, settings in files.items():
         root = ElementTree.Element("configuration")
-        for key, value in settings.items():
+        for key, value in (settings | security).items():  # each file follows its own defaults
             entry = ElementTree.SubElement(root, "property")
             ElementTree.SubElement(entry, "name").text = key
             ElementTree.SubElement(entry, "value").text = str(value)
@@ -167,8 +209,23 @@ def _hadoop_with_plain_protobuf():
     return renamed(users, f"rule {package}.** com.google.protobuf.@1\n")
 
 
-def _settings(folder):
-    java_options = " ".join(["-Xmx400m", *QUICK_START])
+def _of_node(folder, node):
+    return {
+        "hadoop.tmp.dir": folder / f"tmp/node{node}",  # holds its blocks and its tasks' files
+        "yarn.nodemanager.log-dirs": folder / f"logs/node{node}",
+        "dfs.datanode.address": f"127.0.0.1:{node}1001",
+        "dfs.datanode.http.address": f"127.0.0.1:{node}1002",
+        "dfs.datanode.ipc.address": f"127.0.0.1:{node}1003",
+        "yarn.nodemanager.address": f"127.0.0.1:{node}1004",
+        "yarn.nodemanager.localizer.address": f"127.0.0.1:{node}1005",
+        "yarn.nodemanager.webapp.address": f"127.0.0.1:{node}1006",
+        "mapreduce.shuffle.port": f"{node}1007",
+    }
+
+
+def _settings(folder, options):
+    tez_options = " ".join(["-Xmx400m", *options])
+    java_options = " ".join([tez_options, *_from_archive(folder, "$CLASSPATH")])
     return {
         "core-site.xml": {
             "fs.defaultFS": "hdfs://127.0.0.1:8020",
@@ -177,9 +234,6 @@ def _settings(folder):
         "hdfs-site.xml": {
             "dfs.replication": 1,
             "dfs.namenode.http-address": "127.0.0.1:9870",
-            "dfs.datanode.address": "127.0.0.1:9866",
-            "dfs.datanode.http.address": "127.0.0.1:9864",
-            "dfs.datanode.ipc.address": "127.0.0.1:9867",
             "dfs.datanode.hostname": "localhost",
             "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": 20,
         },
@@ -188,8 +242,8 @@ def _settings(folder):
             "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 100,
             "yarn.nodemanager.hostname": "127.0.0.1",
             "yarn.nodemanager.aux-services": "mapreduce_shuffle",
-            "yarn.nodemanager.log-dirs": folder / "logs",
-            "yarn.nodemanager.resource.memory-mb": 4096,
+            "yarn.nodemanager.resource.memory-mb": 4096,  # room for two tasks, so three need both nodes
+            "yarn.scheduler.minimum-allocation-mb": 512,
             "yarn.nodemanager.container-monitor.enabled": "false",
             "yarn.nodemanager.disk-health-checker.enable": "false",
             "yarn.application.classpath": f"{folder}/conf,{folder}/lib/*",
@@ -203,8 +257,8 @@ def _settings(folder):
             "tez.lib.uris": "hdfs://127.0.0.1:8020/tez",
             "tez.use.cluster.hadoop-libs": "true",
             "tez.am.tez-ui.webservice.enable": "false",
-            "tez.am.launch.cmd-opts": java_options,
-            "tez.task.launch.cmd-opts": java_options,
+            "tez.am.launch.cmd-opts": tez_options,
+            "tez.task.launch.cmd-opts": tez_options,
         },
         "mapred-site.xml": {
             "mapreduce.framework.name": "yarn",
@@ -215,15 +269,15 @@ def _settings(folder):
             "mapreduce.client.submit.file.replication": 1,
             "mapreduce.client.completion.pollinterval": 200,
             "mapreduce.task.io.sort.mb": 8,
-            "mapreduce.map.memory.mb": 1024,
-            "mapreduce.reduce.memory.mb": 1024,
+            "mapreduce.map.memory.mb": 1536,
+            "mapreduce.reduce.memory.mb": 1536,
             "mapreduce.map.speculative": "false",
             "mapreduce.reduce.speculative": "false",
             "mapreduce.job.reduce.slowstart.completedmaps": 1,
             "mapreduce.map.java.opts": java_options,
             "mapreduce.reduce.java.opts": java_options,
             "yarn.app.mapreduce.am.command-opts": java_options,
-            "yarn.app.mapreduce.am.resource.mb": 1024,
+            "yarn.app.mapreduce.am.resource.mb": 512,
             "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 100,
         },
     }

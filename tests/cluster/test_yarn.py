@@ -1,8 +1,10 @@
 """Jobs on real HDFS and YARN give the rows of local mode. PIGKIT_TEST_CLUSTER=all adds the slower ones."""
 
 import functools
+import gzip
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +16,9 @@ from statistics import geometric_mean, mean
 
 import awkward_mail
 import minicluster
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from pigunit_py.runtime import cache, jars, library, modes, stack
 from pigunit_py.runtime.export import export
@@ -108,7 +112,9 @@ def readings_job(project):
     )
 
 
-def test_functions_loader_and_storer_with_workers_killed(cluster, project, on_yarn, readings_job):
+def test_functions_loader_and_storer_on_two_nodes_with_workers_killed(
+    cluster, project, on_yarn, readings_job
+):
     marks = cluster.folder / "marks"
     marks.mkdir()
     params, local = readings_job
@@ -124,6 +130,8 @@ def test_functions_loader_and_storer_with_workers_killed(cluster, project, on_ya
 
     splits, containers, seen = map(set, zip(*(line.split("\t") for line in found["tasks"])))
     assert len(splits) == len(containers) == 3
+    assert cluster.nodes_with_tasks(min(containers)) == {"node1", "node2"}
+    assert all(any(cluster.folder.glob(f"tmp/node{node}/dfs/**/blk_*")) for node in minicluster.NODES)
     assert seen == {""}
     assert {line.split("\t")[2] for line in local["tasks"]} == {params["LAUNCHER_FILES"]}
 
@@ -214,6 +222,120 @@ def test_kmeans(on_yarn, locally):
     found = on_yarn(*arguments)
     assert found == locally(*arguments)
     assert (len(found["centres"]), len(found["clusters"])) == (4, 12)
+
+
+OLD = """
+rmf /data/readings-copy
+fs -rm -r /data/mail
+readings = LOAD '/data/readings' USING PigStorage(';') AS (id:long, machine:chararray, value:double);
+some = FOREACH (FILTER readings BY id < 9000L) GENERATE id, machine, value * 1.0 AS value, {(id)} AS bag_of;
+DEFINE keep(rows, name) RETURNS void { STORE $rows INTO '$name'; };
+keep(some, '/data/gsod');
+again = LOAD 'hdfs:///data/gsod' AS (id:long, machine:chararray, value:double);
+machines = FOREACH again GENERATE machine, (id == 5L ? null : 'x') AS mark;
+STORE machines INTO '$OUTPUT/machines.gz';
+mv /data/gsod /data/moved
+"""
+CHANGES = {
+    "value * 1.0": "value * (id == 7L ? 2.0 : (id < 100L ? 1 + 1e-15 : 1.0))",
+    "null : 'x'": "'' : 'x'",
+}
+
+
+def listing(cluster):
+    """Every file and folder on HDFS but YARN's own, with its size and time."""
+    lines = cluster.fs("-ls", "-R", "/", cwd="/").splitlines()
+    return [line for line in lines if not re.search(r" /tmp(/hadoop-yarn.*)?$", line)]
+
+
+def diff(cluster, project, *arguments, status):
+    return cluster.run([*PIGKIT, "diff", "-x", "mapreduce", *arguments], project, status=status)
+
+
+@slow
+def test_a_diff_of_two_scripts_changes_nothing(cluster, project):
+    (project / "old.pig").write_text(OLD)
+    (project / "new.pig").write_text(
+        functools.reduce(lambda text, it: text.replace(*it), CHANGES.items(), OLD)
+    )
+    before = listing(cluster)
+    done = diff(cluster, project, "old.pig", "new.pig", "--once", "--new-param", "OUTPUT=out", status=1)
+    assert listing(cluster) == before
+    found = dict(each.split(": ", 1) for each in done.stdout.replace("\n  ", " | ").splitlines())
+    assert found["hdfs://127.0.0.1:8020/data/gsod"].startswith(
+        "8,999 rows equal, 1 changed | changes by column: value 1"
+    )
+    assert found["$OUTPUT/machines.gz"].startswith("8,999 rows equal, 1 changed | changes by column: mark 1")
+    assert "Copying" not in done.stderr
+
+
+@slow
+def test_a_diff_of_stored_data(cluster, project, tmp_path):
+    lines = [f"{number % 20_000}\t{number % 7}.5\n" for number in range(0, 210_000, 7)]  # some come twice
+    odd = ["\n", "\n", "caf\xe9\ta\rb\n"]
+    table = pa.table({"id": range(30_000)})
+    files = {
+        "old/same/part-0": odd + lines,
+        "new/same/part-0": [line.replace(".5\n", ".50\r\n") for line in lines[:10]],
+        "new/same/part-1.gz": lines[:9:-1] + odd,
+        "old/other/part-0": [*lines, "1\t1.0\n"],
+        "new/other/part-0": [*lines[1:], *["1\t1.0\n"] * 3],
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        with (gzip.open if name.endswith(".gz") else open)(tmp_path / name, "wb") as file:
+            file.write("".join(content).encode("latin-1"))
+    for side, rows in {"old": table, "new": table.slice(1)}.items():
+        parquet.write_to_dataset(rows, tmp_path / side / "table")
+    cluster.fs("-put", "old", "new", "/data", cwd=tmp_path)
+    options = ["--schema", "id:long, value:double", "--key", "id"]
+    done = diff(cluster, project, "/data/old", "hdfs:///data/new", *options, status=1)
+    assert re.findall(r"^\S.*", done.stdout, re.MULTILINE) == [
+        "$OUTPUT/other: 30,000 rows equal, 1 missing, 2 extra",
+        "$OUTPUT/same: 30,003 rows equal",
+        "$OUTPUT/table: 29,999 rows equal, 1 missing",
+    ]
+    assert re.findall(r"Copying here: .*/data/(.*)/", done.stderr) == ["old/table", "new/table"]
+    here = subprocess.run(
+        [*PIGKIT, "diff", "old", "new", *options], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout == here.stdout
+
+
+@slow
+def test_a_diff_refuses_what_it_cannot_confine(cluster, project, tmp_path):
+    """One JVM tries them all, and none gets as far as a job."""
+    (tmp_path / "inner.pig").write_text("rmf /data/readings\n")
+    load, store = "a = LOAD '/data/readings';", "STORE a INTO 'x';"
+    scripts = {
+        f"mv /data/news.mbox /data/readings\n{load}{store}": "needs the script's change to",
+        f"fs -rm /data/read*\na = DISTINCT (LOAD '/{{data/readings,b}}');{store}": "needs the script's",
+        f"{load}b = NATIVE 'x.jar' STORE a INTO 'in' LOAD 'out' `x`; STORE b INTO 'x';": "change real files",
+        "SET pig.blacklist 'sh';\nexec inner.pig\n": "on a cluster a file command",
+    }
+    before = listing(cluster)
+    said = cluster.run([sys.executable, "-c", TRY_EACH, *scripts], tmp_path).stdout.split("\0")
+    assert listing(cluster) == before
+    for message, expected in zip(said[:-1], scripts.values(), strict=True):
+        assert expected in message
+
+
+TRY_EACH = """
+import contextlib, dataclasses, pathlib, sys
+from pigunit_py.diff import cluster, sides
+from pigunit_py.model import RealJob
+
+with contextlib.ExitStack() as lifetime:
+    job, there = RealJob(script="", folders=[pathlib.Path.cwd()]), cluster.Cluster("mapreduce", {}, lifetime)
+    runner = sides.Runner("old", job, "mapreduce", {}, lifetime, there)
+    for script in sys.argv[1:]:
+        pathlib.Path("script.pig").write_text(script)
+        runner.job = dataclasses.replace(runner.job, script=pathlib.Path("script.pig"))
+        try:
+            runner.results()
+        except sides.PigkitError as error:
+            print(error, end="\\0")
+"""
 
 
 @pytest.fixture
