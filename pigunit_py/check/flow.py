@@ -55,9 +55,10 @@ def lost_order(subject: Subject) -> Iterator[Hit]:
     "+out = DISTINCT big;",
 )
 def unused_alias(subject: Subject) -> Iterator[Hit]:
-    """An alias leads to no STORE or DUMP, in a script that has one."""
+    """An alias leads to no STORE or DUMP, in a script that has one. The last statement is exempt."""
     for statement, later in _dead_ends(subject):
-        if not later:
+        # A test or a program that runs the script often reads its last alias.
+        if not later and statement is not subject.model.batches[-1].statements[-1]:
             message = f"Nothing uses '{statement.outputs[0].text}', so Pig never computes it."
             yield Hit(statement.span, message, statement)
 

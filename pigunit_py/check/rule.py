@@ -10,7 +10,7 @@ from pigunit_py.plan import expressions as ex
 from pigunit_py.plan import operators as op
 from pigunit_py.plan.model import Model, is_guess
 from pigunit_py.plan.syntax import Statement
-from pigunit_py.script import placeholders
+from pigunit_py.script import placeholders, scan
 from pigunit_py.script.scan import REFERENCE, Kind, Reference
 from pigunit_py.script.source_map import Span
 
@@ -62,7 +62,7 @@ class Subject:
         return self._made_up.get(statement, []) if statement else []
 
     @functools.cached_property
-    def _made_up(self) -> dict[object, list[Reference]]:
+    def _made_up(self) -> dict[scan.Statement, list[Reference]]:
         names, uses = set(self.model.placeholders), defaultdict(list)
         for each in (each for script in self.model.scripts for each in script.declarations()):
             used = {found[1] or found[2] for found in REFERENCE.finditer(each.value.text)}
@@ -88,7 +88,7 @@ class Hit:
 def at(step: op.Operator, message: str, part: ex.Expression | None = None) -> Hit:
     """At the expression, if Pig did not add it, and otherwise at the step."""
     nodes = [*(each.node for each in (part.walk() if part else ())), step.node]
-    spans = [*(node.span for node in nodes if node), step.statement and step.statement.span]
+    spans = [*(node.span for node in nodes if node), step.statement.span if step.statement else None]
     return Hit(next(filter(None, spans), None), message, step.statement)
 
 

@@ -78,7 +78,10 @@ class Text:
     def _syntax_error(self, index: int | None, message: str) -> Problem:
         origin = self._map.origin(len(self._text) - len(self._text.lstrip()))
         span = None if index is None else self._span([index, index + 1])
-        return Problem("SyntaxError", message, span or (origin.span if origin else None))
+        if origin and not span:  # at a `;` or in a macro's body, only the line is known
+            above = origin.span.text.split("\n")[:-1][: self._text.count("\n", 0, index or 0)]
+            span = replace(origin.span, start=origin.span.start + sum(len(each) + 1 for each in above))
+        return Problem("SyntaxError", message, span)
 
 
 def _attach_projections(node: Node, ranges: dict[Node, Any]) -> None:

@@ -91,6 +91,7 @@ def test_an_error_is_given_once_in_the_file_that_has_it(check):
             5,
             "In the macro 'm': Pig cannot read this at '='.",
         ),
+        ("DEFINE m(r, c) RETURNS o {\n  $o = FOREACH $r GENERATE a::$c;\n};", 2, "Unexpected character '$'."),
         (LOAD + "%default $N 1\n", 1, "Pig cannot read the declaration in line 2."),
         (LOAD + "b = LIMIT a $N;\n%default N 1\n", 1, "The parameter 'N' is used before it has a value."),
         ("\ufeff" + LOAD, 1, "The file starts with a byte order mark. Save it as UTF-8 without one."),

@@ -137,6 +137,7 @@ c = b;
 DUMP c;
 shown = DISTINCT a;
 DESCRIBE shown;
+for_the_caller = DISTINCT a;
 """,
     "paths": """
 %declare ONE `true`
