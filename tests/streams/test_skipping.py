@@ -11,6 +11,7 @@ from math import inf, nan
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyorc
 import pytest
 from pyarrow import orc as arrow_orc
 
@@ -94,7 +95,9 @@ def in_stripes(table, rows):
 def ids_read(loader, data, steps):
     plan = LoadPlan(loader.load, {"missing_columns": "null"}, SCHEMA)
     plan.filter = steps
-    batches = Reading(plan, plan.fields[:1]).batches([FileInput("file", io.BytesIO(data))])
+    used = {"id", *(name for kind, _, name in steps if kind == "Column")}
+    chosen = [field for field in plan.fields if field.name in used]
+    batches = Reading(plan, chosen).batches([FileInput("file", io.BytesIO(data))])
     return {id for batch in batches for id in batch.columns["id"]}
 
 
@@ -121,7 +124,7 @@ def test_skipping_never_changes_the_result(run_in, parquet, orc, tmp_path, tmp_p
 
     files = [(parquet, written(pq.write_table, table, row_group_size=rows)) for rows in (1, 3)]
     files += [(orc, in_stripes(table.drop_columns(NOT_IN_ORC), rows)) for rows in (1, 3)]
-    files += [(parquet, written(pq.write_table, table, row_group_size=20, write_statistics=False))]
+    files += [(parquet, written(pq.write_table, table, row_group_size=2, write_statistics=False))]
     files += [(parquet, by_duckdb(table[at : at + 2], tmp_path / "duck")) for at in range(0, 12, 2)]
     skipping = [0] * len(files)
     for at, (loader, data) in enumerate(files):
@@ -130,7 +133,7 @@ def test_skipping_never_changes_the_result(run_in, parquet, orc, tmp_path, tmp_p
             read = ids_read(loader, data, steps)
             assert read >= held & passed, (test, at)
             skipping[at] += read < held
-    assert min(skipping[0], skipping[2]) > len(filters) / 4 and not skipping[4]
+    assert min(skipping[0], skipping[2], skipping[4]) > len(filters) / 4
 
 
 @pytest.mark.parametrize("kind", ["parquet", "orc"])
@@ -166,9 +169,24 @@ def test_a_merge_join_may_filter_its_right_side(run_in):
     assert run_in(script, files, "both")["both"] == [(1, 1)]
 
 
-def test_a_node_without_pyorc_reads_every_stripe(orc, monkeypatch):
-    data = in_stripes(pa.table({"id": pa.array(range(3), pa.int32())}), 1)
+def test_stripes_are_skipped_unread_only_with_pyorc_and_an_index(orc, monkeypatch):
+    table = pa.table({"id": pa.array(range(3), pa.int32())})
     steps = [("Column", "int", "id"), ("Constant", "int", 1), ("Equal", "boolean", None)]
-    assert ids_read(orc, data, steps) == {1}
+    assert ids_read(orc, in_stripes(table, 1), steps) == {1}
+    monkeypatch.setattr(statistics, "of_batch", lambda *_: None)
+    assert ids_read(orc, in_stripes(table, 1), steps) == {1}
+    unindexed = io.BytesIO()
+    with pyorc.Writer(unindexed, "struct<id:int>", row_index_stride=0) as writer:
+        writer.write((7,))
+    assert ids_read(orc, unindexed.getvalue(), steps) == {7}
     monkeypatch.setattr(statistics, "if_installed", lambda _: None)
-    assert ids_read(orc, data, steps) == {0, 1, 2}
+    assert ids_read(orc, in_stripes(table, 1), steps) == {0, 1, 2}
+
+
+def test_row_groups_are_skipped_unread(parquet, monkeypatch):
+    monkeypatch.setattr(statistics, "of_batch", lambda *_: None)
+    table = pa.table({"id": [0, 1, 2], "t": pa.array([0, 1000, 2000], pa.timestamp("us")), "s": list("abc")})
+    for name, type, value in (("id", "int", 1), ("t", "datetime", 1), ("s", "chararray", "b")):
+        steps = [("Column", type, name), ("Constant", type, value), ("Equal", "boolean", None)]
+        typed = table.set_column(0, "id", table["id"].cast(pa.int32()))
+        assert ids_read(parquet, written(pq.write_table, typed, row_group_size=1), steps) == {1}

@@ -105,7 +105,8 @@ class BatchReader:
     def read(self, batch: Any, first_row: int, counted: str) -> Iterator[Any]:
         for piece in _pieces(batch):
             rows = range(first_row, first_row := first_row + len(piece))
-            yield from self._source.parse_records(piece, self._parse, rows.__getitem__, counted)
+            if not self.skips(len(piece), partial(statistics.of_batch, piece)):
+                yield from self._source.parse_records(piece, self._parse, rows.__getitem__, counted)
 
 
 def _parser(source: Source, names: dict[str, str], calendar: Calendar) -> Callable[[Any], dict[str, Any]]:

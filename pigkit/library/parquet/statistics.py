@@ -1,4 +1,4 @@
-"""What a file's statistics prove about a column's values, in a row group or a stripe."""
+"""What is known of a column's values in a row group, a stripe or a batch, before Pig gets them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from typing import Any
 
 from pyarrow import types
 
-from pigkit.library.parquet.calendars import DAY, YEAR_1900
+from pigkit.library.parquet.calendars import DAY, YEAR_1900, Calendar
+from pigkit.library.parquet.values import python_values
 from pigkit.streams.predicates import Spans
 from pigkit.values import if_installed
 from pigkit.values.arrow_types import pig_fields
@@ -69,6 +70,19 @@ def of_row_group(group: Any, column: Any) -> Ends:
     return [(low, high)] if nulls == 0 else [(low, high), None]
 
 
+def of_batch(batch: Any, column: Any) -> Ends:
+    """Measured, since a row group may hold a million rows, and Pig takes far longer to drop them."""
+    from pyarrow import compute, repeat
+
+    array, (field,) = batch.column(column.name), pig_fields([column])
+    try:
+        found = compute.min_max(array)
+        low, high = (python_values(repeat(end, 1), field, Calendar({}))[0] for end in found.values())
+    except (NotImplementedError, ValueError):  # a type that has no such function, or damaged text
+        return None
+    return [None] if low is None else [(low, high), *[None] * bool(array.null_count)]
+
+
 class Stripes:
     """An ORC file's statistics. pyarrow has no call for them, so they come from pyorc, where installed."""
 
@@ -77,18 +91,19 @@ class Stripes:
 
     @cached_property
     def _file(self) -> Any:
-        pyorc = if_installed("pyorc")
-        return pyorc and pyorc.Reader(self._stream)
+        return if_installed("pyorc").Reader(self._stream)
 
     def ends(self, index: int, column: Any) -> Ends:
-        if types.is_decimal(column.type):  # ORC 1.5 recorded those wrongly
+        if types.is_decimal(column.type) or not if_installed("pyorc"):  # ORC 1.5 recorded decimals wrongly
             return None
         with suppress(Exception):  # reading the stripe will report any damage
+            if not self._file.row_index_stride:
+                return None
             stripe = self._file.read_stripe(index)
             # Of each 10,000 rows. `statistics` merges these, and overlooks any that has no bounds.
             parts = stripe[self._file.schema.fields[column.name].column_id]._stats
             filled = [part for part in parts if part["number_of_values"]]
-            ends: Ends = [(_number(part["minimum"], -1), _number(part["maximum"], 1)) for part in filled]
+            ends = [(_number(part["minimum"], -1), _number(part["maximum"], 1)) for part in filled]
             has_nulls = sum(part["number_of_values"] for part in parts) < len(stripe)
             return [*ends, *[None] * has_nulls] if parts else None
         return None
