@@ -20,6 +20,8 @@ DEFINE over(rows, key, value) RETURNS kept {
     SPLIT $rows INTO high IF $key > 0, low OTHERWISE;
     $kept = FOREACH high GENERATE $value + 1, c1 .. c3;
 };"""
+# CUBE puts the text 'unknown' in place of a null, even in a column of numbers, and a later GROUP crashes.
+NO_NULLS = "p = FILTER in1 BY <a> + <b> IS NOT NULL; "
 # Each is the number of columns that it gives, and statements that end in defining `out`. They take `in1` and
 # `in2`, and the new files `typed`, `raw1` and `raw2`. <a> to <e> are NAMES in a drawn order.
 SOURCES = [
@@ -71,8 +73,11 @@ STEPS = [
         "w = FOREACH (GROUP in2 ALL) GENERATE MIN(in2.<a>) AS lo, SUM(in2.<b>) AS n;"
         " f = FILTER in1 BY <c> >= w.lo; out = FOREACH f GENERATE <d> + w.n, <e>, w.lo;",
     ),
-    (4, "k = CUBE in1 BY CUBE(<a>, <b>); out = FOREACH k GENERATE FLATTEN(group), SUM(cube.<c>), 1;"),
-    (3, "k = CUBE in1 BY ROLLUP(<a>, <b>); out = FOREACH k GENERATE FLATTEN(group), MAX(cube.<c>);"),
+    (
+        4,
+        NO_NULLS + "k = CUBE p BY CUBE(<a>, <b>); out = FOREACH k GENERATE FLATTEN(group), SUM(cube.<c>), 1;",
+    ),
+    (3, NO_NULLS + "k = CUBE p BY ROLLUP(<a>, <b>); out = FOREACH k GENERATE FLATTEN(group), MAX(cube.<c>);"),
     (3, "p = FOREACH in1 GENERATE <a>, <b>; s = STREAM p THROUGH `cat`; out = FOREACH s GENERATE *, $1;"),
 ]
 ROWS = 7
