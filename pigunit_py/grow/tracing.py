@@ -50,9 +50,10 @@ class Trace:
         copies: list[Slot] = []
         others: list[Slot | ex.Call] = []
         for (source, inside), role in self._lineage.origins(Place(thing, path)):
+            root = self._roots.get(source) if isinstance(source, op.Load) else None
             if isinstance(source, ex.Call) and not role.chooses:
                 others.append(source)
-            elif source in self._roots and not role.chooses and (slot := _slot(self._roots[source], inside)):
+            elif root and not role.chooses and (slot := _slot(root, inside)):
                 (copies if role <= Role.MIN_OR_MAX and slot.parent else others).append(slot)
         return Origin(tuple(dict.fromkeys(copies)), tuple(dict.fromkeys(others)))
 
