@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from datetime import date
+from collections import abc
+from datetime import date, datetime
+from enum import EnumMeta
 from itertools import chain, repeat
 
 from pigkit.function.hints import ANY, Hint
@@ -26,6 +28,9 @@ _TAKES = {
 }
 _OPEN = ("bytearray", "any")
 _CLASSES = {"chararray": str, "map": dict}
+_TEXT = Field(None, "chararray")
+_NESTED: dict[Any, Field] = {tuple: Field(None, "tuple"), list: Field(None, "bag"), dict: Field(None, "map")}
+_COLLECTIONS: dict[Any, Any] = {set: set, frozenset: frozenset, tuple: tuple, list: list, abc.Iterator: iter}
 
 
 class Arguments:
@@ -34,11 +39,7 @@ class Arguments:
     def __init__(
         self, signature: Signature, hints: Mapping[str, Hint], takes_columns: bool, raw: bool
     ) -> None:
-        self._positional, self._more, self._takes_columns = (
-            signature.positional,
-            signature.more,
-            takes_columns,
-        )
+        self._signature, self._takes_columns = signature, takes_columns
         self._hints = {
             name: hint.item if takes_columns and hint.type == "list" else hint
             for name, hint in hints.items()
@@ -67,7 +68,7 @@ class Arguments:
         return [hint.type == "numpy.ndarray" for hint, _ in zip(hints, range(count))]
 
     def _names(self) -> Iterable[str]:
-        return chain(self._positional, repeat(self._more or ""))
+        return chain(self._signature.positional, repeat(self._signature.more or ""))
 
     def _column(self, values: Any, name: str, field: Field) -> Any:
         if hasattr(values, "dtype"):  # the worker has made the array already
@@ -96,7 +97,7 @@ class Arguments:
             raise Misfit(f"'{name}' is hinted {hint.cls.__name__}, but is given {field}")
         if field.type in SCALAR_TYPES:
             is_widened = hint.type == "bigdecimal" and field.type != hint.type
-            return _unless_null(SCALARS["bigdecimal"] if is_widened else _DAY.get(hint.cls))
+            return _unless_null(_as_class(hint, name) or (SCALARS["bigdecimal"] if is_widened else None))
         return _unless_null(getattr(self, f"_{field.type}")(hint, field, name))
 
     def _untyped(self, hint: Hint, name: str) -> Cast:
@@ -104,20 +105,22 @@ class Arguments:
         is_scalar = hint.type in SCALAR_TYPES
         kind = hint.type if is_scalar else "bytearray" if self._raw else "chararray"
         is_as_sent = kind == ("bytearray" if self._raw or self.wants_bytes else "chararray")
-        if is_as_sent and not hint.fields:
+        takes_text, as_class = is_scalar or _takes(hint, _TEXT), _unless_null(_as_class(hint, name))
+        if is_as_sent and takes_text and not (hint.fields or as_class):
             return None
         casts: dict[Any, Cast] = {}
 
         def cast(value: Any) -> Any:
             if isinstance(value, (str, bytes)):
                 try:
+                    if not takes_text:
+                        raise ValueError(f"it is text, not a {hint.cls.__name__}. Declare its type")
                     is_text = kind == "chararray" and isinstance(value, bytes)
                     value = lenient_text(value) if is_text else SCALARS[kind](value)
                 except ValueError as error:
                     raise Misfit(f"'{name}' cannot take the untyped {shown(value)}: {error}") from None
-                return value.date() if hint.cls is date else value
             if type(value) not in _NESTED:
-                return value
+                return _apply(as_class, value)
             if type(value) not in casts:
                 casts[type(value)] = self._cast(hint, _NESTED[type(value)], name)
             nested = casts[type(value)]
@@ -135,16 +138,19 @@ class Arguments:
             cast = _bare(self._cast(item, only or UNTYPED, name), name)
         else:
             cast = self._cast(item, row, name)
-        collect = _COLLECTIONS.get(hint.cls)
-        return (lambda rows: (collect or list)(map(cast, rows))) if cast else collect
+        collect = _COLLECTIONS.get(hint.cls, list)
+        if not cast:
+            return None if collect is list else collect
+        return lambda rows: collect(list(map(cast, rows)))
 
     def _tuple(self, hint: Hint, field: Field, name: str) -> Cast:
         if hint.type != "tuple" or not hint.fields:
             each = self._cast(hint.item, UNTYPED, name)
             casts = [self._cast(hint.item, part, name) for part in field.fields]
-            if not any(casts if casts else [each]):
+            collect = _COLLECTIONS.get(hint.cls, tuple)
+            if collect is tuple and not any(casts or [each]):
                 return None
-            return lambda items: tuple(map(_apply, chain(casts, repeat(each)), items))
+            return lambda items: collect(list(map(_apply, chain(casts, repeat(each)), items)))
         fields = field.fields or (UNTYPED,) * len(hint.fields)
         try:
             places = positions(tuple(each.name for each in fields), hint.names if any(hint.names) else ())
@@ -158,30 +164,61 @@ class Arguments:
         casts = list(map(self._cast, hint.fields, [fields[at] for at in places], names))
         if hint.cls is tuple and not any(casts):
             return None
-
-        labels = list(map(str, hint.names))
+        build: Any = tuple if hint.cls is tuple else _builder(hint.cls, hint.names)
 
         def cast(items: tuple[Any, ...]) -> Any:
             if len(items) != len(fields):
                 raise Misfit(f"'{name}' is hinted {wanted}, but is given {shown(items)}")
-            values = map(_apply, casts, map(items.__getitem__, places))
-            return tuple(values) if hint.cls is tuple else hint.cls(**dict(zip(labels, values)))
+            return build(map(_apply, casts, map(items.__getitem__, places)))
 
         return cast
 
     def _map(self, hint: Hint, field: Field, name: str) -> Cast:
         """A TypedDict has a hint for each key."""
+        keys = hint.fields[1] if hint.type == "map" and hint.fields[1:] else ANY
+        if not _takes(keys, _TEXT):
+            raise Misfit(f"'{name}' is hinted to have other keys than str, but is given {field}")
         inside, is_record = field.value_field(""), hint.type == "tuple"
         by_key = {it.name: self._cast(it, inside, f"{name}.{it.name}") for it in hint.fields if is_record}
         other = self._cast(hint.item if hint.type == "map" else ANY, inside, name)
-        if not (other or any(by_key.values())):
+        as_key = _as_class(keys, name)
+        if not (other or as_key or any(by_key.values())):
             return None
-        return lambda entries: {key: _apply(by_key.get(key, other), it) for key, it in entries.items()}
+        return lambda entries: {
+            _apply(as_key, key): _apply(by_key.get(key, other), it) for key, it in entries.items()
+        }
 
 
-_DAY: dict[Any, Cast] = {date: lambda moment: moment.date()}
-_NESTED: dict[Any, Field] = {tuple: Field(None, "tuple"), list: Field(None, "bag"), dict: Field(None, "map")}
-_COLLECTIONS: dict[Any, Cast] = {set: set, frozenset: frozenset, tuple: tuple}
+def _as_class(hint: Hint, name: str) -> Cast:
+    """What makes a scalar of the hint's type into the hint's class, where Pig has no such class."""
+
+    def member(value: Any) -> Any:
+        try:
+            return hint.cls(value)
+        except ValueError:
+            raise Misfit(f"'{name}' is hinted {hint.cls.__name__}, which has no {shown(value)}") from None
+
+    if hint.cls is date:
+        return lambda value: value.date() if isinstance(value, datetime) else value
+    return member if isinstance(hint.cls, EnumMeta) else None
+
+
+def _builder(cls: Any, labels: Sequence[Any]) -> Callable[[Iterable[Any]], Any]:
+    """What makes a record of its values. The constructor may omit a field, or in attrs rename one."""
+    fields = getattr(cls, "__attrs_attrs__", getattr(cls, "__dataclass_fields__", {}).values())
+    renamed = {each.name: each.alias for each in fields if each.init and hasattr(each, "alias")}
+    keywords = [renamed.get(label, label) for label in labels]
+    omitted = [each.name for each in fields if not each.init]
+
+    def build(values: Iterable[Any]) -> Any:
+        named = dict(zip(keywords, values))
+        later = omitted and [(label, named.pop(label)) for label in omitted]
+        record = cls(**named)
+        for label, value in later:
+            object.__setattr__(record, label, value)  # the class may be frozen
+        return record
+
+    return build
 
 
 def _takes(hint: Hint, field: Field) -> bool:
@@ -197,7 +234,7 @@ def _is_bare(item: Hint, only: Field | None) -> bool:
     """Whether the hint for a bag's items describes the value in a row's `only` field, rather than the row."""
     if only and only.type in ("bag", "tuple", "map") and item.type in ("list", "tuple"):
         return len(item.fields) > 1 if item.type == "tuple" else item.cls is not tuple
-    return item.type in SCALAR_TYPES or item.type == "map"
+    return item.type in SCALAR_TYPES or item.type in ("scalar", "map")
 
 
 def _bare(cast: Cast, name: str) -> Cast:

@@ -6,9 +6,10 @@ import ast
 import linecache
 import sys
 import typing
+from enum import EnumMeta
 from typing import Any, Iterable, Union
 
-from pigkit.schema import Field
+from pigkit.schema import SCALAR_TYPES, Field
 from pigkit.values.frames import CONTAINERS
 from pigkit.values.names import pig_names
 from pigkit.values.records import labels_of_class
@@ -17,9 +18,9 @@ from pigkit.values.records import labels_of_class
 class Hint(Field):
     """What an annotation says. `cls` is the class that it names; None if there is a choice of several.
 
-    Its type is one of Pig's scalars; "tuple"; "list" or "map", with one field for the items; one of
-    CONTAINERS; or "any" where the annotation says nothing that pigkit knows. A record, such as a dataclass,
-    is a tuple whose fields have names.
+    Its type is one of Pig's scalars; "scalar" for a choice of them; "tuple"; "list" or "map", with a field
+    for the items and then one for any keys; one of CONTAINERS; or "any" where the annotation says nothing
+    that pigkit knows. A record, such as a dataclass, is a tuple whose fields have names.
     """
 
     __slots__ = ("cls",)
@@ -70,17 +71,21 @@ def result_of(function: Any, name: str, is_column: bool = False) -> Field | None
     hint = hints_of(function).get("return", ANY)
     if is_column:
         hint = hint.item if hint.type == "list" else ANY
-    return None if hint.type == "any" else pig_field(hint, pig_names([name], keeps_case=True)[0])
+    field = pig_field(hint, pig_names([name], keeps_case=True)[0])
+    return None if field.type == "any" else field
 
 
 def pig_field(hint: Hint, name: str | None = None) -> Field:
     """The field that holds what the hint describes."""
+    if hint.cls is None and hint.type not in SCALAR_TYPES:
+        return Field(name, "any")
     if hint.type == "tuple":
         labels = [str(each) for each in hint.names if each]
         names = pig_names(labels, keeps_case=True) or hint.names
         return Field(name, "tuple", map(pig_field, hint.fields, names))
     if hint.type == "map":
-        return Field(name, "map", [] if hint.item.type == "any" else [pig_field(hint.item)])
+        value = pig_field(hint.item)
+        return Field(name, "map", [] if value.type == "any" else [value])
     if hint.type == "list" and hint.cls is tuple:  # of any length
         return Field(name, "tuple")
     if hint.type == "list" or hint.type in CONTAINERS:
@@ -112,10 +117,13 @@ def _hint(annotation: Any, names: _Names, outer: tuple[Any, ...] = ()) -> Hint:
     outer = (*outer, kind)
     if (choices := _stands_for(origin, arguments)) is not None:
         return _either([_hint(each, names, outer) for each in choices if each is not type(None)])
+    if isinstance(origin, EnumMeta):
+        kinds = {_type_of(type(each.value)) for each in origin}  # type: ignore[var-annotated]
+        return Hint(None, kinds.pop(), cls=origin) if len(kinds) == 1 and kinds <= SCALAR_TYPES else ANY
     if isinstance(origin, type) and (labels := labels_of_class(origin)):
         return _record(origin, labels, names, outer)
     name = "list" if origin is tuple and Ellipsis in arguments else _type_of(origin)
-    inside = {"tuple": arguments, "list": arguments[:1], "map": arguments[1:]}.get(name, ())
+    inside = {"tuple": arguments, "list": arguments[:1], "map": arguments[::-1]}.get(name, ())
     return Hint(None, name, [_hint(each, names, outer) for each in inside], origin)
 
 
@@ -150,12 +158,13 @@ def _type_of(kind: Any) -> str:
 
 
 def _either(hints: list[Hint]) -> Hint:
-    if len(hints) == 1:
-        return hints[0]
-    if {hint.type for hint in hints} == {"biginteger", "double"}:
+    kinds = {hint.type for hint in hints}
+    if kinds == {"biginteger", "double"}:
         return Hint(None, "double", cls=float)
-    if len({(hint.cls, str(hint)) for hint in hints}) == 1:  # such as two Literals
+    if len({(hint.cls, str(hint)) for hint in hints}) == 1:  # also for two Literals
         return hints[0]
+    if kinds <= {"scalar", *SCALAR_TYPES}:
+        return Hint(None, kinds.pop() if len(kinds) == 1 else "scalar")
     return next((Hint(None, hint.type) for hint in hints if hint.type in CONTAINERS), ANY)
 
 

@@ -11,6 +11,7 @@ from pigkit.values import Misfit, if_installed
 from pigkit.values.records import positions
 
 _MISSING = ("NAType", "NaTType", "MaskedConstant")
+_LAZY = "sink_parquet"  # a method of polars' LazyFrame
 _EXACT_BELOW = 2.0**53  # from here up, several whole numbers share each float
 _forms: dict[type, str] = {}  # `plain` is called for single values, so it must be quick
 
@@ -29,7 +30,9 @@ def plain(value: Any, field: Field) -> Any:
     if form == "Arrow column":
         return listed(value)
     if form == "Arrow scalar":
-        return value.as_py()
+        return value.as_py(maps_as_pydicts="strict")
+    if form == "enum":
+        return plain(value.value, field)
     return value.to_pydatetime(warn=False) if form == "Timestamp" else None
 
 
@@ -44,7 +47,8 @@ def _form_of(value: Any) -> str:
         forms = {
             "missing": kind.__name__ in _MISSING,
             "DataFrame": "itertuples" in names,
-            "Arrow table": is_exported and names & {"columns", "read_all"},
+            "enum": "_member_map_" in vars(kind),
+            "Arrow table": (is_exported and names & {"columns", "read_all"}) or _LAZY in names,
             "Arrow column": is_exported,
             "Arrow scalar": "as_py" in names,
             "other table": "columns" in names and names & {"shape", "collect"},
@@ -64,9 +68,8 @@ def as_arrow(value: Any) -> Any:
     package = type(value).__module__.partition(".")[0]
     if not (pyarrow := if_installed("pyarrow")):
         raise Misfit(f"reading what {package} made needs pyarrow. Install it with: pip install pyarrow")
-    if package == "polars" and "Object" in map(
-        str, value.dtypes if hasattr(value, "dtypes") else [value.dtype]
-    ):
+    value = value.collect() if hasattr(type(value), _LAZY) else value
+    if package == "polars" and "Object" in map(str, getattr(value, "dtypes", [getattr(value, "dtype", "")])):
         raise Misfit("polars hands over only the addresses of an Object column's values; give it a type")
     is_stream = hasattr(type(value), "__arrow_c_stream__")
     try:
@@ -120,8 +123,10 @@ def listed(values: Any) -> list[Any]:
 def _from_arrow(column: Any) -> list[Any]:
     if str(column.type).startswith("timestamp[ns"):  # without pandas, pyarrow refuses to drop nanoseconds
         column = column.cast(if_installed("pyarrow").timestamp("us", column.type.tz), safe=False)
-    items: list[Any] = column.to_pylist(maps_as_pydicts="strict")
-    return items
+    try:
+        return column.to_pylist(maps_as_pydicts="strict")  # type: ignore[no-any-return]
+    except (KeyError, OverflowError, ValueError) as error:  # a repeated key, or a year past 9999
+        raise Misfit(f"a value of Arrow's {column.type} cannot be read: {error}") from None
 
 
 def _with_nulls(items: list[Any], values: Any, is_float: bool) -> list[Any]:

@@ -48,7 +48,7 @@ class Unknown(Field):
 
 def kind_of(arrow_type: Any) -> str:
     """The Pig type of a value in this place."""
-    if types.is_dictionary(arrow_type):
+    if types.is_dictionary(arrow_type) or types.is_run_end_encoded(arrow_type):
         return kind_of(arrow_type.value_type)
     if isinstance(arrow_type, pa.BaseExtensionType):
         return "chararray" if is_uuid(arrow_type) else kind_of(arrow_type.storage_type)

@@ -13,7 +13,7 @@ from pigkit.values.names import column_names
 
 # A container is named by its class.
 ARRAY, SERIES, FRAME = "numpy.ndarray", "pandas.Series", "pandas.DataFrame"
-TABLES = (FRAME, "polars.DataFrame", "pyarrow.Table", "pyarrow.RecordBatch")
+TABLES = (FRAME, "polars.DataFrame", "polars.LazyFrame", "pyarrow.Table", "pyarrow.RecordBatch")
 CONTAINERS = (ARRAY, *TABLES, SERIES, "polars.Series", "pyarrow.Array", "pyarrow.ChunkedArray")
 
 _REAL, _WHOLE = ("float", "double"), ("int", "long")
@@ -98,8 +98,7 @@ def table_as(container: str, columns: Sequence[Any], fields: Sequence[Field], co
 
     batch = arrow_batch(list(map(_for_arrow, columns, fields)), columns)
     if package == "polars":
-        frame = library.DataFrame(batch)
-        return frame if name == "DataFrame" else frame.to_series()
+        return library.DataFrame(batch).to_series() if name == "Series" else getattr(library, name)(batch)
     if container in TABLES:
         return library.table(batch) if name == "Table" else batch
     return batch[0] if name == "Array" else library.chunked_array([batch[0]])

@@ -96,6 +96,5 @@ def functions_of(module: ModuleType) -> dict[str, Any]:
 
 
 def _is_plain_function(name: str, value: Any, module: ModuleType) -> bool:
-    return (
-        isinstance(value, FunctionType) and value.__module__ == module.__name__ and not name.startswith("_")
-    )
+    is_function = isinstance(value, FunctionType) or hasattr(type(value), "cache_info")  # functools.cache
+    return is_function and value.__module__ == module.__name__ and not name.startswith("_")

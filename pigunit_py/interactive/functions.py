@@ -1,5 +1,6 @@
 """Sends Pig the functions of a program or a notebook, which no file holds."""
 
+import functools
 import hashlib
 import io
 import marshal
@@ -28,10 +29,12 @@ with open({pickled!r}, "rb") as _file:
 vars(sys.modules["__main__"]).update(_classes)
 globals().update(_functions)
 """
+_Cached: Any = type(functools.cache(len))
 
 
 def is_function(value: object) -> bool:
-    return isinstance(value, FunctionType) or (isinstance(value, type) and bool(declaration_of(value)))
+    is_decorated_class = isinstance(value, type) and bool(declaration_of(value))
+    return isinstance(value, FunctionType | _Cached) or is_decorated_class
 
 
 def write(functions: Mapping[str, Any], scratch: Path) -> Path:
@@ -74,6 +77,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):  # cloudpickle would drop the file's name, which tracebacks need
             return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, _Cached) and value.__module__ == "__main__":  # it would be sent by name alone
+            return functools.lru_cache(**value.cache_parameters()), (value.__wrapped__,)
         if isinstance(value, type) and value.__module__ == "__main__":
-            self.classes[value.__name__] = value
+            # A class that was defined again, as `slots=True` does, may lead to its earlier self.
+            name = value.__name__
+            if name not in self.classes or getattr(sys.modules["__main__"], name, None) is value:
+                self.classes[name] = value
         return super().reducer_override(value)

@@ -17,7 +17,7 @@ class CellError(PigkitError):
     """Stops the notebook as any error does, but IPython shows only its message."""
 
     def _render_traceback_(self) -> list[str]:
-        return str(self).splitlines()
+        return [str(self)]  # some of IPython's modes join these with nothing
 
 
 class _Parser(argparse.ArgumentParser):

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from typing import Any
-from uuid import UUID
 
 from pigkit.schema import UNTYPED, Field
 from pigkit.values import Misfit
@@ -21,6 +20,7 @@ _TYPES = {
     "float64": "double",
     "datetime64": "datetime",
 }
+_AS_TEXT = ("time", "UUID", "Interval", "Period")
 _PLAIN = {str, int, float, bool, bytes, type(None)}
 
 
@@ -29,19 +29,20 @@ def rows_of(table: Any, as_loaded: bool = False) -> tuple[list[Any], dict[str, F
 
     With `as_loaded`, a table's names and times change as a loader would change a file's.
     """
-    if not (found := _columns(table)):
+    if not (found := _columns(table, as_loaded)):
         return _plain_rows(table), {}
     labels, columns = found
-    values = list(map(listed, columns))
-    if as_loaded:
-        values = [each if _PLAIN.issuperset(map(type, each)) else _as_loaded(each) for each in values]
+    values, fields = list(map(listed, columns)), list(map(_field, columns))
+    for column, field in zip(values, fields):
+        if as_loaded and not _PLAIN.issuperset(map(type, column)):
+            column[:] = [_as_loaded(value, field) for value in column]
     rows = list(zip(*values))
     if all(isinstance(each, int) for each in labels):
-        return rows, {}
+        return rows, {f"${at}": field for at, field in enumerate(fields) if as_loaded}
     labels = _pig_names(labels) if as_loaded else labels
     if len(set(labels)) < len(labels):
         raise Misfit("the table has two columns of one name")
-    types = {label: _field(column) for label, column in zip(labels, columns) if isinstance(label, str)}
+    types = {label: field for label, field in zip(labels, fields) if isinstance(label, str)}
     return [dict(zip(labels, row)) for row in rows], types
 
 
@@ -57,10 +58,10 @@ def named_rows(table: Any) -> tuple[Sequence[str | None], list[Sequence[Any]]]:
     return [None] * len(rows[0]), rows
 
 
-def _columns(table: Any) -> tuple[list[Any], list[Any]] | None:
+def _columns(table: Any, as_loaded: bool) -> tuple[list[Any], list[Any]] | None:
     kind = type(table)  # a column may have any name
-    if hasattr(kind, "itertuples") and any(table.index.names):
-        return columns_of(table.reset_index())
+    if hasattr(kind, "iloc" if as_loaded else "itertuples") and any(table.index.names):
+        return columns_of(table.reset_index(allow_duplicates=True))
     to_arrow = getattr(kind, "toArrow", None) or getattr(kind, "to_arrow_table", None)  # Spark, DuckDB
     return columns_of(to_arrow(table) if to_arrow else table)
 
@@ -92,15 +93,27 @@ def _pig_names(labels: Sequence[Any]) -> list[str]:
     return [text if re.fullmatch(r"\$\d+", text) else name for text, name in zip(texts, spelled)]
 
 
-def _as_loaded(value: Any) -> Any:
-    """As from Parquet: times and durations in whole milliseconds, and text for what else Pig lacks."""
+def _as_loaded(value: Any, field: Field = UNTYPED) -> Any:
+    """As from Parquet: times and durations in whole milliseconds, and text for what else Pig lacks.
+
+    `field` is the value's type in Arrow, which gives a dict for a struct.
+    """
+    if field.type == "bag" and value is not None:
+        if field.names == ("item",):
+            return [_as_loaded(each, field.fields[0]) for each in value]
+        rows = value.items() if isinstance(value, dict) else value  # a map whose keys are not text
+        row = Field(None, "tuple", field.fields)
+        return [_as_loaded(each or (None,) * len(row.fields), row) for each in rows]
+    if field.type == "tuple" and value is not None:
+        parts = map(_as_loaded, value.values() if isinstance(value, dict) else value, field.fields)
+        return dict(zip(field.names, parts)) if isinstance(value, dict) else tuple(parts)
     if type(value) in (list, tuple):
         return type(value)(map(_as_loaded, value))
     if isinstance(value, dict):
-        return dict(zip(value, map(_as_loaded, value.values())))
+        return {key: _as_loaded(each, field.value_field(key)) for key, each in value.items()}
     found = plain(value, UNTYPED)
     if isinstance(found, datetime):
         return found.replace(microsecond=found.microsecond // 1000 * 1000)
     if isinstance(found, timedelta):
         return found // timedelta(milliseconds=1)
-    return str(found) if isinstance(found, time | UUID) else found
+    return str(found) if type(found).__name__ in _AS_TEXT else found

@@ -51,10 +51,12 @@ class Table:
     def own_schema(self) -> Schema:
         """For an alias to which the script gives none."""
         rows = [row for _, row in self.records]
+        if self.types and not any(isinstance(row, Mapping) for row in rows):  # a table with no names
+            rows = [dict(zip(self.types, row)) for row in rows]
         if not all(isinstance(row, Mapping) for row in rows):
             return ()
         names = list(dict.fromkeys(name for row in rows or [self.types] for name in row))
-        self._each(_check_names, self.records)
+        self._each(_check_names, zip((number for number, _ in self.records), rows))
         return tuple(self._own_field(name, rows) for name in names)
 
     def _own_field(self, name: str, rows: Sequence[Mapping[str, Any]]) -> Field:

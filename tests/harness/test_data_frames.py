@@ -10,6 +10,7 @@ import pytest
 
 from pigkit.schema import schema_text
 from pigunit_py import PigkitError, assert_rows
+from pigunit_py.rows import tables
 
 BIG = 2**53 + 1
 SCRIPT = "a = LOAD 'x' AS (name:chararray, id:long, n:int, x:double, t:datetime);"
@@ -88,3 +89,27 @@ def test_arrow_and_polars_go_in_with_their_types_and_arrow_comes_out(pig):
     for rows in (run["a"], run["b"]):
         assert list(rows) == [(BIG, None, ROWS[0][4], (0.5, [("a",)])), (None,) * 4]
         assert rows.to_arrow().equals(table) and rows == table and rows != pl.DataFrame(table).head(1)
+
+
+def test_awkward_tables_of_real_data_keep_their_values():
+    def given(table):
+        schema, rows = tables.from_python("t", table, as_loaded=True).given(None)
+        return schema_text(schema), rows
+
+    sales = pd.DataFrame({"k": ["a", "a"], "v": [1, 2]})
+    assert given(sales.groupby("k").v.sum()) == ("k:chararray, v:long", [("a", 3)])
+    assert given(sales.set_index("k", drop=False))[0] == "k:chararray, k_2:chararray, v:long"
+    assert given(pd.DataFrame([[10, 9.5]])) == ("long, double", [(10, 9.5)])
+    spans = pd.DataFrame({"bin": pd.cut([1], [0, 2]), "month": [pd.Period("2024-01")]})
+    assert given(spans)[1] == [("(0, 2]", "2024-01")]
+    nested = {
+        "rows": [[{"order id": 1, "end": 2}, None]],
+        "by_id": pa.array([[(1, "a")]], pa.map_(pa.int32(), pa.string())),
+        "runs": pa.RunEndEncodedArray.from_arrays([1], [7]),
+    }
+    assert given(pa.table(nested)) == (
+        "rows:bag{(order_id:long, end_:long)}, by_id:bag{(key:int, value:chararray)}, runs:long",
+        [([(1, 2), (None, None)], [(1, "a")], 7)],
+    )
+    with pytest.raises(PigkitError, match=r"t: a value of Arrow's timestamp.* cannot be read"):
+        given(pa.table({"at": pa.array([2**50], pa.timestamp("ms"))}))

@@ -49,9 +49,11 @@ def test_an_edited_default_takes_effect_and_a_variable_overrides_it(cell, variab
 
 
 FUNCTIONS = """
-from collections import namedtuple
+from dataclasses import dataclass
 from pigkit import algebraic
-State = namedtuple("State", "most")
+@dataclass(frozen=True, slots=True, order=True)
+class State:
+    most: int
 def scaled(sold: int) -> int:
     return sold * 12 // divisor
 @algebraic()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from dataclasses import dataclass
 from decimal import Decimal
@@ -29,6 +30,16 @@ def test_a_programs_functions_bring_what_they_use(real):
 class Bill:
     fruit: str
     cost: Decimal
+
+
+def test_a_cached_function_of_the_main_program_is_sent_whole(real):
+    def factorial(n: int) -> int:
+        return n * factorial(n - 1) if n else 1
+
+    factorial.__module__ = "__main__"
+    factorial = functools.cache(factorial)
+    run = real.run(LOAD + "b = FOREACH sales GENERATE factorial(sold);", functions=[factorial])
+    assert run["b"] == [362880, 6, 24]
 
 
 def test_a_traceback_shows_the_programs_own_line(real):

@@ -13,7 +13,7 @@ HINTS = {
     "int | None": "biginteger",
     "Optional['float']": "double",
     "int | float": "double",
-    "int | str": "any",
+    "int | str": "scalar",
     "Annotated[str, 'Series']": "chararray",
     "UserId": "biginteger",
     "list[tuple[int | None, bytes]]": "list",
@@ -115,6 +115,7 @@ RECORDS = """
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from enum import Enum
 from pathlib import Path
 from typing import Any, Iterator, Literal, NamedTuple, Optional, TypedDict
 from pigkit import algebraic, outputSchema
@@ -127,6 +128,9 @@ class Visit:
 @dataclass
 class Timed(Visit):
     on: date
+
+class Size(Enum):
+    BIG = "big"
 
 class Point(NamedTuple):
     x: float
@@ -151,6 +155,8 @@ RESULTS = [
     ("Decimal", "Decimal('0.10')", "bigdecimal", Decimal("0.10")),
     ("date", "date(2024, 2, 29)", "datetime", datetime(2024, 2, 29, tzinfo=UTC)),
     ("Literal['a', 'b', None]", "'a'", "chararray", "a"),
+    ("Size", "Size.BIG", "chararray", "big"),
+    ("date | datetime", "None", "datetime", None),
     ("list[str]", "['ab']", "bag{(item:chararray)}", [("ab",)]),
     ("set[int]", "{1}", "bag{(item:long)}", [(1,)]),
     ("list[list[int]]", "[[1]]", "bag{(item:bag{(item:long)})}", [([(1,)],)]),
@@ -211,9 +217,10 @@ class longest:
     assert list(run["c"]) == [(f"([30], 30, 'home', Decimal('30'), {day})", 31)]
 
 
-def test_a_wrong_argument_stops_the_script_before_any_job(python3):
-    script = "a = LOAD 'no-such-file' AS (n:int); b = FILTER a BY py.is_even(n * 1.5); DESCRIBE b;"
+@pytest.mark.parametrize("end", ["DESCRIBE b;", "STORE b INTO 'out';"])
+def test_a_wrong_argument_stops_the_script_before_any_job(python3, end):
+    script = "a = LOAD 'none' AS (n:int); b = FILTER a BY py.is_even(n) OR\npy.is_even(n * 1.5);\n" + end
     with pytest.raises(PigError) as raised:
         python3("def is_even(n: int) -> bool: pass", script)
     said = "is_even in f.py: 'n' is hinted int, but is given double. Cast the argument, or change the hint"
-    assert raised.value.cause == said
+    assert raised.value.cause.endswith("line 3: " + said)

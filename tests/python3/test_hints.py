@@ -1,15 +1,19 @@
 """Hints, where no Pig is needed to see what they do, and in the model of a script."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum
 from typing import TypedDict
 
+import attrs
 import pandas as pd
+import polars as pl
 import pytest
 
 from pigkit import algebraic, loader, outputSchema
 from pigkit.schema import parse_schema
 from pigkit.streams import StreamError
+from pigkit.values import Misfit
 from pigunit_py.engine import describing
 from pigunit_py.model import Job
 
@@ -38,6 +42,7 @@ Order = TypedDict("Order", {"order id": int, "end": str})
         (list[str], "n:chararray", "'x' is hinted list, but is given n:chararray"),
         (list[str], "n:{(a, b)}", "'x' is hinted a bag of one column"),
         (dict[str, int], "n:map[double]", "'x' is hinted int, but is given double"),
+        (dict[int, str], "n:map[]", "'x' is hinted to have other keys than str"),
         (tuple[int, int], "n:(int, int, int)", "'x' is hinted tuple(int, int), but"),
         (list[Visit], "n:{(page:chararray, seconds:double)}", "'x.seconds' is hinted int, but"),
         (Visit, "n:(seconds:int, url:chararray)", "'x' is hinted Visit(page, seconds), but"),
@@ -50,6 +55,57 @@ def test_which_arguments_a_hint_allows(hint, given, said):
 
     found = f.pigkit.mismatch(parse_schema(given))
     assert found.startswith(said) if said else found is None
+
+
+class Size(Enum):
+    BIG = "big"
+
+
+@dataclass(frozen=True, slots=True)
+class Cart:
+    units: int
+    total: float = field(init=False, default=0)
+
+
+@attrs.define
+class Private:
+    _units: int
+
+
+def arriving(hint, schema, value):
+    @outputSchema("int")
+    def f(x: hint): ...
+
+    return next(iter(f.pigkit.arranged([[value]], parse_schema(schema))[0]))
+
+
+def test_an_argument_is_what_its_hint_says():
+    assert arriving(list[Size | None], "{(size)}", [("big",), (None,)]) == [Size.BIG, None]
+    assert arriving(dict[Size, int], "map[int]", {"big": 1}) == {Size.BIG: 1}
+    assert arriving(list[int | str], "{(int)}", [(1,)]) == [1]
+    assert arriving(list[int], "(int, int)", (1, 1)) == [1, 1]
+    assert arriving(set[int], "(int, int)", (1, 1)) == {1}
+    assert next(arriving(Iterator[int], "{(int)}", [(1,)])) == 1
+    assert repr(arriving(Cart, "(total:double, units:int)", (2.5, 1))) == "Cart(units=1, total=2.5)"
+    assert arriving(Private, "(units:int)", (1,)) == Private(1)
+    assert arriving(pl.LazyFrame, "{(n:int)}", [(1,)]).collect().rows() == [(1,)]
+    assert arriving(Sequence[str], "bytearray", "ab") == "ab"
+    with pytest.raises(Misfit, match="'x' is hinted Size, which has no 'small'"):
+        arriving(Size, "chararray", "small")
+
+
+@pytest.mark.parametrize("hint", [list, list[int], dict[str, int], Visit, pd.DataFrame])
+def test_untyped_text_does_not_pass_for_a_nested_value(hint):
+    with pytest.raises(Misfit, match="it is text, not a"):
+        arriving(hint, "bytearray", "{(1)}")
+
+
+def test_a_choice_of_a_series_or_a_number_declares_no_bag():
+    @outputSchema()
+    def f() -> tuple[pd.Series | float]:
+        return (1.5,)
+
+    assert f() == (1.5,)
 
 
 def test_a_decorator_with_no_schema_needs_a_hint_that_names_a_type():

@@ -77,8 +77,7 @@ def test_a_tables_columns_land_by_name(make):
 def test_a_table_whose_values_cannot_be_had_is_refused():
     with pytest.raises(Misfit, match="Object column"):
         result("{(a)}", pl.DataFrame({"a": pl.Series([object()], dtype=pl.Object)}))
-    with pytest.raises(Misfit, match="cannot read a polars LazyFrame"):
-        result("{(a:long)}", pl.LazyFrame({"a": [1]}))
+    assert result("{(a:long)}", pl.LazyFrame({"a": [1]})) == [(1,)]
 
 
 def test_a_loaders_row_lands_by_name():

@@ -3,7 +3,9 @@
 A record has the name of its dataclass as "class", and that class's fields. {"#": 3} refers to record 3.
 """
 
+from org.apache.commons.lang.exception import ExceptionUtils
 from org.apache.pig.data import DataType
+from org.apache.pig.impl.logicalLayer import FrontendException
 from org.apache.pig.newplan.logical import Util
 from org.apache.pig.newplan.logical.expression import LogicalExpression
 from org.apache.pig.newplan.logical.relational import (
@@ -200,6 +202,19 @@ def node_of(operator):
     """Its node in the syntax tree. None for an operator or expression that Pig added."""
     location = operator.getLocation()
     return location.node() if location else None
+
+
+def at_its_call(error, plan):
+    # type: (Any, Any) -> Any
+    """Gives a place to an error that org.pigkit.python3.MismatchException caused. Others pass unchanged."""
+    cause = ExceptionUtils.getRootCause(error) or error
+    if not hasattr(cause, "signature"):
+        return error
+    records = Records()
+    for operator in plan.getOperators():
+        records.add(operator)
+    calls = [each for each in records.things if getattr(each, "signature", None) == cause.signature]
+    return FrontendException(calls[0], cause.getMessage()) if calls else error
 
 
 def predecessors(operator):

@@ -14,7 +14,6 @@ from java.util.jar import JarFile
 from org.antlr.runtime.tree import CommonTreeNodeStream
 from org.apache.commons.collections import IteratorUtils
 from org.apache.pig import FuncSpec, PigException
-from org.apache.pig.impl.logicalLayer import FrontendException
 from org.apache.pig.impl.plan import CompilationMessageCollector
 from org.apache.pig.impl.util import UDFContext
 from org.apache.pig.newplan import DependencyOrderWalker
@@ -44,7 +43,7 @@ from pigkit.options import Signature
 from pigkit.type_names import Any, Callable, Dict, List, Set, Tuple  # noqa: F401
 
 from . import internals
-from .export_plan import UNKNOWN_FUNCTION, Records, is_plumbing, predecessors
+from .export_plan import UNKNOWN_FUNCTION, Records, at_its_call, is_plumbing, predecessors
 from .export_syntax import Texts, below, children, name_parts
 from .statements import defined_aliases, defined_macro
 
@@ -232,7 +231,7 @@ class _Attempt(object):
         try:
             step(*arguments)
         except Throwable as thrown:
-            error = self._at_its_call(thrown) if hasattr(thrown, "signature") else thrown
+            error = at_its_call(thrown, self._plan)
             statement = statement or self._statement_of(_node_in(error))
             if statement is None or statement in self.errors:
                 raise
@@ -240,15 +239,6 @@ class _Attempt(object):
                 self.errors[statement] = error
             return False
         return True
-
-    def _at_its_call(self, mismatch):
-        # type: (Any) -> Any
-        """An org.pigkit.python3.MismatchException as an error with a place."""
-        records = Records()
-        for operator in self.operators():
-            records.add(operator)
-        calls = [each for each in records.things if getattr(each, "signature", None) == mismatch.signature]
-        return FrontendException(calls[0], mismatch.getMessage()) if calls else mismatch
 
     def _plan_one(self, statement):
         # type: (Any) -> None

@@ -18,6 +18,7 @@ from pigkit.type_names import Any, List  # noqa: F401
 
 from . import internals, messages
 from .aliases import Server
+from .export_plan import at_its_call
 from .launches import Launches
 from .probes import Probes
 from .stand_ins import StandIns
@@ -150,6 +151,8 @@ def _run_pig_latin(context, job, stand_ins, report, new_server, new_grunt):
             server.keep(server.definitions.unkept)
         elif not server.all_parsed:
             server.parseAndBuild()
+    except Throwable as error:
+        raise at_its_call(error, internals.LOGICAL_PLAN.get(server.getCurrentDAG()))
     finally:
         report.read_all = bool(grunt.isDone() and server.all_parsed)
         report.places = server.given.places
