@@ -64,4 +64,5 @@ def _advice(error: BaseException) -> str:
 
 
 def _is_plumbing(path: str) -> bool:
-    return path.startswith((_PACKAGE, "<")) and not path.startswith(_PACKAGE + "library")
+    is_generated = path.startswith("<") and not path.startswith("<ipython")
+    return is_generated or (path.startswith(_PACKAGE) and not path.startswith(_PACKAGE + "library"))

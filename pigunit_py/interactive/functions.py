@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import io
+import linecache
 import marshal
 import pickle
 import re
@@ -19,13 +20,14 @@ from pigkit.function.decorators import outputSchema
 from pigunit_py.errors import PigkitError
 
 _SOURCE = """\
-import pickle, sys
+import linecache, pickle, sys
 if sys.version_info[:2] != {version!r}:
     raise RuntimeError("a function with no file runs only on the version of Python that defined it")
 sys.path += [each for each in {path!r} if each not in sys.path]
 with open({pickled!r}, "rb") as _file:
     _reader = pickle.Unpickler(_file)
-    _functions, _classes = _reader.load(), _reader.load()
+    _functions, (_classes, _sources) = _reader.load(), _reader.load()
+linecache.cache.update(_sources)
 vars(sys.modules["__main__"]).update(_classes)
 globals().update(_functions)
 """
@@ -47,7 +49,7 @@ def write(functions: Mapping[str, Any], scratch: Path) -> Path:
         raise PigkitError(
             f"Cannot send {', '.join(functions)} to Pig: {error}. Make such an object inside the function."
         ) from None
-    pickler.dump(dict(pickler.classes))
+    pickler.dump((dict(pickler.classes), dict(pickler.sources)))
     folder = scratch / hashlib.sha256(data.getbuffer()).hexdigest()[:16]  # a large model is kept only once
     folder.mkdir(exist_ok=True)
     (pickled := folder / "functions.pickle").write_bytes(data.getbuffer())
@@ -73,9 +75,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.classes: dict[str, type] = {}
+        self.sources: dict[str, Any] = {}  # for tracebacks, since a notebook's cell is in no file
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):  # cloudpickle would drop the file's name, which tracebacks need
+            lines = linecache.getlines(file := value.co_filename)
+            self.sources[file] = (0, None, lines, file)
             return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, _Cached) and value.__module__ == "__main__":  # it would be sent by name alone
             return functools.lru_cache(**value.cache_parameters()), (value.__wrapped__,)

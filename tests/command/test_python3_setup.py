@@ -24,6 +24,14 @@ def test_pigkit_pig_needs_no_setup(project):
     assert (project.folder / "out/part-m-00000").read_text() == STORED
 
 
+def test_a_wrong_argument_is_named_by_its_line(project):
+    job = "REGISTER 'f.py' USING python3;\n" + JOB.replace("n:int", "n:double")
+    project.write({"f.py": FUNCTIONS, "job.pig": job})
+    assert (
+        "job.pig, line 2: halves in f.py: 'numbers' is hinted int" in project.pigkit("run", "job.pig").stderr
+    )
+
+
 def test_a_stock_pig_needs_only_the_jar(docker, project):
     start = "REGISTER 'pigkit.jar'; DEFINE halves org.pigkit.python3.Udf('f.py', 'halves');"
     project.write({"f.py": FUNCTIONS, "job.pig": start + JOB})

@@ -12,6 +12,7 @@ import nbformat
 import pandas as pd
 import pyarrow
 import pytest
+from IPython.core.compilerop import CachingCompiler
 
 from pigunit_py.interactive.cells import Notebook
 from pigunit_py.interactive.magic import CellError, PigMagic
@@ -66,12 +67,12 @@ class most:
 
 def test_a_cell_calls_the_notebooks_functions_as_they_now_are(cell, variables):
     variables.update(__name__="__main__", divisor=1)
-    exec(FUNCTIONS, variables)
+    exec(compile(FUNCTIONS, CachingCompiler().cache(FUNCTIONS), "exec"), variables)
     cell(LOAD + "many = FOREACH sales GENERATE scaled(sold);", "-n 0")
     variables["divisor"] = 2
     assert cell("top = FOREACH (GROUP many ALL) GENERATE most(many.scaled);").rows == [(54,)]
     variables["divisor"] = 0
-    with pytest.raises(CellError, match=r"scaled: ZeroDivisionError(?s:.*)arguments were \(9\)"):
+    with pytest.raises(CellError, match=r"scaled: Zero.*\n.*\n.*in scaled\n +return sold(?s:.*)were \(9\)"):
         cell("DUMP many;")
 
 
