@@ -1,10 +1,12 @@
 """`pigkit run`"""
 
+import contextlib
 from pathlib import Path
 
 import click
 
 from pigunit_py.commands.options import pairs, with_requirements
+from pigunit_py.errors import PigkitError
 from pigunit_py.model import RealJob
 from pigunit_py.real_run import script as scripts
 from pigunit_py.runtime import launcher, modes
@@ -83,8 +85,27 @@ def command(
         overwrite=overwrite,
     )
     if show is None:
-        scripts.run(job, pig, verbose)
+        try:
+            scripts.run(job, pig, verbose)
+        except PigkitError as error:
+            if "or change the hint" not in str(error):
+                raise
+            raise PigkitError(_at_its_call(str(error), job, docker)) from None
     else:
         from pigunit_py.interactive.show import preview  # slow to import
 
         click.echo(preview(job, pig, show, rows, verbose))
+
+
+def _at_its_call(report: str, job: RealJob, docker: bool) -> str:
+    """Adds the line of a wrong argument, from the script's model. Pig does not tell a function its line."""
+    from pigunit_py.commands.described import model_of  # slow to import
+    from pigunit_py.engine.engine import Engine
+
+    with contextlib.suppress(PigkitError), Engine(launcher.choose(docker)) as engine:
+        for batch in model_of(engine, Path(job.script), job.params, job.param_files).batches:
+            for each in batch.problems:
+                if each.span and each.message in report.splitlines():
+                    place = f"{each.span.path}, line {each.span.line}"
+                    return report.replace(each.message, f"{place}: {each.message}")
+    return report

@@ -14,7 +14,7 @@ from pigunit_py.errors import PigkitError, suggestion
 from pigunit_py.model import Job, RealJob
 from pigunit_py.real_run import java_classes, places, printing, progress, report, tuning
 from pigunit_py.runtime import archive, library, modes, patches
-from pigunit_py.runtime.launcher import Launcher, choose
+from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.runtime.own_files import DATA
 from pigunit_py.script import failure, hive, misspelling, sources
 from pigunit_py.script.parameters import pig_parameters, resolve
@@ -138,25 +138,11 @@ def _run_pig(
         raise relay.error
 
 
-def _at_its_call(mismatch: str, job: RealJob, pig: Launcher) -> str:
-    """Pig tells a function nothing of where it is called, so the script's model is asked."""
-    from pigunit_py.engine import describing, engine  # late, as only this failure needs them
-
-    with contextlib.suppress(PigkitError), engine.Engine(choose(pig.confined)) as warm:
-        script = Job(script=job.script, folders=job.folders, params=job.params, param_files=job.param_files)
-        for batch in describing.describe(warm, script).batches:
-            for each in batch.problems:
-                if each.span and each.message == mismatch:
-                    return f"{each.span.path}, line {each.span.line}: {mismatch}"
-    return mismatch
-
-
 def _report(job: RealJob, log: Path, status: int, pig: Launcher) -> str:
     if status < 0 or status > 128:
         cause = f"Java was killed by signal {-status if status < 0 else status - 128}."
     else:
         cause = failure.cause(log.read_text(encoding="utf-8"), log.parent)
-        cause = _at_its_call(cause, job, pig) if cause.endswith("change the hint") else cause
     lines = [f"{Path(job.script).name} failed.", cause, *report.advice(cause, pig, job.overwrite)]
     with contextlib.suppress(OSError):  # a full or read-only cache must not hide the cause
         lines.append(f"Full log: {report.keep_log(log, Path(job.script).stem)}")
