@@ -1,6 +1,7 @@
 """How good the tests are that `pigkit new --from` writes: `python -m benchmarks.drafts SCRIPTS WORK`."""
 
 import json
+import math
 import random
 import resource
 import shutil
@@ -13,27 +14,28 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import click
 
+from pigunit_py.coverage.summary import FileCoverage
 from pigunit_py.draft.reading import results
+from pigunit_py.draft.writing import write_triple
 from pigunit_py.engine.describing import describe
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
+from pigunit_py.grow.confirming import coverage
 from pigunit_py.harness import case as cases
+from pigunit_py.harness import expectations
 from pigunit_py.mutation.mutants import Mutant, mutants
 from pigunit_py.mutation.planting import Score, verdict
 from pigunit_py.plan import operators as op
 from pigunit_py.plan.chance import Chance
-from pigunit_py.plan.model import Model
 from pigunit_py.plan.syntax import Node
 from pigunit_py.runtime import launcher
 from pigunit_py.script.source_map import Span
 
 Record = dict[str, Any]
 
-_PIGKIT = [sys.executable, "-m", "pigunit_py"]
 _OTHER_WORD = {"AND": "OR", "OR": "AND", "NUM_OP_EQ": ">=", "NUM_OP_NE": "<"}
 _OTHER_FUNCTION = {"SUM": "AVG", "AVG": "SUM", "MIN": "AVG", "MAX": "AVG"}
 
@@ -78,15 +80,24 @@ def _truncations(operator: op.Operator) -> Iterator[tuple[Span | None, str, str]
             yield span, f"({item.type.type})(long)({span.text})", "lost fraction"
 
 
-def draft(script: Path, triple: Path) -> Record:
-    """CPU time counts the JVM, which the command waits for."""
+def timed(script: Path, triple: Path) -> Record:
+    """Drafts as a user does. CPU time counts the JVM, which the command waits for."""
     shutil.rmtree(triple, ignore_errors=True)
+    command = [sys.executable, "-m", "pigunit_py", "new", triple.name, "--from", str(script), "--no-score"]
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    done = _pigkit(triple.parent, "new", triple.name, "--from", str(script), "--no-score")
+    done = subprocess.run(command, cwd=triple.parent, capture_output=True)
     wall, after = time.monotonic() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    state = "failed" if done.returncode else "needs a stub" if (triple / "stubs.py").exists() else "drafted"
-    return {"state": state, "wall": wall, "cpu": cpu, "said": done.stdout + done.stderr}
+    return {"state": "failed" if done.returncode else "drafted", "wall": wall, "cpu": cpu}
+
+
+def draft(engine: Engine, script: Path, triple: Path) -> Record:
+    """On a warm engine and with no time limit, so that a busy machine gets the same rows."""
+    shutil.rmtree(triple, ignore_errors=True)
+    start = time.process_time()
+    made = write_triple(engine, triple, script, {}, seconds=math.inf)
+    state = "needs a stub" if made.stubs else "drafted"
+    return {"state": state, "search": time.process_time() - start, "notes": [*made.notes, made.problem]}
 
 
 def measure(engine: Engine, triple: Path, most_bugs: int | None) -> Record:
@@ -103,9 +114,11 @@ def measure(engine: Engine, triple: Path, most_bugs: int | None) -> Record:
 
     job = replace(case.job, given={name: counting(name, each) for name, each in case.job.given.items()})
     model, right = describe(engine, job), engine.run(job)
+    for _, difference in expectations.differences(expectations.of_case(case, right)):
+        raise PigkitError(f"The test fails:\n{difference}")
     wanted = results(model).values()
     live, chance = op.upstream(wanted), Chance(wanted)
-    record: Record = {"rows": sum(counts.values()), "coverage": _coverage(triple, model, live)}
+    record: Record = {"rows": sum(counts.values()), "coverage": _coverage(coverage(engine, job, model))}
     record["has_results"] = bool(right.relations) and all(each.rows for each in right.relations.values())
     if chance.deciding or any(chance.varies(it, at) for it in wanted for at in range(len(it.schema or "?"))):
         return record  # any run differs, so every bug would seem caught
@@ -122,26 +135,11 @@ def measure(engine: Engine, triple: Path, most_bugs: int | None) -> Record:
     return record
 
 
-def _coverage(triple: Path, model: Model, live: Sequence[op.Operator]) -> list[int]:
-    """The lines and branches that are covered, and all of them, without those that lead to no result."""
-    report = triple.parent / f"{triple.name}.xml"
-    done = _pigkit(triple.parent, "test", triple.name, f"--coverage-xml={report}")
-    if done.returncode:
-        raise PigkitError(f"The test fails:\n{done.stdout[-2000:]}")
-    dead = {each.statement for each in model.operators if not isinstance(each, op.Store)}
-    spans = [each.span for each in dead - {each.statement for each in live} if each and each.span]
-    lines = {(it.path, it.line + more) for it in spans for more in range(it.text.count("\n") + 1)}
-    covered = whole = 0
-    for file in ElementTree.parse(report).iter("class"):
-        path = (triple.parent / file.attrib["filename"]).resolve()
-        for line in (each for each in file.iter("line") if (path, int(each.attrib["number"])) not in lines):
-            taken, branches = line.get("condition-coverage", "(0/0)").partition("(")[2][:-1].split("/")
-            covered, whole = covered + int(taken) + (line.get("hits") != "0"), whole + int(branches) + 1
-    return [covered, whole]
-
-
-def _pigkit(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([*_PIGKIT, *arguments], cwd=folder, capture_output=True, text=True)
+def _coverage(files: Sequence[FileCoverage]) -> list[int]:
+    """The statements and branches that are covered, and all of them, without those that lead to no result."""
+    live = [(file, step) for file in files for step in file.steps if file.hits(step) is not None]
+    whole = sum(1 + len(step.branches) for _, step in live)
+    return [whole - sum((not file.hits(step)) + len(file.missed(step)) for file, step in live), whole]
 
 
 def _share(pairs: Sequence[Sequence[int]]) -> str:
@@ -163,8 +161,18 @@ def summary(records: Sequence[Record]) -> Iterator[str]:
     for key, title in shares.items():
         pairs = [each[key] for each in judged if key in each]
         yield f"{title}: {_share(pairs)}, in {len(pairs)} scripts"
-    for key, title in {"rows": "given rows", "wall": "seconds to draft", "cpu": "CPU seconds"}.items():
-        if values := [each[key] for each in judged if key in each]:
+    yield from medians(judged)
+
+
+def medians(records: Sequence[Record]) -> Iterator[str]:
+    titles = {
+        "rows": "given rows",
+        "search": "CPU seconds in Python",
+        "wall": "seconds",
+        "cpu": "CPU seconds",
+    }
+    for key, title in titles.items():
+        if values := [each[key] for each in records if key in each]:
             yield f"{title}: median {statistics.median(values):.1f}, most {max(values):.1f}"
 
 
@@ -183,7 +191,10 @@ def _kept(file: Path, make: Callable[[], Record]) -> Record:
 @click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @click.option("--bugs", type=click.IntRange(0), help="Try a seeded sample of N bugs of each sort per script.")
 @click.option("--only", default="*.pig", show_default=True, help="A pattern for the scripts' names.")
-def main(scripts: Path, work: Path, bugs: int | None, only: str) -> None:
+@click.option(
+    "--time-only", is_flag=True, help="Only run `pigkit new` for each, and print how long it takes."
+)
+def main(scripts: Path, work: Path, bugs: int | None, only: str, time_only: bool) -> None:
     """Draft and measure each script below SCRIPTS. WORK keeps the triples, and lets a later run resume."""
     work.mkdir(parents=True, exist_ok=True)
     (work / "pigkit.toml").touch()
@@ -191,15 +202,18 @@ def main(scripts: Path, work: Path, bugs: int | None, only: str) -> None:
     with Engine(launcher.choose(False)) as engine:
         for script in sorted(scripts.rglob(only)):
             triple = work / "-".join(script.relative_to(scripts).with_suffix("").parts)
-            record = _kept(work / f"{triple.name}.draft.json", partial(draft, script, triple))
-            if record["state"] == "drafted":
-                record |= _kept(work / f"{triple.name}.json", partial(measure, engine, triple, bugs))
+            if time_only:
+                record = timed(script, triple)
+            else:
+                record = _kept(work / f"{triple.name}.draft.json", partial(draft, engine, script, triple))
+                if record["state"] == "drafted":
+                    record |= _kept(work / f"{triple.name}.json", partial(measure, engine, triple, bugs))
             records.append(record)
-            shown = ("state", "has_results", "rows", "coverage", "own", "other")
+            shown = ("state", "has_results", "rows", "coverage", "own", "other", "wall")
             click.echo(
                 f"{triple.name}: " + ", ".join(f"{key} {record[key]}" for key in shown if key in record)
             )
-    click.echo("\n".join(["", *summary(records)]))
+    click.echo("\n".join(["", *(medians if time_only else summary)(records)]))
 
 
 if __name__ == "__main__":

@@ -153,9 +153,7 @@ class Reader:
         return True
 
     def _add_placeholder(self, name: str) -> bool:
-        uses = [
-            each for script in self.sources().scripts for each in script.references() if each.name == name
-        ]
+        uses = [use for script in self.sources().scripts for use in script.references() if use.name == name]
         self._draft.params[name] = placeholders.for_uses(name, uses)
         if any(map(placeholders.matters, uses)):
             self._draft.placeholders.add(name)

@@ -8,6 +8,7 @@ from pigunit_py.draft.state import Draft, Given
 from pigunit_py.engine.describing import describe
 from pigunit_py.engine.engine import Engine
 from pigunit_py.errors import PigkitError
+from pigunit_py.grow.functions import setup
 from pigunit_py.model import Job, PigError, Schema
 from pigunit_py.plan.model import Model
 from pigunit_py.rows.comparison import Actual, Rules
@@ -44,18 +45,11 @@ def _arrow_schema(file: Path, signature: bytes) -> Schema:
 
 def copy_rows(draft: Draft, engine: Engine, model: Model, given: Given, count: int) -> None:
     """Runs the LOAD by itself, after the script's REGISTERs, SETs and DEFINEs."""
-    setup = [
-        script.text[each.start : each.end]
-        for script in model.scripts
-        for each in script.statements
-        if each.command in ("register", "set", "%default", "%declare")
-    ]
     latin = [each.node.source + ";" for each in model.statements() if each.verb == "DEFINE"]
     latin += [f"loaded = {given.clause.source};", f"first = LIMIT loaded {count};"]
     escaped = [REFERENCE.sub(r"\\\g<0>", each) for each in latin]  # their parameters are already filled in
-    job = replace(
-        draft.job(), script="\n".join(setup + escaped), folders=_folders(draft), given={}, aliases=["first"]
-    )
+    script = "\n".join([setup(model), *escaped])
+    job = replace(draft.job(), script=script, folders=_folders(draft), given={}, aliases=["first"])
     try:
         found = engine.run(job).relations["first"]
     except PigError as error:
@@ -65,9 +59,7 @@ def copy_rows(draft: Draft, engine: Engine, model: Model, given: Given, count: i
         if given.schema and not found.schema:
             why = "its loader names no columns"
     if why:
-        draft.notes.append(
-            f"The rows of {given.name} are made up, since '{given.path}' cannot be used: {why}"
-        )
+        draft.notes += [f"The rows of {given.name} are made up, since '{given.path}' cannot be used: {why}"]
         return
     given.schema, given.is_guess = found.schema or (), False
     # LIMIT has shuffled the rows. Sorted, they suit a merge JOIN on the first column.

@@ -4,7 +4,7 @@ import contextlib
 import re
 import shlex
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from pigunit_py.draft import columns, real
 from pigunit_py.draft.reading import Reader, results
 from pigunit_py.draft.state import STUBS, Draft, Given
 from pigunit_py.engine.engine import Engine
-from pigunit_py.grow.growing import grow
+from pigunit_py.grow.growing import SECONDS, Progress, grow
 from pigunit_py.harness import case as cases
 from pigunit_py.harness import expectations, project
 from pigunit_py.harness.update import update
@@ -38,7 +38,8 @@ def write_triple(
     params: Mapping[str, str],
     param_files: Sequence[Path] = (),
     real_rows: int = 0,
-    progress: Callable[[str], None] = lambda text: None,
+    progress: Progress = lambda text: None,
+    seconds: float = SECONDS,
 ) -> Draft:
     """`folder` is absent or empty, and stays so if this fails."""
     root = project.root_of(folder.resolve())
@@ -56,7 +57,7 @@ def write_triple(
         contents = {"case.toml": _case(draft, model.scripts).encode(), **_expected(draft, model)}
         _write(draft, contents | dict(_given(each, model) for each in draft.given.values()))
         if not draft.problem:
-            _fill(draft, engine, model, progress)
+            _fill(draft, engine, model, progress, seconds)
     return draft
 
 
@@ -66,12 +67,12 @@ def _write(draft: Draft, contents: Mapping[str, bytes]) -> None:
         (draft.folder / name).write_bytes(content)
 
 
-def _fill(draft: Draft, engine: Engine, model: Model, progress: Callable[[str], None]) -> None:
+def _fill(draft: Draft, engine: Engine, model: Model, progress: Progress, seconds: float) -> None:
     """Adds the rows, and records their result. Nothing runs that would call a stub or start a command."""
     may_run = not (draft.stubs or any(isinstance(each, op.Stream | op.Native) for each in model.operators))
     case = cases.load(draft.folder, draft.root)
     job = replace(case.job, sandbox=replace(case.job.sandbox, skips_commands=True))
-    draft.notes += grow(engine, replace(case, job=job), progress=progress, may_run=may_run).notes
+    draft.notes += grow(engine, replace(case, job=job), seconds, progress, may_run).notes
     if not may_run or not draft.expected or draft.commands:
         return
     case = cases.load(draft.folder, draft.root)
@@ -92,9 +93,8 @@ def _expected(draft: Draft, model: Model) -> dict[str, bytes]:
     for name, result in wanted.items():
         names = column_names(result.schema or ())
         steady = [column for at, column in enumerate(names) if not chance.varies(result, at)]
-        contents[f"expected/{name}.csv"] = (
-            Writer(steady).header.encode() if 0 < len(steady) < len(names) else b""
-        )
+        header = Writer(steady).header if 0 < len(steady) < len(names) else ""
+        contents[f"expected/{name}.csv"] = header.encode()
         draft.is_steady &= steady == names
         is_unsteady |= not steady and chance.varies(result, 0)
         if left_out := [each for each in names if steady and each not in steady]:

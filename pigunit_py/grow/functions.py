@@ -1,5 +1,6 @@
 """Learns what a script's functions give by calling them in Pig, with many arguments in each job."""
 
+import functools
 import re
 import shutil
 import zlib
@@ -81,21 +82,19 @@ def is_plain(call: ex.Call) -> bool:
 class Functions:
     def __init__(self, engine: Engine | None, job: Job, model: Model) -> None:
         """With no engine, every value is a guess."""
-        self._engine, self._setup = engine, _setup(model)
+        self._engine, self._setup = engine, setup(model)
         # A test's own stand-in is an error if the script does not use it.
         self._job = replace(job, stand_ins=[replace(each, origin=PROJECT_FILE) for each in job.stand_ins])
-        self._plain: dict[ex.Call, Callable[..., Any] | None] = {}
+        self._plain = functools.cache(lambda call: is_plain(call) and _PLAIN[builtin_name(call)])
         self._known: dict[tuple[ex.Call, Row], Any] = {}
         self._wanted: dict[ex.Call, dict[Row, None]] = {}
         self.unusable: set[ex.Call] = set()
-        self._callable: set[ex.Call] = set()
+        self._can_call = functools.cache(self._is_accepted)
         self.jobs = 0
 
     def value(self, call: ex.Call, arguments: Row) -> Any:
         """A guess, until `ask` has asked Pig."""
-        if call not in self._plain:
-            self._plain[call] = _PLAIN[builtin_name(call)] if is_plain(call) else None
-        if plain := self._plain[call]:
+        if plain := self._plain(call):
             return plain(*arguments)
         if (call, arguments) not in self._known:
             self._wanted.setdefault(call, {})[arguments] = None
@@ -130,14 +129,12 @@ class Functions:
         else:
             self._known |= {(call, rows[number]): hashable(value) for number, value in values}
 
-    def _can_call(self, call: ex.Call) -> bool:
+    def _is_accepted(self, call: ex.Call) -> bool:
         """Whether Pig accepts the call outside its script. With no rows, the function is not run."""
         try:
-            if call not in self._callable:
-                self._run(call, [])
+            self._run(call, [])
         except PigkitError:
             return False
-        self._callable.add(call)
         return True
 
     def _run(self, call: ex.Call, rows: Sequence[Row]) -> list[Row]:
@@ -147,10 +144,10 @@ class Functions:
         types = [each.type for each in call.operands if each.type and not isinstance(each, ex.Columns)]
         if len(types) < len(call.operands):
             types = list(infer(None, rows, widen=True))
-        fields = (
-            Field(f"c{at}", each.type, each.fields) for at, each in enumerate([Field(None, "int"), *types])
+        schema = (
+            Field("c0", "int"),
+            *(Field(f"c{at}", it.type, it.fields) for at, it in enumerate(types, 1)),
         )
-        schema = tuple(fields)
         # A call that is a whole condition has the condition's node.
         node = next((each for each in call.node.walk() if each.kind == "FUNC_EVAL"), call.node)
         name = node.token.text if node.token and "." not in node.text else node.text
@@ -165,7 +162,7 @@ class Functions:
         return result.relations["values"].rows
 
 
-def _setup(model: Model) -> str:
+def setup(model: Model) -> str:
     """The statements that make a script's functions known, as they are written."""
     return "\n".join(
         script.text[each.start : each.end]

@@ -40,7 +40,6 @@ class Goal:
     new: Any = None
     then: Callable[[list[Row]], list[Row]] = lambda rows: rows  # changes the operator's rows afterwards
     test: Test | None = None  # if the change is in a condition
-    missed: str = ""  # for REACH and BRANCH, what to say if no rows achieve it
 
 
 def goals(results: Sequence[op.Operator]) -> list[Goal]:
@@ -51,66 +50,58 @@ def goals(results: Sequence[op.Operator]) -> list[Goal]:
             found.append(Goal(REACH, step, step.condition, never, test=Test(step.condition, step.condition)))
         else:
             found.append(Goal(REACH, step, step, then=lambda rows: []))
-        found[-1].missed = f"{step.alias} gets no row"
         if step.statement and step.statement.verb in ("ASSERT", "SAMPLE"):  # no row may be dropped by these
             continue
         for each in [*(step.nested if isinstance(step, op.Foreach) else ()), step]:
-            found += [Goal(kind, step, each, new, missed=missed) for kind, new, missed in _operators(each)]
+            found += [Goal(kind, step, each, new) for kind, new in _operators(each)]
             test = Test(each.condition, each.condition) if isinstance(each, op.Filter) else None
             found += [goal for root in each.expressions for goal in _inside(step, root, test)]
-        found += [Goal(COLUMN, step, step, then=then) for then in _losses(step, step in results)]
+        found += [Goal(BUG, step, step, then=then) for then in _losses(step, step in results)]
     return sorted(found, key=lambda goal: goal.kind)
 
 
 def _losses(step: op.Operator, is_result: bool) -> Iterator[Callable[[list[Row]], list[Row]]]:
     """To show these, there must be several rows, equal rows, and keys that differ in only one part."""
-    if is_result or isinstance(step, op.Group):
+    if is_result or isinstance(step, op.Group | op.Load):
         yield lambda rows: rows[:1]
-    if is_result or isinstance(step, op.Union):
+    if is_result or isinstance(step, op.Union | op.Load):
         yield lambda rows: list(dict.fromkeys(rows))
     if isinstance(step, op.Group) and len(step.keys[0]) > 1:
         for at in range(len(step.keys[0])):
             yield lambda rows, at=at: list({_without(row[0], at): row for row in rows}.values())  # type: ignore[misc]
 
 
-def _operators(step: op.Operator) -> Iterator[tuple[int, op.Operator, str]]:
+def _operators(step: op.Operator) -> Iterator[tuple[int, op.Operator]]:
     match step:
         case op.Join() | op.Group() if len(step.inputs) > 1:
-            for at, each in enumerate(step.is_inner):
-                is_branch = isinstance(step, op.Join) and not each
-                missed = f"{step.alias} has no row without a match in {step.inputs[at].alias}" * is_branch
-                yield BRANCH, replace(step, is_inner=_flipped(step.is_inner, at)), missed
+            for at in range(len(step.inputs)):
+                yield BRANCH, replace(step, is_inner=_flipped(step.is_inner, at))
             if isinstance(step, op.Join):
                 yield from _other_keys(step)
         case op.Sort() | op.Rank():
             for at in range(len(step.descending)):
-                yield BUG, replace(step, descending=_flipped(step.descending, at)), ""
+                yield BUG, replace(step, descending=_flipped(step.descending, at))
             if isinstance(step, op.Rank):
-                yield BUG, replace(step, is_dense=not step.is_dense), ""
+                yield BUG, replace(step, is_dense=not step.is_dense)
         case op.Limit(count=int(count)) if count <= LARGEST_LIMIT:
-            yield LIMIT, replace(step, count=count + 1), ""
+            yield LIMIT, replace(step, count=count + 1)
         case op.Distinct():
-            yield BUG, op.Union(**vars(step)), ""
+            yield BUG, op.Union(**vars(step))
         case op.Union():
-            yield from (
-                (BUG, replace(step, inputs=_without(step.inputs, at)), "") for at in range(len(step.inputs))
-            )
+            for at in range(len(step.inputs)):
+                yield BUG, replace(step, inputs=_without(step.inputs, at))
 
 
-def _other_keys(step: op.Join) -> Iterator[tuple[int, op.Operator, str]]:
+def _other_keys(step: op.Join) -> Iterator[tuple[int, op.Operator]]:
     null = ex.Constant(value=None, type=None, operands=(), node=None)
-    yield BRANCH, replace(step, keys=[[null]] * len(step.keys)), f"{step.alias} matches no rows"
+    yield BRANCH, replace(step, keys=[[null]] * len(step.keys))
     for at in range(len(step.keys[0])):
-        yield BUG, replace(step, keys=[_without(key, at) for key in step.keys]), ""
+        yield BUG, replace(step, keys=[_without(key, at) for key in step.keys])
 
 
 def _inside(step: op.Operator, old: ex.Expression, test: Test | None) -> Iterator[Goal]:
     if test and old is test.condition:
-        source = " ".join(old.node.source.split())[:50] if old.node else "the condition"
-        for verdict, word in ((False, "true"), (True, "false")):
-            yield Goal(
-                BRANCH, step, old, _always(verdict, old), test=test, missed=f"`{source}` is never {word}"
-            )
+        yield from (Goal(BRANCH, step, old, _always(verdict, old), test=test) for verdict in (False, True))
     elif test and old is test.term and not _is_logic(old):
         yield from (Goal(BUG, step, old, _always(verdict, old), test=test) for verdict in (False, True))
     yield from (Goal(BUG, step, old, new, test=test) for new in _expressions(old))
@@ -162,18 +153,12 @@ def _other_columns(old: ex.Expression) -> Sequence[ex.Expression]:
             fields = whole.type.fields
         case _:
             return []
-    near = [
-        at for step in range(1, 9) for at in (index + step, index - step) if 0 <= at < len(fields) > index
-    ]
-    alike = [
-        at
-        for at in near
-        if (fields[at].type, fields[at].fields) == (fields[index].type, fields[index].fields)
-    ]
-    return [
-        replace(old, index=at) if isinstance(old, ex.Column) else replace(old, indexes=[at])
-        for at in alike[:2]
-    ]
+    types = [(each.type, each.fields) for each in fields]
+    near = (at for step in range(1, 9) for at in (index + step, index - step))
+    alike = [at for at in near if 0 <= at < len(types) > index and types[at] == types[index]]
+    if isinstance(old, ex.Column):
+        return [replace(old, index=at) for at in alike[:2]]
+    return [replace(old, indexes=[at]) for at in alike[:2]]
 
 
 def _always(verdict: bool, condition: ex.Expression) -> ex.Constant:

@@ -16,17 +16,19 @@ from pigunit_py.errors import PigkitError
 from pigunit_py.grow import confirming
 from pigunit_py.grow.functions import Functions
 from pigunit_py.grow.given import GivenFile
-from pigunit_py.grow.goals import LARGEST_LIMIT
+from pigunit_py.grow.goals import BRANCH, LARGEST_LIMIT, LIMIT, REACH
 from pigunit_py.grow.predicting import Flow
 from pigunit_py.grow.search import Search
 from pigunit_py.grow.slots import Record, Slot
 from pigunit_py.grow.values import Unfit, hashable
 from pigunit_py.harness.case import Case
-from pigunit_py.model import STORED, Job, Relation, Row, RowSource
+from pigunit_py.model import STORED, Job, Relation, Row
 from pigunit_py.plan import operators as op
 from pigunit_py.plan.model import Model
 from pigunit_py.plan.names import Names
 from pigunit_py.rows import tables
+
+Progress = Callable[[str], None]
 
 SECONDS = 120
 _MOST_ROWS = 200  # that made-up rows may add to a relation
@@ -42,19 +44,20 @@ def grow(
     engine: Engine,
     case: Case,
     seconds: float = SECONDS,
-    progress: Callable[[str], None] = lambda text: None,
+    progress: Progress = lambda text: None,
     may_run: bool = True,
 ) -> Grown:
     """Unless it `may_run` the script, the rows are only what the script's plan suggests."""
     may_run = may_run and not case.job.sandbox.allow
     files = _files(case)
-    model = describing.describe(engine, _giving(case.job, {name: it.read for name, it in files.items()}))
+    readers = {name: file.read for name, file in files.items()}
+    model = describing.describe(engine, replace(case.job, given={**case.job.given, **readers}))
     results = _results(model, case)
     steps = op.upstream(results)
     loads = {step: name for step in steps if (name := _given_name(step)) in files}
-    roots = {step: _root(files[name]) for step, name in loads.items() if files[name].can_grow}
+    roots = {step: _root(files[name]) for step, name in loads.items()}
     if not roots:
-        return Grown(notes=["No rows were made up, since no text file of rows in given/ leads to a result."])
+        return Grown(notes=["No rows were made up, since no file in given/ leads to a result."])
     rows = {step: files[name].rows for step, name in loads.items()}
     rows |= _read_by_script(engine, case.job, model, [it for it in steps if it not in loads and may_run])
     functions = Functions(engine if may_run else None, case.job, model)
@@ -63,18 +66,14 @@ def grow(
     except Unfit as error:
         return Grown(notes=[f"No rows were made up, since with those that are there, {error}."])
     search.run(seconds, progress)
-    grown = Grown(notes=list(dict.fromkeys(_missed(search, steps, seconds))))
-    guessed = sorted({each.node.source for each in functions.unusable if each.node})
-    grown.notes += [f"Pig could not be asked what `{each}` gives, so that was guessed." for each in guessed]
+    grown = Grown(notes=list(dict.fromkeys(_shortfalls(search, functions, steps, seconds))))
     if case.job.sandbox.allow:
         grown.notes.append("The rows are untried: with `allow`, running them could change real data.")
     names = {root: loads[step] for step, root in roots.items()}
     tries = _held(files, [_by_name(records, names) for records in search.history], grown.notes)
     progress("running the script")
     new = _confirmed(engine, case.job, files, tries, grown.notes) if may_run else tries[-1]
-    explained = {note.partition(": ")[0] for note in grown.notes}
-    gaps = confirming.gaps(engine, _with_rows(case.job, files, new), model) if may_run else ()
-    grown.notes += [f"{place}: {words}." for place, words in gaps if place not in explained]
+    grown.notes += confirming.gaps(engine, _with_rows(case.job, files, new), model) if may_run else ()
     for name in filter(new.get, new):
         files[name].append(new[name])
         grown.added[files[name].label] = len(new[name])
@@ -82,7 +81,7 @@ def grow(
 
 
 @contextlib.contextmanager
-def shown_progress() -> Iterator[Callable[[str], None]]:
+def shown_progress() -> Iterator[Progress]:
     """A line that only a terminal shows, and that goes away at the end."""
     with Console(stderr=True).status("Making up rows") as status:
         yield lambda text: status.update(f"Making up rows: {text}")
@@ -93,13 +92,9 @@ def _files(case: Case) -> dict[str, GivenFile]:
     return {path.stem: GivenFile(path) for path in paths if path.stem in case.job.given}
 
 
-def _giving(job: Job, sources: Mapping[str, RowSource]) -> Job:
-    return replace(job, given={**job.given, **sources})
-
-
 def _with_rows(job: Job, files: Mapping[str, GivenFile], rows: Mapping[str, list[Row]]) -> Job:
     sources = {name: files[name].source_with(each) for name, each in rows.items()}
-    return replace(_giving(job, sources), aliases=job.aliases or [STORED])
+    return replace(job, given={**job.given, **sources}, aliases=job.aliases or [STORED])
 
 
 def _given_name(step: op.Operator) -> str:
@@ -183,16 +178,21 @@ def _confirmed(
     return rows
 
 
-def _missed(search: Search, steps: Sequence[op.Operator], seconds: float) -> Iterator[str]:
-    def place(step: op.Operator) -> str:
-        span = step.statement and step.statement.span
-        return f"{span.path.name}:{span.line}: " if span and span.path else ""
+def _place(step: op.Operator) -> str:
+    span = step.statement and step.statement.span
+    return f"{span.path.name}:{span.line}" if span and span.path else str(step.alias)
 
+
+def _shortfalls(
+    search: Search, functions: Functions, steps: Sequence[op.Operator], seconds: float
+) -> Iterator[str]:
     if search.is_late:
         yield f"The search stopped after {seconds:g} seconds. `pigkit grow` goes on from here."
-    for goal, why in search.missed():
-        reason = f"with the rows that were tried, {why}" if why else "no rows were found for that"
-        yield f"{place(goal.operator)}{goal.missed}: {reason}."
-    for step in steps:
-        if isinstance(step, op.Limit) and isinstance(step.count, int) and step.count > LARGEST_LIMIT:
-            yield f"{place(step)}the LIMIT is not tested, since that takes over {step.count:,} rows."
+    for source in sorted(each.node.source for each in functions.unusable if each.node):
+        yield f"Pig could not be asked what `{source}` gives, so that was guessed."
+    for goal in filter(search.why.get, search.missed([REACH, BRANCH])):
+        yield f"{_place(goal.operator)}: with the rows that were tried, {search.why[goal]}."
+    missed = {goal.old for goal in search.missed([LIMIT])}
+    for step in (each for each in steps if isinstance(each, op.Limit)):
+        if isinstance(step.count, int) and (step in missed or step.count > LARGEST_LIMIT):
+            yield f"{_place(step)}: the LIMIT is not tested, since that takes over {step.count:,} rows."

@@ -15,7 +15,6 @@ from pigunit_py.grow.predicting import Wish
 from pigunit_py.grow.slots import Domain, Record, Slot, words
 from pigunit_py.grow.tracing import Trace
 from pigunit_py.grow.values import NO_VALUE, is_number
-from pigunit_py.plan import expressions as ex
 
 
 class Edit:
@@ -43,9 +42,9 @@ class Edit:
         is_direct = wish and self._trace.of(wish.expression).copies
         if not record or draw < 0.08:
             self._add_plain(slot.root)
-        elif draw < 0.1:
+        elif draw < 0.12:
             self.records.append(replace(record))
-        elif draw < (0.17 if is_direct else 0.4):
+        elif draw < (0.19 if is_direct else 0.4):
             self._copy(record)
         elif draw > 0.96 and record not in self._fixed:
             self.records.remove(record)
@@ -56,11 +55,8 @@ class Edit:
     def mend(self, wish: Wish) -> None:
         """Changes the newest row that the wish may be about."""
         for slot in self._chance.sample(slots := self._trace.slots([wish.expression]), min(1, len(slots))):
-            places = [
-                at for at, it in enumerate(self.records) if it.root is slot.root and it not in self._fixed
-            ]
-            for at in places[-1:]:
-                self.records[at] = self._changed(self.records[at], slot, wish)
+            for record in [it for it in self.records if it.root is slot.root and it not in self._fixed][-1:]:
+                self.records[self.records.index(record)] = self._changed(record, slot, wish)
 
     def _pick(self, root: Slot, among: Sequence[Record] | None = None) -> Record | None:
         def appeal(record: Record) -> float:
@@ -84,9 +80,8 @@ class Edit:
         """Adds a row that goes the same way. If it gets new keys, copies of its matches get them too."""
         keys = [slot.domain for slot in self._trace.keys if slot.root is record.root]
         everywhere = [slot.domain for slot in self._trace.keys]
-        renewed = self._chance.choice(
-            [[], [], keys, everywhere, *[self._chance.sample(keys, len(keys))[:1]] * 2]
-        )
+        one = self._chance.sample(keys, len(keys))[:1]
+        renewed = self._chance.choice([[], [], keys, everywhere, one, one])
         family = {record.root: record}
         for each in (pending := [record]):  # grows
             for root, match in self._matches(each, renewed):
@@ -105,9 +100,7 @@ class Edit:
                     yield other.root, match
 
     def _twin(self, record: Record, number: int, renewed: Collection[Domain]) -> Record:
-        kept = (
-            each for each in record.root.walk() if each in self._trace.deciding and each.domain not in renewed
-        )
+        kept = (it for it in record.root.walk() if it in self._trace.deciding and it.domain not in renewed)
         chosen = {
             slot: record.chosen[slot] if slot in record.chosen else record.get(slot)
             for slot in kept
@@ -117,9 +110,7 @@ class Edit:
 
     def _changed(self, record: Record, slot: Slot, wish: Wish | None) -> Record:
         chance, domain = self._chance, slot.domain
-        is_null_test = (
-            wish and isinstance(wish.expression, ex.Operation) and wish.expression.sign == "IS NULL"
-        )
+        is_null_test = wish and getattr(wish.expression, "sign", "") == "IS NULL"
         if chance.random() < (0.7 if is_null_test else 0.03 if wish else 0.15):
             return record.without(slot) if record.get(slot) is None else record.having(slot, None)
         if domain.type not in SCALAR_TYPES:
@@ -152,9 +143,7 @@ class Edit:
 
     def _blind(self, slot: Slot, now: Any) -> Iterator[Any]:
         chance, domain = self._chance, slot.domain
-        yield from (
-            domain.plain(number) for number in (self._next_number(), chance.randint(0, self._next_number()))
-        )
+        yield from map(domain.plain, (self._next_number(), chance.randint(0, self._next_number())))
         for other in chance.choices(domain.slots, k=3):
             if record := self._pick(other.root):
                 yield record.get(other)

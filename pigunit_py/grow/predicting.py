@@ -3,13 +3,14 @@
 import functools
 import itertools
 import math
+import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pigkit.schema import UNTYPED, Field
-from pigunit_py.grow.functions import Functions, builtin_name, is_plain
+from pigunit_py.grow.functions import BUILTIN, Functions, builtin_name, is_plain
 from pigunit_py.grow.goals import Goal
 from pigunit_py.grow.values import COMPARISONS, NO_VALUE, OPERATIONS, Bag, Unfit, cast, is_number
 from pigunit_py.model import Row
@@ -157,9 +158,7 @@ class Prediction:
 
     def _sort(self, step: op.Sort | op.Rank, rows: list[Row]) -> list[Row]:
         for part, is_descending in reversed(list(zip(step.key, step.descending, strict=False))):
-            rows = sorted(
-                rows, key=lambda row: _nulls_first(self._values([part], row)), reverse=is_descending
-            )
+            rows = sorted(rows, key=lambda it: _nulls_first(self._values([part], it)), reverse=is_descending)
         return rows
 
     def _rank(self, step: op.Rank, rows: list[Row]) -> list[Row]:
@@ -174,8 +173,7 @@ class Prediction:
             self.nearest = min(self.nearest[0], count - len(rows)), []
         elif not self._goal and 0 < count < len(rows):
             tied = self._tied(step.inputs[0], rows, rows[count])
-            if rows[count - 1] in tied and len(set(tied)) > 1:
-                raise Unfit(f"chance would decide which rows the LIMIT of {step.alias} keeps")
+            _refuse_tie(rows[count - 1], tied, f"the LIMIT of {step.alias}")
         return rows[:count]
 
     def _tied(self, step: op.Operator, rows: list[Row], row: Row) -> list[Row]:
@@ -230,23 +228,19 @@ class Prediction:
         whole = self.value(fields.operands[0], row)
         if isinstance(whole, list):
             return Bag(tuple(each[at] for at in fields.indexes) for each in whole)
-        return (
-            whole[fields.indexes[0]]
-            if len(fields.indexes) == 1
-            else tuple(whole[at] for at in fields.indexes)
-        )
+        return operator.itemgetter(*fields.indexes)(whole)
 
     def _call(self, call: ex.Call, row: Row) -> Any:
         arguments = self._values(call.operands, row)
+        if call.function == BUILTIN + "TOP" and not self._goal and None not in arguments:
+            _check_top([each.upper() for each in call.arguments] != ["ASC"], *arguments)
         try:
             return self.flow.functions.value(call, arguments)
         except Unfit:
             if not self._goal:
                 is_assert = builtin_name(call) == "Assert"
                 wishes = self.distance(call.operands[0], row, True)[1] if is_assert else []
-                self.flow.repairs |= {
-                    each.expression: each for each in wishes or [Wish(call, None, None, row)]
-                }
+                self.flow.repairs |= {it.expression: it for it in wishes or [Wish(call, None, None, row)]}
             raise
 
     def _scalar(self, scalar: ex.Scalar, row: Row) -> Any:
@@ -263,13 +257,9 @@ class Prediction:
         test = self._goal and self._goal.test
         if test and condition is test.condition and self._base:
             self.flow.work += self.flow.sizes.get(self._goal.operator, 0) if self._goal else 0
-            ways = (
-                _both(
-                    self._base.distance(test.term, row, verdict), self.distance(test.term, row, not verdict)
-                )
-                for verdict in (True, False)
-            )
-            others = (self._base.distance(each, row, verdict) for each, verdict in test.others)
+            before, after = self._base.distance, self.distance
+            ways = (_both(before(test.term, row, it), after(test.term, row, not it)) for it in (True, False))
+            others = (before(each, row, verdict) for each, verdict in test.others)
             self.nearest = _nearer(_both(_nearer(*ways), *others), self.nearest)
         return self.value(condition, row)
 
@@ -307,6 +297,17 @@ class Prediction:
             return 1, [Wish(left, have, re.compile(want or ""), row)]
         gap = abs(float(have) - float(want)) if is_number(have) and is_number(want) else math.inf
         return 1 - 0.5 / (1 + math.log1p(gap)), [Wish(left, have, want, row), Wish(right, want, have, row)]
+
+
+def _check_top(is_descending: bool, count: int, column: int, bag: Bag) -> None:
+    rows = sorted(bag, key=lambda row: _nulls_first((row[column],)), reverse=is_descending)
+    if 0 < count < len(rows):
+        _refuse_tie(rows[count - 1], [each for each in rows if each[column] == rows[count][column]], "TOP")
+
+
+def _refuse_tie(last_kept: Row, tied_with_next: Sequence[Row], chooser: str) -> None:
+    if last_kept in tied_with_next and len(set(tied_with_next)) > 1:
+        raise Unfit(f"chance would decide which rows {chooser} keeps")
 
 
 def _both(*distances: Distance) -> Distance:

@@ -72,7 +72,7 @@ class Search:
         self._goals = kinds.goals(flow.results)
         self._deadline = math.inf
         self._made_for: dict[Record, Goal] = {}
-        self._why: dict[Goal, str] = {}
+        self.why: dict[Goal, str] = {}  # what last made a try for it unfit
         self._unfit = ""
         self._now = self._settled(lambda: self._predict(self._old))
         self.history: list[list[Record]] = [[]]  # the made-up rows, after each step
@@ -93,15 +93,9 @@ class Search:
                 self._pursue(goal, 1)
         self._thin_out()
 
-    def missed(self) -> list[tuple[Goal, str]]:
-        """Each branch that no row takes although rows come to it, and why."""
-        rows = self._now.prediction.rows
-        tried = [
-            each for each in self._goals if each.missed and all(rows[it] for it in each.operator.sources)
-        ]
-        return [
-            (each, self._why.get(each, "")) for each in tried if not self._standing(each, self._now).depth
-        ]
+    def missed(self, of_kinds: Collection[int]) -> list[Goal]:
+        """The goals of these kinds whose change makes no difference even to its own operator."""
+        return [it for it in self._goals if it.kind in of_kinds and not self._standing(it, self._now).depth]
 
     def _settled(self, compute: Callable[[], _T], only: Collection[object] | None = None) -> _T:
         """Computes again, with Pig's answers, as long as it guessed the value of a function."""
@@ -142,9 +136,8 @@ class Search:
             return Standing(math.inf)
         differing = [step for step, rows in one.rows.items() if rows is not other.rows[step]]
         if not differing:
-            return Standing(
-                other.nearest[0] == 0 and bool(goal.test), other.nearest[0], None, other.nearest[1]
-            )
+            distance, wishes = other.nearest
+            return Standing(distance == 0 and bool(goal.test), distance, None, wishes)
         for step in filter(differing.__contains__, flow.results):
             if step in flow.sorted or Counter(one.rows[step]) != Counter(other.rows[step]):
                 return Standing(math.inf)
@@ -160,13 +153,12 @@ class Search:
         if self.is_late:
             return
         start = self._checked(goal, self._now.records, self._now.prediction)
-        has_input = goal.kind == kinds.REACH or any(
-            self._now.prediction.rows[it] for it in goal.operator.inputs
-        )
+        inputs = goal.operator.inputs or [goal.operator]
+        has_input = goal.kind == kinds.REACH or any(self._now.prediction.rows[it] for it in inputs)
         if start and start.standing.depth < depth and has_input:
             self._unfit = ""
             self._climb(goal, start, depth)
-            self._why[goal] = self._unfit
+            self.why[goal] = self._unfit
 
     def _climb(self, goal: Goal, start: _Try, depth: float) -> None:
         best = current = start
@@ -200,12 +192,8 @@ class Search:
 
     def _edited(self, goal: Goal, current: _Try) -> list[Record]:
         chance, standing = self._chance, current.standing
-        edit = Edit(
-            self._trace,
-            chance,
-            current.records,
-            self._fixed if goal.kind == kinds.REACH else {*self._now.records},
-        )
+        fixed = self._fixed if goal.kind == kinds.REACH else {*self._now.records}
+        edit = Edit(self._trace, chance, current.records, fixed)
         step = standing.obstacle or goal.operator
         passing = current.prediction.rows[chance.choice(step.inputs or [step])]
         like = words(chance.choice(standing.rows or passing or [()]))
@@ -221,9 +209,8 @@ class Search:
         step = obstacle or goal.operator
         everything = self._trace.slots([step]) or [it for root in self._roots.values() for it in root.walk()]
         deciding = [each for each in everything if each in self._trace.deciding]
-        own = self._trace.slots(
-            step.expressions if obstacle or isinstance(goal.old, op.Operator) else [goal.old]
-        )
+        changed = step.expressions if obstacle or isinstance(goal.old, op.Operator) else [goal.old]
+        own = self._trace.slots(changed)
         return [each or everything for each in (own, own, deciding)]
 
     def _plainest(self, goal: Goal, found: _Try, depth: float) -> list[Record]:
@@ -253,10 +240,13 @@ class Search:
         confirmed = self._settled(lambda: self._try(goal, records, None))
         if not confirmed or confirmed.standing.depth < depth:
             return False
-        self._now = confirmed
+        self._take(confirmed)
         self._made_for = dict.fromkeys(records, goal) | self._made_for
-        self.history.append(confirmed.records[len(self._old) :])
         return True
+
+    def _take(self, tried: _Try) -> None:
+        self._now = tried
+        self.history.append(tried.records[len(self._old) :])
 
     def _thin_out(self) -> None:
         """Drops each row whose goals other rows meet too."""
@@ -270,5 +260,4 @@ class Search:
             own = self._made_for[record]  # the likeliest to be lost
             tried = self._settled(functools.partial(self._try, own, rest, None))
             if tried and all(self._standing(it, tried).depth >= met.get(it, 0) for it in (own, *met)):
-                self._now = tried
-                self.history.append(rest[len(self._old) :])
+                self._take(tried)

@@ -36,10 +36,8 @@ class Domain:
         if other is not self and {self.type, other.type} <= SCALAR_TYPES:
             self.slots += other.slots
             self.hints += other.hints
-            self.date_format, self.pattern = (
-                self.date_format or other.date_format,
-                self.pattern or other.pattern,
-            )
+            self.date_format = self.date_format or other.date_format
+            self.pattern = self.pattern or other.pattern
             self.type = other.type if self.is_text or other.type in WHOLE_NUMBERS else self.type
             for slot in other.slots:
                 slot.domain = self
@@ -152,9 +150,8 @@ class Record:
         return Record(self.root, self.number, {**kept, slot: value})
 
     def without(self, slot: Slot) -> "Record":
-        return Record(
-            self.root, self.number, {each: it for each, it in self.chosen.items() if each is not slot}
-        )
+        kept = {each: it for each, it in self.chosen.items() if each is not slot}
+        return Record(self.root, self.number, kept)
 
 
 def words(row: Row) -> set[str]:

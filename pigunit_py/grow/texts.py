@@ -78,10 +78,8 @@ def _part(kind: str, detail: Any, chance: random.Random) -> str:
         return "".join(_fitting(parts, chance) for _ in range(min(most, least + chance.choice([0, 2]))))
     if kind in ("BRANCH", "SUBPATTERN"):
         return _fitting(chance.choice(detail[1]) if kind == "BRANCH" else detail[-1], chance)
-    items = {"IN": detail, "ANY": [("NEGATE", 0)], "NOT_LITERAL": [("NEGATE", 0), ("LITERAL", detail)]}.get(
-        kind
-    )
-    return chance.choice(_letters(tuple(items))) if items else ""
+    classes = {"IN": detail, "ANY": [("NEGATE", 0)], "NOT_LITERAL": [("NEGATE", 0), ("LITERAL", detail)]}
+    return chance.choice(_letters(tuple(classes[kind]))) if kind in classes else ""
 
 
 @functools.lru_cache

@@ -111,11 +111,29 @@ def test_a_limit_with_no_order_never_has_to_choose(triple):
     assert len({int(each) for each in made.given("a.tsv").split() if 3 < int(each) < 9}) == 1
 
 
+def test_each_input_has_several_rows_and_equal_rows(triple):
+    script = """a = LOAD 'a' AS (k:int, n:int); b = LOAD 'b' AS (k:int);
+        sums = FOREACH (GROUP (JOIN a BY k, b BY k) BY a::k) GENERATE group, SUM($1.n) AS n;
+        out = LIMIT (ORDER sums BY n) 5000;"""
+    made = triple(script, {"a.csv": "", "b.csv": ""})
+    assert made.grow().notes == ["script.pig:3: the LIMIT is not tested, since that takes over 5,000 rows."]
+    losses = ["a = DISTINCT a", "b = DISTINCT b", "b = LIMIT b 1"]
+    assert made.missed(*(("sums =", f"{each}; sums =") for each in losses)) == []
+
+
+@pytest.mark.parametrize(("order", "tie"), [("DESC", 9), ("ASC", 1)])
+def test_top_never_has_to_choose(triple, order, tie):
+    script = f"""DEFINE best TOP('{order}'); a = LOAD 'a' AS (name:chararray, n:int);
+        out = FOREACH (GROUP a ALL) GENERATE best(1, 1, a);"""
+    grown = triple(script, {"a.tsv": f"ann\t{tie}\nbo\t{tie}\ncy\t5\n"}).grow()
+    assert not grown.added and "chance would decide which rows TOP keeps" in grown.notes[0]
+
+
 def test_it_says_what_no_row_reaches(triple):
     made = triple("a = LOAD 'a' AS (n:int);\nout = FILTER a BY n > 5 AND n < 3;", {"a.tsv": ""})
     notes = made.grow().notes
-    assert notes[0] == "script.pig:2: out gets no row: no rows were found for that."
-    assert notes[-1] == "out has no rows."
+    assert notes[0] == "out has no rows."
+    assert "script.pig:2: never produced a row." in notes
 
 
 def test_the_same_script_gets_the_same_rows_and_then_no_more(triple):
