@@ -30,12 +30,12 @@ def with_rows(
     import pyarrow as pa
     from pyarrow import orc, parquet
 
-    from pigkit.values.arrow_arrays import arrow_table
+    from pigkit.values.arrow_arrays import arrow_batch
 
     module, file = orc if suffix == ".orc" else parquet, io.BytesIO()
     try:
         old = module.read_table(io.BytesIO(data))
-        new = arrow_table(schema, list(zip(*rows))).select(at or range(len(schema)))
+        new = arrow_batch(schema, list(zip(*rows))).select(at or range(len(schema)))
         module.write_table(pa.concat_tables([old, pa.table(new.columns, schema=old.schema)]), file)
     except (ValueError, pa.ArrowException):
         return []
