@@ -57,3 +57,13 @@ def test_batching_changes_nothing(python3, name):
     alone = outcome(0)
     assert all(alone[0])
     assert outcome(16) == alone
+
+
+def test_only_a_call_that_stays_unbatched_is_warned_of_and_only_once(python3):
+    script = """SET pigkit.python.patience 0;
+        a = LOAD 'a' AS (x:int); other = LOAD 'a' AS (k:int);
+        left_ = FILTER a BY py.inc(x) > 0; right_ = FILTER other BY py.below(k, 9000);
+        b = JOIN left_ BY x, right_ BY k USING 'merge'; STORE b INTO '$OUTPUT';"""
+    run = python3(FUNCTIONS, script, {"a": "".join(f"{n}\n" for n in range(2100))})
+    (warning,) = (each for each in run.log.read_text().splitlines() if "not batched" in each)
+    assert "below in" in warning and "first 1,000 calls" in warning

@@ -20,6 +20,7 @@ from pigkit.streams.inputs import FileInput
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.reading import Reading
 from pigkit.values.times import from_millis
+from pigunit_py import PigError
 
 MILLIS = [-(10**13), -1001, -1, 0, 1, 1_600_000_000_000]
 TIMES = [f"ToDate('{from_millis(at).isoformat(timespec='milliseconds')}')" for at in MILLIS[1:]]
@@ -158,6 +159,32 @@ def test_what_cannot_pass_is_not_read(run_in, kind):
             OR name == 'g' OR name IS NULL;"""
     rows = run_in(script, {"in/absent=1/a": data}, "c")["c"]
     assert rows == [(1, first + at, days[at], "abcdefgh"[at]) for at in (2, 4, 6)]
+
+
+@pytest.mark.parametrize("column", ["id", "folder"])
+def test_a_later_filter_hides_no_row_from_an_assert(run_in, column):
+    files = {f"in/folder={n}/a": written(pq.write_table, pa.table({"id": [n]})) for n in range(2)}
+    script = f"""a = LOAD 'in' USING org.pigkit.Loader('loaders/parquet.py') AS (id:long, folder:int);
+        ASSERT a BY id > 0, 'a zero'; b = FILTER a BY {column} == 1;"""
+    with pytest.raises(PigError, match="a zero"):
+        run_in(script, files, "b")
+
+
+def test_a_later_filter_hides_no_row_from_a_function_with_a_memory(run_in):
+    functions = """
+        from pigkit import outputSchema
+        seen = []
+
+        @outputSchema("int", deterministic=False)
+        def place(id):
+            seen.append(id)
+            return len(seen)
+    """
+    data = written(pq.write_table, pa.table({"id": range(6)}), row_group_size=1)
+    script = """REGISTER 'f.py' USING python3 AS py;
+        a = LOAD 'in' USING org.pigkit.Loader('loaders/parquet.py') AS (id:long);
+        first = FILTER a BY py.place(id) <= 3; b = FILTER first BY id >= 2;"""
+    assert run_in(script, {"f.py": functions, "in": data}, "b")["b"] == [(2,)]
 
 
 def test_a_merge_join_may_filter_its_right_side(run_in):

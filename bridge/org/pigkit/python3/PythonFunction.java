@@ -24,6 +24,8 @@ import org.pigkit.worker.PythonFile;
 abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
     private static final int MOST_BYTES_IN_A_REQUEST = 1 << 20;
     private static final int CALLS_BETWEEN_CHECKS = 1000;
+    /** Scales the cost at which the warning comes. Tests set 0, so as to need no clock. */
+    private static final String PATIENCE = "pigkit.python.patience";
     /** Pig asks for a schema many times, and also after the job, when no worker is left to ask. */
     private static final ThreadLocal<Map<Object, Map<?, ?>>> PLANNED = new ThreadLocal<>();
 
@@ -125,7 +127,7 @@ abstract class PythonFunction<T> extends Adapter<T> implements Batchable {
     private void warnOfCost() throws IOException {
         Map<?, ?> answer = conversation.ask(Collections.<String, Object>singletonMap("time_of", number));
         double own = (Double) answer.get("seconds"), cost = nanosAlone / 1e9 - own;
-        hasWarned = cost > 1 && cost > own / 4;
+        hasWarned = cost > Math.max(1, own / 4) * Double.parseDouble(Interpreter.launcherSetting(PATIENCE, "1"));
         if (hasWarned) {
             LogFactory.getLog(PythonFunction.class).warn(String.format("%s in %s is not batched here, which has cost %.1f s in"
                 + " its first %,d calls. See Batching in the manual.", definition[1], definition[0], cost, callsAlone));

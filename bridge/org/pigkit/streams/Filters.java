@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.pig.backend.hadoop.executionengine.HExecutionEngine;
+import org.apache.pig.builtin.Assert;
 import org.apache.pig.data.DataType;
 import org.apache.pig.newplan.Operator;
 import org.apache.pig.newplan.logical.expression.BinaryExpression;
@@ -15,6 +16,7 @@ import org.apache.pig.newplan.logical.expression.ConstantExpression;
 import org.apache.pig.newplan.logical.expression.LogicalExpression;
 import org.apache.pig.newplan.logical.expression.ProjectExpression;
 import org.apache.pig.newplan.logical.expression.UnaryExpression;
+import org.apache.pig.newplan.logical.expression.UserFuncExpression;
 import org.apache.pig.newplan.logical.relational.LOFilter;
 import org.apache.pig.newplan.logical.relational.LOLoad;
 import org.apache.pig.tools.pigstats.ScriptState;
@@ -49,7 +51,11 @@ final class Filters {
         Object detail = null;
         if (term instanceof BinaryExpression) {
             add(((BinaryExpression) term).getLhs(), columns, steps);
-            add(((BinaryExpression) term).getRhs(), columns, steps);
+            if (needsEveryRow(((BinaryExpression) term).getLhs())) {
+                steps.add(Arrays.asList(kind, DataType.findTypeName(term.getType()), null));
+            } else {
+                add(((BinaryExpression) term).getRhs(), columns, steps);
+            }
             kind = term.getName();
         } else if (term instanceof UnaryExpression) {
             add(((UnaryExpression) term).getExpression(), columns, steps);
@@ -62,6 +68,17 @@ final class Filters {
             kind = detail == null ? kind : "Constant";
         }
         steps.add(Arrays.asList(kind, DataType.findTypeName(term.getType()), detail));
+    }
+
+    /** Pig merges an ASSERT, or a FILTER whose function has a memory, with the next FILTER. That must hide no row from them. */
+    private static boolean needsEveryRow(Operator term) throws IOException {
+        UserFuncExpression call = term instanceof UserFuncExpression ? (UserFuncExpression) term : null;
+        boolean needs = call != null && (Assert.class.getName().equals(call.getFuncSpec().getClassName()) || !call.isDeterministic());
+        List<Operator> operands = term.getPlan().getSuccessors(term);
+        for (Operator operand : operands == null ? Collections.<Operator>emptyList() : operands) {
+            needs |= needsEveryRow(operand);
+        }
+        return needs;
     }
 
     /** Null for a constant with which Python would not compare as Java does. */

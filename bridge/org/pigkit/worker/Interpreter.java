@@ -41,8 +41,8 @@ public final class Interpreter {
         return launcherSetting(LAUNCHER_PYTHON, launcherSetting(PYTHON, "python3"));
     }
 
-    /** One of Pig's properties, while it plans. */
-    static String launcherSetting(String name, String otherwise) {
+    /** One of Pig's properties, as the launcher has it. */
+    public static String launcherSetting(String name, String otherwise) {
         Properties settings = UDFContext.getUDFContext().getClientSystemProps();
         String ofJava = System.getProperty(name, otherwise);
         return settings == null ? ofJava : settings.getProperty(name, ofJava);
