@@ -1,6 +1,7 @@
 """`pigkit diff`"""
 
 import importlib.util
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 import click
 
+from pigkit.schema import parse_schema
 from pigunit_py.commands.options import pairs
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import launcher, modes
@@ -18,6 +20,12 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 class _Error(click.ClickException):
     exit_code = 2  # 1 says that the sides differ
+
+
+def _delimiter(text: str) -> str:
+    if not re.fullmatch(r"(?s).|\\t|\\x[0-9a-fA-F]+|\\u[0-9]+", text):
+        raise ValueError(r"as for PigStorage, it is one character, or an escape such as \t or \u0001")
+    return text
 
 
 def _for_each_side(*names: str, help: str, **settings: Any) -> Callable[[Any], Any]:
@@ -40,8 +48,16 @@ def _for_each_side(*names: str, help: str, **settings: Any) -> Callable[[Any], A
 @click.option("--trace", is_flag=True, help="Name the first alias at which two scripts part.")
 @click.option("--tolerance", type=float, help="By how much of their size two floats may differ.")
 @click.option("--ordered/--unordered", default=None, help="By default, order counts where the script sorts.")
-@click.option("--schema", default="", help="The columns of stored text, as in an AS clause.")
-@click.option("--delimiter", help="Of stored text; by default the script's, or a tab.")
+@click.option(
+    "--schema",
+    default="",
+    type=parse_schema,
+    metavar="TEXT",
+    help="The columns of stored text, as in an AS clause.",
+)
+@click.option(
+    "--delimiter", type=_delimiter, metavar="TEXT", help="Of stored text; by default the script's, or a tab."
+)
 @click.option("--backticks", is_flag=True, help="Run the shell commands that set parameters.")
 @click.option("--once", is_flag=True, help="After a difference, do not run again to see if a script varies.")
 @_for_each_side("-p", "--param", multiple=True, callback=pairs, metavar="NAME=VALUE", help="A parameter.")

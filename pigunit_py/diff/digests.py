@@ -9,6 +9,8 @@ import duckdb
 import polars
 import pyarrow as pa
 
+from pigunit_py.diff.exact_arrays import exact
+
 _Cells = list[Any]  # an Arrow array for each column
 _PLAIN = (pa.bool_(), pa.int32(), pa.int64(), pa.float32(), pa.float64(), pa.string(), pa.large_string())
 
@@ -45,7 +47,7 @@ def _as_text(cursor: duckdb.DuckDBPyConnection, array: Any) -> Any:
     """Cells of two types are compared as text, since a cast to either could round them."""
     if array.type == pa.binary():
         return array
-    cells = cursor.from_arrow(pa.table({"cell": array}))
+    cells = cursor.from_arrow(pa.table({"cell": exact(array)}))
     text = "cell" if str(cells.types[0]) == "BLOB" else "encode(cell::VARCHAR)"
     return pa.table(cells.select(duckdb.SQLExpression(text))).column(0)
 

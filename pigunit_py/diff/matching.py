@@ -147,7 +147,9 @@ class Matching:
     def _typed(self, values: Sequence[Any] | bytes, is_new: bool) -> Row:
         if isinstance(values, bytes):
             return (None,) * len(self._columns.pairs) + (values,)
-        return self._columns.row(values, is_new)
+        if all(source.tells_null_from_empty for source in self._sources):
+            return self._columns.row(values, is_new)
+        return tuple(map(_without_empty_text, self._columns.row(values, is_new)))
 
     def _judged(self, rows: Iterable[_Found]) -> Iterator[_Found]:
         """Those that the tests' rules cannot pair either. DuckDB's sort brings the candidates together."""
@@ -202,6 +204,14 @@ class Matching:
         if time.monotonic() > self._reported + _SECONDS_BETWEEN_REPORTS:
             self._reported = time.monotonic()
             print(progress, file=sys.stderr, flush=True)
+
+
+def _without_empty_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_empty_text(each) for key, each in value.items()}
+    if isinstance(value, tuple | list):
+        return type(value)(map(_without_empty_text, value))
+    return None if value in ("", b"") else value
 
 
 def _fetched(cursor: Any) -> Iterator[Any]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pigkit.schema import Field
 from pigkit.streams import folders
 from pigkit.values.pig_text import to_bytes
-from pigunit_py.diff.sources import Source
+from pigunit_py.diff.sources import Lines, Source
 
 
 def merged(data_sets: dict[str, list[Path]]) -> dict[str, list[Path]]:
@@ -18,13 +18,14 @@ def merged(data_sets: dict[str, list[Path]]) -> dict[str, list[Path]]:
     results: dict[str, list[Path]] = {}
     for name, files in data_sets.items():
         above = name.partition("=")[0].rpartition("/")[0]
-        is_partition = any(folders.folder_values("/".join(file.parts[-2:])) for file in files)
-        results.setdefault(above if is_partition and "=" in name else name, []).extend(files)
+        results.setdefault(above if "=" in name else name, []).extend(files)
     return results
 
 
 def with_partitions(source: Source, root: Path) -> Source:
     values = {file: folders.folder_values(str(file.relative_to(root))) for file in source.files}
+    if isinstance(source, Lines) and source.usual_width < len(source.schema):  # --schema may name partitions
+        source.schema = tuple(it for it in source.schema if not any(it.name in at for at in values.values()))
     own = {field.name for field in source.schema}
     names = list(dict.fromkeys(name for each in values.values() for name in each if name not in own))
     if not names:
@@ -45,6 +46,7 @@ class _Partitioned(Source):
     def __init__(self, inner: Source, names: list[str], partitions: dict[Path, list[str | None]]) -> None:
         super().__init__(inner.files)
         self._inner, self._partitions = inner, partitions
+        self.tells_null_from_empty = inner.tells_null_from_empty
         self.schema = (*inner.schema, *(Field(name, "bytearray") for name in names))
 
     def _pieces_of(self, file: Path) -> Iterator[_Piece]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pigkit.values import Misfit
 from pigunit_py.diff.cluster import Cluster
 from pigunit_py.diff.matching import AT_ONCE, Matching
-from pigunit_py.diff.sides import Results
+from pigunit_py.diff.sides import OUTPUT, Results
 from pigunit_py.diff.sources import Lines, Source
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Order, Relation, Row
@@ -35,8 +35,10 @@ def of_sides(
     names = [list({**side.rows, **side.files}) for side in (old, new)]
     if not any(names):
         raise PigkitError("Neither side stores anything. Name an alias to compare with --alias.")
-    # Stored data does not know the location that it stands for.
-    is_lone = len(names[0]) == len(names[1]) == 1 and not (old.storers and new.storers)
+    # Stored data does not know the location that it stands for, unless it lies in a subfolder.
+    is_free = [OUTPUT in side.files and not side.storers for side in (old, new)]
+    has_one_script = bool(old.storers or old.rows) != bool(new.storers or new.rows)
+    is_lone = len(names[0]) == len(names[1]) == 1 and (any(is_free) or has_one_script)
     comparisons = {}
     for name in names[bool(new.storers or new.rows)] if is_lone else dict.fromkeys([*names[0], *names[1]]):
         own = [each[0] if is_lone else name for each in names]

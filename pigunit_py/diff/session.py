@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import click
 
-from pigkit.schema import parse_schema
 from pigkit.values.pig_text import from_bytes
 from pigunit_py.diff import report, sides
 from pigunit_py.diff.cluster import Cluster
@@ -25,7 +24,7 @@ _SIDES = ("old", "new")
 
 def compare(options: SimpleNamespace) -> bool:
     """Takes the command's options. Prints the report, and returns whether the sides differ."""
-    rules, schema = Rules(options.ordered, options.tolerance), parse_schema(options.schema)
+    rules, schema = Rules(options.ordered, options.tolerance), options.schema
     aliases = [options.alias] if options.alias else []
     with contextlib.ExitStack() as lifetime:
         scripts = [side for side in _SIDES if Path(vars(options)[side]).suffix.lower() in (".pig", ".py")]

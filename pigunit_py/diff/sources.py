@@ -2,6 +2,7 @@
 
 import itertools
 import statistics
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from pigkit.values.arrow_types import pig_fields
 from pigkit.values.csv_header import BOM, Header, Opening
 from pigkit.values.json_reading import read_json
 from pigkit.values.pig_text import from_bytes, to_bytes
+from pigunit_py.diff.exact_arrays import exact
 from pigunit_py.engine import batches
 from pigunit_py.errors import PigkitError
 from pigunit_py.model import Schema, Store
@@ -28,6 +30,14 @@ _PIECE_BYTES = 4 << 20
 _NO_BYTES = pa.scalar(None, pa.binary())
 
 
+def _from_each(files: Iterable[Path], read: Callable[[Path], Iterable[Any]]) -> Iterator[Any]:
+    for file in files:
+        try:
+            yield from read(file)
+        except (ValueError, OSError, EOFError, zlib.error, pa.ArrowException) as error:
+            raise PigkitError(f"{file}: {error}") from None
+
+
 class Source(ABC):
     """A piece is a run of rows, in the form that suits the format. It has a length.
 
@@ -36,20 +46,14 @@ class Source(ABC):
 
     schema: Schema = ()  # empty if there are no rows to tell it
     store: Store | None = None  # if a script gave the rows
+    tells_null_from_empty = True
     unwanted = 0  # how many of the next rows the reader of `pieces` needs only counted
 
     def __init__(self, files: Sequence[Path]) -> None:
         self.files = [file for file in files if file.stat().st_size]
 
     def pieces(self) -> Iterator[Any]:
-        return self._from_each(self._pieces_of)
-
-    def _from_each(self, read: Callable[[Path], Iterable[Any]]) -> Iterator[Any]:
-        for file in self.files:
-            try:
-                yield from read(file)
-            except (ValueError, OSError, EOFError, pa.ArrowException) as error:
-                raise PigkitError(f"{file}: {error}") from None
+        return _from_each(self.files, self._pieces_of)
 
     @abstractmethod
     def _pieces_of(self, file: Path) -> Iterable[Any]: ...
@@ -65,14 +69,15 @@ class Source(ABC):
 class Lines(Source):
     """PigStorage's text. With no delimiter, each line is one cell."""
 
+    tells_null_from_empty = False
+
     def __init__(self, files: Sequence[Path], delimiter: str, schema: Schema) -> None:
         super().__init__(files)
         self.delimiter = to_bytes(delimiter or "\n")
         first = next(self.pieces(), None)
-        if not schema and first:
-            widths = compute.count_substring(first, self.delimiter).to_pylist()
-            schema = (UNTYPED,) * (statistics.mode(widths) + 1)
-        self.schema = schema
+        delimiters = compute.count_substring(first, self.delimiter).to_pylist() if first else ()
+        self.usual_width = statistics.mode(delimiters) + 1 if delimiters else 0
+        self.schema = schema or (UNTYPED,) * self.usual_width
 
     def _pieces_of(self, file: Path) -> Iterator[Any]:
         return _lines(file)
@@ -106,7 +111,7 @@ class _Arrow(Source):
         return [*map(piece.column, columns), pa.nulls(len(piece), pa.binary())]
 
     def values(self, piece: Any, rows: Sequence[int]) -> Iterable[Sequence[Any]]:
-        return zip(*(column.to_pylist(maps_as_pydicts="strict") for column in piece.take(rows).columns))
+        return zip(*(exact(each).to_pylist(maps_as_pydicts="strict") for each in piece.take(rows).columns))
 
     def _shared_names(self, of_each_file: Sequence[Sequence[str]]) -> Sequence[str]:
         for file, names in zip(self.files, of_each_file):
@@ -118,9 +123,12 @@ class _Arrow(Source):
 class Parquet(_Arrow):
     def __init__(self, files: Sequence[Path]) -> None:
         super().__init__(files)
-        schemas = list(self._from_each(lambda file: [self._schema_of(file)]))
+        schemas = list(_from_each(self.files, lambda file: [self._schema_of(file)]))
         if names := self._shared_names([each.names for each in schemas]):
-            self._types = pa.unify_schemas(schemas, promote_options="permissive")
+            try:
+                self._types = pa.unify_schemas(schemas, promote_options="permissive")
+            except pa.ArrowException as error:
+                raise PigkitError(f"{self.files[0]}{', ...' * (len(schemas) > 1)}: {error}") from None
             self.schema = tuple(
                 Field(name, it.type, it.fields) for name, it in zip(names, pig_fields(self._types))
             )
@@ -153,14 +161,17 @@ class Csv(_Arrow):
 
     def __init__(self, files: Sequence[Path]) -> None:
         super().__init__(files)
-        self._headers = dict(self._from_each(self._header))
+        self._rowless: set[Path] = set()  # pyarrow refuses a header with no line end
+        self._headers = dict(_from_each(self.files, self._header))
         self.files = list(self._headers)
         names = self._shared_names([header.names for header in self._headers.values()])
         self.schema = tuple(Field(name.strip(), "bytearray") for name in names)
+        self.files = [file for file in self.files if file not in self._rowless]
 
     def _header(self, file: Path) -> Iterator[tuple[Path, Header]]:
         start = from_bytes(b"\n".join(next(_lines(file), pa.array([]))[:100].to_pylist()))
         if header := Opening(f"{start}\n", skip_lines=0).by_shape(prefers_comma=True):
+            self._rowless |= {file} if header.record.raw == f"{start}\n" else set()
             yield file, header
 
     def _pieces_of(self, file: Path) -> Iterator[Any]:
@@ -197,7 +208,7 @@ def _exact(value: Any) -> bytes | None:
     """Spelled as in stored text where that is easy, so that DuckDB finds most rows equal."""
     if value is None or type(value) is bytes:
         return value
-    return to_bytes(str(value).lower() if type(value) is bool else str(value))
+    return (str(value).lower() if type(value) is bool else str(value)).encode("utf-8", "surrogatepass")
 
 
 class JsonLines(_Python):
@@ -206,8 +217,8 @@ class JsonLines(_Python):
     def __init__(self, files: Sequence[Path]) -> None:
         super().__init__(files)
         self._keys: dict[str, None] = {}
-        for _ in self.pieces():
-            pass
+        if sum(map(len, self.pieces())) and not self._keys:
+            raise PigkitError(f"{self.files[0]} has no columns: each of its objects is empty.")
         first = infer(None, next(self.pieces(), []), widen=True)
         # JSON does not tell a tuple from a map or a bag, so only a script can type those.
         self.schema = tuple(
@@ -257,7 +268,7 @@ COMPRESSED = (".gz", ".bz2", ".bz", ".deflate", *codecs.BY_SUFFIX)
 
 def of_store(files: Sequence[Path], store: Store) -> Source | None:
     """What a script's PigStorage wrote, with the script's types. None for any other storer."""
-    if store.storer != layouts.PIG_STORAGE or not all(map(_is_readable, files)):
+    if store.storer != layouts.PIG_STORAGE or any(_from_each(files, _if_binary)):
         return None
     source = Lines(files, layouts.choose(store, "").delimiter, store.schema or ())
     source.store = store
@@ -267,11 +278,8 @@ def of_store(files: Sequence[Path], store: Store) -> Source | None:
 def of_data(files: Sequence[Path], delimiter: str, schema: Schema) -> Source:
     """Stored data. Text has the columns of `schema`; a format that names its columns takes only its types."""
     kind = kind_of(files)
-    for file in files if kind not in (Parquet, Orc) else ():
-        if not _is_readable(file):
-            raise PigkitError(
-                f"{file} is neither UTF-8 text, Parquet nor ORC. Compare a script that LOADs it."
-            )
+    for file in _from_each(files, _if_binary) if kind not in (Parquet, Orc) else ():
+        raise PigkitError(f"{file} is neither UTF-8 text, Parquet nor ORC. Compare a script that LOADs it.")
     if not kind:
         return Lines(files, delimiter, schema)
     source, declared = kind(files), {field.name: field for field in schema}
@@ -297,6 +305,6 @@ def kind_of(files: Sequence[Path]) -> type[Source] | None:
     return next(iter(kinds), None)
 
 
-def _is_readable(file: Path) -> bool:
+def _if_binary(file: Path) -> list[Path]:
     with open_part(file) as part:
-        return b"\0" not in part.read(4096)
+        return [file] if b"\0" in part.read(4096) else []

@@ -4,6 +4,7 @@ import bz2
 import contextlib
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -20,6 +21,7 @@ def data_sets(
     A result is a folder's part files, or a single file. In a `stored` folder, which a STORE wrote, every file
     is a part. A file in `also` is a result of its own, even if it is named like a part.
     As in Hadoop, names that start with `_` or `.` are skipped, unless `stored` or `also` has them.
+    As in Spark, a partition such as `_day=1` is not.
     """
     found: dict[str, list[Path]] = {}
 
@@ -46,7 +48,7 @@ def _visible(folder: Path, named: Collection[Path]) -> list[Path]:
     return [
         entry
         for entry in sorted(folder.iterdir())
-        if not entry.name.startswith(("_", ".")) or any(each.is_relative_to(entry) for each in named)
+        if not re.match(r"\.|_[^=]*$", entry.name) or any(each.is_relative_to(entry) for each in named)
     ]
 
 

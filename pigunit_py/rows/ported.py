@@ -1,20 +1,23 @@
 """Reads another program's columns as a script's: which column is which, and each value in Pig's type."""
 
+import re
 from collections.abc import Callable, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timezone
 from decimal import Decimal
 from typing import Any
 
 from pigkit.schema import Field
 from pigkit.values import Misfit
 from pigkit.values.coercion import Converter
-from pigkit.values.names import folded
+from pigkit.values.names import folded, pig_names
 from pigkit.values.pig_text import from_bytes, scalar_text, to_bytes
+from pigkit.values.scalars import SCALARS
+from pigkit.values.times import aware
 from pigunit_py.model import Row, Schema
 from pigunit_py.rows.fixture_columns import column_names
 from pigunit_py.rows.typed import Fixture
 
-_SPELLINGS: Sequence[Callable[[str], str]] = (str, folded, lambda name: folded(name.rpartition("::")[2]))
+_NANOSECONDS = re.compile(r"[.,][0-9]{6}([0-9]*[1-9])")
 
 
 class Columns:
@@ -50,7 +53,7 @@ class Columns:
 def _by_name(old: list[str], new: list[str]) -> dict[int, int]:
     """A column with no name, such as `$2`, goes with the column in its place."""
     lefts, rights, partners = dict(enumerate(old)), dict(enumerate(new)), {}
-    for spell in _SPELLINGS:
+    for spell in (str, _loosely, lambda name: _loosely(name.rpartition("::")[2])):
         for left, name in list(lefts.items()):
             rivals, fitting = ([at for at in it if spell(it[at]) == spell(name)] for it in (lefts, rights))
             if len(rivals) == len(fitting) == 1:
@@ -58,6 +61,11 @@ def _by_name(old: list[str], new: list[str]) -> dict[int, int]:
                 del lefts[left], rights[fitting[0]]
     unnamed = (at for at in lefts.keys() & rights.keys() if "$" in (lefts[at][0], rights[at][0]))
     return partners | {at: at for at in unnamed}
+
+
+def _loosely(name: str) -> str:
+    """In a name with no letter, punctuation counts: -1.5 is not 15."""
+    return folded(name) if any(map(str.isalpha, name)) else name
 
 
 def _compared_as(own: Field, other: Field) -> Field:
@@ -69,7 +77,19 @@ def _compared_as(own: Field, other: Field) -> Field:
 class _Ported(Fixture):
     """Text stands for any type, and a number or a date for its text."""
 
+    nan_is_a_value_of = tuple(SCALARS)  # and so never a null
+
+    def keys_for(self, fields: Sequence[Field], keys: Sequence[Any]) -> list[Any]:
+        """A struct's field has the name that a loader gives it, such as `zip_code` for `Zip Code`."""
+        names = {field.name for field in fields}
+        spelled = zip(pig_names(list(map(str, keys)), keeps_case=True), keys)
+        own = {name if name in names else key: key for name, key in spelled}
+        return list(map(own.get, super().keys_for(fields, list(own))))
+
     def _scalar(self, kind: str, value: Any) -> Any:
+        if kind == "datetime" and isinstance(value, str | datetime):  # may be finer than Pig's own
+            moment, finer = aware(SCALARS[kind](value)), _NANOSECONDS.search(str(value))
+            return to_bytes(f"{moment.astimezone(timezone.utc):%FT%T.%f}{finer[1]}Z") if finer else moment
         if kind == "chararray" and isinstance(value, int | float | Decimal | date):
             return scalar_text(value)
         converted = super()._scalar(kind, from_bytes(value) if isinstance(value, bytes) else value)
@@ -92,6 +112,10 @@ def _reader(field: Field) -> Callable[[Any], Any]:
                 return convert(value)
         except Misfit:
             pass
-        return to_bytes(value.isoformat() if isinstance(value, datetime) else str(value))
+        text = value.isoformat() if isinstance(value, datetime) else str(value)
+        # JSON may hold half of an emoji, which stands for no byte.
+        return text.encode(
+            "utf-8", "surrogatepass" if re.search("[\ud800-\udc7f\udd00-\udfff]", text) else "surrogateescape"
+        )
 
     return read

@@ -20,6 +20,11 @@ def as_orc(columns):
     return sink.getvalue().to_pybytes()
 
 
+def typed(kind, *values):
+    """Two files, each with one of the values."""
+    return {f"{at}.parquet": {"x": pa.array([each], kind)} for at, each in enumerate(values)}
+
+
 SAME_PEOPLE = {
     "b.parquet": {"SCORE": [1e10, 0.1 + 0.2, 1e10], "id": [2, 1, 2], "name": [None, "ann", None]},
     "b.orc": as_orc(PEOPLE),
@@ -103,12 +108,66 @@ def test_the_report(diff):
             {f"{n}.parquet": {"at": [datetime(2024, 1, 1, microsecond=n)]} for n in (1, 2)},
             "1 changed",
         ),
+        (typed(pa.timestamp("ns"), 1, 2), "00.000000002Z"),
+        (typed(pa.timestamp("ns", "Asia/Tokyo"), 1, 2), "00.000000002Z"),
+        (typed(pa.list_(pa.timestamp("ns", "UTC")), [1], [2]), "1 changed"),
+        (typed(pa.timestamp("ms"), 2**63 - 1, 2**63 - 2), "1 changed"),
+        (typed(pa.date32(), 3_000_000, 3_000_001), "1 changed"),
+        (typed(pa.time64("ns"), 1, 10), "1 changed"),
+        (typed(pa.duration("ns"), 1, 2), "1 changed"),
+        (typed(pa.decimal256(50, 2), 1, 2), "1 changed"),
+        (typed(pa.float16(), 1.0, 2.0), "1 changed"),
+        (typed(pa.timestamp("ms"), 0) | {"b": "1970-01-01T00:00:00.000000001Z"}, "1 changed"),
+        (typed(pa.list_(pa.int64()), [None]) | {"b.parquet": {"x": [[float("nan")]]}}, "1 changed"),
+        ({"a.jsonl": r'{"x": "\ud83d"}', "b.jsonl": r'{"x": "\ud83e"}'}, "1 changed"),
+        ({"a.csv": "ann,-1.5\nbo,2\n", "b.csv": "ann,15\nbo,2\n"}, "missing column: -1.5"),
     ],
 )
 def test_no_false_pass(diff, files, words):
     status, said = diff(files)
     assert status == 1 and words in said
     assert diff({}, *reversed(files))[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (pa.array([1], pa.timestamp("us")), pa.array([1000], pa.timestamp("ns", "Asia/Tokyo"))),
+        (pa.array([1], pa.timestamp("us", "UTC")), ["1970-01-01T01:00:00.000001+01:00"]),
+        (pa.array([1], pa.timestamp("ns")), ["1970-01-01T01:00:00.000000001+01:00"]),
+        (pa.array([1], pa.duration("s")), pa.array([1000], pa.duration("ms"))),
+        (pa.array([10], pa.time32("s")), ["00:00:10"]),
+        (pa.array([1], pa.decimal256(50, 2)), pa.array([1], pa.decimal128(9, 4))),
+        ([{"Zip Code": 1, "order": 0.3}], [{"Zip Code": 1, "order": 0.1 + 0.2}]),
+        [pa.array([it], pa.map_(pa.int8(), pa.int8())) for it in ({1: 1, 2: 2}, {2: 2, 1: 1})],
+    ],
+)
+def test_one_value_in_two_forms(diff, old, new):
+    assert diff({"a.parquet": {"x": old}, "b.parquet": {"x": new}})[0] == 0
+    assert diff({}, "b.parquet", "a.parquet")[0] == 0
+
+
+def test_beside_stored_text_the_empty_string_is_null(diff):
+    port = {"n": [1, 2], "text": ["", None], "pair": [{"a": "", "b": "x"}, None]}
+    assert diff({"a": "1\t\t(,x)\n2\t\t\n", "b.parquet": port})[0] == 0
+
+
+def test_a_header_with_no_line_end(diff):
+    assert diff({"a.csv": "x,y", "b.csv": "x,y\n"}) == (0, "0 rows equal\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "arguments"),
+    [
+        ("_day={}/part-0", []),
+        ("day={}/union_1/part-0", []),
+        ("{}/part-0", []),
+        ("day={}/part-0", ["--schema", "n,day"]),
+    ],
+)
+def test_a_row_in_another_folder_differs(diff, path, arguments):
+    files = {f"{n}/{name}": text for n in "12" for name, text in ((path.format(n), "7\n"), ("_SUCCESS", ""))}
+    assert diff(files, "1", "2", *arguments)[0] == 1
 
 
 def test_nothing_equals_nothing(diff):
@@ -153,6 +212,12 @@ def test_tolerance_and_order(diff):
         ({"a": "1\n"}, ["a", "hdfs:///b"], "Copy it to this machine"),
         ({"a/.keep": "", "b/.keep": ""}, ["a", "b"], "holds no data"),
         ({"a": "1\n", "b.zst": "1\n"}, [], "b.zst is truncated or damaged"),
+        ({"a": "1\n", "b.gz": "1\n"}, [], "b.gz: Not a gzipped file"),
+        ({"a": "1\n", "b.deflate": "1\n"}, [], "b.deflate: "),
+        ({"a": "1\n", "b": "1\n"}, ["--schema", "n:dubble"], "'--schema': bad schema"),
+        ({"a": "1\n", "b": "1\n"}, ["--delimiter", "||"], "it is one character"),
+        ({"a/0": {"x": [1]}, "a/1": {"x": ["a"]}}, ["a", "a"], "a/0, ...: Unable to merge"),
+        ({"a.jsonl": "{}", "b": "1\n"}, [], "a.jsonl has no columns"),
         ({"a": "1\n", "b": b"SEQ\6\0\0"}, [], "b is neither"),
         (
             {"a.csv": "x,y\n1,2\n", "b.csv": "x,y\n" + "1,2\n" * 200 + "3\n"},
