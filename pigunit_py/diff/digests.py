@@ -1,5 +1,6 @@
 """Reduces each row to a 64-bit digest, so that equal rows can be found without holding them."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +22,7 @@ def fill(
     """Makes the table `digests` of the old rows and the new. Yields how many of each it has read so far."""
     database.execute("CREATE OR REPLACE TABLE digests (number BIGINT, digest UBIGINT, group_digest UBIGINT)")
     firsts, totals = [list(itertools.islice(side, 1)) for side in sides], [0, 0]
-    types = zip(*([array.type for array in cells] for first in firsts for cells in first))
+    types = list(zip(*([array.type for array in cells] for first in firsts for cells in first)))
     is_plain = [each[0] == each[-1] and each[0] in _PLAIN for each in types]
     pieces = list(map(itertools.chain, firsts, sides))
 
@@ -29,7 +30,9 @@ def fill(
         if (cells := next(pieces[is_new], None)) is None:
             return False
         with database.cursor() as cursor:
-            alike = [array if plain else _as_text(cursor, array) for array, plain in zip(cells, is_plain)]
+            alike = [
+                it if plain else _as_text(cursor, it, of) for it, plain, of in zip(cells, is_plain, types)
+            ]
             sign, done = -1 if is_new else 1, totals[is_new]
             totals[is_new] += len(cells[0])
             numbers = pa.arange(sign * (done + 1), sign * (totals[is_new] + 1), sign)
@@ -43,8 +46,11 @@ def fill(
             yield totals
 
 
-def _as_text(cursor: duckdb.DuckDBPyConnection, array: Any) -> Any:
+def _as_text(cursor: duckdb.DuckDBPyConnection, array: Any, types: Sequence[Any]) -> Any:
     """Cells of two types are compared as text, since a cast to either could round them."""
+    if array.type in (pa.binary(), pa.string()) and any(map(pa.types.is_timestamp, types)):
+        with contextlib.suppress(pa.ArrowInvalid):  # Python judges the spellings that Arrow cannot read
+            array = array.cast(pa.string()).cast(pa.timestamp("us", "UTC"))
     if array.type == pa.binary():
         return array
     cells = cursor.from_arrow(pa.table({"cell": exact(array)}))

@@ -10,6 +10,7 @@ from pigunit_py.model import Schema
 
 # Pig names a function's result after its class and a running count: `org.apache.pig.builtin.totuple_a_17`.
 _MADE_UP = re.compile(r"\w+(?:\.\w+)+")
+_COUNTED = re.compile(r"\w\.\w+_\d+\b")  # a file's own `price.usd` has no count
 
 
 def without_counts(text: str) -> str:
@@ -19,7 +20,7 @@ def without_counts(text: str) -> str:
 
 def column_names(schema: Schema) -> list[str]:
     """A column with no name of its own is called by its position, as in `$2`."""
-    names = [None if _MADE_UP.search(field.name or "") else field.name for field in schema]
+    names = [None if _COUNTED.search(field.name or "") else field.name for field in schema]
     uses = Counter(names)
     return [name if name and uses[name] == 1 else f"${index}" for index, name in enumerate(names)]
 

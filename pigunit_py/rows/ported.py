@@ -59,7 +59,7 @@ def _by_name(old: list[str], new: list[str]) -> dict[int, int]:
             if len(rivals) == len(fitting) == 1:
                 partners[left] = fitting[0]
                 del lefts[left], rights[fitting[0]]
-    unnamed = (at for at in lefts.keys() & rights.keys() if "$" in (lefts[at][0], rights[at][0]))
+    unnamed = (at for at in lefts.keys() & rights.keys() if f"${at}" in (lefts[at], rights[at]))
     return partners | {at: at for at in unnamed}
 
 
