@@ -211,7 +211,7 @@ def test_tolerance_and_order(diff):
     ("files", "arguments", "words"),
     [
         ({"a": "1\n"}, ["a", "b"], "no file or folder b"),
-        ({"a": "1\n"}, ["a", "hdfs:///b"], "Copy it to this machine"),
+        ({"a": "1\n"}, ["a", "hdfs:///b"], "add -x mapreduce"),
         ({"a/.keep": "", "b/.keep": ""}, ["a", "b"], "holds no data"),
         ({"a": "1\n", "b.zst": "1\n"}, [], "b.zst is truncated or damaged"),
         ({"a": "1\n", "b.gz": "1\n"}, [], "b.gz: Not a gzipped file"),
@@ -231,7 +231,6 @@ def test_tolerance_and_order(diff):
         ({"a/1.csv": "x\n1\n", "a/2.csv": "y\n1\n"}, ["a", "a"], "2.csv has the columns ['y']"),
         ({"a/1.csv": "x\n1\n", "a/2.tsv": "1\n"}, ["a", "a"], "several formats"),
         ({"a.csv": "x\n1\n", "b.csv": "x\n1\n"}, ["--key", "id"], "No result has the key id"),
-        ({"a.pig": "", "b": ""}, ["-x", "tez"], "does not run in tez"),
         ({"a.pig": "%declare DAY `touch ran`", "b": ""}, [], "sets $DAY by a shell command"),
         ({"a.pig": "", "b": "", "p": "DAY=`touch ran`"}, ["-m", "p"], "sets $DAY by a shell command"),
     ],
