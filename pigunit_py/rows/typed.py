@@ -47,7 +47,7 @@ class Fixture(Policy):
 
     lists_are_rows = True
     untyped_nests = False
-    nan_is_a_value_of = ("float", "double", "bytearray")
+    nan_is_a_value_of: Sequence[str] = ("float", "double", "bytearray")
 
     def __init__(self, reads_text: bool = False, is_expected: bool = False) -> None:
         self.exact = {"boolean": bool, "double": float, "bytearray": bytes}
