@@ -2,16 +2,16 @@
 
 import contextlib
 import functools
-import multiprocessing
 import os
 import queue
 import signal
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from multiprocessing.connection import Connection
-from pathlib import Path
+from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
 import pytest
@@ -23,6 +23,8 @@ _SECONDS_TO_GAIN = 5  # of work left for each process. With less, it would be ov
 _SECONDS_TO_WARM_UP = 3  # until then, a task's time says little about the others'
 _FIRST_GUESS = [0.04] * 3  # seconds for a task, as if so many had been timed
 _POOL = pytest.StashKey["Pool"]()
+# multiprocessing would run the user's main file again, and take a file such as ./array.py for Python's own.
+_BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _Server; _Server().main()"
 
 _Result = TypeVar("_Result")
 _Call = tuple[str, str, tuple[Any, ...]]  # a plugin's name, its method's, and the arguments
@@ -92,7 +94,8 @@ class Pool:
             self._waiting.put(None)
             worker.process.terminate()
         for worker in self._workers:
-            worker.process.join()
+            with worker.process:
+                worker.process.wait()
 
 
 def _carry_out(job: tuple[_Call, Future[Any]] | None, work: Callable[[_Call], Any]) -> None:
@@ -108,15 +111,19 @@ class _Worker:
 
     def __init__(self, config: pytest.Config, waiting: _Waiting) -> None:
         self.is_ready = False
-        self._pipe, theirs = multiprocessing.Pipe()
+        self._pipe, theirs = Pipe()
         self._asking = threading.Lock()
-        start, temporary = config.invocation_params, Session.of(config).evidence_folder()
-        self.process = multiprocessing.get_context("spawn").Process(
-            target=_Server(theirs, temporary).main, args=(start.dir, start.args)
-        )
+        start = list(config.invocation_params.args), Session.of(config).evidence_folder()
         with theirs:
-            self.process.start()
-        threading.Thread(target=self._feed, args=[waiting], daemon=True).start()
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", _BOOT, str(theirs.fileno()), *sys.path],
+                cwd=config.invocation_params.dir,
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+        threading.Thread(target=self._feed, args=[waiting, start], daemon=True).start()
 
     def ask(self, call: _Call) -> Any:
         try:
@@ -129,8 +136,9 @@ class _Worker:
             raise answer
         return answer
 
-    def _feed(self, waiting: _Waiting) -> None:
+    def _feed(self, waiting: _Waiting, start: object) -> None:
         with contextlib.suppress(EOFError, OSError):
+            self._pipe.send(start)
             self.is_ready = self._pipe.recv()
         while self.is_ready and (job := waiting.get()):
             _carry_out(job, self.ask)
@@ -139,15 +147,17 @@ class _Worker:
 class _Server:
     """The plugin in the other process."""
 
-    def __init__(self, pipe: Connection, temporary: Path) -> None:
-        self._pipe, self._temporary = pipe, temporary
-
-    def main(self, folder: Path, arguments: Sequence[str]) -> None:
-        os.chdir(folder)
-        for output in (1, 2):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), output)
+    def main(self) -> None:
+        self._pipe = Connection(int(sys.argv[1]))
+        arguments, self._temporary = self._pipe.recv()
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that pytest tidies up
-        pytest.main(list(arguments), plugins=[self])
+        threading.Thread(target=self._end_with_parent, args=[os.dup(0)], daemon=True).start()
+        pytest.main(arguments, plugins=[self])
+
+    def _end_with_parent(self, stdin: int) -> None:
+        """Nothing is written to stdin. It ends when the first process does, even if that is killed."""
+        os.read(stdin, 1)
+        os.kill(os.getpid(), signal.SIGTERM)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: pytest.Config) -> None:

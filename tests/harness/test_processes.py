@@ -1,8 +1,11 @@
 """--processes. Triples that wait for each other's files show which of them ran at the same time."""
 
+import contextlib
 import re
+import signal
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import psutil
@@ -18,10 +21,11 @@ def through(command):
 
 
 def pigkit_test(project, files, *options):
+    files = files | {"array.py": "raise SystemExit('a file of functions was taken for a module of Python')"}
     for name, text in files.items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(text)
-    command = [sys.executable, "-m", "pigunit_py", "test", "-v", "--processes=2", *options]
+    command = [sys.executable, "-Pm", "pigunit_py", "test", "-v", "--processes=2", *options]
     return subprocess.run(command, cwd=project, capture_output=True, text=True)
 
 
@@ -55,6 +59,23 @@ def test_the_run_fails_if_another_process_dies(tmp_path):
     done = pigkit_test(tmp_path / "project", files)
     assert done.returncode == pytest.ExitCode.INTERNAL_ERROR
     assert "One of the processes that ran the tests died." in done.stdout
+
+
+def test_the_others_end_if_the_first_process_is_killed(tmp_path):
+    kill = f"""import os, psutil
+ours = psutil.Process(os.getpgrp()).parent()
+with open("{tmp_path}/pid", "w") as file: file.write(str(ours.pid))
+ours.parent().kill()"""
+    (tmp_path / "kill.py").write_text(kill)
+    files = triple("a", script_pig=through("sleep 300"), case_toml="timeout = 300")
+    kills = through(f"{sys.executable} {tmp_path}/kill.py; sleep 300")
+    files |= triple("b", script_pig=kills, case_toml="timeout = 300")
+    assert pigkit_test(tmp_path / "project", files).returncode == -signal.SIGKILL
+    with contextlib.suppress(psutil.NoSuchProcess):
+        other, deadline = psutil.Process(int((tmp_path / "pid").read_text())), time.monotonic() + 60
+        while other.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
 
 
 @pytest.mark.parametrize(
