@@ -55,6 +55,8 @@ def stored(
     if not root.exists():
         hint = " If it is on a cluster, add -x mapreduce." if "://" in name and not cluster else ""
         raise PigkitError(f"There is no file or folder {name}.{hint}")
+    if any((root / log).is_dir() for log in ("_delta_log", ".hoodie")):
+        raise PigkitError(f"{name} is a table whose old versions lie among its files. Export its rows first.")
     found = data_sets(root, [root])
     if not any(found.values()) and not (root / "_SUCCESS").exists():
         raise PigkitError(f"{name} holds no data, and no _SUCCESS to show that a job stored nothing there.")

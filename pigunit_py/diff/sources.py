@@ -134,10 +134,19 @@ class Parquet(_Arrow):
             )
 
     def _schema_of(self, file: Path) -> Any:
-        return parquet.read_schema(file)
+        with self._open(file) as opened:
+            return opened.schema_arrow
+
+    def _open(self, file: Path) -> Any:
+        """Spark's INT96 times are in microseconds. As nanoseconds, the year 9999 would wrap round to 1816."""
+        is_sparks = b"org.apache.spark.version" in (parquet.read_metadata(file).metadata or ())
+        unit = "us" if is_sparks else "ns"
+        return parquet.ParquetFile(
+            file, pre_buffer=False, page_checksum_verification=True, coerce_int96_timestamp_unit=unit
+        )
 
     def _pieces_of(self, file: Path) -> Iterator[Any]:
-        with parquet.ParquetFile(file, pre_buffer=False, page_checksum_verification=True) as opened:
+        with self._open(file) as opened:
             for group in range(opened.num_row_groups):  # asked for all, pyarrow keeps what it has read
                 pieces = opened.iter_batches(PIECE_ROWS, [group], use_threads=False)
                 if 0 < (count := opened.metadata.row_group(group).num_rows) <= self.unwanted:

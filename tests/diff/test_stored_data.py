@@ -284,3 +284,18 @@ def test_a_row_in_another_partition_differs_whatever_its_width(diff):
     files = {"a/day=1/part-0": "1\n2\n3\t4\n", "b/day=1/part-0": "1\n2\n", "b/day=2/part-0": "3\t4\n"}
     status, said = diff(files, "a", "b")
     assert (status, said.split(",")[0]) == (1, "2 rows equal")
+
+
+def test_sparks_times_far_ahead(diff, tmp_path):
+    table = pa.table({"until": [datetime(9999, 12, 31, microsecond=1)]})
+    sparks = table.replace_schema_metadata({"org.apache.spark.version": "3.5.1"})
+    parquet.write_table(sparks, tmp_path / "b.parquet", use_deprecated_int96_timestamps=True)
+    assert diff({"a.parquet": table.to_pydict()}, "a.parquet", "b.parquet") == (0, "1 row equal\n")
+    assert diff({"c.parquet": {"until": [datetime(9999, 12, 31)]}}, "c.parquet", "b.parquet")[0] == 1
+
+
+def test_a_delta_table_is_refused(diff):
+    status, said = diff(
+        {"a.parquet": PEOPLE, "b/part-0": PEOPLE, "b/_delta_log/0.json": "{}"}, "a.parquet", "b"
+    )
+    assert (status, "old versions" in said) == (2, True)
