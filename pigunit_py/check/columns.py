@@ -6,8 +6,7 @@ from pigunit_py.plan import expressions as ex
 from pigunit_py.plan import operators as op
 
 Place = tuple[op.Operator, int]  # a relation, and the index of a column
-BUILTIN, WHOLE = "org.apache.pig.builtin.", ("int", "long")
-_IDENTITY = "org.apache.pig.impl.builtin.IdentityColumn"  # around a column that is generated twice
+WHOLE = ("int", "long")
 
 
 class Origins:
@@ -27,13 +26,9 @@ class Origins:
 
 def bare(value: ex.Expression) -> ex.Expression:
     """Without the casts around it."""
-    while isinstance(value, ex.Cast) or (isinstance(value, ex.Call) and value.function == _IDENTITY):
+    while isinstance(value, ex.Cast) or (isinstance(value, ex.Call) and value.function == ex.SAME_COLUMN):
         value = value.operands[0]
     return value
-
-
-def type_of(value: ex.Expression) -> str:
-    return value.type.type if value.type else ""
 
 
 def place_of(value: ex.Expression) -> Place | None:
@@ -56,6 +51,17 @@ def side_of(place: Place) -> tuple[int, int] | None:
     return None
 
 
+def item_of(place: Place) -> ex.Expression | None:
+    """For a column of a FOREACH: what generates it, unless that is flattened."""
+    step, index = place
+    if isinstance(step, op.Foreach):
+        for item, is_flattened, width in zip(step.items, step.flattened, step.widths or (), strict=False):
+            if index < width:
+                return None if is_flattened else item
+            index -= width
+    return None
+
+
 def _before(place: Place) -> Place | None:
     step, index = place
     match step:
@@ -67,9 +73,6 @@ def _before(place: Place) -> Place | None:
             return place_of(key)
         case op.BagRows(inputs=[op.Group() as group]) if step.column:
             return group.inputs[step.column - 1], index
-        case op.Foreach() if step.widths:
-            for item, is_flattened, width in zip(step.items, step.flattened, step.widths, strict=True):
-                if index < width:
-                    return None if is_flattened or type_of(item) == "bag" else place_of(bare(item))
-                index -= width
+        case op.Foreach() if (item := item_of(place)) and item.type_name != "bag":
+            return place_of(bare(item))
     return None

@@ -7,18 +7,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from pigkit.schema import Field
 from pigunit_py.check.rule import Hit, Subject, at, rule
 from pigunit_py.plan import expressions as ex
+from pigunit_py.plan import operators as op
 from pigunit_py.plan.model import Problem
 from pigunit_py.plan.syntax import MACRO
 from pigunit_py.script.scan import COMMANDS
 from pigunit_py.script.source_map import Span
 
-_NO_COLUMN = re.compile(r"Projected field \[(.*?)\] does not exist in|Cannot find field (\S+) in")
+_NO_COLUMN = re.compile(r"Projected field \[(.*?)\] does not exist(?: in|\.)|Cannot find field (\S+) in")
 _NO_NAME = re.compile(r"Un\w+ed (?:command-)?(alias):? \[?([\w@]+)|expand (macro) '(\w+)'.*must be defined")
 _NO_COMMAND = re.compile(r'Encountered " <(?!EOL)\w+> "(?!\\ufeff)(.*?) "".*"register"', re.DOTALL)
 _NO_FILE = re.compile(
     r"[Ff]ile \S+ does not exist|No such file|No FileSystem for|Wrong FS"
 )  # on this machine
 _KEYWORDS = [each.upper() for each in (*COMMANDS, "assert", "define", "import", "split", "store")]
+_VERBS = ["COGROUP", "CROSS", "CUBE", "DISTINCT", "FILTER", "FOREACH", "GROUP", "JOIN", "LIMIT", "LOAD"]
+_VERBS += ["ORDER", "RANK", "SAMPLE", "STREAM", "UNION"]
 # Pig's words, and ours. Each applies in turn.
 _REWORDINGS = {
     r"\(Name: [^()]*\)|^In alias \w+, |pig script failed to validate: |org\.apache\.pig\.builtin\.": "",
@@ -27,7 +30,7 @@ _REWORDINGS = {
     r"^Lexical error.*<EOF>.*": "This statement lacks its ';', or a quote or bracket is never closed",
     r'^Encountered " ?<EO[LF]>.*': "This command lacks an argument",
     r'^Encountered .*"\\ufeff.*': "The file starts with a byte order mark. Save it as UTF-8 without one",
-    r"^.*Undefined parameter : (\w+)": r"The parameter '\1' is used before it has a value",
+    r"^.*Undefined parameter : (\w+).*": r"The parameter '\1' is used before it has a value",
     r'^Encountered " \S+ "(.*) "" at line.*': r"Pig cannot read this at '\1'",
     r"^.*parameters\.ParseException: .* at (line \d+).*": r"Pig cannot read the declaration in \1",
     r"^mismatched input ('\w+') expecting EOF": r"No statement can start with \1. It may be a reserved word",
@@ -48,6 +51,9 @@ _REWORDINGS = {
 def pig_error(subject: Subject) -> Iterator[Hit]:
     """Pig refuses the statement."""
     problems, statements = subject.model.problems, list(subject.model.statements())
+    if "\0" in subject.model.scripts[0].text:
+        yield Hit(None, "The file is not UTF-8. It may be UTF-16. Save it as UTF-8.", None)
+        return
     # Text that Pig did not read may define any name.
     knows_names = all(each.statement and each.statement.verb != "IMPORT" for each in problems)
     defined = {
@@ -57,8 +63,11 @@ def pig_error(subject: Subject) -> Iterator[Hit]:
     for problem in problems:
         span, statement, inputs = problem.span, problem.statement, problem.named.values()
         is_sure = subject.unsure.isdisjoint(inputs) and not problem.has_guess
-        is_made_up = subject.is_made_up(statement) if statement else subject.made_up_in(span)
-        if is_made_up or _NO_FILE.search(problem.message) or (statement and not span):
+        if (
+            _may_come_of_a_placeholder(problem, subject)
+            or _NO_FILE.search(problem.message)
+            or (statement and not span)
+        ):
             continue
         if found := _NO_NAME.search(problem.message):
             kind, name = filter(None, found.groups())
@@ -67,24 +76,52 @@ def pig_error(subject: Subject) -> Iterator[Hit]:
         elif found := _NO_COLUMN.search(problem.message):
             message, span = _no_column(found[1] or found[2], problem), _place_of(found[2], problem) or span
             names = [field.name for each in inputs for field in _all_fields(each.schema or ())]
-            is_all_named = found[1] and all(names) and not problem.has_guess
-            is_sure |= bool(is_all_named) and subject.unread.isdisjoint(inputs)
+            if all(names) and all(each.schema for each in inputs):
+                is_sure |= bool(found[1]) and not problem.has_guess and subject.unread.isdisjoint(inputs)
+            else:
+                is_sure &= not any(map(_may_find_schema, op.upstream(inputs)))
         elif found := _NO_COMMAND.match(problem.message):
             advice = _nearest(found[1], _KEYWORDS, 0.75) or " Most start with `alias =`."
             message = f"No statement starts with '{found[1]}'.{advice}"
         else:
-            message = _reworded(problem)
+            message = _reworded(problem) + _nearest_verb(problem)
         if is_sure:
             yield Hit(span, message, statement)
+
+
+def _may_come_of_a_placeholder(problem: Problem, subject: Subject) -> bool:
+    if not problem.statement:
+        return problem.kind == "SyntaxError" and bool(subject.made_up_in(problem.span))
+    unparsed = (  # Pig blames the call of a macro for its body
+        Span.of(script, inner)
+        for script in subject.model.scripts
+        for each in script.statements
+        for inner in each.body
+        if f"parse macro '{each.macro}'" in problem.message
+    )
+    return subject.is_made_up(problem.statement) or any(map(subject.made_up_in, unparsed))
 
 
 def _reworded(problem: Problem) -> str:
     message = problem.message
     if problem.statement and problem.statement.verb == "UNION" and message.startswith("Cannot cast"):
         return "The inputs of this UNION have types that do not match. Cast them to the same."
-    for pigs, ours in _REWORDINGS.items():
+    for pigs, ours in _REWORDINGS.items() if problem.kind != "RegisterError" else ():
         message = re.sub(pigs, ours, message)
     return message.strip().removesuffix(".") + "."
+
+
+def _nearest_verb(problem: Problem) -> str:
+    """For `b = FILTR a`, Pig points at `b`."""
+    span = problem.span if problem.kind == "SyntaxError" else None
+    written = span and span.script.statement_at(span.start)
+    words = [each.text.upper() for each in written.tokens[1:3]] if written else []
+    return _nearest(words[-1], _VERBS, 0.75) if words[:1] == ["="] and words[-1] not in _VERBS else ""
+
+
+def _may_find_schema(step: op.Operator) -> bool:
+    """PigStorage reads the names from a file beside the data, if there is one."""
+    return isinstance(step, op.Load) and not step.schema and step.function == ex.BUILTIN + "PigStorage"
 
 
 def _all_fields(fields: Sequence[Field]) -> list[Field]:
@@ -126,12 +163,22 @@ def wrong_call(subject: Subject) -> Iterator[Hit]:
     """A function's name is mistyped, or a Jython function gets too few or too many arguments."""
     known = subject.model.functions
     defined = {each.name for each in subject.model.statements() if each.verb == "DEFINE"}.union(known)
+
+    def mistyped(name: str, step: op.Operator, call: ex.Call | None = None) -> Iterator[Hit]:
+        namespace, _, short = name.rpartition(".")
+        siblings = [each.rpartition(".")[2] for each in known if each.rpartition(".")[0] == namespace]
+        nearest = _nearest(short, siblings, 0.6 if namespace else 0.8)
+        is_sure = nearest or (namespace and siblings and not subject.model.problems)
+        if is_sure and name not in defined and not subject.is_made_up(step.statement):
+            yield at(step, f"There is no function '{name}'.{nearest}", call)
+
+    for step in subject.model.operators:
+        if isinstance(step, op.Load | op.Store) and step.is_guess and step.node:
+            using = (each.source for each in step.node.children if each.kind in ("FUNC", "FUNC_REF"))
+            yield from (hit for each in using for hit in mistyped(each.partition("(")[0].strip(), step))
     for step, call in subject.expressions:
-        if isinstance(call, ex.Call) and call.is_guess and (name := call.arguments[0]) not in defined:
-            namespace, _, short = name.rpartition(".")
-            siblings = [each.rpartition(".")[2] for each in known if each.rpartition(".")[0] == namespace]
-            if (nearest := _nearest(short, siblings, 0.8)) and not subject.is_made_up(step.statement):
-                yield at(step, f"There is no function '{name}'.{nearest}", call)
+        if isinstance(call, ex.Call) and call.is_guess:
+            yield from mistyped(call.arguments[0], step, call)
         elif isinstance(call, ex.Call) and call.jython:
             _, _, least, most, _ = call.jython
             count = len(call.operands)

@@ -32,9 +32,7 @@ def lost_order(subject: Subject) -> Iterator[Hit]:
     def loser(step: op.Operator, source: op.Operator) -> op.Operator | None:
         if isinstance(step, op.Filter | op.Foreach):  # a function of the user's may count on the order
             calls = (each.function for each in step.walk() if isinstance(each, ex.Call))
-            is_plain = all(
-                each.startswith(("org.apache.pig.builtin.", "org.apache.pig.impl.")) for each in calls
-            )
+            is_plain = all(each.startswith(ex.PIGS_OWN) for each in calls)
             return lost_at.get(step) if is_plain and source in step.inputs else None
         keeps_order = isinstance(step, op.Join) and () in orders[step] and step.inputs[0] is source
         is_used = keeps_order or getattr(step, "method", "") in _NEED_SORTED_INPUT
@@ -44,8 +42,8 @@ def lost_order(subject: Subject) -> Iterator[Hit]:
         losers = [loser(each, step) for each in subject.consumers[step]]
         if losers and losers[0] and all(losers):
             lost_at[step] = first = losers[0]
-            if isinstance(step, op.Sort) and first.statement and first.statement.span:
-                where = f"{first.statement.verb} in line {first.statement.span.line}"
+            if isinstance(step, op.Sort) and first.node and first.node.span:
+                where = f"{first.node.kind} in line {first.node.span.line}"
                 yield at(step, f"Nothing uses this order before the {where} loses it. Sort afterwards.")
 
 
@@ -112,9 +110,7 @@ def store_over_input(subject: Subject) -> Iterator[Hit]:
     for step in subject.model.operators:
         if isinstance(step, op.Load | op.Store) and not step.is_guess:
             steps[step.statement].append(step)
-    loads: list[
-        tuple[str, op.Load]
-    ] = []  # each with the start of a path, which spares most calls of `overlap`
+    loads: list[tuple[str, op.Load]] = []  # with the start of a path, which spares most calls of `overlap`
     for each in subject.model.in_order():
         if isinstance(each, Command):
             loads = [] if each.name in ("Move", "CD") or "-mv" in each.arguments else loads

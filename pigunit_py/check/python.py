@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Iterator
 from pathlib import Path
 
-from pigunit_py.check.columns import WHOLE, type_of
+from pigunit_py.check.columns import WHOLE
 from pigunit_py.check.rule import Hit, Subject, rule
 from pigunit_py.plan import expressions as ex
 from pigunit_py.script.scan import Script
@@ -21,14 +21,14 @@ from pigunit_py.script.source_map import Span
 def jython_division(subject: Subject) -> Iterator[Hit]:
     """A Jython function returns a double, but Python 2's `/` has dropped the fraction."""
     for step, call in subject.expressions:
-        if isinstance(call, ex.Call) and call.jython and type_of(call) in ("float", "double"):
+        if isinstance(call, ex.Call) and call.jython and call.type_name in ("float", "double"):
             file, line, *_, is_true_division = call.jython
             script = Script.read(Path(file))
             if is_true_division or not (function := _function(script.text, line)):
                 continue
             pairs = zip(function.args.args, call.operands, strict=False)
             whole = {
-                name.arg for name, value in pairs if type_of(value) in WHOLE and step not in subject.unsure
+                name.arg for name, value in pairs if value.type_name in WHOLE and step not in subject.unsure
             }
             for division in _returned_divisions(function, whole):
                 start = sum(map(len, script.text.splitlines(True)[: line + division.lineno - 2]))

@@ -1,14 +1,17 @@
 """Rules about nulls and types."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from pigunit_py.check.columns import BUILTIN, WHOLE, Origins, Place, bare, place_of, side_of, type_of
+from pigunit_py.check.columns import WHOLE, Origins, Place, bare, item_of, place_of, side_of
 from pigunit_py.check.rule import Hit, Subject, at, rule
 from pigunit_py.plan import expressions as ex
 from pigunit_py.plan import operators as op
 
 _ORDERINGS = ("<", "<=", ">", ">=")
 _COMPARISONS = ("==", "!=", *_ORDERINGS)
+_PASS_NULL_ON = (*_COMPARISONS, "MATCHES", "NOT", "+", "-", "*", "/", "%")
 _FRACTIONS = ("float", "double", "bigdecimal")
 _NUMBERS = (*WHOLE, *_FRACTIONS, "biginteger")
 _OUTER_JOIN = " j = JOIN sales BY shop RIGHT, shops BY name;"
@@ -29,7 +32,7 @@ def _sign(value: ex.Expression) -> str:
 
 
 def _builtin(value: ex.Expression) -> str:
-    return value.function.removeprefix(BUILTIN) if isinstance(value, ex.Call) else ""
+    return value.function.removeprefix(ex.BUILTIN) if isinstance(value, ex.Call) else ""
 
 
 @rule(
@@ -39,26 +42,35 @@ def _builtin(value: ex.Expression) -> str:
 def integer_division(subject: Subject) -> Iterator[Hit]:
     """Whole numbers are divided, and only then made a fraction."""
     floored = {each.operands[0] for _, each in subject.expressions if _builtin(each) == "FLOOR"}
+    with_remainder = {step for step, each in subject.expressions if _sign(each) == "%"}
+    factors = {  # of what is multiplied by a constant
+        bare(one): _constant(other)
+        for _, each in subject.expressions
+        for one, other in itertools.permutations(each.operands if _sign(each) == "*" else (), 2)
+    }
     for step, cast in subject.expressions:
-        if isinstance(cast, ex.Cast) and type_of(cast) in _FRACTIONS and cast not in floored:
+        if isinstance(cast, ex.Cast) and cast.type_name in _FRACTIONS and cast not in floored:
             value = cast.operands[0]
-            if not step.node and isinstance(value, ex.Column) and isinstance(value.relation, op.Foreach):
-                step = value.relation  # Pig has added a step after it, for `AS n:double`
-                value = value if any(value.relation.flattened) else value.relation.items[value.index]
-            division = _truncated(value)
+            if not step.node and (place := place_of(value)) and (item := item_of(place)):
+                step, value = place[0], item  # Pig has added a step after it, for `AS n:double`
+            division = step not in with_remainder and _truncated(value, factors)
             if division and step not in subject.unsure and not subject.is_made_up(step.statement):
                 yield at(step, "Dividing whole numbers drops the fraction. Cast one side first.", division)
 
 
-def _truncated(value: ex.Expression) -> ex.Expression | None:
+def _constant(value: ex.Expression) -> Any:
+    return getattr(bare(value), "value", None)
+
+
+def _truncated(value: ex.Expression, factors: Mapping[ex.Expression, Any]) -> ex.Expression | None:
     """The division in `a / b` or `a / b * 100`. `a / 10 * 10` rounds on purpose, and `6 / 2` is exact."""
     factor = None
     if _sign(value) == "*":
         factor, value = sorted(value.operands, key=lambda each: _sign(each) == "/")
-    if _sign(value) != "/" or type_of(value) not in WHOLE:
+    if _sign(value) != "/" or value.type_name not in WHOLE:
         return None
-    top, bottom, times = (getattr(each and bare(each), "value", None) for each in (*value.operands, factor))
-    is_meant = (factor and times in (None, bottom)) or (top and bottom and not top % bottom)
+    (top, bottom), times = map(_constant, value.operands), factors.get(value)
+    is_meant = (factor and times is None) or (bottom and (times == bottom or (top and not top % bottom)))
     return None if is_meant else value
 
 
@@ -78,13 +90,15 @@ def untyped_order(subject: Subject) -> Iterator[Hit]:
         if types != {"bytearray"} or not (place := place_of(value)):
             return None
         load, index = origins.of(place)
-        is_text = isinstance(load, op.Load) and load.function == BUILTIN + "PigStorage" and not load.is_guess
+        is_text = (
+            isinstance(load, op.Load) and load.function == ex.BUILTIN + "PigStorage" and not load.is_guess
+        )
         return (load, index) if is_text else None
 
     numbers = {
         loaded(each.operands[0])
         for step, each in subject.expressions
-        if (isinstance(each, ex.Cast) and type_of(each) in _NUMBERS) or _builtin(each) in ("SUM", "AVG")
+        if (isinstance(each, ex.Cast) and each.type_name in _NUMBERS) or _builtin(each) in ("SUM", "AVG")
         if not subject.is_made_up(step.statement)
     } - {None}
     message = "This column has no type, so 10 comes before 9, but it is used elsewhere as a number. Type it."
@@ -115,7 +129,9 @@ def undone_outer_join(subject: Subject) -> Iterator[Hit]:
                 terms += term.operands if _sign(term) == sign else ()
             sides = [needed(each) for each in terms if _sign(each) != sign]
             return set.union(*sides) if sign == "AND" else set.intersection(*sides)
-        operands = condition.operands if sign in (*_COMPARISONS, "MATCHES") else ()
+        operands = [condition]
+        for each in map(bare, operands):  # grows
+            operands += each.operands if _sign(each) in _PASS_NULL_ON else ()
         places = [origins.of(place) for each in operands if (place := place_of(bare(each)))]
         return {side for side in map(_optional_side, places) if side and len(subject.consumers[side[0]]) == 1}
 
@@ -134,11 +150,18 @@ def undone_outer_join(subject: Subject) -> Iterator[Hit]:
 )
 def count_skips_nulls(subject: Subject) -> Iterator[Hit]:
     """COUNT skips rows whose first column an outer JOIN left null."""
-    origins = Origins(_is_last_stop)
+    origins = Origins(lambda at: _is_last_stop(at) or (isinstance(at[0], op.Join) and all(at[0].is_inner)))
+
+    def sources(keys: Iterable[ex.Expression]) -> set[Place]:
+        return {origins.of(place) for each in keys if (place := place_of(bare(each)))}
+
+    knows_both = {step for step, each in subject.expressions if _builtin(each) == "COUNT_STAR"}
     for step, each in subject.expressions:
-        match each.operands if _builtin(each) == "COUNT" else ():
+        match each.operands if _builtin(each) == "COUNT" and step not in knows_both else ():
             case [ex.Column(relation=op.Group() as group, index=bag)] if bag:
-                if _optional_side(origins.of((group.inputs[bag - 1], 0))):
+                side = _optional_side(origins.of((group.inputs[bag - 1], 0)))
+                # For each key of the kept input, COUNT rightly gives the number of matches.
+                if side and sources(group.keys[bag - 1]).isdisjoint(sources(side[0].expressions)):
                     message = "COUNT skips the rows whose first column is null after the outer JOIN."
                     yield at(step, f"{message} Use COUNT_STAR, or name the column to count.", each)
 
@@ -167,7 +190,7 @@ def mismatched_types(subject: Subject) -> Iterator[Hit]:
     for step in (each for each in subject.model.operators if each not in subject.unsure):
         if isinstance(step, op.Join | op.Group):
             for keys in zip(*step.keys, strict=False):
-                if {"float", "double"} <= {type_of(each if each.node else bare(each)) for each in keys}:
+                if {"float", "double"} <= {(each if each.node else bare(each)).type_name for each in keys}:
                     yield at(step, "One key is a float and another a double, so 0.1 does not match 0.1.")
         widths = sorted({len(each.schema) for each in step.inputs if each.schema})
         if isinstance(step, op.Union) and not step.schema and len(widths) > 1:

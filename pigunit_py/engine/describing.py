@@ -1,7 +1,8 @@
 """Asks Pig about a script without running it."""
 
+import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from pigunit_py.plan.model import Batch, Model, Problem
 from pigunit_py.plan.syntax import Statement
 from pigunit_py.script import placeholders
 from pigunit_py.script.scan import Kind, Script
+from pigunit_py.script.source_map import Span
 from pigunit_py.script.stand_ins import edited
 
 _BLANK = Job(script="")
@@ -45,10 +47,25 @@ def describe(engine: Engine, job: Job) -> Model:
     for each in reply.batches:
         batches.append(Decoder(each, scripts, batches).batch)
     *others, main = batches
-    unread = [Problem(kind, message, None) for kind, message in reply.errors]
+    unread = [Problem(kind, message, next(_places(message, scripts), None)) for kind, message in reply.errors]
     return Model(
         [*others, replace(main, problems=[*main.problems, *unread])], scripts, made_up, reply.functions
     )
+
+
+def _places(message: str, scripts: Sequence[Script]) -> Iterator[Span]:
+    """Where an error may be that Pig gives with no file: in filling in parameters, or in a REGISTER."""
+    name = re.search(r"Undefined parameter : (\w+)", message)
+    line = re.search(r"parameters\.ParseException: .* at line (\d+)", message)
+    for script in scripts:
+        for found in re.finditer(r"(?i)%de(?:clare|fault)", script.text) if line else ():
+            if line and script.position(found.start())[0] == int(line[1]):
+                yield Span(script, script.path, *found.span())
+        for found in re.finditer(rf"\$\{{?{name[1]}\b", script.text) if name else ():
+            if not any(each.start <= found.start() < each.end for each in script.comments):
+                yield Span(script, script.path, *found.span())
+        registered = (each.token for each in script.paths() if each.use == "register")
+        yield from (Span.of(script, each) for each in registered if message.startswith(f"{each.value}: "))
 
 
 def _edit(task: Task, question: messages.EditText) -> messages.EditedText:

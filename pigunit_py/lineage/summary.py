@@ -21,7 +21,6 @@ EVERY_COLUMN = "*"  # of a relation that has no schema
 File = op.Load | op.Store
 Columns = dict[tuple[op.Load, str], list[Role]]  # loaded columns by their names, each with its roles
 
-_PIGS_OWN = ("org.apache.pig.builtin.", "org.apache.pig.impl.")
 _NEEDED_FILES = ("register", "import", "ship", "cache", "script", "param_file")
 
 
@@ -148,7 +147,7 @@ def _functions(step: op.Operator) -> Iterator[str]:
 
 def _is_pigs_own(user: ex.Call | File) -> bool:
     """Pig finds its own classes with no package too."""
-    return not user.is_guess and (user.function.startswith(_PIGS_OWN) or "." not in user.function)
+    return not user.is_guess and (user.function.startswith(ex.PIGS_OWN) or "." not in user.function)
 
 
 def links(summaries: Sequence[Summary]) -> list[tuple[Summary, op.Store, Summary, op.Load]]:

@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from pigkit.schema import Field
+from pigkit.schema import UNTYPED, Field
 from pigunit_py.plan.syntax import Node
 
 if TYPE_CHECKING:
     from pigunit_py.plan.operators import Operator
+
+BUILTIN = "org.apache.pig.builtin."
+SAME_COLUMN = "org.apache.pig.impl.builtin.IdentityColumn"  # around a column that is generated twice
+PIGS_OWN = (BUILTIN, "org.apache.pig.impl.")
 
 
 @dataclass(eq=False, kw_only=True)
@@ -16,6 +20,10 @@ class Expression:
     type: Field | None  # None for `*` or a range where there is no schema
     operands: Sequence["Expression"]
     node: Node | None = field(repr=False)  # None if Pig added it
+
+    @property
+    def type_name(self) -> str:
+        return (self.type or UNTYPED).type
 
     def walk(self) -> Iterator["Expression"]:
         """This expression and all inside it, each before its operands."""

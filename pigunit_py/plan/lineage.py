@@ -21,10 +21,8 @@ Path = tuple[int | str, ...]
 Thing = op.Operator | ex.Expression
 ROWS = -1  # ends a path that asks only which rows a relation or bag has, and in what order
 
-_BUILTIN = "org.apache.pig.builtin."
-_SAME_COLUMN = "org.apache.pig.impl.builtin.IdentityColumn"  # around a column that is generated twice
-_COUNTING = {_BUILTIN + each for each in ("COUNT", "COUNT_STAR", "IsEmpty", "BagSize")}
-_FIELD_FOR_FIELD = {_BUILTIN + each for each in ("TOTUPLE", "CubeDimensions", "RollupDimensions")}
+_COUNTING = {ex.BUILTIN + each for each in ("COUNT", "COUNT_STAR", "IsEmpty", "BagSize")}
+_FIELD_FOR_FIELD = {ex.BUILTIN + each for each in ("TOTUPLE", "CubeDimensions", "RollupDimensions")}
 _MAY_SPREAD = ("bag", "tuple", "map", UNTYPED.type)  # FLATTEN leaves other types as they are
 
 
@@ -64,7 +62,7 @@ def rows_of(relation: op.Operator) -> Place:
 
 
 def counts_rows(call: ex.Call) -> bool:
-    return call.function in _COUNTING and [*map(_type, call.operands)] == ["bag"]
+    return call.function in _COUNTING and [each.type_name for each in call.operands] == ["bag"]
 
 
 class Lineage:
@@ -143,7 +141,7 @@ def _of_rows(step: op.Operator) -> Iterator[_Step]:
     match step:
         case op.Foreach():
             spread = [item for item, is_flat in zip(step.items, step.flattened) if _spreads(item, is_flat)]
-            yield from ((item, (ROWS,), Role.FLATTEN) for item in spread if _type(item) != "tuple")
+            yield from ((item, (ROWS,), Role.FLATTEN) for item in spread if item.type_name != "tuple")
         case op.Distinct():
             yield step, (), Role.DISTINCT
         case op.Stream() | op.Native() | op.Unknown():
@@ -205,7 +203,7 @@ def _of_value(value: ex.Expression, path: Path) -> Iterator[_Step]:
             yield value.relation, (value.index, *path), Role.COPY
             yield value.relation, (ROWS,), Role.FILTER
         case ex.NestedRows():  # which is no bag if a tuple was given to the nested statement
-            yield value.relation, path if _type(value) == "bag" else (), Role.COPY
+            yield value.relation, path if value.type_name == "bag" else (), Role.COPY
             yield value.relation, (ROWS,), Role.FILTER
         case ex.Columns():
             yield from _of_range(value, path)
@@ -225,19 +223,19 @@ def _of_value(value: ex.Expression, path: Path) -> Iterator[_Step]:
 
 
 def _of_call(call: ex.Call, path: Path) -> Iterator[_Step]:
-    if call.function == _SAME_COLUMN:
+    if call.function == ex.SAME_COLUMN:
         yield call.operands[0], path, Role.COPY
     elif call.function in _FIELD_FOR_FIELD:
         yield from _side_by_side(map(_piece, call.operands), path) if path != (ROWS,) else ()
-    elif call.function.startswith(_BUILTIN) and call.function.lower().endswith(("min", "max")):
+    elif call.function.startswith(ex.BUILTIN) and call.function.lower().endswith(("min", "max")):
         yield call.operands[0], (0,), Role.MIN_OR_MAX
     elif counts_rows(call):
         yield call.operands[0], (ROWS,), Role.AGGREGATED
-        if call.function == f"{_BUILTIN}COUNT":  # which skips a row whose first field is null
+        if call.function == f"{ex.BUILTIN}COUNT":  # which skips a row whose first field is null
             yield call.operands[0], (0,), Role.COUNT
     else:
         for each in call.operands:
-            yield each, (), Role.AGGREGATED if _type(each) == "bag" else Role.COMPUTED
+            yield each, (), Role.AGGREGATED if each.type_name == "bag" else Role.COMPUTED
 
 
 def _side_by_side(
@@ -269,7 +267,7 @@ def _piece(item: ex.Expression, is_flattened: bool = False) -> _Piece:
         return item, None if item.last is None else item.last + 1 - item.first, True
     if not _spreads(item, is_flattened):
         return item, 1, False
-    return item, 2 if _type(item) == "map" else len((item.type or UNTYPED).fields) or None, True
+    return item, 2 if item.type_name == "map" else len((item.type or UNTYPED).fields) or None, True
 
 
 def _of_range(columns: ex.Columns, path: Path) -> list[_Step]:
@@ -282,7 +280,7 @@ def _of_range(columns: ex.Columns, path: Path) -> list[_Step]:
 
 
 def _of_fields(whole: ex.Expression, indexes: Sequence[int], path: Path) -> list[_Step]:
-    if len(indexes) == 1 and _type(whole) != "bag":
+    if len(indexes) == 1 and whole.type_name != "bag":
         return [(whole, (indexes[0], *path), Role.COPY)]
     if path == (ROWS,):
         return [(whole, path, Role.COPY)]
@@ -297,8 +295,4 @@ def _position(path: Path) -> int | None:
 
 
 def _spreads(item: ex.Expression, is_flattened: bool) -> bool:
-    return is_flattened and _type(item) in _MAY_SPREAD
-
-
-def _type(value: ex.Expression) -> str:
-    return (value.type or UNTYPED).type
+    return is_flattened and item.type_name in _MAY_SPREAD

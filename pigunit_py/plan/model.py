@@ -64,7 +64,7 @@ class Model:
     batches: Sequence[Batch]  # the main one is last
     scripts: Sequence[Script]  # the main file, and then those that it imports or runs
     placeholders: Mapping[str, str]  # the made-up values of the parameters that had none
-    # The names that it could call. Those with no namespace are left out if a missing file may have more.
+    # The names that it could call. A namespace is left out if a missing file may add to it.
     functions: Sequence[str] = ()
 
     def in_order(self) -> Iterator[Statement | Command]:

@@ -16,7 +16,6 @@ Path = tuple[int, ...]
 Orders = Mapping[Path, Order]
 # The paths that hold the whole key of a GROUP, and then those for each of its parts. Empty for GROUP ALL.
 _GroupKey = Sequence[Sequence[Path]]
-_SAME_COLUMN = "org.apache.pig.impl.builtin.IdentityColumn"  # around a column that is generated twice
 
 
 def orders(operator: op.Operator) -> Orders:
@@ -97,7 +96,7 @@ class _Walk:
                 return _shared([self._value(each) for each in values if not _is_empty_constant(each)])
             case ex.Call(function="org.apache.pig.builtin.TOTUPLE"):
                 return _side_by_side(*map(self._value, expression.operands))
-            case ex.Call(operands=[value]) if expression.function == _SAME_COLUMN:
+            case ex.Call(operands=[value]) if expression.function == ex.SAME_COLUMN:
                 return self._value(value)
         return {}
 
@@ -187,7 +186,7 @@ def _path_of(expression: ex.Expression) -> Path | None:
             return (path := _path_of(whole)) and (*path, index)
         case ex.Cast(operands=[value]) if _type_at(value.type, ()) == _type_at(expression.type, ()):
             return _path_of(value)
-        case ex.Call(operands=[value]) if expression.function == _SAME_COLUMN:
+        case ex.Call(operands=[value]) if expression.function == ex.SAME_COLUMN:
             return _path_of(value)
     return None
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from pigunit_py.script.scan import Kind, Reference, Script
+from pigunit_py.script.scan import REFERENCE, Kind, Reference, Script
 
 _BEFORE_A_CONDITION = ("and", "or", "not", "if", "when")
 _AFTER_A_CONDITION = ("and", "or", "then", ";", ",", ")", "parallel", "")
@@ -12,11 +12,18 @@ _JODA |= {"y": "2001", "Y": "2001", "E": "Mon", "a": "AM", "Z": "+0000", "z": "U
 
 
 def for_missing(scripts: Iterable[Script], known: Collection[str]) -> dict[str, str]:
-    """A value for each parameter that is neither `known` nor declared, nor a macro's own."""
+    """A value for each parameter that is neither `known` nor declared, nor a macro's own.
+
+    An empty default is no value where it would be the whole location of a LOAD or STORE.
+    """
     uses: dict[str, list[Reference]] = {}
     declared = set(known)
     for script in scripts:
-        declared |= {each.name for each in script.declarations()}
+        paths = (each.token.value for each in script.paths() if each.use in ("load", "store"))
+        whole = {found[1] or found[2] for found in map(REFERENCE.fullmatch, paths) if found}
+        for each in script.declarations():
+            if each.value.text not in ("''", '""') or not each.is_default or each.name not in whole:
+                declared.add(each.name)
         for use in script.references():
             if not script.is_macros_own(use):
                 uses.setdefault(use.name, []).append(use)

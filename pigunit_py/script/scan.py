@@ -124,7 +124,7 @@ _DECLARATION = re.compile(
     rf'(?:(?P<string>{_STRING}|"(?:\\"|[^"])*+"?)|{_BACKTICKS}|(?P<word>\S*))',
     _FLAGS,
 )
-_PRAGMA = re.compile(r"pragma:? *(\w+ +[\w-]+)", re.IGNORECASE)
+_PRAGMA = re.compile(r"pragma:? *(\w+) +([\w-]+(?: *, *[\w-]+)*)", re.IGNORECASE)
 _CACHED_FILES = re.compile(r"(?:mapred|mapreduce\.job)\.cache\.(?:files|archives)")
 _IMPORTS_PIG = re.compile(r"^[ \t]*(?:from|import)[ \t]+org\.apache\.pig\.scripting\b", re.MULTILINE)
 _PYTHON_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}|"|')((?:\\.|[^\\])*?)(?:\1|\\?\Z)""", re.DOTALL)
@@ -187,8 +187,9 @@ class Script:
     def _pragmas(self) -> dict[str, list[int]]:
         lines: dict[str, list[int]] = {}
         for comment in self.comments:
-            for words in _PRAGMA.findall(comment.text):
-                lines.setdefault(" ".join(words.lower().split()), []).append(self.position(comment.start)[0])
+            for verb, names in _PRAGMA.findall(comment.text.lower()):
+                for name in names.split(","):
+                    lines.setdefault(f"{verb} {name.strip()}", []).append(self.position(comment.start)[0])
         return lines
 
     def is_macros_own(self, use: Reference) -> bool:

@@ -32,6 +32,7 @@ UNPARSED = [
     ("\tSTOR a INTO 'x';", 2, "No statement starts with 'STOR'. Did you mean 'STORE'?"),
     ("b = FILTER a BY n = 1;", 19, "Pig cannot read this at '='."),
     ("b = FILTER a BY n = 1;", 19, "Pig cannot read this at '='."),
+    ("b = FILTR a BY n > 1;", 1, "Pig cannot read this at 'b'. Did you mean 'FILTER'?"),
     ("cp one", 1, "This command lacks an argument."),
     ('b = FILTER a BY name == "x";', 25, "Unexpected character '\"'."),
     ("input = LOAD 'x';", 1, "No statement can start with 'input'. It may be a reserved word."),
@@ -59,6 +60,9 @@ c = LOAD 'c' AS ($COLUMNS); d = FILTER c BY anything > 1;
 e = LOAD 'e' AS (raw); f = FOREACH e GENERATE acme.Parse(raw); g = FILTER f BY parsed.n > 1;
 h = FOREACH e GENERATE toMap(raw), Count(raw), $EXPRESSION;
 i = imported(e); j = DISTINCT from_the_other_script;
+%default IN ''
+k = LOAD '$IN' USING PigStorage(','); l = FOREACH k GENERATE named_beside_the_data;
+DEFINE m(r) RETURNS o { $o = GROUP $r $HOW; }; n = m(e);
 $MORE;
 """
     assert check(script) == []
@@ -92,8 +96,13 @@ def test_an_error_is_given_once_in_the_file_that_has_it(check):
             "In the macro 'm': Pig cannot read this at '='.",
         ),
         ("DEFINE m(r, c) RETURNS o {\n  $o = FOREACH $r GENERATE a::$c;\n};", 2, "Unexpected character '$'."),
-        (LOAD + "%default $N 1\n", 1, "Pig cannot read the declaration in line 2."),
-        (LOAD + "b = LIMIT a $N;\n%default N 1\n", 1, "The parameter 'N' is used before it has a value."),
+        (LOAD + "%default $N 1\n", 2, "Pig cannot read the declaration in line 2."),
+        (
+            LOAD + "-- $N\nb = LIMIT a $N;\n%default N 1\n",
+            3,
+            "The parameter 'N' is used before it has a value.",
+        ),
+        ("\0".join(LOAD * 2), 1, "The file is not UTF-8. It may be UTF-16. Save it as UTF-8."),
         ("\ufeff" + LOAD, 1, "The file starts with a byte order mark. Save it as UTF-8 without one."),
     ],
 )

@@ -69,6 +69,7 @@ a = LOAD 'a' AS (n:int, m:long, x:double, raw);
 b = FILTER a BY null != x; -- null-comparison
 b = FILTER b BY n IN (1, null); -- null-comparison
 b = FILTER b BY n IS NULL OR (n > 1 ? null : 2) == 2;
+b = FILTER b BY n == null; -- pragma: allow lost-order, null-comparison here
 c = FOREACH b GENERATE n / m AS share:double; -- integer-division
 d = FOREACH b GENERATE n / m * 100.0; -- integer-division
 e = FOREACH b GENERATE (float)(100 * (n / m)); -- integer-division
@@ -78,6 +79,9 @@ h = FOREACH b GENERATE n / m, x / n, FLOOR(n / 7), (double)(n / 10 * 10), x * (6
 i = FOREACH h GENERATE (double)$0;
 j = FOREACH b GENERATE (double)(n / $RATE);
 k = FOREACH b GENERATE (double)(acme.Size(raw) / 2);
+l = FOREACH b GENERATE n / 12 * 9.5 + n % 12;
+m = FOREACH b GENERATE n / 10 * 10.0;
+n = FOREACH b GENERATE FLATTEN(TOTUPLE(n, m)), n / m AS share:double; -- integer-division
 """,
     "untyped columns": """
 a = LOAD 'a' AS (name, price, cost, day);
@@ -94,6 +98,8 @@ j = ORDER i BY $2; -- untyped-order
 k = LOAD 'k' USING acme.Table() AS (n);
 l = FILTER k BY n > 0;
 m = ORDER l BY n;
+n = LOAD 'n' USING PigStorage(',') AS (n); o = FILTER n BY n > 0;
+p = ORDER o BY n; -- untyped-order
 """,
     "outer joins": """
 a = LOAD 'a' AS (k:int, x:int); b = LOAD 'b' AS (k:int, y:int);
@@ -101,12 +107,17 @@ j = JOIN a BY k LEFT, b BY k; p = FOREACH j GENERATE y AS z, x;
 f = FILTER p BY x > 0 AND z IN (1, 2); -- undone-outer-join
 j = JOIN a BY k LEFT, b BY k; f = FILTER j BY x > 0 OR y > 0;
 j = JOIN a BY k LEFT, b BY k; f = FILTER j BY y IS NULL;
+j = JOIN a BY k LEFT, b BY k; f = FILTER j BY NOT (y + 1 > 0); -- undone-outer-join
+j = JOIN a BY k LEFT, b BY k; f = FILTER j BY NOT (y IS NOT NULL AND y > 0);
 j = JOIN a BY k, b BY k; f = FILTER j BY y > 0;
 j = JOIN a BY k LEFT, b BY k; f = FILTER j BY y > 0; g = FILTER j BY y IS NULL;
-j = JOIN a BY k LEFT, b BY k; p = FOREACH j GENERATE y, x; g = GROUP p BY x;
+j = JOIN a BY k LEFT, b BY k; p = FOREACH j GENERATE y, x, a::k AS k; g = GROUP p BY x;
 c = FOREACH g GENERATE COUNT(p); -- count-skips-nulls
 c = FOREACH g GENERATE COUNT(p.y), COUNT_STAR(p);
 c = FOREACH (GROUP j BY x) GENERATE COUNT(j);
+c = FOREACH g GENERATE COUNT(p), COUNT_STAR(p);
+c = FOREACH (GROUP p BY k) GENERATE COUNT(p);
+i = JOIN p BY y, a BY x; c = FOREACH (GROUP i ALL) GENERATE COUNT(i);
 q = FILTER p BY y IS NOT NULL; c = FOREACH (GROUP q BY x) GENERATE COUNT(q);
 """,
     "unions and orders": """
@@ -189,6 +200,26 @@ b = FOREACH a GENERATE count(g), acme.Count(g);""".replace("double(", "twice("),
     ]
     words = ["Python 2", "at most 2 arguments, and gets 3", "mean 'share'?", "(n), found 2", "mean 'COUNT'?"]
     assert [part for part, each in zip(words, found, strict=True) if part not in each.message] == []
+
+
+def test_mistyped_functions_and_python_that_does_not_parse(check):
+    script = """REGISTER 'new.py' USING python3 AS new;
+REGISTER 'new.py' USING python3 AS part; REGISTER 'absent.py' USING jython AS part;
+a = LOAD 'a' USING pigstorage(',') AS (n:int);
+b = FOREACH a GENERATE new.raet(n);
+c = FOREACH a GENERATE new.other(n);
+d = FOREACH a GENERATE part.rates(n);
+STORE b INTO 'b' USING PigStorge(); STORE c INTO 'c' USING acme.PigStorge(); STORE d INTO 'd';"""
+    files = {"new.py": "def rate(n: int) -> int: return n", "bad.py": "def rate(n)\n"}
+    assert [(each.line, each.message) for each in check(script, files)] == [
+        (3, "There is no function 'pigstorage'. Did you mean 'PigStorage'?"),
+        (4, "There is no function 'new.raet'. Did you mean 'rate'?"),
+        (5, "There is no function 'new.other'."),
+        (7, "There is no function 'PigStorge'. Did you mean 'PigStorage'?"),
+    ]
+    for language in ("jython", "python3"):
+        (found,) = check(f"\nREGISTER 'bad.py' USING {language} AS bad;", files)
+        assert found.line == 2 and found.message.startswith("bad.py: Python cannot read it. SyntaxError")
 
 
 @pytest.mark.parametrize(

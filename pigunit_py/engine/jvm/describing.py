@@ -10,7 +10,7 @@ from org.apache.pig.parser import QueryParserStringStream, RegisterResolver
 from org.apache.pig.tools.grunt import GruntParser
 from org.apache.pig.tools.pigstats import ScriptState
 
-from pigkit.type_names import Any, Dict, List, Optional  # noqa: F401
+from pigkit.type_names import Any, Dict, List, Optional, Set  # noqa: F401
 
 from . import internals, messages, planning, script
 from .aliases import Server
@@ -40,7 +40,7 @@ def describe(request, channel):
     finally:
         QueryParserStringStream.editor = None
     imported = [each.file.getCanonicalPath() for each in internals.MACRO_FILES.values()]
-    functions = planning.function_names(context, with_builtins=not reader.lacks_a_file)
+    functions = planning.function_names(context, reader.lacking)
     return messages.Description(
         batches=reader.batches, imported=imported, errors=reader.errors, functions=functions
     )
@@ -55,7 +55,7 @@ class _Reader(object):
         self.unparsed = []  # type: List[Dict[str, Any]]  # in the batch that is being read
         self.commands = []  # type: List[Any]  # likewise
         self.depth = 0
-        self.lacks_a_file = False  # one that the script registers
+        self.lacking = set()  # type: Set[str]  # the namespaces of the files that could not be registered
         server.setSkipParseInRegisterForBatch(True)
 
     def read_batch(self, text):
@@ -135,9 +135,10 @@ class _Reader(object):
             if not path.lower().startswith("ivy:"):  # which would download
                 RegisterResolver(self.server).parseRegister(path, language, namespace)
                 return
-        except Throwable:  # its functions will be unknown
-            pass
-        self.lacks_a_file = True
+        except Throwable as error:  # its functions will be unknown
+            for found in re.findall(r"(?:Syntax|Indentation|Tab)Error.*", error.toString())[-1:]:
+                self.errors.append(["RegisterError", "%s: Python cannot read it. %s" % (path, found)])
+        self.lacking.add(namespace or "")
 
 
 def _index(text, line, columns):

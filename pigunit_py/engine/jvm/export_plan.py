@@ -76,6 +76,8 @@ class Records(object):
     def _load(self, load, name="Load"):
         # type: (Any, str) -> Record
         record = _function(load.getFileSpec().getFuncSpec(), name)
+        made = load.getLoadFunc() if name == "Load" else load.getStoreFunc()
+        record["function"] = made.getClass().getName()  # the script may have left out the package
         return dict(record, location=load.getFileSpec().getFileName(), is_guess=False)
 
     def _store(self, store):

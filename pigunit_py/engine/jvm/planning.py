@@ -52,6 +52,7 @@ _DEFAULT_LOADER, _PIG_STORAGE = "pig.default.load.func", "org.apache.pig.builtin
 _BLIND_LOADER = _PIG_STORAGE + "(',', '-noschema')"  # needs no file system for a location such as hbase://
 _JYTHON = "org.apache.pig.scripting.jython.JythonFunction"
 _BUILTIN = re.compile(r"org/apache/pig/builtin/(\w+)\.class")
+_BUILTIN_NAMES = []  # type: List[str]  # read once
 _TRUE_DIVISION = 0x2000  # the flag of `from __future__ import division`
 
 
@@ -109,14 +110,15 @@ def export(context, text, register):
     return dict(texts.exported, records=records.list, operators=sorted(numbers.values()), problems=problems)
 
 
-def function_names(context, with_builtins):
-    # type: (Any, bool) -> List[str]
+def function_names(context, lacking):
+    # type: (Any, Set[str]) -> List[str]
+    """Of the namespaces that lack no file."""
+    if not _BUILTIN_NAMES:
+        with closing(JarFile(ScriptEngine.getJarPath(FuncSpec))) as jar:
+            _BUILTIN_NAMES.extend(_BUILTIN.findall(Collections.list(jar.entries()).toString()))
     defined = internals.FUNCTIONS.get(context)
     names = [name for name in defined if defined[name].getClassName() != UNKNOWN_FUNCTION]
-    if with_builtins and len(names) < len(defined):  # a name is unknown, so it is worth opening the jar
-        with closing(JarFile(ScriptEngine.getJarPath(FuncSpec))) as jar:
-            return names + _BUILTIN.findall(Collections.list(jar.entries()).toString())
-    return [name for name in names if "." in name]
+    return [name for name in names + _BUILTIN_NAMES if name.rpartition(".")[0] not in lacking]
 
 
 def _jython_function(path, name):
