@@ -8,6 +8,8 @@ import click
 from pigunit_py.check.checking import check
 from pigunit_py.check.formats import FORMATS
 from pigunit_py.commands.described import described, with_scripts
+from pigunit_py.commands.options import NoVerdict
+from pigunit_py.errors import PigkitError
 
 
 @click.command("check")
@@ -17,8 +19,11 @@ from pigunit_py.commands.described import described, with_scripts
 )
 def command(style: str, **scripts: Any) -> None:
     """Find mistakes in the scripts under each PATH, with no data. Exit with 1 if there is one."""
-    found = described(**scripts)
-    findings = check(found.models)
+    try:
+        found = described(**scripts)
+        findings = check(found.models)
+    except PigkitError as error:
+        raise NoVerdict(str(error)) from error
     for line in FORMATS[style](findings):
         click.echo(line)
     found.exit_if_failed()

@@ -11,15 +11,11 @@ from typing import Any
 import click
 
 from pigkit.schema import parse_schema
-from pigunit_py.commands.options import pairs
+from pigunit_py.commands.options import NoVerdict, pairs
 from pigunit_py.errors import PigkitError
 from pigunit_py.runtime import launcher, modes
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-
-class _Error(click.ClickException):
-    exit_code = 2  # 1 says that the sides differ
 
 
 def _delimiter(text: str) -> str:
@@ -71,12 +67,12 @@ def command(**options: Any) -> None:
     OLD and NEW are each a script, which changes no file as it runs, or a file or folder of stored data.
     """
     if not all(map(importlib.util.find_spec, ("duckdb", "polars", "pyarrow"))):
-        raise _Error("pigkit diff needs more packages. Install them with: pip install 'pigkit[diff]'")
+        raise NoVerdict("pigkit diff needs more packages. Install them with: pip install 'pigkit[diff]'")
     launcher.exit_on_termination()
     try:
         from pigunit_py.diff.session import compare  # slow to import
 
         differs = compare(SimpleNamespace(**options))
     except Exception as error:  # Python would exit with 1
-        raise _Error(str(error) if isinstance(error, PigkitError) else repr(error)) from error
+        raise NoVerdict(str(error) if isinstance(error, PigkitError) else repr(error)) from error
     sys.exit(int(differs))

@@ -12,6 +12,12 @@ from pigunit_py import settings
 from pigunit_py.runtime.packages import Requirements
 
 
+class NoVerdict(click.ClickException):
+    """An error of a command whose exit status 1 says that it found something."""
+
+    exit_code = 2
+
+
 def pairs(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
     for pair in texts:
         if "=" not in pair:

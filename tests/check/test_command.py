@@ -77,6 +77,13 @@ def test_a_wrong_setting_is_named(tmp_path, settings, words):
         checking.chosen(tmp_path)
 
 
+def test_a_wrong_setting_is_no_finding(tmp_path):
+    (tmp_path / "pigkit.toml").write_text("check = 3")
+    (tmp_path / "a.pig").write_text(WRONG)
+    done = subprocess.run([sys.executable, "-m", "pigunit_py", "check"], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, b"'check' must be a table" in done.stderr) == (2, True)
+
+
 def printed(style, findings=FINDINGS):
     return "\n".join(FORMATS[style](findings))
 
