@@ -64,8 +64,11 @@ class Changes:
             changed = self._notified()
             if str(self._root) in changed:  # it was replaced, so the next round watches it anew
                 self.close()
-            if (changed or time.monotonic() > self._next_look) and (changed := changed | self._look()):
-                return changed
+            if changed or time.monotonic() > self._next_look:
+                # A look may find a save before its notification arrives, which must not start a second round.
+                changed = {path for path in changed if not isinstance(self._states.get(path), tuple)}
+                if changed := changed | self._look():
+                    return changed
 
     def close(self) -> None:
         if self._batches:
