@@ -18,6 +18,7 @@ from pigunit_py.rows.fixture_columns import column_names
 from pigunit_py.rows.typed import Fixture
 
 _NANOSECONDS = re.compile(r"[.,][0-9]{6}([0-9]*[1-9])")
+_NUMBER = re.compile(r"[-+.]?\d[\W\d]*")  # or a date
 
 
 class Columns:
@@ -53,7 +54,10 @@ class Columns:
 def _by_name(old: list[str], new: list[str]) -> dict[int, int]:
     """A column with no name, such as `$2`, goes with the column in its place."""
     lefts, rights, partners = dict(enumerate(old)), dict(enumerate(new)), {}
-    for spell in (str, _loosely, lambda name: _loosely(name.rpartition("::")[2])):
+    spellings = (str, _loosely, lambda name: _loosely(name.rpartition("::")[2]))
+    # With a number among them, these may be the first rows of two CSV files that have no header.
+    may_be_rows = all(any(_NUMBER.fullmatch(name) for name in names) for names in (old, new))
+    for spell in spellings[:1] if may_be_rows else spellings:
         for left, name in list(lefts.items()):
             rivals, fitting = ([at for at in it if spell(it[at]) == spell(name)] for it in (lefts, rights))
             if len(rivals) == len(fitting) == 1:

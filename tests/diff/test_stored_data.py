@@ -121,6 +121,7 @@ def test_the_report(diff):
         (typed(pa.list_(pa.int64()), [None]) | {"b.parquet": {"x": [[float("nan")]]}}, "1 changed"),
         ({"a.jsonl": r'{"x": "\ud83d"}', "b.jsonl": r'{"x": "\ud83e"}'}, "1 changed"),
         ({"a.csv": "ann,-1.5\nbo,2\n", "b.csv": "ann,15\nbo,2\n"}, "missing column: -1.5"),
+        ({"a.csv": "ann,1\nbo,2\n", "b.csv": "ANN,1\nbo,2\n"}, "missing column: ann"),
         ({"a.csv": "to.x,to.y\n1,2\n", "b.csv": "to.y,to.x\n1,2\n"}, "0 rows equal"),
         ({"a.csv": "n,$ paid\n1,2\n", "b.csv": "n,due\n1,2\n"}, "missing column: $ paid"),
     ],
