@@ -33,8 +33,18 @@ class Checked(list):  # type: ignore[type-arg]
     """A column of numbers, text or maps of text that our own loader vouches for, and is not checked again."""
 
 
-class Digits:
-    """A column of numbers, still as text. Java reads them, which spares a worker its slowest step."""
+class Packed:
+    """A column that is already in a form of pigkit/worker/batch.py, so that Java alone makes its values."""
+
+    def packed(self) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    def values(self) -> list[Any]:
+        raise NotImplementedError
+
+
+class Digits(Packed):
+    """A column of numbers, still as text. Reading them would be a worker's slowest step."""
 
     # So many digits always fit the type. Those of a decimal are exact in a double, so one division reads it.
     MOST = {"int": 9, "long": 18, "double": 15}  # noqa: RUF012
@@ -60,6 +70,9 @@ class Digits:
     def values(self) -> list[Any]:
         number = float if self._type == "double" else int
         return [number(cell) if cell else None for cell in self.cells]
+
+    def packed(self) -> tuple[str, str]:
+        return "digits", self.joined
 
 
 class Table(dict):  # type: ignore[type-arg]
@@ -91,7 +104,7 @@ class Table(dict):  # type: ignore[type-arg]
         return code
 
 
-class Coded:
+class Coded(Packed):
     """A column as codes into a table."""
 
     def __init__(self, table: Table, codes: str) -> None:
@@ -101,17 +114,17 @@ class Coded:
     def values(self) -> list[Any]:
         return list(map(self.table.entries.__getitem__, map(ord, self.codes)))
 
-    def packed(self) -> tuple[int, list[Any], bytes]:
+    def packed(self) -> tuple[str, int, list[Any], bytes]:
         """Where the table's new entries start, those entries, and the codes as 32-bit numbers."""
         table = self.table
         start, table.sent = table.sent, len(table.entries)
-        return start, table.entries[start:], self.codes.encode("utf-32-le", "surrogatepass")
+        return "coded", start, table.entries[start:], self.codes.encode("utf-32-le", "surrogatepass")
 
 
 class Batch:
     """Checked rows, as the columns that are wanted."""
 
-    def __init__(self, count: int, columns: dict[str, Sequence[Any] | Coded | Digits]) -> None:
+    def __init__(self, count: int, columns: dict[str, Sequence[Any] | Packed]) -> None:
         self.count = count
         self.columns = columns
 
@@ -172,8 +185,8 @@ class Batcher:
         columns = {name: self._column(name, given[name]) for name in self._converters}
         return Batch(max(lengths.values()), columns)
 
-    def _column(self, name: str, given: Any) -> Sequence[Any] | Coded | Digits:
-        if type(given) is Digits:
+    def _column(self, name: str, given: Any) -> Sequence[Any] | Packed:
+        if isinstance(given, Packed):
             return given
         if type(given) is Checked:
             return list(given)  # marshal takes no subclass

@@ -10,7 +10,7 @@ from itertools import chain
 from pigkit.failures import explain
 from pigkit.schema import Field
 from pigkit.streams import mapper
-from pigkit.streams.batches import Batch, Coded, Digits
+from pigkit.streams.batches import Batch, Packed
 from pigkit.streams.choices import one_of
 from pigkit.streams.definitions import Definition
 from pigkit.streams.errors import LoaderCrashed, StreamError
@@ -145,4 +145,4 @@ def _columns(batches: Iterable[Batch], fields: Sequence[Field]) -> Iterator[list
     for batch in batches:
         columns = [batch.columns[str(field.name)] for field in fields]
         if batch.count:
-            yield [column.values() if isinstance(column, (Coded, Digits)) else column for column in columns]
+            yield [column.values() if isinstance(column, Packed) else column for column in columns]

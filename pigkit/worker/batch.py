@@ -12,6 +12,8 @@ A batch is `(number of rows, columns)`. Each column has the quickest of these fo
     ("i" or "q" or "d", bytes)           numbers, as an `array` of that type holds them
     ("coded", start, entries, codes)     from Python: a code for each row, into a table that batches add to
     ("digits", "7\\0\\08")                 from Python: plain numbers as such a text, with nothing for null
+    ("nulls", first, bits, column)       from Python: null where Arrow's bit is 0, counting from `first`
+    ("offsets", offsets, bytes)          from Python: texts as Arrow holds them
     ("stand-ins", values)                from Java: a list in which there are stand-ins
     [values]                             anything
 """

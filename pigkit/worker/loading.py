@@ -15,7 +15,7 @@ from marshal import loads
 
 from pigkit import report
 from pigkit.schema import from_fields, parse_schema, schema_text, to_fields
-from pigkit.streams.batches import Coded, Digits
+from pigkit.streams.batches import Packed
 from pigkit.streams.folders import partition_types
 from pigkit.streams.inputs import FileInput, Input
 from pigkit.streams.loaders import Loader
@@ -89,16 +89,11 @@ def run(job: dict[str, Any], channel: Channel) -> None:
         channel.tally.messages += examples
 
     for batch in reading.batches(_inputs(plan, channel)):
-        packed = [_packed(batch.columns[str(field.name)]) for field in chosen]
+        found = (batch.columns[str(field.name)] for field in chosen)
+        packed = [column.packed() if isinstance(column, Packed) else column for column in found]
         send_warnings()
         channel.send_value(VALUE, (batch.count, packed))
     send_warnings()
-
-
-def _packed(column: Any) -> Any:
-    if isinstance(column, Coded):
-        return ("coded", *column.packed())
-    return ("digits", column.joined) if isinstance(column, Digits) else column
 
 
 def _inputs(plan: LoadPlan, channel: Channel) -> Iterator[Input]:

@@ -16,6 +16,7 @@ import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyarrow import orc
 
 from pigkit.schema import parse_schema, schema_text
 from pigkit.streams import BadRecord, Rows, StreamError, WrongFormat, standalone
@@ -156,6 +157,35 @@ def test_nested_values_survive_any_cutting_into_groups_and_batches(read, monkeyp
     ]
     columns = {"n": range(40), "b": pa.array([row[1] for row in rows], pa.large_list(pa.struct(inner)))}
     assert read(written(columns, row_group_size=chance.randint(1, 40))) == rows
+
+
+@pytest.mark.parametrize("kind", ["parquet", "orc"])
+def test_numbers_and_text_reach_pig_from_any_part_of_a_batch(run_in, kind):
+    """Long texts cut each batch into pieces, which start in the middle of a byte of Arrow's null bits."""
+    chance = random.Random(1)
+    pools = {
+        "i": [0, -(2**31), 2**31 - 1, None],
+        "wide": [-1, 7, None],
+        "l": [-(2**63), 2**63 - 1, 5],
+        "d": [-0.5, 5e-324, float("inf"), None],
+        "s": ["", "a\0b", "é😀", None, "x" * 9001],
+        "blank": [""],
+        "absent": [None],
+    }
+    columns = {name: chance.choices(pool, k=1500) for name, pool in pools.items()}
+    types = [pa.int32(), pa.int32(), pa.int64(), pa.float64(), *[pa.string()] * 3]
+    write = pq.write_table if kind == "parquet" else orc.write_table
+    write(pa.table(columns, pa.schema(zip(pools, types))), sink := io.BytesIO())
+    declared = "i:int, wide:long, l:long, d:double, s:chararray, blank:chararray, absent:chararray"
+    script = f"a = LOAD 'in' USING org.pigkit.Loader('loaders/{kind}.py') AS ({declared});"
+    loaded = run_in(script, {"in": sink.getvalue()}, "a")["a"]
+    assert list(map(tuple, loaded)) == list(zip(*columns.values()))
+
+
+def test_text_that_is_not_utf8_names_its_row(read):
+    data = written({"s": pa.array([b"fine", b"caf\xe9"]).view(pa.string())})
+    with pytest.raises(BadRecord, match=r"^f, row 2: s: 'utf-8' codec"):
+        read(data, path="f")
 
 
 def test_declared_columns_go_by_name(read):

@@ -12,10 +12,9 @@ import pyarrow.parquet as pq
 
 from pigkit.library.parquet import statistics
 from pigkit.library.parquet.calendars import Calendar
-from pigkit.library.parquet.values import python_values
+from pigkit.library.parquet.values import column_of
 from pigkit.schema import Field, schema_text
 from pigkit.streams import Draft, Source, WrongFormat
-from pigkit.streams.batches import Checked
 from pigkit.streams.choices import one_of
 from pigkit.streams.predicates import Spans
 from pigkit.values import shown
@@ -27,7 +26,6 @@ _MAGIC = b"PAR1"
 _BATCH_ROWS = 8192
 _BATCH_BYTES = 1 << 20
 _WIDENINGS = (("int", "long"), ("float", "double"), ("chararray", "bytearray"), ("bytearray", "chararray"))
-_EXACT = {"int32": "int", "int64": "long", "double": "double", "string": "chararray"}  # from Arrow's types
 _DAMAGE = (pa.ArrowInvalid, OSError)
 
 
@@ -115,16 +113,13 @@ def _parser(source: Source, names: dict[str, str], calendar: Calendar) -> Callab
     absent = {name: cell_parser(wanted[name])(source.defaults.get(name)) for name in wanted.keys() - names}
 
     def parse(batch: Any) -> dict[str, Any]:
-        columns = {name: [value] * len(batch) for name, value in absent.items()}
+        columns: dict[str, Any] = {name: [value] * len(batch) for name, value in absent.items()}
         for name in wanted.keys() - absent.keys():
             try:
-                values = python_values(array := batch.column(names[name]), wanted[name], calendar)
+                columns[name] = column_of(batch.column(names[name]), wanted[name], calendar)
             except ValueError as error:
                 raise ValueError(f"{name}: {error}") from None
-            # A column with no nulls is packed, which is quicker still.
-            is_checked = array.null_count and _EXACT.get(str(array.type)) == wanted[name].type
-            columns[name] = Checked(values) if is_checked else values
-        return columns or {"": range(len(batch))}  # type: ignore[dict-item]  # only the count of rows
+        return columns or {"": range(len(batch))}  # only the count of rows
 
     return parse
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import accumulate, repeat
 from typing import Any
 from uuid import UUID
@@ -12,6 +13,7 @@ from pyarrow import types
 
 from pigkit.library.parquet.calendars import DAY, Calendar
 from pigkit.schema import Field
+from pigkit.streams.batches import Packed
 from pigkit.values import shown
 from pigkit.values.arrow_types import is_uuid, kind_of
 from pigkit.values.cells import cell_parser
@@ -24,6 +26,42 @@ _NESTED = ("tuple", "bag", "map")
 # pyarrow wraps each value in an object on the way to a list. A memoryview is many times as fast.
 _CODES = {pa.int32(): "i", pa.int64(): "q", pa.float32(): "f", pa.float64(): "d"}
 _PER_MILLISECOND = {"ms": 1, "us": 1000, "ns": 1_000_000}
+_EXACT = {"int32": ("int", "long"), "int64": ("long",), "double": ("double",)}  # Pig's types for Arrow's
+
+
+class _Buffers(Packed):
+    """Numbers or text that need no conversion, in Arrow's own layout."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def values(self) -> list[Any]:
+        return _scalars(self._array)
+
+    def packed(self) -> tuple[Any, ...]:
+        array, (bits, items, *text) = self._array, self._array.buffers()
+        start, end = array.offset, array.offset + len(array)
+        if text:
+            offsets = memoryview(items)[4 * start : 4 * end + 4].cast("i")
+            column: tuple[Any, ...] = "offsets", offsets, memoryview(text[0] or b"")[offsets[0] : offsets[-1]]
+        else:
+            column = _CODES[array.type], _numbers(array)
+        if not array.null_count:
+            return column
+        return "nulls", start % 8, memoryview(bits)[start // 8 : (end + 7) // 8], column
+
+
+def column_of(array: Any, field: Field, calendar: Calendar) -> list[Any] | Packed:
+    """As `python_values`, but makes no Python objects where Java can read the array itself."""
+    if field.type == "chararray" and types.is_string(array.type):
+        with suppress(pa.ArrowInvalid):  # Python's error says more about text that is not UTF-8
+            array.validate(full=True)
+            return _Buffers(array)
+    is_exact = field.type in _EXACT.get(str(array.type), ())
+    return _Buffers(array) if is_exact else python_values(array, field, calendar)
 
 
 def python_values(array: Any, field: Field, calendar: Calendar) -> list[Any]:
@@ -61,9 +99,12 @@ def _scalars(array: Any) -> list[Any]:
     code = _CODES.get(array.type)
     if not code or array.null_count or not len(array):
         return array.to_pylist()  # type: ignore[no-any-return]
+    return _numbers(array).cast(code).tolist()  # type: ignore[call-overload,no-any-return]
+
+
+def _numbers(array: Any) -> memoryview:
     size = array.type.bit_width // 8
-    data = memoryview(array.buffers()[1])[array.offset * size : (array.offset + len(array)) * size]
-    return data.cast(code).tolist()  # type: ignore[call-overload,no-any-return]
+    return memoryview(array.buffers()[1])[array.offset * size : (array.offset + len(array)) * size]
 
 
 def _milliseconds(array: Any) -> list[Any]:

@@ -55,14 +55,42 @@ public final class Unmarshaller {
                 return readJoined(count);
             case '(':
                 enter();
-                String form = (String) read(null);
-                if (form.equals("digits")) {
-                    return readDigitTexts(field.getType(), count);
-                }
-                return form.equals("coded") ? readCoded(field, table) : readArray(form.charAt(0), field.getType(), count);
+                return readPacked((String) read(null), field, count, table);
             default:
                 return readList(field);
         }
+    }
+
+    private Object[] readPacked(String form, ResourceFieldSchema field, int count, List<Object> table) {
+        switch (form) {
+            case "digits":
+                return readDigitTexts(field.getType(), count);
+            case "coded":
+                return readCoded(field, table);
+            case "offsets":
+                return readArrowTexts(count);
+            case "nulls":
+                int first = (Integer) read(null), bits = skip(enter());
+                Object[] column = readColumn(field, count, table);
+                for (int i = 0, bit = first; i < count; i++, bit++) {
+                    column[i] = (bytes[bits + bit / 8] >> bit % 8 & 1) == 0 ? null : column[i];
+                }
+                return column;
+            default:
+                return readArray(form.charAt(0), field.getType(), count);
+        }
+    }
+
+    /** Where each text starts and the last ends, and then their UTF-8. The first offset may be above 0. */
+    private Object[] readArrowTexts(int count) {
+        ByteBuffer offsets = readNative();
+        int start = offsets.getInt(), origin = skip(enter()) - start;
+        Object[] column = new Object[count];
+        for (int i = 0, end; i < count; i++, start = end) {
+            end = offsets.getInt();
+            column[i] = new String(bytes, origin + start, end - start, StandardCharsets.UTF_8);
+        }
+        return column;
     }
 
     /** Texts with NUL between them. */
@@ -102,9 +130,13 @@ public final class Unmarshaller {
     }
 
     /** Numbers as this machine holds them. */
-    private Object[] readArray(char code, byte type, int count) {
+    private ByteBuffer readNative() {
         int length = enter();
-        ByteBuffer array = ByteBuffer.wrap(bytes, skip(length), length).order(ByteOrder.nativeOrder());
+        return ByteBuffer.wrap(bytes, skip(length), length).order(ByteOrder.nativeOrder());
+    }
+
+    private Object[] readArray(char code, byte type, int count) {
+        ByteBuffer array = readNative();
         Object[] column = new Object[count];
         for (int i = 0; i < count; i++) {
             if (code == 'd') {
