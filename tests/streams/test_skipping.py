@@ -16,6 +16,7 @@ import pytest
 from pyarrow import orc as arrow_orc
 
 from pigkit.library.parquet import statistics
+from pigkit.streams.batches import Packed
 from pigkit.streams.inputs import FileInput
 from pigkit.streams.plan import LoadPlan
 from pigkit.streams.reading import Reading
@@ -99,7 +100,8 @@ def ids_read(loader, data, steps):
     used = {"id", *(name for kind, _, name in steps if kind == "Column")}
     chosen = [field for field in plan.fields if field.name in used]
     batches = Reading(plan, chosen).batches([FileInput("file", io.BytesIO(data))])
-    return {id for batch in batches for id in batch.columns["id"]}
+    columns = (batch.columns["id"] for batch in batches)
+    return {id for column in columns for id in (column.values() if isinstance(column, Packed) else column)}
 
 
 def test_skipping_never_changes_the_result(run_in, parquet, orc, tmp_path, tmp_path_factory):
