@@ -11,8 +11,13 @@ from pigunit_py.runtime import cache, image, jars, modes, stack
 
 pytest_plugins = ["pytester"]
 
-# The tests' JVMs live for seconds, in which Java's optimizing compiler only takes a core.
-os.environ.setdefault("PIGKIT_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+# The tests' JVMs live for seconds, in which Java's optimizing compiler and its collector's threads only
+# take a core, as do NumPy's threads. Classes are still verified when a class archive is built.
+os.environ.setdefault(
+    "PIGKIT_JAVA_OPTIONS",
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
+)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")

@@ -183,7 +183,7 @@ def _install(folder, java_options, security):
         for name in ("log4j.properties", "container-log4j.properties", "tez-container-log4j.properties"):
             (folder / "conf" / name).write_text(LOG4J)
             first_jar.writestr(name, LOG4J)
-    (folder / "conf/pig.properties").write_text("pig.jobcontrol.sleep=100\n")  # Pig's own choice is 5 s
+    (folder / "conf/pig.properties").write_text("pig.jobcontrol.sleep=300\n")  # Pig's own choice is 5 s
     files = _settings(folder, java_options) | {f"node{node}.xml": _of_node(folder, node) for node in NODES}
     for name, settings in files.items():
         root = ElementTree.Element("configuration")
@@ -239,7 +239,7 @@ def _settings(folder, options):
         },
         "yarn-site.xml": {
             "yarn.resourcemanager.hostname": "127.0.0.1",
-            "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 100,
+            "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 200,
             "yarn.nodemanager.hostname": "127.0.0.1",
             "yarn.nodemanager.aux-services": "mapreduce_shuffle",
             "yarn.nodemanager.resource.memory-mb": 4096,  # room for two tasks, so three need both nodes
@@ -252,6 +252,7 @@ def _settings(folder, options):
             "yarn.scheduler.capacity.root.queues": "default",
             "yarn.scheduler.capacity.root.default.capacity": 100,
             "yarn.scheduler.capacity.maximum-am-resource-percent": 0.5,
+            "yarn.scheduler.capacity.schedule-asynchronously.enable": "false",  # it wakes every 5 ms
         },
         "tez-site.xml": {
             "tez.lib.uris": "hdfs://127.0.0.1:8020/tez",
@@ -278,6 +279,6 @@ def _settings(folder, options):
             "mapreduce.reduce.java.opts": java_options,
             "yarn.app.mapreduce.am.command-opts": java_options,
             "yarn.app.mapreduce.am.resource.mb": 512,
-            "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 100,
+            "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 200,
         },
     }

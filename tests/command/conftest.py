@@ -18,11 +18,7 @@ class Project:
         self.folder = folder
         self.temporary = temporary
         self.wrapper = []
-        # The quick compiler alone starts sooner, and these jobs are tiny.
-        self.env = {
-            "TMPDIR": str(temporary),
-            "PIGKIT_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        }
+        self.env = {"TMPDIR": str(temporary)}
         self.write({"rows.tsv": "1\ta\n2\tb\n"})
 
     def write(self, files):

@@ -4,7 +4,9 @@ Plain Pig has no way to replace or fetch an alias, so the script gains Pig Latin
 definition of a given alias, a LOAD that defines it again; at the end, a STORE of each expected one.
 """
 
+import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from pigkit.schema import schema_text
-from pigunit_py import PigError, plugin
+from pigunit_py import PigError, plugin, settings
 from pigunit_py.engine import binstorage
 from pigunit_py.harness import case as cases
 from pigunit_py.model import Job
@@ -23,7 +25,8 @@ from pigunit_py.rows.inference import infer
 from pigunit_py.rows.parts import data_sets
 from pigunit_py.rows.stored import Stored
 from pigunit_py.rows.typed import row_converter
-from pigunit_py.runtime import library
+from pigunit_py.runtime import archive, library
+from pigunit_py.runtime.launcher import Launcher
 from pigunit_py.script.parameters import pig_parameters
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -116,4 +119,9 @@ def run_stock_pig(case, text, work, tmp_path):
         command += ["-p", parameter]
     for file in case.job.param_files:
         command += ["-param_file", file]
-    return subprocess.run([*command, script], cwd=work, capture_output=True, text=True, errors="replace")
+    # A class archive changes only how soon Java starts.
+    with archive.java_options(Launcher(), [], tmp_path) as quick_start:
+        env = os.environ | {"PIGKIT_JAVA_OPTIONS": shlex.join([*quick_start, *settings.java_options()])}
+        return subprocess.run(
+            [*command, script], cwd=work, env=env, capture_output=True, text=True, errors="replace"
+        )

@@ -14,7 +14,6 @@ def warm(tmp_path_factory):
     folder.mkdir()
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        patch.setenv("PIGKIT_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # these jobs are tiny
         pig = Pig()
     with pig:
         yield pig, folder

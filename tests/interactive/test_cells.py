@@ -159,7 +159,6 @@ def test_only_the_statements_that_a_cell_needs_are_repeated(real):
 
 
 def test_the_weather_notebook_runs_and_plots(tmp_path, monkeypatch):
-    monkeypatch.setenv("PIGKIT_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     notebook = nbformat.read(NOTEBOOK, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
