@@ -66,14 +66,26 @@ def _pigunit(scripts: Path, properties: dict[str, str]) -> Command:
     return Command([*jython, "-c", _PIGUNIT, json.dumps(properties)], scripts, timeout=1800)
 
 
+def _multiplied(runs: list[Timing], times: float) -> Timing:
+    seconds, cpu = sum(run.seconds for run in runs), sum(run.cpu_seconds for run in runs)
+    return Timing(seconds * times, cpu * times, 0, runs[0].output)
+
+
 def long_suite() -> Iterator[Figure]:
-    """PigUnit takes about 7 minutes, and sleeps for most of them."""
+    """In one JVM, PigUnit slows with each test, and 500 take it over half an hour. So it starts anew."""
     count, triples, scripts = max(_KINDS, scaled(500)), scratch(), scratch()
     harness_suite.write_triples(triples, count)
-    harness_suite.write_scripts(scripts, count)
-    ours, peer = Command([*PIGKIT, "test"], triples), _pigunit(scripts, {})
-    title = f"{count} triples as a whole process"
-    yield compare(title, ours, peer, "PigUnit 0.17.0 in one JVM", check=_passed, target=24, aim=40)
+    harness_suite.write_scripts(scripts, _count())
+    yield compare(
+        f"{count} triples as a whole process",
+        Command([*PIGKIT, "test"], triples),
+        lambda: _multiplied([_pigunit(scripts, {})()], count / _count()),
+        f"PigUnit 0.17.0 in a new JVM for each {_count()}",
+        check=_passed,
+        target=24,
+        aim=40,
+        note="the peer runs one such JVM, and its time is multiplied",
+    )
 
 
 def processes() -> Iterator[Figure]:
@@ -119,9 +131,7 @@ def whole_process() -> Iterator[Figure]:
     triples = _triples()
 
     def stock_pig_for_each() -> Timing:
-        runs, times = [_stock_pig(triple) for triple in triples[:_KINDS]], len(triples) / _KINDS
-        seconds, cpu = sum(run.seconds for run in runs), sum(run.cpu_seconds for run in runs)
-        return Timing(seconds * times, cpu * times, 0, runs[0].output)
+        return _multiplied([_stock_pig(triple) for triple in triples[:_KINDS]], len(triples) / _KINDS)
 
     yield compare(
         f"{len(triples)} triples as a whole process",
