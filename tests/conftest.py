@@ -12,11 +12,8 @@ from pigunit_py.runtime import cache, image, jars, modes, stack
 pytest_plugins = ["pytester"]
 
 # The tests' JVMs live for seconds, in which Java's optimizing compiler and its collector's threads only
-# take a core, as do NumPy's threads. Classes are still verified when a class archive is built.
-os.environ.setdefault(
-    "PIGKIT_JAVA_OPTIONS",
-    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
-)
+# take a core, as do NumPy's threads.
+os.environ.setdefault("PIGKIT_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
