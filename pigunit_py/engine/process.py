@@ -87,9 +87,7 @@ class Process:
         self._is_confined = launcher.confined
         self._seconds_to_stop = program.seconds_to_stop
         quick_start = self._exit.enter_context(archive.java_options(launcher, program.jars, scratch / "tmp"))
-        boot = (
-            f"import sys, pigkit_engine.preload, pigkit_engine.{program.module} as it; it.main(sys.argv[1])"
-        )
+        boot = f"import sys, pigkit_engine.{program.module} as it; it.main(sys.argv[1])"
         self.stderr.unlink(missing_ok=True)
         with self.stderr.open("ab") as stderr:
             self._java = self._exit.enter_context(
